@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from studio.resources import RESOURCES
 from studio.store.folders import data_folder
 from studio.store.preferences import Preferences
+from studio.ui.look.messages import tell
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import tell
 from studio.ui.window import MainWindow
 from studio.ui.worker import Worker
 

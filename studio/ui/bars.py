@@ -10,9 +10,12 @@ from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QProgressBar
 from studio.checks.finding import Severity
 from studio.checks.meters import Meter
 from studio.targets import all_targets
-from studio.ui.handing.sharing import Sharing
-from studio.ui.look.widgets import STRETCH, action_button, attempt, button, label, literal, named, row, tip, with_role
+from studio.ui.look.layouts import STRETCH, row
+from studio.ui.look.marking import literal, named, tip, with_role
+from studio.ui.look.messages import attempt
+from studio.ui.look.widgets import action_button, button, label
 from studio.ui.model import Desk
+from studio.ui.model.sharing import Sharing
 from studio.wording import shortened
 
 _COUNT_WORDS = {Severity.ERROR: "must be fixed", Severity.REVIEW: "to decide", Severity.WARNING: "to consider"}

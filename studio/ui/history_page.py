@@ -7,9 +7,13 @@ from PySide6.QtWidgets import QFrame
 
 from studio.skill.history import Kind, Version
 from studio.ui.commands.recovery import erase_a_file, name_version, restore_version, when
-from studio.ui.dialogs.comparing import skill_differences
+from studio.ui.look.differences import skill_differences
+from studio.ui.look.keys import starts_at
+from studio.ui.look.layouts import STRETCH, column, row
+from studio.ui.look.lists import list_box
+from studio.ui.look.marking import with_role
 from studio.ui.look.texts import RichText
-from studio.ui.look.widgets import STRETCH, button, column, label, list_box, row, starts_at, with_role
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.worker import Worker
 

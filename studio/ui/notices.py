@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame
 from studio.skill.draft import Draft
 from studio.skill.history import Kind, Version
 from studio.skill.saving import ConflictError
-from studio.ui.look.widgets import button, clear, column, frame, label, row
+from studio.ui.look.layouts import clear, column, frame, row
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 
 Choices = dict[str, Callable[[], object]]

@@ -14,8 +14,9 @@ from studio.progress import Progress
 from studio.store.preferences import Preferences
 from studio.ui.actions import ACTIONS, MENUS, Action, Needs
 from studio.ui.look.keys import tab_as_it_reads
+from studio.ui.look.marking import tip
+from studio.ui.look.messages import ask, attempt, tell
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import ask, attempt, tell, tip
 from studio.ui.welcome import Opening, Welcome
 
 if TYPE_CHECKING:

@@ -13,13 +13,17 @@ from studio.store.preferences import Preferences
 from studio.ui.async_loop import AsyncLoop
 from studio.ui.bars import StatusBar, TopBar
 from studio.ui.dialogs.progress import Job
-from studio.ui.handing.sharing import Sharing
+from studio.ui.look.areas import LazyPage
+from studio.ui.look.keys import focus_in
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.marking import named
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import STRETCH, LazyPage, button, column, focus_in, frame, label, named, row
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.model.checker import Checker
 from studio.ui.model.saver import Saver
 from studio.ui.model.session import Place, Session
+from studio.ui.model.sharing import Sharing
 from studio.ui.notices import Notices
 from studio.ui.side.preview import Preview
 from studio.ui.sidebar.panel import Sidebar

@@ -22,7 +22,8 @@ from studio.skill.workspace import open_workspace
 from studio.store.preferences import Preferences
 from studio.targets import load_target
 from studio.ui.app import make_application
-from studio.ui.dialogs.exporting import ExportDialog, UploadSteps
+from studio.ui.handing.export_dialog import ExportDialog
+from studio.ui.handing.upload_steps import UploadSteps
 from studio.ui.look.theme import Theme
 from studio.ui.window import MainWindow
 from tests.benchmarks.commands import measured

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from studio.agent.models import LocalModel, Model, saved_model
 from studio.agent.setup import HeldBackError
 from studio.ui.chat.model_dialog import ModelDialog
-from studio.ui.look.widgets import ask, literal, named, tip, with_role
+from studio.ui.look.marking import literal, named, tip, with_role
+from studio.ui.look.messages import ask
 from studio.ui.model import Desk
 from studio.wording import shortened
 

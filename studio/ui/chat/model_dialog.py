@@ -20,9 +20,14 @@ from studio.agent.models import (
 from studio.agent.presets import PRESETS, Preset
 from studio.errors import StudioError
 from studio.progress import Progress
-from studio.ui.dialogs.base import Dialog, pick_files
+from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress, wait_for
-from studio.ui.look.widgets import STRETCH, Fold, ask, button, column, frame, label, line_edit, named, row
+from studio.ui.dialogs.system import pick_files
+from studio.ui.look.areas import Fold
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.marking import named
+from studio.ui.look.messages import ask
+from studio.ui.look.widgets import button, label, line_edit
 from studio.ui.model import Desk
 from studio.wording import file_size
 

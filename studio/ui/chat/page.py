@@ -14,22 +14,14 @@ from studio.errors import StudioError
 from studio.ui.chat.conversation import Conversation, Question
 from studio.ui.chat.model_choice import ModelButton, ask_before_sending, ready_model, with_model
 from studio.ui.chat.transcript import AnswerView, bubble
-from studio.ui.dialogs.base import pick_files, pick_folder, pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.dialogs.system import pick_files, pick_folder, pick_new_file
+from studio.ui.look.keys import starts_at
+from studio.ui.look.layouts import STRETCH, clear, column, row, scrolling
+from studio.ui.look.marking import literal
+from studio.ui.look.messages import ask
 from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import (
-    STRETCH,
-    ask,
-    button,
-    clear,
-    column,
-    icon_button,
-    label,
-    literal,
-    row,
-    scrolling,
-    starts_at,
-)
+from studio.ui.look.widgets import button, icon_button, label
 from studio.ui.model import Desk
 from studio.ui.testing.hooks import keep_as_test
 from studio.wording import counted, listed, shortened

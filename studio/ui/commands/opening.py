@@ -11,8 +11,8 @@ from studio.errors import explained
 from studio.resources import RESOURCES
 from studio.store.files import scratch_folder
 from studio.store.folders import documents_folder
-from studio.ui.dialogs.base import pick_files, pick_folder
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.dialogs.system import pick_files, pick_folder
 
 if TYPE_CHECKING:
     from studio.ui.window import MainWindow

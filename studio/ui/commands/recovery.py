@@ -18,10 +18,14 @@ from studio.skill.keeping import still_readable
 from studio.skill.model import Skill
 from studio.skill.names import free_name
 from studio.skill.saving import ConflictError, create_skill
-from studio.ui.dialogs.base import Dialog, ask_for_text, pick_folder
-from studio.ui.dialogs.comparing import compare, skill_differences
+from studio.ui.dialogs.base import Dialog, ask_for_text
+from studio.ui.dialogs.comparing import compare
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import ask, label, list_box, tell
+from studio.ui.dialogs.system import pick_folder
+from studio.ui.look.differences import skill_differences
+from studio.ui.look.lists import list_box
+from studio.ui.look.messages import ask, tell
+from studio.ui.look.widgets import label
 from studio.ui.model import Desk
 
 

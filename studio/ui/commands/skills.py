@@ -15,7 +15,7 @@ from studio.skill.lifecycle import duplicated, renamed
 from studio.skill.saving import create_skill, forget_skill
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import ask
+from studio.ui.look.messages import ask
 from studio.ui.model import Desk
 
 

@@ -10,17 +10,17 @@ from studio import __version__
 from studio.documents.markdown import formatting
 from studio.ui.commands import files, opening, recovery, skills, writing
 from studio.ui.dialogs.agent_details import AgentDetailsDialog
-from studio.ui.dialogs.base import pick_files
-from studio.ui.dialogs.exporting import start_export
 from studio.ui.dialogs.hosts import show_hosts
 from studio.ui.dialogs.manual import Manual
-from studio.ui.handing.copies import CodeDialog, InstallDialog
-from studio.ui.handing.from_server import ServerDialog
-from studio.ui.handing.sharing import ShareDialog
+from studio.ui.dialogs.system import pick_files, show_folder
+from studio.ui.handing.code_dialog import CodeDialog
+from studio.ui.handing.export_dialog import start_export
+from studio.ui.handing.install_dialog import InstallDialog
+from studio.ui.handing.share_dialog import ShareDialog
+from studio.ui.look.messages import tell
 from studio.ui.look.theme import THEMES
-from studio.ui.look.widgets import tell
 from studio.ui.starting import hooks as starting
-from studio.ui.write.viewers import show_folder
+from studio.ui.starting.from_server import ServerDialog
 
 if TYPE_CHECKING:
     from studio.ui.window import MainWindow

@@ -13,7 +13,7 @@ from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
 from studio.skill.rearranging import section_at, with_section_moved
 from studio.ui.dialogs.base import ask_for_text
-from studio.ui.look.widgets import literal
+from studio.ui.look.marking import literal
 from studio.ui.model import Desk
 from studio.ui.model.session import Place
 from studio.ui.write.text_pane import TextPane

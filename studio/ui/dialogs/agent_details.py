@@ -17,11 +17,15 @@ from studio.resources import RESOURCES
 from studio.skill.model import SkillFile
 from studio.skill.settings import AgentDetails
 from studio.targets import Layout
-from studio.ui.dialogs.base import Dialog, pick_files
+from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.system import pick_files
+from studio.ui.look.areas import Fold
+from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.look.marking import named
+from studio.ui.look.pictures import read_picture
 from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import STRETCH, Fold, button, column, frame, label, line_edit, named, row, scrolling
+from studio.ui.look.widgets import button, label, line_edit
 from studio.ui.model import Desk
-from studio.ui.write.viewers import read_picture
 
 _LINES = {
     "name": ("Name", "People team assistant"),

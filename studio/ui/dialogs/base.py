@@ -1,14 +1,19 @@
-"""What dialogs share: a title, content and a row of buttons; and the system's pickers."""
+"""What dialogs share: a title, content and a row of buttons."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QPushButton, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QLayout,
+    QPushButton,
+    QWidget,
+)
 
 from studio.errors import StudioError
-from studio.store.folders import documents_folder
-from studio.ui.look.widgets import STRETCH, Item, attempt, button, column, label, line_edit, row
+from studio.ui.look.layouts import STRETCH, Item, column, row
+from studio.ui.look.messages import ask
+from studio.ui.look.widgets import button, label, line_edit
 
 
 class Dialog(QDialog):
@@ -69,39 +74,19 @@ def ask_for_text(
     dialog.open()
 
 
-def _picker(
-    parent: QWidget, title: str, mode: QFileDialog.FileMode, start: str, act: Callable[[list[Path]], object]
-) -> QFileDialog:
-    owner = parent.window()
-    # Qt goes back to the last folder that was used, but the first time it would show the program's own.
-    first = (
-        "" if owner.property("has_picked") else str(documents_folder() if documents_folder().is_dir() else Path.home())
-    )
-    owner.setProperty("has_picked", True)
-    picker = QFileDialog(owner, title, start or first, fileMode=mode)
-    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    picker.accepted.connect(lambda: attempt(owner, lambda: act([Path(name) for name in picker.selectedFiles()])))
-    return picker
+_SCREEN_MARGIN = QSize(40, 60)
 
 
-def pick_folder(parent: QWidget, title: str, act: Callable[[Path], object], start: Path | str = "") -> None:
-    picker = _picker(parent, title, QFileDialog.FileMode.Directory, str(start), lambda paths: act(paths[0]))
-    picker.setOption(QFileDialog.Option.ShowDirsOnly)
-    picker.open()
+class LargeDialog(Dialog):
+    """As large as asked, within the screen. Once it is `touched`, Escape asks before it throws the work away."""
 
+    def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
+        size = QSize(width, height).boundedTo(parent.screen().availableSize() - _SCREEN_MARGIN)
+        super().__init__(parent, title, size.width(), size.height())
+        self.touched = False
 
-def pick_files(
-    parent: QWidget, title: str, act: Callable[[list[Path]], object], kinds: str = "", several: bool = True
-) -> None:
-    mode = QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile
-    picker = _picker(parent, title, mode, "", act)
-    picker.setNameFilters([*filter(None, [kinds]), "All files (*)"])
-    picker.open()
-
-
-def pick_new_file(parent: QWidget, title: str, name: str, act: Callable[[Path], object]) -> None:
-    picker = _picker(parent, title, QFileDialog.FileMode.AnyFile, "", lambda paths: act(paths[0]))
-    picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    picker.setDefaultSuffix(Path(name).suffix)
-    picker.selectFile(name)
-    picker.open()
+    def reject(self) -> None:
+        if self.touched:
+            ask(self, "Close this, and lose what you entered here?", {"Close it": super().reject}, "Go back")
+        else:
+            super().reject()

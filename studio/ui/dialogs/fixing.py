@@ -12,11 +12,15 @@ from studio.skill.changes import changed_paths
 from studio.skill.fitting import Proposal
 from studio.skill.model import Skill
 from studio.skill.sections import Part, with_parts_moved
-from studio.ui.dialogs.base import Dialog, pick_files
-from studio.ui.dialogs.comparing import compare, skill_differences
+from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.comparing import compare
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.dialogs.system import pick_files
+from studio.ui.look.differences import skill_differences
+from studio.ui.look.layouts import row
+from studio.ui.look.lists import list_box
 from studio.ui.look.texts import abridged, code_box
-from studio.ui.look.widgets import label, list_box, row
+from studio.ui.look.widgets import label
 from studio.ui.model import Desk
 
 

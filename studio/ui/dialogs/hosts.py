@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from studio.checks.verdicts import Verdict, verdicts
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import STRETCH, button, column, frame, label, row, scrolling, status_icon
+from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.look.widgets import button, label, status_icon
 from studio.ui.model import Desk
 from studio.wording import counted
 

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from studio.errors import StudioError
 from studio.progress import Cancelled, Progress
 from studio.ui.dialogs.base import Dialog
-from studio.ui.look.widgets import attempt, label, named, tell
+from studio.ui.look.marking import named
+from studio.ui.look.messages import attempt, tell
+from studio.ui.look.widgets import label
 from studio.ui.worker import Worker
 from studio.wording import shortened
 

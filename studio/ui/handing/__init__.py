@@ -1,1 +1,1 @@
-"""Handing skills on: over MCP, as code, and to agents on this computer."""
+"""Handing skills on: as packages, over MCP, as code, and to agents on this computer."""

@@ -1,14 +1,27 @@
-"""A scrolling area that takes the room it needs, and gives it up when the window is short of room."""
+"""Areas that hold other widgets."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QLayout, QScrollArea, QSizePolicy
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QLayout,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
 
-from studio.ui.look.widgets import frame
+from studio.ui.look.layouts import column, frame, row
+from studio.ui.look.theme import Theme
+from studio.ui.look.widgets import button
 
 _SHORTEST = 44
 
 
 class FittingArea(QScrollArea):
+    """Takes the room it needs, and gives it up when the window is short of room."""
+
     def __init__(self, layout: QLayout, tallest: int) -> None:
         super().__init__(widgetResizable=True)
         self._content, self._tallest = layout, tallest
@@ -28,3 +41,43 @@ class FittingArea(QScrollArea):
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self.updateGeometry()
         return super().viewportEvent(event)
+
+
+class LazyPage(QWidget):
+    """Builds its content when first needed, so that the window does not wait for pages that nobody has opened."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.built: QWidget | None = None
+
+    def content(self) -> QWidget:
+        if not self.built:
+            self.built = self._build()
+            self._layout.addWidget(self.built)
+        return self.built
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content()
+
+
+class Fold(QFrame):
+    """A line that opens to show more."""
+
+    def __init__(
+        self, theme: Theme, title: str, content: QWidget, role: str = "quiet", beside: QWidget | None = None
+    ) -> None:
+        super().__init__()
+        self._theme, self.content = theme, content
+        self.toggle = button(title, lambda: self.set_open(not self.is_open), role)
+        self.toggle.setMinimumWidth(60)
+        self.setLayout(column(row(self.toggle, *([beside] if beside else []), grow=self.toggle), content, spacing=4))
+        self.set_open(False)
+
+    def set_open(self, opened: bool) -> None:
+        self.is_open = opened
+        self.content.setVisible(opened)
+        self._theme.adorn(self.toggle, "down" if opened else "closed")
+        self.toggle.setAccessibleDescription("Open" if opened else "Closed")

@@ -1,4 +1,4 @@
-"""The keyboard: keys that one widget keeps for itself, and the order in which Tab goes round."""
+"""The keyboard: keys that one widget keeps for itself, where the focus starts, and the order of Tab."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cmp_to_key
@@ -6,6 +6,8 @@ from functools import cmp_to_key
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
+
+from studio.ui.look.areas import LazyPage
 
 
 class OwnKeys(QObject):
@@ -46,3 +48,13 @@ def _reading_order(one: QWidget, other: QWidget) -> int:
         abs(one.geometry().center().y() - other.geometry().center().y()) < min(one.height(), other.height()) / 2
     )
     return one.x() - other.x() if side_by_side else one.y() - other.y()
+
+
+def starts_at(panel: QWidget, first: QWidget) -> None:
+    """Where `focus_in` puts the cursor. With a focus proxy, Tab would skip all that comes before it."""
+    panel.setProperty("first", first)
+
+
+def focus_in(panel: QWidget) -> None:
+    panel = panel.content() if isinstance(panel, LazyPage) else panel
+    (panel.property("first") or panel).setFocus()

@@ -1,18 +1,13 @@
 """Boxes of text that size themselves to what they hold."""
 
-from html import escape
-
 from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QImage, QKeyEvent, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
 
-from studio.documents.differences import differences
+from studio.ui.look.marking import named, with_role
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import named, with_role
 
 _MOST_SHOWN_CHARACTERS = 60_000
-_MOST_CHANGED_LINES = 400
-_SIGNS = {"same": "   ", "removed": "−  ", "added": "+  ", "gap": "⋯"}
 
 
 class GrowingText(QPlainTextEdit):
@@ -110,18 +105,3 @@ class RichText(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         blank = QImage(1, 1, QImage.Format.Format_Mono)  # With None, Qt would look on the disk.
         return self.pictures.get(QUrl(name).toString(), blank)
-
-
-def differences_html(before: str, after: str) -> str:
-    """Changes are marked by a sign and by strike-through or underline, as well as by colour."""
-    lines = []
-    for number, line in enumerate(differences(before, after)):
-        if number == _MOST_CHANGED_LINES:
-            lines.append('<p class="gap">There are more changes than can be shown here.</p>')
-            break
-        mark = "s" if line.change == "removed" else "u"
-        words = "".join(
-            f"<{mark}><b>{escape(t[:2000])}</b></{mark}>" if differs else escape(t[:2000]) for t, differs in line.parts
-        )
-        lines.append(f'<p class="{line.change}">{_SIGNS[line.change]}{words}</p>')
-    return "".join(lines)

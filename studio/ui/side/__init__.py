@@ -1,1 +1,1 @@
-"""The right of the window: the preview, what the agent sees, and the test chat."""
+"""The right of the window: the preview, and what the agent sees."""

@@ -11,20 +11,12 @@ from studio.agent.formats import FORMATS, pasted_tokens
 from studio.documents.text import estimated_tokens, utf16_length
 from studio.package import Package
 from studio.targets import Target
+from studio.ui.look.areas import Fold
+from studio.ui.look.keys import starts_at
+from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.look.marking import named, with_role
 from studio.ui.look.texts import abridged, code_box
-from studio.ui.look.widgets import (
-    STRETCH,
-    Fold,
-    button,
-    column,
-    frame,
-    label,
-    named,
-    row,
-    scrolling,
-    starts_at,
-    with_role,
-)
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.worker import Worker
 from studio.wording import counted

@@ -11,12 +11,12 @@ from studio.documents.markdown.render import render_piece
 from studio.skill.mentions import readings
 from studio.skill.model import SKILL_FILE, SkillFile
 from studio.skill.rearranging import PICTURE_TYPES
+from studio.ui.look.marking import named
+from studio.ui.look.pictures import read_picture
 from studio.ui.look.texts import open_web_link
-from studio.ui.look.widgets import named
 from studio.ui.model import Desk
 from studio.ui.side.piece_view import MARGIN, PieceView
 from studio.ui.worker import Worker
-from studio.ui.write.viewers import read_picture
 
 _KEPT_PIECES = 120
 _LONGEST_RENDERED = 30_000  # Only a single line can be this long, and laying it out would hold up typing.

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from studio.checks.finding import Severity
 from studio.skill.model import SKILL_FILE
-from studio.ui.look.widgets import named, tip
+from studio.ui.look.marking import named, tip
+from studio.ui.look.widgets import SEVERITY_WORDS
 from studio.ui.model import Desk
-from studio.ui.write.findings import SEVERITY_WORDS
 from studio.wording import file_size
 
 _PATH = Qt.ItemDataRole.UserRole

@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtWidgets import QListView
 
 from studio.skill.model import SKILL_FILE
-from studio.ui.look.widgets import named
+from studio.ui.look.marking import named
 from studio.ui.model import Desk
 from studio.ui.model.session import Place
 

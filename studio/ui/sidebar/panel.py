@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy
 
-from studio.ui.look.keys import OwnKeys
-from studio.ui.look.widgets import action_button, column, label, named, row, starts_at, with_role
+from studio.ui.look.keys import OwnKeys, starts_at
+from studio.ui.look.layouts import column, row
+from studio.ui.look.marking import named, with_role
+from studio.ui.look.widgets import action_button, label
 from studio.ui.model import Desk
 from studio.ui.sidebar.files import FileTree
 from studio.ui.sidebar.outline import OutlineList

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.skill.draft import Draft
-from studio.ui.look.widgets import named, tip
+from studio.ui.look.marking import named, tip
+from studio.ui.look.widgets import SEVERITY_WORDS
 from studio.ui.model import Desk
-from studio.ui.write.findings import SEVERITY_WORDS
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole

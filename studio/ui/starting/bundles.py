@@ -10,10 +10,10 @@ from studio.intake.notes import Note
 from studio.progress import Progress
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.look.lists import TickList
 from studio.ui.look.texts import GrowingText, abridged
 from studio.ui.look.widgets import label
 from studio.ui.starting.destination import Destination
-from studio.ui.starting.parts import TickList
 from studio.wording import counted, listed, shortened
 
 if TYPE_CHECKING:

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QComboBox, QFrame
 
 from studio.intake.updating import Difference
 from studio.skill.model import SKILL_FILE
-from studio.ui.look.texts import RichText, differences_html
+from studio.ui.look.differences import differences_html
+from studio.ui.look.layouts import column
+from studio.ui.look.marking import named
+from studio.ui.look.texts import RichText
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import column, named
 
 _CHARACTERS_IN_A_PART = 25_000
 

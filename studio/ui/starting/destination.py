@@ -13,9 +13,13 @@ from studio.intake.homes import new_workspace_folder
 from studio.progress import Progress
 from studio.skill.model import Skill
 from studio.targets import Target, load_target
-from studio.ui.dialogs.base import Dialog, pick_folder
+from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import button, label, named, row, tell, tip
+from studio.ui.dialogs.system import pick_folder
+from studio.ui.look.layouts import row
+from studio.ui.look.marking import named, tip
+from studio.ui.look.messages import tell
+from studio.ui.look.widgets import button, label
 from studio.wording import shortened
 
 if TYPE_CHECKING:

@@ -16,14 +16,15 @@ from studio.intake.sources import Source, read_source
 from studio.progress import Progress
 from studio.skill.changes import changed_files
 from studio.skill.model import Skill
+from studio.ui.dialogs.base import LargeDialog
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import column, frame, label, row
+from studio.ui.look.layouts import column, frame, row
+from studio.ui.look.widgets import label
 from studio.ui.model import Desk
 from studio.ui.model.session import Place
-from studio.ui.starting.cards import QuestionList
 from studio.ui.starting.destination import target_in
 from studio.ui.starting.live import Live
-from studio.ui.starting.parts import LargeDialog
+from studio.ui.starting.questions import QuestionList
 from studio.ui.starting.reader import Reader
 from studio.ui.starting.review import ReviewDialog
 from studio.wording import listed, shortened

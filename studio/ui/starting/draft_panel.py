@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QFrame
 from studio.intake.deciding import Outcome, Wording
 from studio.intake.drafts import Draft
 from studio.skill.names import derive_name
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.lists import TickList
 from studio.ui.look.texts import GrowingText
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import STRETCH, column, frame, label, line_edit, row
-from studio.ui.starting.parts import TickList
+from studio.ui.look.widgets import label, line_edit
 from studio.ui.starting.reader import Reader
 from studio.wording import counted
 

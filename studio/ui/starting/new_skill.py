@@ -11,10 +11,12 @@ from studio.intake.templates import Template, all_templates, from_answers, from_
 from studio.skill.lifecycle import new_skill
 from studio.skill.model import Skill
 from studio.skill.names import derive_name, free_name
+from studio.ui.dialogs.base import LargeDialog
+from studio.ui.look.layouts import STRETCH, Item, column, frame, row, scrolling
+from studio.ui.look.lists import list_box
 from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import STRETCH, Item, column, frame, label, line_edit, list_box, row, scrolling
+from studio.ui.look.widgets import label, line_edit
 from studio.ui.starting.destination import Destination
-from studio.ui.starting.parts import LargeDialog
 from studio.ui.starting.reader import Reader
 
 if TYPE_CHECKING:

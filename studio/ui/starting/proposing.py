@@ -12,8 +12,8 @@ from studio.skill.model import Skill
 from studio.ui.chat.model_choice import ask_before_sending, with_model
 from studio.ui.dialogs.comparing import compare
 from studio.ui.dialogs.progress import wait_for
-from studio.ui.look.texts import differences_html
-from studio.ui.look.widgets import tell
+from studio.ui.look.differences import differences_html
+from studio.ui.look.messages import tell
 from studio.ui.model import Desk
 
 

@@ -12,8 +12,10 @@ from studio.documents.markdown.render import render_piece
 from studio.intake.deciding import Pages
 from studio.skill.mentions import readings
 from studio.skill.model import SKILL_FILE
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.marking import named, with_role
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import STRETCH, column, frame, label, named, row, with_role
+from studio.ui.look.widgets import label
 from studio.ui.side.piece_view import PieceView
 from studio.wording import shortened
 

@@ -12,12 +12,14 @@ from studio.errors import StudioError
 from studio.intake.deciding import Decisions, Outcome, Spot, WordingError, first_difference, outcome_of, toggled, worded
 from studio.intake.sources import Source
 from studio.skill.model import Skill
-from studio.ui.look.widgets import STRETCH, column, frame, label, row
-from studio.ui.starting.cards import QuestionList
+from studio.ui.dialogs.base import LargeDialog
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.lists import TickList
+from studio.ui.look.widgets import label
 from studio.ui.starting.destination import Destination, target_in
 from studio.ui.starting.draft_panel import DraftPanel
 from studio.ui.starting.live import Live
-from studio.ui.starting.parts import LargeDialog, TickList
+from studio.ui.starting.questions import QuestionList
 from studio.wording import counted, listed, shortened
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from studio.intake.editions import likely_origin
 from studio.skill.reading import main_file_among
 from studio.ui.commands import files
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.dialogs.ways import Way, choose_way
 from studio.ui.starting.bundles import BundleDialog, import_bundles
 from studio.ui.starting.documents import add_as_text, make_skills
-from studio.ui.starting.parts import Way, choose_way
 from studio.ui.starting.updating import review_update
 from studio.wording import counted, shortened
 

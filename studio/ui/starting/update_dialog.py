@@ -13,12 +13,15 @@ from studio.intake.updating import Difference, Update, prepare_update
 from studio.skill.changes import changed_paths
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.origin import ORIGIN_FILE, Origin
-from studio.ui.look.widgets import button, clear, column, frame, label, named, row
+from studio.ui.dialogs.base import LargeDialog
+from studio.ui.look.layouts import clear, column, frame, row
+from studio.ui.look.marking import named
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
-from studio.ui.starting.cards import Paged, QuestionList
+from studio.ui.starting.cards import Paged, either
 from studio.ui.starting.changes import ChangeView, in_parts, title_of
 from studio.ui.starting.live import Live
-from studio.ui.starting.parts import LargeDialog, either
+from studio.ui.starting.questions import QuestionList
 from studio.wording import counted, shortened
 
 _LONGEST_QUOTED = 600

@@ -14,11 +14,11 @@ from studio.intake.updating import Update, changed_sources, prepare_update
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.origin import Origin, origins_of
-from studio.ui.dialogs.base import pick_files
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import tell
+from studio.ui.dialogs.system import pick_files
+from studio.ui.dialogs.ways import Way, choose_way
+from studio.ui.look.messages import tell
 from studio.ui.model import Desk
-from studio.ui.starting.parts import Way, choose_way
 from studio.ui.starting.update_dialog import UpdateDialog
 from studio.wording import shortened
 

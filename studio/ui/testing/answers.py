@@ -10,8 +10,10 @@ from studio.evals.attempts import NOTHING_TO_CHECK, Attempt, Check, Way
 from studio.evals.cases import read_cases, with_cases
 from studio.evals.outcomes import Outcome
 from studio.evals.sheets import CaseRow, Sheet
+from studio.ui.look.layouts import STRETCH, clear, column, frame, row, scrolling
+from studio.ui.look.marking import named
 from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import STRETCH, button, clear, column, frame, label, named, row, scrolling
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.testing.case_dialog import CaseDialog
 from studio.ui.testing.table import LOOKS, Cell, ResultsTable

@@ -11,10 +11,13 @@ from studio.agent.attachments import Attachment, read_attachment
 from studio.errors import StudioError
 from studio.evals.cases import Case, Expect, Expectation, with_case
 from studio.skill.draft import Draft
-from studio.ui.dialogs.base import Dialog, pick_files
+from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.dialogs.system import pick_files
+from studio.ui.look.layouts import STRETCH, clear, column, row, scrolling
+from studio.ui.look.marking import named
 from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import STRETCH, button, clear, column, icon_button, label, line_edit, named, row, scrolling
+from studio.ui.look.widgets import button, icon_button, label, line_edit
 from studio.ui.model import Desk
 from studio.wording import shortened
 

@@ -16,9 +16,9 @@ from studio.evals.sheets import Sheet, latest_sheet, sheet_of
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.store.files import write_file
-from studio.ui.dialogs.base import pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import ask
+from studio.ui.dialogs.system import pick_new_file
+from studio.ui.look.messages import ask
 from studio.ui.model import Desk
 from studio.ui.testing import dialogs
 from studio.ui.testing.runner import Runner, Subjects, setup_of

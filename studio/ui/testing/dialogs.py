@@ -14,9 +14,13 @@ from studio.evals.sheets import Sheet
 from studio.skill.draft import Draft
 from studio.skill.edits import with_field
 from studio.ui.dialogs.base import Dialog
-from studio.ui.look.texts import RichText, differences_html
+from studio.ui.look.differences import differences_html
+from studio.ui.look.layouts import STRETCH, column, row
+from studio.ui.look.marking import named
+from studio.ui.look.messages import tell
+from studio.ui.look.texts import RichText
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import STRETCH, column, label, named, row, tell
+from studio.ui.look.widgets import label
 from studio.ui.model import Desk
 from studio.ui.testing.picked import chosen_cell
 from studio.ui.testing.table import Cell, ResultsTable

@@ -7,7 +7,8 @@ from studio.evals.cases import Case, Expect, Expectation, expectations_from
 from studio.evals.questions import Question, with_more_questions
 from studio.skill.draft import Draft
 from studio.ui.dialogs.base import Dialog
-from studio.ui.look.widgets import label, named
+from studio.ui.look.marking import named
+from studio.ui.look.widgets import label
 from studio.ui.model import Desk
 from studio.ui.testing.case_dialog import CaseDialog
 from studio.wording import shortened

@@ -14,7 +14,10 @@ from studio.evals.runs import Kind, Results, Run
 from studio.evals.sheets import TITLES, Sheet, out_of_date, sheet_of
 from studio.skill.draft import Draft
 from studio.ui.chat.model_choice import ModelButton, ready_model
-from studio.ui.look.widgets import STRETCH, attempt, button, column, frame, label, named, row, tell
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.marking import named
+from studio.ui.look.messages import attempt, tell
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.model.session import Place
 from studio.ui.testing import commands

@@ -12,8 +12,11 @@ from studio.evals.picks import Picks
 from studio.evals.questions import Question, read_questions, with_more_questions, with_pasted_questions, with_questions
 from studio.evals.sheets import QuestionRow, Sheet
 from studio.skill.model import Skill
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.marking import tip
+from studio.ui.look.messages import attempt
 from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import STRETCH, attempt, button, column, frame, label, row, tip
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.testing.table import Cell, ResultsTable
 from studio.wording import counted

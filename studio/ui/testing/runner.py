@@ -19,7 +19,7 @@ from studio.package import Package
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.ui.chat.model_choice import ask_before_sending, ready_model, with_model
-from studio.ui.look.widgets import attempt, tell
+from studio.ui.look.messages import attempt, tell
 from studio.ui.model import Desk
 
 T = TypeVar("T")

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout
 from studio.evals.comparing import compare_ways, confusion_in
 from studio.evals.runs import Kind
 from studio.evals.sheets import Sheet
-from studio.ui.look.widgets import button, clear, column, frame, label, literal, named, row, tip, with_role
+from studio.ui.look.layouts import clear, column, frame, row
+from studio.ui.look.marking import literal, named, tip, with_role
+from studio.ui.look.widgets import button, label
 from studio.wording import shortened
 
 

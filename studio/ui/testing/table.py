@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from studio.evals.outcomes import Outcome
+from studio.ui.look.marking import named, tip
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import named, tip
 from studio.wording import shortened
 
 LOOKS = {

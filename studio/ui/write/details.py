@@ -10,17 +10,10 @@ from studio.checks.standard import LONGEST, REVIEW_BY
 from studio.skill.edits import clean_value, with_field, with_metadata, with_metadata_renamed, without_field
 from studio.skill.header import text_of
 from studio.ui.look.areas import FittingArea
-from studio.ui.look.widgets import (
-    STRETCH,
-    attempt,
-    button,
-    column,
-    icon_button,
-    label,
-    line_edit,
-    row,
-    with_role,
-)
+from studio.ui.look.layouts import STRETCH, column, row
+from studio.ui.look.marking import with_role
+from studio.ui.look.messages import attempt
+from studio.ui.look.widgets import button, icon_button, label, line_edit
 from studio.ui.model import Desk
 from studio.ui.write.shared_undo import SharedUndo
 

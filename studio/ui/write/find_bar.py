@@ -14,18 +14,11 @@ from studio.skill.draft import Draft
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.search import Hit, hits, pattern_for, with_replaced
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import (
-    STRETCH,
-    ask,
-    button,
-    column,
-    icon_button,
-    label,
-    line_edit,
-    list_box,
-    row,
-    with_role,
-)
+from studio.ui.look.layouts import STRETCH, column, row
+from studio.ui.look.lists import list_box
+from studio.ui.look.marking import with_role
+from studio.ui.look.messages import ask
+from studio.ui.look.widgets import button, icon_button, label, line_edit
 from studio.ui.model import Desk
 from studio.ui.model.session import Place
 from studio.ui.worker import Worker

@@ -10,16 +10,14 @@ from PySide6.QtWidgets import QFrame, QLabel
 from studio.checks.finding import Finding, Severity
 from studio.documents.text import line_span
 from studio.ui.look.areas import FittingArea
-from studio.ui.look.widgets import STRETCH, attempt, button, clear, column, label, named, row, with_role
+from studio.ui.look.layouts import STRETCH, clear, column, row
+from studio.ui.look.marking import named, with_role
+from studio.ui.look.messages import attempt
+from studio.ui.look.widgets import SEVERITY_WORDS, button, label
 from studio.ui.model import Desk
 from studio.ui.model.session import Place, Session
 from studio.wording import counted, shortened
 
-SEVERITY_WORDS = {
-    Severity.ERROR: "Must be fixed",
-    Severity.REVIEW: "Needs your decision",
-    Severity.WARNING: "To consider",
-}
 _MOST_ROWS, _TALLEST = 12, 150
 
 

@@ -10,20 +10,12 @@ from studio.errors import StudioError
 from studio.skill.edits import clean_value, with_field
 from studio.skill.lifecycle import renamed
 from studio.skill.names import derive_name
+from studio.ui.look.areas import Fold, LazyPage
+from studio.ui.look.layouts import STRETCH, column, row
+from studio.ui.look.marking import named, with_role
+from studio.ui.look.messages import attempt
 from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import (
-    STRETCH,
-    Fold,
-    LazyPage,
-    attempt,
-    button,
-    column,
-    label,
-    line_edit,
-    named,
-    row,
-    with_role,
-)
+from studio.ui.look.widgets import button, label, line_edit
 from studio.ui.model import Desk
 from studio.ui.write.shared_undo import SharedUndo
 

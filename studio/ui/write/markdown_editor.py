@@ -11,8 +11,9 @@ from studio.documents.markdown import formatting
 from studio.documents.markdown.edit import Edit, replacing
 from studio.documents.markdown.pasting import pasted_markdown, pasted_text
 from studio.documents.markdown.tables import next_cell
+from studio.ui.look.marking import with_role
+from studio.ui.look.messages import attempt, tell
 from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import attempt, tell, with_role
 from studio.ui.write.editor import TextEditor
 from studio.ui.write.highlighter import MARKDOWN
 

@@ -7,7 +7,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
 from studio.skill.model import SKILL_FILE
-from studio.ui.look.widgets import STRETCH, LazyPage, button, column, frame, label, named, row
+from studio.ui.look.areas import LazyPage
+from studio.ui.look.layouts import STRETCH, column, frame, row
+from studio.ui.look.marking import named
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.model.session import Place
 from studio.ui.write.findings import FindingsPanel

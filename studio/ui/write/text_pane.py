@@ -10,12 +10,15 @@ from studio.skill.edits import with_body
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
 from studio.skill.rearranging import PICTURE_TYPES
-from studio.ui.look.widgets import LazyPage, attempt, focus_in
+from studio.ui.look.areas import LazyPage
+from studio.ui.look.keys import focus_in
+from studio.ui.look.messages import attempt
 from studio.ui.model import Desk
 from studio.ui.model.session import Place
+from studio.ui.write.file_view import FileView
 from studio.ui.write.highlighter import MARKDOWN
 from studio.ui.write.markdown_editor import MarkdownEditor
-from studio.ui.write.viewers import FileView, SheetView
+from studio.ui.write.sheet_view import SheetView
 
 _MOST_UNDERLINED = 100
 _PROMPT = "Write the steps here, as you would for a new colleague."

@@ -1,6 +1,6 @@
-"""Export: what ships and what does not, then the writing, then the steps to upload."""
+"""Export: what ships and what does not, and then the writing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -21,30 +21,20 @@ from studio.skill.workspace import with_outside_changes
 from studio.store.folders import documents_folder
 from studio.targets import Layout
 from studio.ui.dialogs.agent_details import AgentDetailsDialog
-from studio.ui.dialogs.base import Dialog, pick_folder
+from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import (
-    STRETCH,
-    ask,
-    button,
-    column,
-    frame,
-    label,
-    line_edit,
-    named,
-    row,
-    scrolling,
-    status_icon,
-    tip,
-    with_role,
-)
+from studio.ui.dialogs.system import pick_folder
+from studio.ui.handing.gate import confirm_losses
+from studio.ui.handing.upload_steps import UploadSteps
+from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.look.marking import named, tip, with_role
+from studio.ui.look.widgets import SEVERITY_WORDS, button, label, line_edit, status_icon
 from studio.ui.model import Desk
 from studio.ui.testing.hooks import latest_results
-from studio.ui.write.findings import SEVERITY_WORDS, place_of
-from studio.ui.write.viewers import show_folder
+from studio.ui.write.findings import place_of
 from studio.wording import counted, file_size
 
-_MOST_LISTED_LOSSES, _MOST_LISTED_FINDINGS = 15, 100
+_MOST_LISTED_FINDINGS = 100
 
 
 def start_export(parent: QWidget, desk: Desk) -> None:
@@ -59,15 +49,6 @@ def start_export(parent: QWidget, desk: Desk) -> None:
     run_with_progress(
         parent, "Getting ready to export", prepare, lambda ready: ExportDialog(parent, desk, *ready).open()
     )
-
-
-def confirm_losses(parent: QWidget, losses: list[str], go_on: Callable[[], object]) -> None:
-    if not losses:
-        go_on()
-        return
-    more = [f"and {len(losses) - _MOST_LISTED_LOSSES:,} more"] if len(losses) > _MOST_LISTED_LOSSES else []
-    lines = ["These files in that folder are no longer part of your skills:", "", *losses[:_MOST_LISTED_LOSSES], *more]
-    ask(parent, "\n".join(lines), {"Remove them and go on": go_on})
 
 
 class ExportDialog(Dialog):
@@ -204,28 +185,3 @@ class ExportDialog(Dialog):
             self._desk.saver.saved.emit(draft)  # Its history has a new version.
         self.accept()
         UploadSteps(self._owner, self._export, plan).open()
-
-
-class UploadSteps(Dialog):
-    def __init__(self, parent: QWidget, export: Export, plan: Plan) -> None:
-        super().__init__(parent, "Exported, and read back to be sure", 660, 520)
-        target = export.target
-        where = label(f"{counted(len(export.packages), 'skill')} saved in {plan.destination}", "muted", wrap=True)
-
-        def listed(marker: str, text: str) -> QWidget:
-            words = label(text, wrap=True)
-            words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            return frame(row(column(label(marker, "muted"), STRETCH), words, grow=words))
-
-        steps = [listed(f"{number}.", step) for number, step in enumerate(target.upload_steps, 1)]
-        needs = (
-            [label("Good to know", "strong"), *(listed("•", need) for need in target.before_upload)]
-            if target.before_upload
-            else []
-        )
-        source = label(f"Limits as of {target.checked}. For the latest, see {target.source}", "hint", wrap=True)
-        notes = [label(note, wrap=True) for note in plan.notes]
-        body = scrolling(column(*notes, label("What to do next", "strong"), *steps, 6, *needs, 6, source, STRETCH))
-        self.fill(where, body, grow=body)
-        self.close_button.setText("Close")
-        self.add_button("Show the folder", lambda: show_folder(plan.destination), closes=False)

@@ -10,7 +10,11 @@ from studio.progress import Progress
 from studio.skill.model import Skill
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.widgets import button, label, line_edit, list_box, row, tell, tip
+from studio.ui.look.layouts import row
+from studio.ui.look.lists import list_box
+from studio.ui.look.marking import tip
+from studio.ui.look.messages import tell
+from studio.ui.look.widgets import button, label, line_edit
 from studio.ui.model import Desk
 from studio.wording import shortened
 

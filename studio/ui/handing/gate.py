@@ -1,0 +1,38 @@
+"""What has to be settled before skills are written for someone else."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from studio.checks import blocks
+from studio.errors import StudioError
+from studio.export import Export, prepare_handover
+from studio.progress import Progress
+from studio.ui.look.messages import ask
+from studio.ui.model import Desk
+
+_MOST_LISTED_LOSSES = 15
+
+
+def confirm_losses(parent: QWidget, losses: list[str], go_on: Callable[[], object]) -> None:
+    if not losses:
+        go_on()
+        return
+    more = [f"and {len(losses) - _MOST_LISTED_LOSSES:,} more"] if len(losses) > _MOST_LISTED_LOSSES else []
+    lines = ["These files in that folder are no longer part of your skills:", "", *losses[:_MOST_LISTED_LOSSES], *more]
+    ask(parent, "\n".join(lines), {"Remove them and go on": go_on})
+
+
+def cleared(desk: Desk) -> Callable[[Progress], Export]:
+    """The ticked skills as they are now, refused if anything in them has to be settled first."""
+    desk.saver.flush()
+    workspace = desk.session.workspace
+
+    def prepare(progress: Progress) -> Export:
+        export = prepare_handover(workspace, progress)
+        for skill in export.report.skills:
+            if blocking := [finding for finding in skill.findings if blocks(finding)]:
+                raise StudioError(f"Settle this in {skill.package.name} first. {blocking[0].message}")
+        return export
+
+    return prepare

@@ -1,0 +1,92 @@
+"""A CSV file as a table to edit."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtWidgets import QAbstractItemDelegate, QTableView
+
+from studio.documents.sheets import Sheet
+from studio.ui.look.keys import OwnKeys
+from studio.ui.look.marking import named
+from studio.ui.look.messages import attempt
+from studio.ui.model import Desk
+
+_Index = QModelIndex | QPersistentModelIndex
+_NO_PARENT = QModelIndex()
+
+
+class _SheetModel(QAbstractTableModel):
+    edited = Signal(str)
+
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.sheet = Sheet("", ",", [], [])
+        self._columns = 1
+
+    def show(self, sheet: Sheet) -> None:
+        self.beginResetModel()
+        self.sheet, self._columns = sheet, max([1, *map(len, sheet.rows)])
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index = _NO_PARENT) -> int:
+        return len(self.sheet.rows) + 1  # The last is for adding a row.
+
+    def columnCount(self, parent: _Index = _NO_PARENT) -> int:
+        return self._columns
+
+    def flags(self, index: _Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            return None
+        cells = self.sheet.rows[index.row()] if index.row() < len(self.sheet.rows) else []
+        return cells[index.column()] if index.column() < len(cells) else ""
+
+    def setData(self, index: _Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        if value != self.data(index):
+            adds_row = index.row() == len(self.sheet.rows)
+            if adds_row:
+                self.beginInsertRows(_NO_PARENT, index.row() + 1, index.row() + 1)
+            self.sheet = self.sheet.with_cell(index.row(), index.column(), value)
+            if adds_row:
+                self.endInsertRows()
+            self.dataChanged.emit(index, index)
+            self.edited.emit(self.sheet.text)
+        return True
+
+
+class SheetView(QTableView):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.sheet_model = _SheetModel(self)
+        self.setModel(self.sheet_model)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setResizeContentsPrecision(60)
+        named(self, "Table", tabKeyNavigation=False)
+        self.sheet_model.edited.connect(lambda text: attempt(self, lambda: desk.session.edit_text(text)))
+        desk.session.finishing_input.connect(self._finish_cell)
+        as_in_excel = {
+            Qt.Key.Key_F2: lambda: self.edit(self.currentIndex()),
+            Qt.Key.Key_Delete: lambda: self.sheet_model.setData(self.currentIndex(), ""),
+        }
+        OwnKeys(self, as_in_excel)
+
+    def _finish_cell(self) -> None:
+        """Left to Qt, it would be stored on losing the focus, when another file may be the open one."""
+        if self.state() is QTableView.State.EditingState:
+            self.commitData(editor := self.indexWidget(self.currentIndex()))
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        cell = self.currentIndex()
+        place = (max(cell.row(), 0), max(cell.column(), 0))
+        self.sheet_model.show(sheet)
+        self.resizeColumnsToContents()
+        self.setCurrentIndex(self.sheet_model.index(*place))
