@@ -8,14 +8,14 @@ from studio.documents.convert import type_of
 from studio.errors import StudioError
 from studio.intake.sources import Source
 from studio.skill.model import Skill
-from studio.skill.origin import Origin, mark_of, origins_of
+from studio.skill.origin import Origin, followed_origins, mark_of
 
 _ALIKE = 0.6
 
 
 def _origins(skill: Skill) -> tuple[Origin, ...]:
     try:
-        return origins_of(skill)
+        return followed_origins(skill)
     except StudioError:  # The checks report a damaged record.
         return ()
 

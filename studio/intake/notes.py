@@ -8,3 +8,7 @@ class Note:
     kind: str
     """A stable word for programs, such as `left-out` or `tracked-change`."""
     message: str
+
+
+def left_out(path: str, reason: str) -> Note:
+    return Note("left-out", f"Left out {path}: {reason}.")

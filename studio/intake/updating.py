@@ -17,7 +17,7 @@ from studio.intake.sources import Source
 from studio.intake.splitting import Section, found_again, places_in, sections, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.origin import ORIGIN_FILE, Origin, Recipe, origins_of, with_origins
+from studio.skill.origin import ORIGIN_FILE, Origin, Recipe, followed_origins, origins_of, with_origins
 from studio.wording import listed
 
 
@@ -63,13 +63,14 @@ class Update:
 def changed_sources(skill: Skill) -> list[Origin]:
     """Reads a source only if its size or date differs. One that is out of reach counts as unchanged."""
     try:
-        return [origin for origin in origins_of(skill) if _has_changed(origin)]
+        return [origin for origin in followed_origins(skill) if _has_changed(origin)]
     except StudioError:  # The checks report a damaged record.
         return []
 
 
 def _has_changed(origin: Origin) -> bool:
-    path = Path(origin.path)
+    if not (path := Path(origin.path)).is_absolute():  # It lies on another computer.
+        return False
     try:
         status = path.stat()
         if (status.st_size, status.st_mtime_ns) == (origin.size, origin.modified) or not path.is_file():
@@ -83,6 +84,13 @@ def _has_changed(origin: Origin) -> bool:
 def _digest(path: Path, modified: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def forget_source(skill: Skill, origin: Origin) -> Skill:
+    """The skill keeps its text and so, if the source had a sensitivity label, the review item about that."""
+    label_only = replace(origin, path=origin.name, recipe=Recipe(origin.recipe.role, 0), baseline={}, asked=())
+    origins = [label_only if kept == origin else kept for kept in origins_of(skill)]
+    return with_origins(skill, [kept for kept in origins if kept.baseline or kept.label])
 
 
 def prepare_update(skill: Skill, origin: Origin, source: Source, other: Iterable[str] | None = None) -> Update:

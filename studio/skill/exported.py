@@ -21,9 +21,16 @@ class ExportRecord:
 
 def read_export_record(folder: Path) -> ExportRecord:
     try:
-        record = json.loads((folder / EXPORT_RECORD).read_bytes())
+        return export_record_from((folder / EXPORT_RECORD).read_bytes())
+    except OSError:
+        return ExportRecord()
+
+
+def export_record_from(data: bytes) -> ExportRecord:
+    try:
+        record = json.loads(data)
         return ExportRecord(tuple(filter(is_inner_path, record["folders"])), dict(record["agent"]))
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return ExportRecord()
 
 

@@ -43,6 +43,7 @@ class Recipe:
 @dataclass(frozen=True)
 class Origin:
     path: str
+    """Only the file's name, where the record came from another computer or the source is no longer followed."""
     digest: str
     size: int
     modified: int
@@ -67,6 +68,11 @@ def mark_of(question_id: str) -> str:
 def origins_of(skill: Skill) -> tuple[Origin, ...]:
     """Raises `StudioError` if the record is damaged or is from a later version."""
     return _read(skill.files_by_path[ORIGIN_FILE]) if ORIGIN_FILE in skill.files_by_path else ()
+
+
+def followed_origins(skill: Skill) -> tuple[Origin, ...]:
+    """Those that the skill can be updated from. The others are kept only for their sensitivity labels."""
+    return tuple(origin for origin in origins_of(skill) if origin.baseline)
 
 
 def with_origins(skill: Skill, origins: Sequence[Origin]) -> Skill:

@@ -1,5 +1,6 @@
 """Writes a skill's edits to its folder, without overwriting what another program has changed."""
 
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -136,7 +137,12 @@ def create_skill(skill: Skill, root: Path) -> Skill:
         for file in skill.files:
             write_file(_inside(scratch / "new", file.path), file.read())
         rename(scratch / "new", skill.folder)
-    update_settings(settings_folder(skill.folder, root), lambda kept: kept.with_choices(skill.folder, skill.choices))
+    home = settings_folder(skill.folder, root)
+    try:
+        update_settings(home, lambda kept: kept.with_choices(skill.folder, skill.choices))
+    except StudioError:
+        shutil.rmtree(skill.folder, ignore_errors=True)  # Without its choices, it would ship what was left out.
+        raise
     return read_skill(skill.folder, skill.choices)
 
 

@@ -67,12 +67,17 @@ def read_settings(folder: Path) -> Settings:
     path = folder / WORKSPACE_FILE
     if not path.is_file():
         return Settings(folder)
-    with explained(f"read {path}"):
-        if path.stat().st_size > _LARGEST_FILE:
-            raise StudioError(f"{path} is over 5 MB, which is the limit.")
-        text = decode(path.read_bytes())
+    with explained(f"read {path}"), path.open("rb") as file:
+        return settings_from(file.read(_LARGEST_FILE + 1), folder)
+
+
+def settings_from(data: bytes, folder: Path) -> Settings:
+    path = folder / WORKSPACE_FILE
+    if len(data) > _LARGEST_FILE:
+        raise StudioError(f"{path} is over 5 MB, which is the limit.")
     try:
-        stored = _typed(yaml.load(_typed(text, str), Loader=yaml.BaseLoader) or {}, dict)  # Every value stays text.
+        text = _typed(decode(data), str)
+        stored = _typed(yaml.load(text, Loader=yaml.BaseLoader) or {}, dict)  # Every value stays text.
         if int(stored.get("format", FORMAT)) > FORMAT:
             raise StudioError(f"{path} was written by a newer Skill Studio. Update the app to open it.")
         skills = {key: _choices(entry) for key, entry in _typed(stored.get("skills") or {}, dict).items()}
