@@ -2,19 +2,34 @@
 
 import re
 import ssl
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 import httpx2
 
 from studio.agent.models import KEY_VARIABLE, Endpoint, LocalModel, Model
 from studio.agent.presets import AZURE, OTHER
+from studio.errors import StudioError
 from studio.store.keys import without_key
 from studio.wording import shortened
 
 UNTRUSTED_CERTIFICATE = "This computer does not trust the certificate of {host}. Ask IT to install your company’s."
 _TOO_LONG = re.compile(r"context.(size|length|window)|prompt is too long", re.IGNORECASE)
+_TOOLS = re.compile(r"(?<![\w-])(tools?|tool_choice|function.calling)(?![\w-])", re.IGNORECASE)  # Not in a name.
+_UNSUPPORTED = re.compile(r"support|requires|not enabled|unrecognized", re.IGNORECASE)
 _MAKE_ROOM = "Nothing was cut. Start a new chat, split the longest skill or file, or choose a larger model."
+
+
+class NoAnswerError(StudioError):
+    def __init__(self) -> None:
+        super().__init__("The model gave no answer. Ask again, or check that this is a chat model.")
+
+
+class ToolsRefusedError(StudioError):
+    def __init__(self, model: Model) -> None:
+        super().__init__(
+            f"{model.title} cannot call tools, so it cannot load skills by itself. Choose it again, and it will be"
+            " guided. On the command line, add --guided."
+        )
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -23,16 +38,32 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def advice(error: Exception, model: Model, key: str) -> str | None:
-    """None if the failure is not the model's. OpenAI's and Anthropic's errors share their attributes."""
-    who = model.host if isinstance(model, Endpoint) else model.title
+def explain(error: Exception, model: Model, key: str) -> StudioError | None:
+    """The error to show in its place, or None if the failure is not the model's."""
     chain = list(causes(error))
+    # OpenAI's and Anthropic's errors share their attributes.
+    refusal = next((cause for cause in chain if getattr(cause, "body", None) or hasattr(cause, "response")), None)
+    if not refusal:
+        words = _broke_off(chain, model)
+        return StudioError(words) if words else None
+    body = getattr(refusal, "body", None)
+    body = body.get("error", body) if isinstance(body, dict) else body
+    details = body if isinstance(body, dict) else {}
+    said = without_key(str(details.get("message") or refusal), key)
+    if _TOOLS.search(said) and _UNSUPPORTED.search(said):
+        return ToolsRefusedError(model)
+    return StudioError(_refused(getattr(refusal, "status_code", None), said, details, model))
 
+
+def _who(model: Model) -> str:
+    return model.host if isinstance(model, Endpoint) else model.title
+
+
+def _broke_off(chain: Sequence[BaseException], model: Model) -> str | None:
     def caused_by(*kinds: type) -> bool:
         return any(isinstance(cause, kinds) for cause in chain)
 
-    if refusal := next((cause for cause in chain if getattr(cause, "body", None) or hasattr(cause, "response")), None):
-        return _refused(refusal, model, who, key)
+    who = _who(model)
     if caused_by(ssl.SSLCertVerificationError):
         return UNTRUSTED_CERTIFICATE.format(host=who)
     if caused_by(httpx2.TransportError) and isinstance(model, LocalModel):
@@ -41,17 +72,13 @@ def advice(error: Exception, model: Model, key: str) -> str | None:
         return f"The connection to {model.base_url} failed. Check the address, and that the server is running."
     if caused_by(httpx2.TimeoutException):
         return f"{who} took too long to answer. Try again."
-    if caused_by(httpx2.HTTPError) or type(error).__module__.startswith(("agent_framework", "openai", "anthropic")):
+    if caused_by(httpx2.HTTPError) or type(chain[0]).__module__.startswith(("agent_framework", "openai", "anthropic")):
         return f"The answer from {who} broke off or could not be read. Try again."
     return None
 
 
-def _refused(error: Any, model: Model, who: str, key: str) -> str:
-    body = getattr(error, "body", None)
-    body = body.get("error", body) if isinstance(body, dict) else body
-    details = body if isinstance(body, dict) else {}
-    said = without_key(str(details.get("message") or error), key)
-    status = getattr(error, "status_code", None)
+def _refused(status: int | None, said: str, details: Mapping[str, object], model: Model) -> str:
+    who = _who(model)
     if isinstance(needed := details.get("n_prompt_tokens"), int) and isinstance(room := details.get("n_ctx"), int):
         return (
             f"This is too long for {model.title}. The skill, its files and the conversation come to {needed:,} tokens,"

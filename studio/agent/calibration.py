@@ -1,16 +1,16 @@
 """A quick trial of a newly chosen model, so that nobody blames a skill for what the model cannot do."""
 
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
 from agent_framework import Message
 
-from studio.agent.chat import Chat
+from studio.agent.advice import NoAnswerError, ToolsRefusedError
 from studio.agent.clients import connect
+from studio.agent.decision import first_decision
 from studio.agent.models import BUILT_IN, LocalModel, Model
-from studio.agent.setup import Setup, gather
-from studio.agent.steps import LOAD, LONGEST_PREAMBLE, Approval, Listener
-from studio.agent.turn import NoAnswerError
-from studio.errors import StudioError
+from studio.agent.setup import gather
+from studio.agent.stage import Stage
 from studio.resources import RESOURCES
 from studio.targets import load_target
 
@@ -50,34 +50,16 @@ async def calibrate(model: Model) -> Calibration:
     """Two questions on the bundled example, each stopped at its first decision. No skill of the author's is sent."""
     if isinstance(model, LocalModel) and model.source == BUILT_IN.source:
         return Calibration(BUILT_IN)  # Known to need guidance, and the trial would take it a minute.
+    return Calibration(replace(model, guided=not await _loads_skills(model)))
+
+
+async def _loads_skills(model: Model) -> bool:
     target = load_target("agent-framework")
-    setup = Setup(gather([], [RESOURCES / "example"], target), target, replace(model, guided=False), ask_for_all=True)
-    for question, skill in _TRIALS.items():
-        if await _first_load(question, setup) != skill:
-            return Calibration(replace(model, guided=True))
-    return Calibration(setup.model)
-
-
-class _DecidedError(Exception):
-    """Ends a trial. Its argument is the skill that was loaded, or None."""
-
-
-async def _first_load(question: str, setup: Setup) -> str | None:
-    written: list[str] = []
-
-    def read(text: str) -> None:
-        written.append(text)
-        if sum(map(len, written)) > LONGEST_PREAMBLE:
-            raise _DecidedError(None)
-
-    async def decide(approval: Approval) -> bool:
-        raise _DecidedError(approval.step.skill if approval.step.tool == LOAD else None)
-
-    try:
-        await Chat().ask(question, setup, Listener(on_text=read, approve=decide))
-    except _DecidedError as decided:
-        return decided.args[0]  # type: ignore[no-any-return]
-    except StudioError as error:
-        if not isinstance(error, NoAnswerError) and "tool" not in str(error).lower():  # Some servers refuse tools.
-            raise
-    return None
+    with closing(Stage()) as stage, suppress(NoAnswerError, ToolsRefusedError):
+        provider = stage.provider(gather([], [RESOURCES / "example"], target), target)
+        async with connect(model) as connection:
+            for question, skill in _TRIALS.items():
+                if skill not in await first_decision(connection, provider, question):
+                    return False
+            return True
+    return False

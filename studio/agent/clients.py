@@ -11,7 +11,7 @@ import openai
 from agent_framework import BaseChatClient, ChatContext, ChatMiddleware, ChatResponse
 from agent_framework.openai import OpenAIChatCompletionClient
 
-from studio.agent.advice import advice
+from studio.agent.advice import explain
 from studio.agent.engine import engine_for
 from studio.agent.models import Endpoint, LocalModel, Model
 from studio.agent.presets import ANTHROPIC, FOUNDRY_LOCAL, OPENAI
@@ -68,14 +68,9 @@ async def connect(model: Model) -> AsyncIterator[Connection]:
         except StudioError:
             raise
         except Exception as error:
-            if words := explain(error, connection):
-                raise StudioError(words) from error
+            if failure := explain(error, model, connection.key):
+                raise failure from error
             raise
-
-
-def explain(error: Exception, connection: Connection) -> str | None:
-    """Plain words for a failed request, or None if the failure is not the model's."""
-    return advice(error, connection.model, connection.key)
 
 
 async def list_models(endpoint: Endpoint) -> list[str]:

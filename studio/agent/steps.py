@@ -13,9 +13,6 @@ _WORDS = {
     RUN: ("Run", "Ran", "script_name"),
 }
 
-# A model that writes this many characters without calling a tool is taken to be answering with no skill.
-LONGEST_PREAMBLE = 400
-
 
 @dataclass(frozen=True)
 class Step:

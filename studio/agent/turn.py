@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from agent_framework import Agent, AgentSession, Content, Message
 
+from studio.agent.advice import NoAnswerError
 from studio.agent.clients import Usage
 from studio.agent.steps import AUTOMATIC, Listener, Reply, Step
 from studio.agent.tools import Tools
@@ -13,11 +14,6 @@ from studio.errors import StudioError
 
 _LIBRARY_GAVE_UP = "Function invocation limit reached"  # It sends this as if it were the model's answer.
 _MOST_APPROVAL_ROUNDS = 40
-
-
-class NoAnswerError(StudioError):
-    def __init__(self) -> None:
-        super().__init__("The model gave no answer. Ask again, or check that this is a chat model.")
 
 
 class Turn:
@@ -86,7 +82,9 @@ class Turn:
     def _ended(self, call: Content, result: str) -> Step:
         decision = self._decisions.pop(call.call_id, None)
         by = AUTOMATIC if decision is None else self.listener.approver
-        return replace(_step(call), approved=decision is not False, result=result, decided_by=by, seconds=self._seconds)
+        return replace(
+            step_of(call), approved=decision is not False, result=result, decided_by=by, seconds=self._seconds
+        )
 
     def abandon(self) -> None:
         """A script that was approved and then stopped still belongs in the record."""
@@ -101,10 +99,10 @@ class Turn:
     async def _decide(self, request: Content, tools: Tools) -> Content:
         call = request.function_call
         assert call
-        approved = await self.listener.approve(await asyncio.to_thread(tools.approval, _step(call)))
+        approved = await self.listener.approve(await asyncio.to_thread(tools.approval, step_of(call)))
         self._calls[call.call_id], self._decisions[call.call_id] = call, approved
         return request.to_function_approval_response(approved)
 
 
-def _step(call: Content) -> Step:
+def step_of(call: Content) -> Step:
     return Step(call.name or "", dict(call.parse_arguments() or {}))

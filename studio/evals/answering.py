@@ -84,7 +84,7 @@ class _Examiner:
     def __init__(self, connection: Connection, setup: Setup, package: Package, allow_scripts: bool) -> None:
         self._connection, self._setup, self._package = connection, setup, package
         self._allow_scripts = allow_scripts
-        self._pace = Pace(setup.model)
+        self._pace = Pace(connection)
         self._in_hand = asyncio.Semaphore(self._pace.places)
 
     async def attempt(self, case: Case, way: Way) -> Attempt:
@@ -122,6 +122,6 @@ class _Examiner:
             return check_exactly(expectation, reply)
         ask = partial(judge, self._connection, case.prompt, reply.answer, expectation.text)
         try:
-            return await self._pace.call(ask, self._connection)
+            return await self._pace.call(ask)
         except StudioError as error:
             return Check(expectation.sentence, Outcome.NOT_MEASURED, str(error), judged=True)

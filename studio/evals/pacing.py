@@ -5,9 +5,9 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
-from studio.agent.advice import causes
-from studio.agent.clients import Connection, explain
-from studio.agent.models import LocalModel, Model
+from studio.agent.advice import causes, explain
+from studio.agent.clients import Connection
+from studio.agent.models import LocalModel
 from studio.errors import StudioError
 
 T = TypeVar("T")
@@ -19,15 +19,16 @@ _TOO_MANY_REQUESTS = 429
 
 
 class Pace:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, connection: Connection) -> None:
+        self._model, self._key = connection.model, connection.key
         # A model on this computer is quickest with one prompt at a time, whose start it has read already.
-        self.places = 1 if isinstance(model, LocalModel) else AT_ONCE
+        self.places = 1 if isinstance(self._model, LocalModel) else AT_ONCE
         self._turns = asyncio.Semaphore(self.places)
         self._not_before = 0.0
         self._failures: list[str] = []
 
-    async def call(self, request: Callable[[], Awaitable[T]], connection: Connection | None = None) -> T:
-        """A failure of the model's comes out as a `StudioError`. Give the `connection` that `request` borrows."""
+    async def call(self, request: Callable[[], Awaitable[T]]) -> T:
+        """A failure of the model's comes out as a `StudioError`."""
         await self._turns.acquire()
         limited = 0
         try:
@@ -40,7 +41,7 @@ class Pace:
                 except Exception as error:
                     wait = _wait_asked_for(error, limited)
                     if wait is None or (limited := limited + 1) == _TRIES_WHEN_LIMITED:
-                        raise self._noted(error, connection) from error
+                        raise self._noted(error) from error
                     self._not_before = max(self._not_before, time.monotonic() + wait)
                 else:
                     self._failures.clear()
@@ -51,10 +52,11 @@ class Pace:
             else:
                 self._turns.release()
 
-    def _noted(self, error: Exception, connection: Connection | None) -> StudioError:
-        words = str(error) if isinstance(error, StudioError) else connection and explain(error, connection)
-        if not words:
+    def _noted(self, error: Exception) -> StudioError:
+        failure = error if isinstance(error, StudioError) else explain(error, self._model, self._key)
+        if not failure:
             raise error
+        words = str(failure)
         self._failures = [*(earlier for earlier in self._failures if earlier == words), words]
         return StudioError(words)
 

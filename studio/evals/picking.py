@@ -1,20 +1,18 @@
 """Asks a model which skill it takes for each question. It sees the advertisement and nothing more."""
 
 import asyncio
-import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from agent_framework import Agent, AgentSession, SkillsProvider
+from agent_framework import SkillsProvider
 
 from studio.agent.choice import advertised, choose_skill
 from studio.agent.clients import Connection, connect
+from studio.agent.decision import first_decision
 from studio.agent.models import LocalModel
 from studio.agent.setup import Setup
 from studio.agent.stage import Stage
-from studio.agent.steps import LONGEST_PREAMBLE, Step
-from studio.agent.turn import NoAnswerError
 from studio.agent.view import AgentView, view_of
 from studio.errors import StudioError
 from studio.evals.pacing import Pace, together
@@ -22,7 +20,6 @@ from studio.evals.picks import NO_SKILL, Picks
 from studio.package import Package
 
 TRIES = 3
-_THINKING = re.compile(r"<think>.*?(</think>|$)", re.DOTALL)
 
 
 async def measure_picks(
@@ -44,7 +41,7 @@ async def measure_picks(
         view = await asyncio.to_thread(view_with, stage, setup, package)
         provider = stage.provider(view.offered, setup.target)
         async with connect(setup.model) as connection:
-            ask = partial(_picks, connection, Pace(setup.model), _decider(connection, setup, view, provider))
+            ask = partial(_picks, connection, Pace(connection), _decider(connection, setup, view, provider))
             await together(measure(ask, query) for query in list(waiting))
     except StudioError as error:
         for query in waiting:
@@ -73,13 +70,8 @@ def _decider(connection: Connection, setup: Setup, view: AgentView, provider: Sk
         return {name or NO_SKILL: chance for name, chance in chances.items()}
 
     async def unaided(query: str) -> dict[str, float]:
-        agent = Agent(
-            connection.client,
-            setup.instructions or None,
-            context_providers=[provider],
-            default_options=connection.options,
-        )
-        return dict.fromkeys(await _first_decision(agent, query, skills) or [NO_SKILL], 1)
+        named = await first_decision(connection, provider, query, setup.instructions)
+        return dict.fromkeys([name for name in named if name in skills] or [NO_SKILL], 1)
 
     return guided if setup.model.guided else unaided
 
@@ -87,26 +79,6 @@ def _decider(connection: Connection, setup: Setup, view: AgentView, provider: Sk
 async def _picks(connection: Connection, pace: Pace, decide: Decide, query: str) -> Picks:
     tries = 1 if isinstance(connection.model, LocalModel) else TRIES  # The engine gives the same reply each time.
     totals: Counter[str] = Counter()
-    for decision in await together(pace.call(partial(decide, query), connection) for _ in range(tries)):
+    for decision in await together(pace.call(partial(decide, query)) for _ in range(tries)):
         totals.update(decision)
     return Picks({name: round(total / tries, 4) for name, total in totals.items() if total >= 0.0001}, tries)
-
-
-async def _first_decision(agent: Agent, query: str, skills: Collection[str]) -> list[str]:
-    """The provider's tools wait for approval, so the run ends at the first call and nothing is loaded."""
-    written, ending = "", None
-    async with agent.run(query, stream=True, session=AgentSession()) as stream:
-        async for update in stream:
-            written, ending = written + update.text, update.finish_reason or ending
-            if len(_THINKING.sub("", written)) > LONGEST_PREAMBLE:
-                return []
-        response = await stream.get_final_response()
-    calls = [request.function_call for request in response.user_input_requests if request.function_call]
-    if ending == "content_filter":
-        raise StudioError("The service’s content filter refused this question. Word it differently.")
-    if not calls and not _THINKING.sub("", written).strip():
-        raise NoAnswerError
-    if not ending or ending == "length":
-        raise StudioError("The answer broke off before the model had decided. Try again.")
-    named = (Step(call.name or "", dict(call.parse_arguments() or {})).skill for call in calls)
-    return [name for name in named if name in skills]

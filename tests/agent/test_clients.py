@@ -27,6 +27,7 @@ def talk(example, server):
         (Fail(429), "too many requests"),
         (Fail(500, "Overloaded"), "could not answer: Overloaded"),
         (Fail(400, "This model's maximum context length is 4096"), "too long for m. Nothing was cut"),
+        (Fail(400, "m does not support tools"), "cannot call tools"),
         (Break("You get"), "broke off"),
         ("", "no answer"),
     ],
@@ -114,7 +115,11 @@ def test_testing_the_connection_and_listing_models(server):
         ([load("annual-leave"), load("travel-expenses")], False),
         ([load("annual-leave"), "About £100."], True),
         (["word " * 500], True),
+        ([""], True),
+        ([[f"<think>{'Hmm. ' * 200}</think>", load(skill)] for skill in ("annual-leave", "travel-expenses")], False),
         ([Fail(400, "gemma does not support tools")], True),
+        ([Fail(400, '"auto" tool choice requires --enable-auto-tool-choice to be set')], True),
+        ([Fail(404, "No endpoints found that support tool use")], True),
     ],
 )
 def test_calibration_tells_whether_a_model_loads_skills_by_itself(server, replies, guided):
@@ -123,10 +128,18 @@ def test_calibration_tells_whether_a_model_loads_skills_by_itself(server, replie
     assert len(server.requests) == len(replies)
 
 
-def test_a_failed_calibration_is_no_verdict(server):
-    server.script(Fail(401))
-    with pytest.raises(StudioError, match="key"):
-        asyncio.run(calibrate(Endpoint("m", server.url)))
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (Fail(401), "key"),
+        (Fail(404, "model 'llama3-tool-use' not found"), "no model called"),
+        (Fail(400, "The model llama3-tool-use is not supported"), "could not answer"),
+    ],
+)
+def test_a_failed_calibration_is_no_verdict(server, reply, advice):
+    server.script(reply)
+    with pytest.raises(StudioError, match=advice):
+        asyncio.run(calibrate(Endpoint("llama3-tool-use", server.url)))
 
 
 @pytest.mark.parametrize(

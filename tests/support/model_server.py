@@ -52,7 +52,7 @@ def run(skill, script, args=None):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """A reply is text, a `Call`, a list of calls, one of the failures, or a function from the request to a reply."""
+    """A reply is text, a `Call`, a list of calls that text may lead, a failure, or a function of the request."""
 
     request_queue_size = 64  # Windows refuses a connection that does not fit.
 
@@ -113,7 +113,10 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send({"content": reply[start : start + 8]})
             self._finish("stop")
         else:
-            for index, call in enumerate(reply if isinstance(reply, list) else [reply]):
+            parts = reply if isinstance(reply, list) else [reply]
+            if isinstance(parts[0], str):
+                self._send({"content": parts[0]})
+            for index, call in enumerate(part for part in parts if isinstance(part, Call)):
                 self._send_call(index, call)
             self._finish("tool_calls")
 
