@@ -49,7 +49,7 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     server.script(
         model_server.load("annual-leave"), model_server.read("annual-leave", "references/allowances.csv"), script
     )
-    app.session.use_model(Endpoint("scripted", server.url), "")
+    app.bench.desk.model.use(Endpoint("scripted", server.url), "")
     app.choose("show-chat")
     app.fill("Message", "I'm grade B in Germany and work 3 days a week. How much holiday do I get?\n")
     app.field("Arguments")

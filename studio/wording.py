@@ -28,3 +28,8 @@ def shortened(text: str, most: int = 60) -> str:
 def over_by(size: int, limit: int) -> str:
     """A size that is past a limit, exact where rounding would make the two look equal."""
     return f"{size:,} bytes" if file_size(size) == file_size(limit) else file_size(size)
+
+
+def first_few(lines: Sequence[str], most: int) -> list[str]:
+    """A list that is cut short says so."""
+    return [*lines[:most], f"and {len(lines) - most:,} more"] if len(lines) > most else list(lines)

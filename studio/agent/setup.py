@@ -11,7 +11,7 @@ from studio.checks import undecided_reviews
 from studio.checks.finding import Finding
 from studio.errors import StudioError
 from studio.package import Package
-from studio.skill.history import digests_of
+from studio.skill.digests import digests_of
 from studio.skill.model import Skill
 from studio.skill.workspace import open_paths
 from studio.targets import Target

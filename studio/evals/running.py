@@ -14,7 +14,7 @@ from studio.evals.picks import Picks
 from studio.evals.questions import kept_questions
 from studio.evals.runs import Kind, Results, Run, basis_of
 from studio.package import TESTS_FOLDER, Package
-from studio.skill.history import digests_of
+from studio.skill.digests import digests_of
 from studio.skill.model import SKILL_FILE
 
 Watcher = Callable[[Run, int, int], None]

@@ -18,7 +18,7 @@ from studio.evals.outcomes import Outcome
 from studio.evals.picks import Picks
 from studio.evals.questions import QUESTIONS_FILE
 from studio.package import TESTS_FOLDER, Package
-from studio.skill.history import digests_of
+from studio.skill.digests import digests_of
 from studio.store.database import transaction
 from studio.store.folders import data_folder
 from studio.wording import listed

@@ -30,6 +30,9 @@ class Flaw(Enum):
     UNREADABLE = auto()
 
 
+_HARMLESS = {Flaw.SPACE_AFTER_FENCE, Flaw.TEXT_ABOVE}
+
+
 @dataclass(frozen=True)
 class Header:
     fields: tuple[Field, ...] = ()
@@ -81,9 +84,6 @@ def read_header(text: str) -> Header:
     if (opening[1].strip() or opening[2].strip() != "---") and not (header and header.field("name")):
         return Header(flaws=frozenset({Flaw.MISSING}))  # A title and a rule under it, not a header.
     return header or Header(flaws=frozenset({Flaw.UNCLOSED}))
-
-
-_HARMLESS = {Flaw.SPACE_AFTER_FENCE, Flaw.TEXT_ABOVE}
 
 
 def _read(head: str, opening: int, start: int, end: int) -> Header:

@@ -1,25 +1,22 @@
 """Earlier versions of whole skills, kept outside their folders. Identical content is stored once."""
 
-import hashlib
 import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import lru_cache
 from pathlib import Path
 
 from studio.errors import StudioError
+from studio.skill.digests import NOT_KEPT, all_files, digests_of
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.store.database import transaction
 from studio.store.folders import data_folder
 
 MOST_BYTES = 500_000_000
 MOST_AUTOMATIC_VERSIONS = 200
-LARGEST_KEPT_FILE = 50_000_000
 _SECONDS_BETWEEN_VERSIONS = 300
-_NOT_KEPT = ""
 
 
 class Kind(StrEnum):
@@ -34,6 +31,9 @@ class Kind(StrEnum):
     """Edits that could not be written to the skill's folder."""
 
 
+_ROUTINE = (Kind.AUTOMATIC, Kind.BEFORE)
+
+
 @dataclass(frozen=True)
 class Version:
     id: int
@@ -41,24 +41,6 @@ class Version:
     time: float
     kind: Kind
     label: str
-
-
-@lru_cache(maxsize=30_000)
-def _digest_on_disk(file: SkillFile) -> str:
-    return hashlib.sha256(file.read()).hexdigest()
-
-
-def digests_of(skill: Skill) -> dict[str, str]:
-    def digest(file: SkillFile) -> str:
-        if file.size > LARGEST_KEPT_FILE:
-            return _NOT_KEPT
-        return hashlib.sha256(file.source).hexdigest() if isinstance(file.source, bytes) else _digest_on_disk(file)
-
-    return {file.path: digest(file) for file in _whole(skill)}
-
-
-def _whole(skill: Skill) -> tuple[SkillFile, ...]:
-    return (SkillFile.holding(SKILL_FILE, skill.text.encode(errors="replace")), *skill.files)
 
 
 class History:
@@ -75,28 +57,18 @@ class History:
         digests = digests_of(skill)
         with transaction(self.path) as database:
             recent = _versions(database, "WHERE folder = ? ORDER BY id DESC LIMIT 2", str(skill.folder))
-            unchanged = bool(recent) and _digests(database, recent[0]) == digests
-            if (
-                unchanged
-                and kind in (Kind.AUTOMATIC, Kind.BEFORE)
-                and recent[0].kind not in (Kind.UNSAVED, Kind.DELETED)
-            ):
-                if (
-                    kind is Kind.BEFORE and recent[0].kind is Kind.AUTOMATIC
-                ):  # So that the next save does not replace it.
-                    database.execute(
-                        "UPDATE versions SET kind = ?, label = ? WHERE id = ?", (kind, label, recent[0].id)
-                    )
+            unchanged = bool(recent) and _digests(database, recent[0].id) == digests
+            if unchanged and kind in _ROUTINE and recent[0].kind not in (Kind.UNSAVED, Kind.DELETED):
+                if (kind, recent[0].kind) == (Kind.BEFORE, Kind.AUTOMATIC):  # Or the next save would replace it.
+                    relabel = "UPDATE versions SET kind = ?, label = ? WHERE id = ?"
+                    database.execute(relabel, (kind, label, recent[0].id))
                 return
             superseded = recent[:1] if recent and self._supersedes(kind, recent, unchanged) else []
-            row = (str(skill.folder), self._clock(), kind, label)
-            version = database.execute(
-                "INSERT INTO versions (folder, time, kind, label) VALUES (?, ?, ?, ?)", row
-            ).lastrowid
-            database.executemany(
-                "INSERT INTO version_files VALUES (?, ?, ?)", [(version, *pair) for pair in digests.items()]
-            )
-            for file in _whole(skill):
+            insert = "INSERT INTO versions (folder, time, kind, label) VALUES (?, ?, ?, ?)"
+            version = database.execute(insert, (str(skill.folder), self._clock(), kind, label)).lastrowid
+            rows = [(version, path, digest) for path, digest in digests.items()]
+            database.executemany("INSERT INTO version_files VALUES (?, ?, ?)", rows)
+            for file in all_files(skill):
                 _store(database, digests[file.path], file)
             _delete(database, [old.id for old in superseded])
             self._trim(database, skill.folder)
@@ -143,12 +115,12 @@ class History:
         """`current` with the content of `version`. Files that are the same, or were too large to keep, stay."""
         now = digests_of(current)
         with transaction(self.path) as database:
-            then = _digests(database, version)
+            then = _digests(database, version.id)
             if SKILL_FILE not in then:
                 raise StudioError("That version is no longer in the history.")
-            differing = {path: _content(database, d) for path, d in then.items() if d not in (_NOT_KEPT, now.get(path))}
+            differing = {path: _content(database, d) for path, d in then.items() if d not in (NOT_KEPT, now.get(path))}
         text = differing.pop(SKILL_FILE).decode() if SKILL_FILE in differing else current.text
-        gone = [path for path, digest in now.items() if path not in then and digest != _NOT_KEPT]
+        gone = [path for path, digest in now.items() if path not in then and digest != NOT_KEPT]
         return replace(current, text=text).with_files({**dict.fromkeys(gone), **differing})
 
     def paths(self, folder: Path) -> list[str]:
@@ -167,7 +139,7 @@ class History:
         ours = "SELECT digest FROM version_files JOIN versions ON version = id WHERE folder = ? AND path = ?"
         with transaction(self.path) as database:
             _erase_test_runs(database, "folder = :folder AND path = :path", folder=str(folder), path=path)
-            digests = [digest for (digest,) in database.execute(ours, (str(folder), path)) if digest != _NOT_KEPT]
+            digests = [digest for (digest,) in database.execute(ours, (str(folder), path)) if digest != NOT_KEPT]
             erase = "DELETE FROM version_files WHERE digest = ? AND path != ?"
             database.executemany(erase, [(digest, SKILL_FILE) for digest in digests])
             _drop_unused(database, digests)
@@ -191,12 +163,12 @@ def _versions(database: sqlite3.Connection, clauses: str, *values: str) -> list[
     return [Version(number, Path(folder), when, Kind(kind), label) for number, folder, when, kind, label in rows]
 
 
-def _digests(database: sqlite3.Connection, version: Version) -> Mapping[str, str]:
-    return dict(database.execute("SELECT path, digest FROM version_files WHERE version = ?", (version.id,)))
+def _digests(database: sqlite3.Connection, version: int) -> Mapping[str, str]:
+    return dict(database.execute("SELECT path, digest FROM version_files WHERE version = ?", (version,)))
 
 
 def _store(database: sqlite3.Connection, digest: str, file: SkillFile) -> None:
-    if digest != _NOT_KEPT and not database.execute("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone():
+    if digest != NOT_KEPT and not database.execute("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone():
         content = file.read()
         data = zlib.compress(content, 1 if len(content) < 1_000_000 else 0)  # Large files are mostly packed already.
         database.execute("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), data))
@@ -208,9 +180,7 @@ def _content(database: sqlite3.Connection, digest: str) -> bytes:
 
 def _delete(database: sqlite3.Connection, versions: Collection[int]) -> None:
     for version in versions:
-        digests = [
-            digest for (digest,) in database.execute("SELECT digest FROM version_files WHERE version = ?", (version,))
-        ]
+        digests = list(_digests(database, version).values())
         database.execute("DELETE FROM versions WHERE id = ?", (version,))
         _drop_unused(database, digests)
 

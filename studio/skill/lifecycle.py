@@ -39,3 +39,10 @@ def renamed(skill: Skill, typed_name: str) -> Skill:
     if is_taken(folder, by_other_than=skill.folder):
         raise StudioError(f"There is already a skill or folder called {name}. Choose another name.")
     return replace(skill, folder=folder, text=with_field(skill.text, "name", name))
+
+
+def with_name_of(current: Skill, earlier: Skill) -> Skill:
+    """An earlier version may be from before a rename, and the name has to stay that of the folder."""
+    if earlier.header.editable and current.name == current.folder.name != earlier.name:
+        return earlier.with_text(with_field(earlier.text, "name", current.name))
+    return earlier

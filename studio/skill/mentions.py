@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -81,6 +81,11 @@ def readings(path: str, written_in: str) -> tuple[str, str]:
     """The files that a path may mean: seen from the file that holds it, and from the top of the skill."""
     path = path.replace("\\", "/")
     return posixpath.normpath(posixpath.join(posixpath.dirname(written_in), path)), posixpath.normpath(path)
+
+
+def linked_path(address: str, written_in: str, paths: Container[str]) -> str:
+    """Which of `paths` a link leads to. Empty if none."""
+    return next((path for path in readings(unquote(address.partition("#")[0]), written_in) if path in paths), "")
 
 
 def link_target(path: str, written_in: str) -> str:

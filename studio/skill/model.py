@@ -125,10 +125,8 @@ class Skill:
         return self.with_files({path: encode_like(text, original)})
 
     def with_left_out(self, path: str, left_out: bool = True) -> "Skill":
-        spellings = {p for p in self.choices.left_out if p.lower() == path.lower() and p not in self.files_by_path} | {
-            path
-        }
-        paths = self.choices.left_out | {path} if left_out else self.choices.left_out - spellings
+        respelled = {p for p in self.choices.left_out if p.lower() == path.lower() and p not in self.files_by_path}
+        paths = self.choices.left_out | {path} if left_out else self.choices.left_out - {path, *respelled}
         return replace(self, choices=replace(self.choices, left_out=paths))
 
     def with_dismissed(self, key: str, dismissed: bool = True) -> "Skill":

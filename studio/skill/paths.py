@@ -1,9 +1,18 @@
-"""A place in a skill that no file has taken."""
+"""Paths inside a skill."""
 
 import posixpath
 from collections.abc import Iterable
 
-from studio.skill.model import Skill
+from studio.skill.model import SKILL_FILE, Skill
+
+
+def is_own_record(path: str) -> bool:
+    """Whether the app keeps it for itself, such as where the skill came from."""
+    return posixpath.basename(path).startswith(".skill-studio-")
+
+
+def shown_name(path: str) -> str:
+    return "Instructions" if path == SKILL_FILE else path
 
 
 def free_path(skill: Skill, path: str, promised: Iterable[str] = ()) -> str:

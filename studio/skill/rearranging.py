@@ -1,20 +1,19 @@
-"""Adding and moving a skill's files and sections, with everything that refers to them kept right."""
+"""Adding and moving a skill's files, with everything that refers to them kept right."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from studio.documents.markdown.pieces import Heading, outline
 from studio.errors import StudioError
+from studio.skill.edits import with_body
 from studio.skill.exported import is_inner_path
-from studio.skill.mentions import Form, link_target, mentions, readings
+from studio.skill.mentions import Form, link_target, link_to, mentions, readings
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import WINDOWS_DEVICES
-from studio.skill.paths import free_path as free_path
+from studio.skill.paths import free_path
 from studio.skill.reading import litter_reason, main_file_among
-from studio.skill.sections import Part, title_of, with_parts_moved
 
 SCRIPT_TYPES = frozenset({"py", "js", "mjs", "cjs", "ts", "mts", "sh", "bash", "ps1", "bat", "cmd"})
 PICTURE_TYPES = frozenset({"png", "jpg", "jpeg", "gif", "bmp", "svg", "webp"})
@@ -131,23 +130,13 @@ def _repointed(skill: Skill, text: str, was_in: str, now_in: str, moves: Mapping
     return "".join(parts) + text[done:]
 
 
-def section_at(body: str, offset: int) -> tuple[Heading, int] | None:
-    """The heading above `offset`, and where its section ends."""
-    headings = outline(body).headings
-    heading = next((heading for heading in reversed(headings) if heading.offset <= offset), None)
-    if not heading:
-        return None
-    return heading, next(
-        (h.offset for h in headings if h.offset > heading.offset and h.level <= heading.level), len(body)
-    )
-
-
-def with_section_moved(skill: Skill, offset: int) -> tuple[Skill, str]:
-    """Move the section at `offset` in the instructions to a reference file, and leave its heading and a link."""
-    body = skill.body
-    section = section_at(body, offset)
-    if not section:
-        raise StudioError("Put the cursor under a heading first. A section runs from one heading to the next.")
-    heading, end = section
-    part = Part(heading.offset, body[heading.offset : end], title_of(heading), heading.level)
-    return with_parts_moved(skill, [part]), free_path(skill, part.path)
+def with_links(skill: Skill, paths: Sequence[str], offset: int | None) -> tuple[Skill, int]:
+    """Also returns where the links end in SKILL.md. An offset of 0 is a cursor that has not been placed."""
+    body, links = skill.body, ", ".join(link_to(path, SKILL_FILE) for path in paths)
+    if offset:
+        before, after = body[:offset], body[offset:]
+        before += ("" if before[-1:].isspace() else " ") + links + (" " if after[:1].isalnum() else "")
+    else:
+        before, after = (body.rstrip("\n") + "\n\n" if body.strip() else "") + f"See {links}.", "\n"
+    linked = skill.with_text(with_body(skill.text, before + after))
+    return linked, linked.body_start + len(before)

@@ -76,3 +76,25 @@ def _with_definitions(text: str, definitions: tuple[tuple[str, str], ...]) -> st
     wanted = {label.upper() for label in re.findall(r"\[([^\[\]]+)\]", text)} - dict(outline(text).definitions).keys()
     lines = [f"[{label.lower()}]: {href}\n" for label, href in definitions if label in wanted]
     return text.rstrip("\n") + "\n\n" + "".join(lines) if lines else text
+
+
+def section_at(body: str, offset: int) -> tuple[Heading, int] | None:
+    """The heading above `offset`, and where its section ends."""
+    headings = outline(body).headings
+    heading = next((heading for heading in reversed(headings) if heading.offset <= offset), None)
+    if not heading:
+        return None
+    return heading, next(
+        (h.offset for h in headings if h.offset > heading.offset and h.level <= heading.level), len(body)
+    )
+
+
+def with_section_moved(skill: Skill, offset: int) -> tuple[Skill, str]:
+    """Move the section at `offset` in the instructions to a reference file, and leave its heading and a link."""
+    body = skill.body
+    section = section_at(body, offset)
+    if not section:
+        raise StudioError("Put the cursor under a heading first. A section runs from one heading to the next.")
+    heading, end = section
+    part = Part(heading.offset, body[heading.offset : end], title_of(heading), heading.level)
+    return with_parts_moved(skill, [part]), free_path(skill, part.path)

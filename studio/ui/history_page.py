@@ -46,6 +46,7 @@ class HistoryPage(QFrame):
         self.list.currentRowChanged.connect(self._compare)
         desk.session.opened.connect(self._start_afresh)
         desk.saver.saved.connect(self._load)
+        self._start_afresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._desk.saver.save_all()
@@ -53,6 +54,7 @@ class HistoryPage(QFrame):
 
     def _start_afresh(self) -> None:
         self._list([])
+        self.caption.setText("Reading the history…")
         self._load()
 
     def _load(self) -> None:

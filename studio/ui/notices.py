@@ -55,9 +55,7 @@ class Notices(QFrame):
 
         def choose(restore: bool) -> None:
             self.post("unsaved")
-            desk.saver.record(
-                draft, Kind.BEFORE, "As it was opened"
-            )  # The unsaved edits are then no longer the latest.
+            desk.saver.record(draft, Kind.BEFORE, "As it was opened")  # So they are no longer the latest.
             if restore:
                 recovery.restore_version(self, desk, versions[0])
 

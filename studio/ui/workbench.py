@@ -21,13 +21,15 @@ from studio.ui.look.theme import Theme
 from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.model.checker import Checker
+from studio.ui.model.in_use import ModelInUse
+from studio.ui.model.places import Place
 from studio.ui.model.saver import Saver
-from studio.ui.model.session import Place, Session
+from studio.ui.model.session import Session
 from studio.ui.model.sharing import Sharing
 from studio.ui.notices import Notices
 from studio.ui.side.preview import Preview
 from studio.ui.sidebar.panel import Sidebar
-from studio.ui.starting.hooks import watch_sources
+from studio.ui.starting.watching import SourceWatch
 from studio.ui.write.page import WritePage
 
 _PANEL_WIDTHS = [224, 732, 410]
@@ -40,7 +42,8 @@ class Workbench(QFrame):
         super().__init__()
         session = Session(self, workspace, History())
         session.draft = session.draft_in(Path(preferences.get("last_skill", ""))) or session.draft
-        desk = self.desk = Desk(session, Saver(session), Checker(session), AsyncLoop(session), theme, preferences)
+        services = Saver(session), Checker(session), ModelInUse(session), AsyncLoop(session)
+        desk = self.desk = Desk(session, *services, theme, preferences)
         self.top, self.notices, self.sidebar = TopBar(desk, actions), Notices(desk), Sidebar(desk, actions)
         self.write, self.preview = WritePage(desk, actions), Preview(desk)
         self.tests = LazyPage(lambda: _tests_page(desk))
@@ -69,7 +72,7 @@ class Workbench(QFrame):
         session.opened.connect(self._show_middle)
         session.revealed.connect(self._reveal)
         self._show_middle()
-        watch_sources(self)
+        SourceWatch(self)
 
     def show_page(self, page: QWidget) -> None:
         (self.tabs if self.tabs.indexOf(page) >= 0 else self.side).setCurrentWidget(page)

@@ -89,13 +89,13 @@ def in_the_window(window, folder, first, server):
     yield from timed("history", run("show-history"), lambda: bench.history.content().differences.toPlainText())
     yield from timed("tests page", run("show-tests"), lambda: True)
     yield from timed("what the agent sees", run("show-agent"), lambda: bench.agent_view.content().view)
-    session.use_model(Endpoint("m", server.url), "")
+    bench.desk.model.use(Endpoint("m", server.url), "")
     run("show-chat")()
     chat = bench.chat.content()
     for turn in ("first message", "next message"):
         server.replies[:] = [load(first.name), "Hello."]
-        chat.message.setPlainText("Hello")
-        yield from timed(turn, chat.send.click, lambda: not chat.conversation.busy)
+        chat.composer.message.setPlainText("Hello")
+        yield from timed(turn, chat.composer.send.click, lambda: not chat.conversation.busy)
     yield from timed("export, to its dialog", run("export"), front(ExportDialog))
     dialog = QApplication.activeModalWidget()
     dialog.destination.setText(f"{folder}-window")

@@ -3,8 +3,9 @@ import pytest
 from studio.errors import StudioError
 from studio.skill.mentions import mentions
 from studio.skill.reading import read_skill
-from studio.skill.rearranging import with_file_added, with_files_moved, with_section_moved
+from studio.skill.rearranging import with_file_added, with_files_moved
 from studio.skill.saving import save_skill
+from studio.skill.sections import with_section_moved
 from tests.support.skills import tree, write_skill
 
 

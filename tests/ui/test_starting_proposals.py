@@ -10,7 +10,7 @@ DRAFTED = json.dumps({"draft": {"before_you_start": [], "steps": ["Ask for the g
 
 def start(launch, tmp_path, server, model="m", **skill):
     app = launch(write_skill(tmp_path, **skill))
-    app.session.use_model(Endpoint(model, server.url), "")
+    app.bench.desk.model.use(Endpoint(model, server.url), "")
     return app
 
 

@@ -29,7 +29,7 @@ def start(launch, tmp_path, server):
         folder = write_office(tmp_path / "office", **parts)
         always(server, by_shared_words)
         app = launch(folder.parent)
-        app.session.use_model(Endpoint("small", server.url), "")
+        app.bench.desk.model.use(Endpoint("small", server.url), "")
         app.choose("show-tests")
         app.page, app.folder = app.bench.tests.content(), folder
         return app

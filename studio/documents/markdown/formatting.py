@@ -178,6 +178,13 @@ def insert_table(text: str, start: int, end: int) -> Edit:
     return Edit(edit.text, (first, first + len("Column 1")))
 
 
+def web_address(typed: str) -> str:
+    """What a link needs for an address as people type it: “gov.uk/holiday”, “intranet:8080” or “hr@example.com”."""
+    has_scheme = re.match(r"[a-zA-Z][\w+.-]*:(?!\d{1,5}(?:/|$))", typed)
+    scheme = "" if has_scheme else "mailto:" if re.fullmatch(r"[^\s/@]+@[^\s/@]+", typed) else "https://"
+    return scheme + typed.replace(" ", "%20").replace("(", "%28").replace(")", "%29")
+
+
 def insert_link(text: str, start: int, end: int, address: str, label: str) -> Edit:
     """The selection, if there is one, becomes the link's words."""
     words = " ".join(text[start:end].split())

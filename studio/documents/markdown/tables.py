@@ -68,11 +68,7 @@ def next_cell(text: str, offset: int, backwards: bool = False) -> Edit | None:
     indent = re.compile(r"[ \t]*").match(text, start)
     lines = [f"{indent[0] if indent else ''}{line}" for line in format_table(rows, rule).split("\n")]
     line_number = row + (row > 0)
-    cell_start = (
-        start
-        + sum(len(line) + 1 for line in lines[:line_number])
-        + list(_BAR.finditer(lines[line_number]))[column].end()
-        + 1
-    )
+    line_start = start + sum(len(line) + 1 for line in lines[:line_number])
+    cell_start = line_start + list(_BAR.finditer(lines[line_number]))[column].end() + 1
     length = len(rows[row][column]) if column < len(rows[row]) else 0
     return replacing(text, start, end, "\n".join(lines), (cell_start, cell_start + length))

@@ -15,6 +15,7 @@ from studio.agent.setup import Setup, gather
 from studio.agent.steps import Approval, Listener, Reply, Step
 from studio.agent.trace import Trace
 from studio.errors import StudioError
+from studio.ui.chat.model_choice import setup_of
 from studio.ui.model import Desk
 
 if TYPE_CHECKING:
@@ -43,8 +44,6 @@ class Conversation:
         self._cancel_warming: Callable[[], object] | None = None
         self.more_folders: list[Path] = []
         self.ask_for_all = False
-        self.may_send: dict[Model, frozenset[str]] = {}
-        """Agreeing to send something to one model says nothing about another."""
 
     @property
     def busy(self) -> bool:
@@ -65,9 +64,8 @@ class Conversation:
 
     def _preparation(self, model: Model) -> Callable[[], tuple["Chat", Setup]]:
         """Takes the skills as they are now, and leaves the slow part to be called on another thread."""
-        session, trace, folders = self._desk.session, self.trace, list(self.more_folders)
-        instructions, allowed = session.settings.agent.instructions, self.may_send.get(model, frozenset())
-        setup = Setup(session.ticked_packages(), session.target, model, instructions, self.ask_for_all, allowed)
+        setup = replace(setup_of(self._desk, model), ask_for_all=self.ask_for_all)
+        trace, folders = self.trace, list(self.more_folders)
 
         def prepare() -> tuple["Chat", Setup]:
             from studio.agent.chat import Chat

@@ -4,19 +4,19 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from studio.agent.models import LocalModel, Model, saved_model
-from studio.agent.setup import HeldBackError
+from studio.agent.models import BUILT_IN, LocalModel, Model, saved_model
+from studio.agent.setup import HeldBackError, Setup
 from studio.ui.chat.model_dialog import ModelDialog
 from studio.ui.look.marking import literal, named, tip, with_role
 from studio.ui.look.messages import ask
 from studio.ui.model import Desk
-from studio.wording import shortened
+from studio.wording import first_few, shortened
 
 _MOST_LISTED = 6
 
 
 def ready_model(desk: Desk) -> Model | None:
-    model = desk.session.model or saved_model(desk.preferences)
+    model = desk.model.chosen or saved_model(desk.preferences)
     return None if isinstance(model, LocalModel) and model.needs_download else model
 
 
@@ -28,11 +28,22 @@ def with_model(parent: QWidget, desk: Desk, then: Callable[[Model], object]) -> 
         ModelDialog(parent, desk, then).open()
 
 
-def ask_before_sending(parent: QWidget, error: HeldBackError, go_on: Callable[[], object]) -> None:
-    """`go_on` should try again with `error.keys` in `Setup.may_send`."""
-    items = [f"• {package.name}: {finding.message}" for package, finding in error.items[:_MOST_LISTED]]
-    more = [f"and {len(error.items) - _MOST_LISTED:,} more"] if len(error.items) > _MOST_LISTED else []
-    ask(parent, "\n".join([str(error), "", *items, *more]), {"Send anyway": go_on}, "Don’t send")
+def setup_of(desk: Desk, model: Model | None = None) -> Setup:
+    """The ticked skills as they are now."""
+    session, model = desk.session, model or ready_model(desk) or BUILT_IN
+    instructions, may_send = session.settings.agent.instructions, desk.model.may_send[model]
+    return Setup(session.ticked_packages(), session.target, model, instructions, may_send=may_send)
+
+
+def ask_before_sending(
+    parent: QWidget, desk: Desk, model: Model, error: HeldBackError, try_again: Callable[[Model], object]
+) -> None:
+    def agree() -> None:
+        desk.model.may_send[model] |= error.keys
+        try_again(model)
+
+    items = first_few([f"• {package.name}: {finding.message}" for package, finding in error.items], _MOST_LISTED)
+    ask(parent, "\n".join([str(error), "", *items]), {"Send anyway": agree}, "Don’t send")
 
 
 class ModelButton(QPushButton):
@@ -41,7 +52,7 @@ class ModelButton(QPushButton):
         self._desk = desk
         named(with_role(self, "small"), "Model", minimumWidth=80)
         self.clicked.connect(lambda: ModelDialog(self, desk).open())
-        desk.session.model_changed.connect(self._show)
+        desk.model.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:

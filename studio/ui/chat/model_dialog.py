@@ -1,11 +1,10 @@
 """Choosing a model: one on this computer, or a company's own."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
 
 from studio.agent.models import (
     BUILT_IN,
@@ -17,15 +16,13 @@ from studio.agent.models import (
     save_model,
     saved_model,
 )
-from studio.agent.presets import PRESETS, Preset
-from studio.errors import StudioError
 from studio.progress import Progress
+from studio.ui.chat.service_form import ServiceForm
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress, wait_for
 from studio.ui.dialogs.system import pick_files
 from studio.ui.look.areas import Fold
 from studio.ui.look.layouts import STRETCH, column, frame, row
-from studio.ui.look.marking import named
 from studio.ui.look.messages import ask
 from studio.ui.look.widgets import button, label, line_edit
 from studio.ui.model import Desk
@@ -39,23 +36,20 @@ class ModelDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk, then: Callable[[Model], object] | None = None) -> None:
         super().__init__(parent, "Choose a model to try your skills with", 600)
         self._desk, self._then = desk, then
-        self._current = desk.session.model or saved_model(desk.preferences)
+        current = desk.model.chosen or saved_model(desk.preferences)
         self.local, self.hosted = QRadioButton("On this computer"), QRadioButton("A service that I have an account for")
-        self._local_part, self._hosted_part = frame(self._local_fields()), frame(self._hosted_fields())
+        self._local_part = frame(self._local_fields(current.source if isinstance(current, LocalModel) else ""))
+        self.service = ServiceForm(current if isinstance(current, Endpoint) else None, self._list_models, self._test)
         self.outcome = label(role="muted", wrap=True)
-        self.fill(self.local, self._local_part, self.hosted, self._hosted_part, self.outcome, STRETCH)
+        self.fill(self.local, self._local_part, self.hosted, self.service, self.outcome, STRETCH)
         self.use = self.add_button("Use this model", self._use, closes=False)
         self.local.toggled.connect(self._arrange)
         self.source.textChanged.connect(self._arrange)
-        (self.hosted if isinstance(self._current, Endpoint) else self.local).setChecked(True)
+        (self.hosted if isinstance(current, Endpoint) else self.local).setChecked(True)
         self._arrange()
 
-    def _local_fields(self) -> QVBoxLayout:
-        other = (
-            self._current.source
-            if isinstance(self._current, LocalModel) and self._current.source != BUILT_IN.source
-            else ""
-        )
+    def _local_fields(self, source: str) -> QVBoxLayout:
+        other = "" if source == BUILT_IN.source else source
         self.source = line_edit("Another model", "A .gguf file, or a name on Hugging Face", other)
         choose = button("Choose a file…", self._pick_file)
         more = Fold(self._desk.theme, "Use another model", frame(row(self.source, choose, grow=self.source)))
@@ -70,56 +64,10 @@ class ModelDialog(Dialog):
         )
         return column(label(about, "muted", wrap=True), more, margins=(24, 0, 0, 6), spacing=4)
 
-    def _hosted_fields(self) -> QVBoxLayout:
-        self.service, self.name = named(QComboBox(), "Service"), named(QComboBox(editable=True), "Model name")
-        for preset in PRESETS.values():
-            self.service.addItem(preset.title, preset.id)
-        self.address, self.key = line_edit("Address"), line_edit("Key")
-        self.key.setEchoMode(QLineEdit.EchoMode.Password)
-        self.sign_in, self._hint = (
-            QCheckBox("Sign in with my work account instead of a key"),
-            label(role="hint", wrap=True),
-        )
-        self._lister = button("List models", self._list_models)
-        saved = self._current if isinstance(self._current, Endpoint) else None
-        self.service.setCurrentIndex(self.service.findData(saved.preset_id) if saved else 0)
-        self._follow_service()
-        if saved:
-            self.address.setText(saved.base_url)
-            self.name.setEditText(saved.model)
-            self.sign_in.setChecked(saved.sign_in)
-            self.key.setPlaceholderText("Leave empty to keep the saved key")
-        self.service.currentIndexChanged.connect(self._follow_service)
-        fields = [
-            column(label(f.accessibleName(), "section"), f, spacing=2) for f in (self.service, self.address, self.key)
-        ]
-        model = column(
-            label("Model name", "section"),
-            row(self.name, self._lister, button("Test connection", self._test), grow=self.name),
-            spacing=2,
-        )
-        return column(fields[0], self._hint, *fields[1:], self.sign_in, model, margins=(24, 0, 0, 0), spacing=6)
-
-    @property
-    def _preset(self) -> Preset:
-        return PRESETS[self.service.currentData()]
-
-    def _follow_service(self) -> None:
-        preset = self._preset
-        self.address.setText(preset.address)
-        self.address.setPlaceholderText(preset.example)
-        self.key.clear()  # A key typed for one service must not go to another.
-        self.key.setPlaceholderText("Kept in this computer’s keyring" if preset.needs_key else "Only if it has one")
-        self.name.clear()
-        self.sign_in.setChecked(False)
-        self.sign_in.setHidden(not preset.offers_sign_in)
-        self._lister.setHidden(not preset.lists_models)
-        self._hint.setText(preset.hint)
-
     def _arrange(self) -> None:
         local = self.local.isChecked()
         self._local_part.setEnabled(local)
-        self._hosted_part.setVisible(not local)
+        self.service.setVisible(not local)
         fetches = local and not self.source.text().strip() and BUILT_IN.needs_download
         self.use.setText(f"Download {file_size(BUILT_IN_BYTES)} and use it" if fetches else "Use this model")
         self.use.setDefault(not fetches)  # The dialog opens on Enter, and a second Enter must not start the download.
@@ -131,45 +79,20 @@ class ModelDialog(Dialog):
             self, "Choose a model", lambda paths: self.source.setText(str(paths[0])), "Models (*.gguf)", several=False
         )
 
-    def _endpoint(self, needs_name: bool = True) -> Endpoint:
-        typed = Endpoint(
-            self.name.currentText(), self.address.text(), self.key.text(), self._preset.id, self.sign_in.isChecked()
-        )
-        if needs_name and not typed.model:
-            raise StudioError("Give the name of the model.")
-        same_place = isinstance(self._current, Endpoint) and self._current.base_url == typed.base_url
-        return (
-            replace(typed, key=self._current.key)
-            if isinstance(self._current, Endpoint) and same_place and not typed.key
-            else typed
-        )
-
     def _list_models(self) -> None:
-        def offer(names: list[str]) -> None:
-            self.name.clear()
-            self.name.addItems(names)
-            self.name.showPopup()
-
         self.show_problem("")
-        wait_for(
-            self,
-            self._desk,
-            "Asking for the models",
-            partial(_list_models, self._endpoint(False)),
-            offer,
-            self.show_problem,
-        )
+        work = partial(_list_models, self.service.endpoint(needs_name=False))
+        wait_for(self, self._desk, "Asking for the models", work, self.service.offer, self.show_problem)
 
     def _test(self) -> None:
         self.show_problem("")
         self.outcome.clear()
-        wait_for(
-            self, self._desk, "Testing", partial(_check, self._endpoint()), self.outcome.setText, self.show_problem
-        )
+        work = partial(_check, self.service.endpoint())
+        wait_for(self, self._desk, "Testing", work, self.outcome.setText, self.show_problem)
 
     def _use(self) -> None:
         if self.hosted.isChecked():
-            self._calibrate(self._endpoint())
+            self._calibrate(self.service.endpoint())
             return
         model = local_model(self.source.text()) if self.source.text().strip() else BUILT_IN
 
@@ -197,7 +120,7 @@ class ModelDialog(Dialog):
     def _finish(self, model: Model, remark: str) -> None:
         if not save_model(self._desk.preferences, model):
             remark += " This computer has no keyring, so the key is forgotten when the workspace is closed."
-        self._desk.session.use_model(model, remark.strip())
+        self._desk.model.use(model, remark.strip())
         self.accept()
         if self._then:
             self._then(model)

@@ -34,13 +34,9 @@ def bubble(text: str) -> QWidget:
 
 def _arguments(step: Step) -> str:
     given = step.arguments.get("args")
-    return (
-        shlex.join(map(str, given))
-        if isinstance(given, list)
-        else json.dumps(given, ensure_ascii=False)
-        if given
-        else ""
-    )
+    if isinstance(given, list):
+        return shlex.join(map(str, given))
+    return json.dumps(given, ensure_ascii=False) if given else ""
 
 
 class ApprovalCard(QFrame):

@@ -7,14 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError, explained
 from studio.progress import Progress
-from studio.skill.edits import with_body
-from studio.skill.mentions import link_to
-from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.rearranging import with_file_added, with_files_moved
+from studio.skill.model import Skill
+from studio.skill.rearranging import with_file_added, with_files_moved, with_links
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 
 _LARGEST_ADDED_FILE = 200_000_000
 
@@ -46,18 +44,6 @@ def _read(source: Path) -> bytes:
         if source.stat().st_size > _LARGEST_ADDED_FILE:
             raise StudioError(f"{source.name} is over 200 MB, which is the limit. No host takes a file that large.")
         return source.read_bytes()
-
-
-def with_links(skill: Skill, paths: Sequence[str], offset: int | None) -> tuple[Skill, int]:
-    """Also returns where the links end in SKILL.md. An offset of 0 is a cursor that has not been placed."""
-    body, links = skill.body, ", ".join(link_to(path, SKILL_FILE) for path in paths)
-    if offset:
-        before, after = body[:offset], body[offset:]
-        before += ("" if before[-1:].isspace() else " ") + links + (" " if after[:1].isalnum() else "")
-    else:
-        before, after = (body.rstrip("\n") + "\n\n" if body.strip() else "") + f"See {links}.", "\n"
-    linked = skill.with_text(with_body(skill.text, before + after))
-    return linked, linked.body_start + len(before)
 
 
 def new_file(parent: QWidget, desk: Desk) -> None:

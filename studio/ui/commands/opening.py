@@ -57,6 +57,15 @@ def choose_and_import(window: "MainWindow") -> None:
     _once_loaded(window, choose)
 
 
+def update_from_source(window: "MainWindow") -> None:
+    def choose() -> None:
+        from studio.ui.starting.updating import choose_source
+
+        choose_source(window, window.desk)
+
+    _once_loaded(window, choose)
+
+
 def add_to_skill(window: "MainWindow", paths: Sequence[Path]) -> None:
     from studio.ui.starting.taking import add
 

@@ -12,11 +12,12 @@ from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.changes import rebased
 from studio.skill.draft import Draft
-from studio.skill.edits import with_field
 from studio.skill.history import Kind, Version
 from studio.skill.keeping import still_readable
+from studio.skill.lifecycle import with_name_of
 from studio.skill.model import Skill
 from studio.skill.names import free_name
+from studio.skill.paths import is_own_record
 from studio.skill.saving import ConflictError, create_skill
 from studio.ui.dialogs.base import Dialog, ask_for_text
 from studio.ui.dialogs.comparing import compare
@@ -50,19 +51,11 @@ def restore_version(parent: QWidget, desk: Desk, version: Version) -> None:
     desk.saver.record(desk.session.current, Kind.BEFORE, "Before a restore")
     draft, before, history = desk.session.current, desk.session.skill, desk.session.history
 
-    def work(progress: Progress) -> Skill:
-        restored = history.restored(version, before)
-        progress("", 0, 0)  # The author may have cancelled meanwhile.
-        return restored
-
     def apply(restored: Skill) -> None:
-        # The version may be from before a rename, and the name has to stay that of the folder.
-        if restored.header.editable and before.name == before.folder.name != restored.name:
-            restored = restored.with_text(with_field(restored.text, "name", before.name))
-        desk.session.propose(draft, before, restored)
+        desk.session.propose(draft, before, with_name_of(before, restored))
         desk.saver.save_now()
 
-    run_with_progress(parent, "Restoring", work, apply)
+    run_with_progress(parent, "Restoring", lambda progress: history.restored(version, before), apply)
 
 
 def _choose(parent: QWidget, title: str, hint: str, entries: list[str]) -> tuple[Dialog, QListWidget]:
@@ -85,13 +78,21 @@ def restore_deleted(parent: QWidget, desk: Desk) -> None:
 
     def restore() -> None:
         version = versions[choices.currentRow()]
-        work = lambda progress: create_skill(history.restored(version, Skill(version.folder, "")), session.root)  # noqa: E731
-        run_with_progress(parent, "Restoring", work, lambda skill: session.add([skill]))
+
+        def work(progress: Progress) -> Skill:
+            return create_skill(history.restored(version, Skill(version.folder, "")), session.root)
+
+        run_with_progress(parent, "Restoring", work, lambda skill: session.add([skill]), writes=True)
 
     def erase() -> None:
         folder = versions[choices.currentRow()].folder
         work = partial(
-            run_with_progress, parent, "Erasing", lambda progress: erase_skill(history, folder), lambda _: None
+            run_with_progress,
+            parent,
+            "Erasing",
+            lambda progress: erase_skill(history, folder),
+            lambda _: None,
+            writes=True,
         )
         ask(parent, f"Erase every version of {folder.name} from the history? This cannot be undone.", {"Erase": work})
 
@@ -104,7 +105,7 @@ def erase_a_file(parent: QWidget, desk: Desk) -> None:
     session, draft = desk.session, desk.session.current
     desk.saver.flush()
     known = {*session.history.paths(draft.saved.folder), *draft.skill.files_by_path}
-    if not (paths := sorted(path for path in known if not path.startswith(".skill-studio"))):
+    if not (paths := sorted(path for path in known if not is_own_record(path))):
         raise StudioError("This skill has never had a file apart from its instructions.")
     hint = (
         "For a file that was added by mistake. It is removed from the skill, from every version in the history "
@@ -124,6 +125,7 @@ def erase_a_file(parent: QWidget, desk: Desk) -> None:
             "Erasing",
             lambda progress: erase_file(session.history, draft.saved.folder, path),
             lambda _: desk.saver.saved.emit(draft),
+            writes=True,
         )
 
     def confirm() -> None:
@@ -149,7 +151,7 @@ def settle_conflict(parent: QWidget, desk: Desk, draft: Draft) -> None:
         parent,
         "Comparing",
         lambda progress: skill_differences(conflict.on_disk, mine),
-        lambda html: compare(parent, desk.theme, "Choose a version", hint, html, dict(choices)),
+        lambda html: compare(parent, desk.theme, "Choose a version", hint, html, choices),
     )
 
 
@@ -161,6 +163,7 @@ def save_copy(parent: QWidget, desk: Desk, draft: Draft) -> None:
             "Saving a copy",
             lambda progress: create_skill(copy, folder),
             lambda skill: tell(parent, f"A copy is saved in {skill.folder}."),
+            writes=True,
         )
 
     pick_folder(parent, "Save a copy in", write)

@@ -23,7 +23,11 @@ def duplicate(parent: QWidget, desk: Desk) -> None:
     desk.saver.flush()
     session, copy = desk.session, duplicated(desk.session.skill)
     run_with_progress(
-        parent, "Duplicating", lambda progress: create_skill(copy, session.root), lambda made: session.add([made])
+        parent,
+        "Duplicating",
+        lambda progress: create_skill(copy, session.root),
+        lambda made: session.add([made]),
+        writes=True,
     )
 
 
@@ -67,7 +71,11 @@ def _delete(parent: QWidget, desk: Desk, draft: Draft) -> None:
             ask(
                 parent,
                 question,
-                {"Delete it without the bin": partial(run_with_progress, parent, "Deleting", destroy, finish)},
+                {
+                    "Delete it without the bin": partial(
+                        run_with_progress, parent, "Deleting", destroy, finish, writes=True
+                    )
+                },
             )
             return
         if draft in session.drafts:
@@ -75,4 +83,4 @@ def _delete(parent: QWidget, desk: Desk, draft: Draft) -> None:
         desk.saver.forget(draft)
         forget_skill(draft.saved, session.root)
 
-    run_with_progress(parent, "Deleting", trash, finish)
+    run_with_progress(parent, "Deleting", trash, finish, writes=True)

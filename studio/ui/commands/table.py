@@ -19,7 +19,7 @@ from studio.ui.handing.install_dialog import InstallDialog
 from studio.ui.handing.share_dialog import ShareDialog
 from studio.ui.look.messages import tell
 from studio.ui.look.theme import THEMES
-from studio.ui.starting import hooks as starting
+from studio.ui.starting import proposing
 from studio.ui.starting.from_server import ServerDialog
 
 if TYPE_CHECKING:
@@ -90,9 +90,9 @@ COMMANDS: dict[str, Command] = {
     "duplicate": lambda w: skills.duplicate(w, w.desk),
     "delete": lambda w: skills.delete(w, w.desk),
     "show-folder": lambda w: show_folder(w.desk.session.current.saved.folder),
-    "draft-it": lambda w: starting.draft_it(w, w.desk),
-    "suggest-description": lambda w: starting.suggest_description(w, w.desk),
-    "update-from-source": lambda w: starting.update_from_source(w, w.desk),
+    "draft-it": lambda w: proposing.draft_it(w, w.desk),
+    "suggest-description": lambda w: proposing.suggest_description(w, w.desk),
+    "update-from-source": opening.update_from_source,
     "add-file": _add_files,
     "new-file": lambda w: files.new_file(w, w.desk),
     "move-file": lambda w: files.move(w, w.desk, w.bench.sidebar.files.chosen_path()),

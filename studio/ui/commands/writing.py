@@ -1,21 +1,20 @@
 """The Format menu, at the editor's selection."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QMenu
 
 from studio.documents.markdown.edit import Edit
-from studio.documents.markdown.formatting import insert_link
+from studio.documents.markdown.formatting import insert_link, web_address
 from studio.errors import StudioError
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
-from studio.skill.rearranging import section_at, with_section_moved
+from studio.skill.sections import section_at, with_section_moved
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.look.marking import literal
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 from studio.ui.write.text_pane import TextPane
 
 _MOST_OFFERED_FILES = 40
@@ -36,9 +35,7 @@ def link_to_web(pane: TextPane) -> None:
     def insert(typed: str) -> None:
         if not typed:
             raise StudioError("Give the address.")
-        address = typed if re.match(r"[a-zA-Z][\w+.-]*:", typed) else f"https://{typed}"
-        address = address.replace(" ", "%20").replace("(", "%28").replace(")", "%29")
-        format_selection(pane, partial(insert_link, address=address, label=typed))
+        format_selection(pane, partial(insert_link, address=web_address(typed), label=typed))
 
     ask_for_text(
         pane,
@@ -56,6 +53,8 @@ def link_to_file(pane: TextPane, desk: Desk, add_file: Callable[[], object]) -> 
     for path in paths[:_MOST_OFFERED_FILES]:
         insert = partial(insert_link, address=link_target(path, session.path), label=path.rpartition("/")[2])
         menu.addAction(literal(path), partial(format_selection, pane, insert))
+    if len(paths) > _MOST_OFFERED_FILES:
+        menu.addAction("For any other, type its folder and a slash").setEnabled(False)
     menu.addSeparator()
     menu.addAction("Add a file from this computer…", add_file)
     menu.aboutToHide.connect(menu.deleteLater)

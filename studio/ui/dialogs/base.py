@@ -11,21 +11,21 @@ from PySide6.QtWidgets import (
 )
 
 from studio.errors import StudioError
+from studio.ui.look.keys import tab_as_it_reads
 from studio.ui.look.layouts import STRETCH, Item, column, row
 from studio.ui.look.messages import ask
 from studio.ui.look.widgets import button, label, line_edit
 
 
 class Dialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, width: int = 520, height: int = 0) -> None:
+    def __init__(self, parent: QWidget, title: str, width: int = 520, height: int = 0, dismiss: str = "Cancel") -> None:
         super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.heading = label(title, "title", wrap=True)
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        self.close_button = button("Cancel", self.reject)
-        self.buttons = row(STRETCH, self.close_button)
+        self.buttons = row(STRETCH, button(dismiss, self.reject))
         self.setMinimumWidth(min(width, 480))
         self.resize(width, height)
 
@@ -38,6 +38,9 @@ class Dialog(QDialog):
             # Qt does not make a window taller for wrapped text that comes later, and would cut it off.
             self.resize(self.width(), max(self.height(), layout.totalMinimumHeightForWidth(self.width())))
         return handled
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:  # noqa: N802
+        return tab_as_it_reads(self, forwards) or super().focusNextPrevChild(forwards)
 
     def add_button(
         self, text: str, act: Callable[[], object], primary: bool = True, closes: bool = True

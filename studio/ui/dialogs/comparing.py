@@ -1,6 +1,6 @@
 """Shows how two values of a skill differ, and asks what to do about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,13 +12,18 @@ from studio.ui.look.widgets import label
 
 
 def compare(
-    parent: QWidget, theme: Theme, title: str, hint: str, html: str, choices: dict[str, Callable[[], object]]
-) -> Dialog:
+    parent: QWidget,
+    theme: Theme,
+    title: str,
+    hint: str,
+    html: str,
+    choices: Mapping[str, Callable[[], object]],
+    dismiss: str = "Cancel",
+) -> None:
     """The last of `choices` is the main one."""
-    dialog, view = Dialog(parent, title, 760, 520), with_role(RichText(theme, "Differences"), "box")
+    dialog, view = Dialog(parent, title, 760, 520, dismiss), with_role(RichText(theme, "Differences"), "box")
     view.show_html(html)
     dialog.fill(label(hint, "muted", wrap=True), view, grow=view)
     for number, (text, act) in enumerate(choices.items(), 1):
         dialog.add_button(text, act, primary=number == len(choices))
     dialog.open()
-    return dialog

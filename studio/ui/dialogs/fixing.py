@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidgetItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.checks.finding import Fix
 from studio.progress import Progress
@@ -18,7 +17,7 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.dialogs.system import pick_files
 from studio.ui.look.differences import skill_differences
 from studio.ui.look.layouts import row
-from studio.ui.look.lists import list_box
+from studio.ui.look.lists import TickList
 from studio.ui.look.texts import abridged, code_box
 from studio.ui.look.widgets import label
 from studio.ui.model import Desk
@@ -31,7 +30,6 @@ def offer_fix(parent: QWidget, desk: Desk, fix: Fix) -> None:
     def apply(change: Callable[[Skill], Skill], show_first: bool = False) -> None:
         def work(progress: Progress) -> tuple[Skill, str]:
             after = change(before)
-            progress("", 0, 0)  # The author may have cancelled meanwhile.
             return after, skill_differences(before, after) if show_first and changed_paths(before, after) else ""
 
         def finish(after: Skill, differences: str) -> None:
@@ -68,11 +66,10 @@ class FitDialog(Dialog):
     def __init__(self, parent: QWidget, proposal: Proposal, move: Callable[[list[Part]], object]) -> None:
         super().__init__(parent, "Make it fit", 860, 540)
         self._proposal = proposal
-        self.parts = list_box("Sections to move")
-        for part in proposal.parts:
-            more = f" and {len(part.later_titles)} more" if part.later_titles else ""
-            item = QListWidgetItem(f"{part.title}{more}  ({len(part.text):,} characters)", self.parts)
-            item.setCheckState(Qt.CheckState.Checked if part in proposal.suggested else Qt.CheckState.Unchecked)
+        self.parts = TickList("Sections to move", whole_row=False)
+        self.parts.show_entries(
+            (str(n), _described(part), part in proposal.suggested) for n, part in enumerate(proposal.parts)
+        )
         text = code_box("The section’s text", most_lines=0)
         self.outcome = label(role="strong")
         hint = (
@@ -81,17 +78,21 @@ class FitDialog(Dialog):
         both = row(self.parts, text)
         self.fill(label(f"{hint} No word is lost.", "muted", wrap=True), both, self.outcome, grow=both)
         self._move = self.add_button("Move the ticked sections", lambda: move(self._chosen()))
-        self.parts.itemChanged.connect(self._show_outcome)
+        self.parts.ticked.connect(self._show_outcome)
         self.parts.currentRowChanged.connect(lambda number: text.setPlainText(abridged(proposal.parts[number].text)))
         self.parts.setCurrentRow(proposal.parts.index(proposal.suggested[0]) if proposal.suggested else 0)
         self._show_outcome()
 
     def _chosen(self) -> list[Part]:
-        ticks = (self.parts.item(number).checkState() for number in range(self.parts.count()))
-        return [part for part, tick in zip(self._proposal.parts, ticks, strict=True) if tick is Qt.CheckState.Checked]
+        return [self._proposal.parts[int(number)] for number in self.parts.ticked_ids]
 
     def _show_outcome(self) -> None:
         chosen = self._chosen()
         verdict = "That fits." if self._proposal.fits(chosen) else "That is still too long."
         self.outcome.setText(f"About {self._proposal.size_after(chosen).characters:,} characters stay. {verdict}")
         self._move.setEnabled(bool(chosen))
+
+
+def _described(part: Part) -> str:
+    more = f" and {len(part.later_titles)} more" if part.later_titles else ""
+    return f"{part.title}{more}  ({len(part.text):,} characters)"

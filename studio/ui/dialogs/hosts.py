@@ -13,7 +13,7 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
 from studio.ui.look.widgets import button, label, status_icon
 from studio.ui.model import Desk
-from studio.wording import counted
+from studio.wording import first_few
 
 _MOST_REASONS = 3
 
@@ -26,13 +26,12 @@ def show_hosts(parent: QWidget, desk: Desk) -> None:
 
 class HostsDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk, found: list[Verdict]) -> None:
-        super().__init__(parent, f"Where {desk.session.skill.name} can go", 720, 620)
+        super().__init__(parent, f"Where {desk.session.skill.name} can go", 720, 620, dismiss="Close")
         self._desk = desk
         taken = sum(not verdict.errors for verdict in found)
         hint = f"{taken} of {len(found)} take it as it is, going by their makers’ published rules. None was tried live."
         cards = scrolling(column(*map(self._card, found), STRETCH, spacing=6, margins=(0, 0, 6, 0)))
         self.fill(label(hint, "muted", wrap=True), cards, grow=cards)
-        self.close_button.setText("Close")
 
     def _card(self, verdict: Verdict) -> QWidget:
         target, status = verdict.target, "error" if verdict.errors else "good"
@@ -43,10 +42,7 @@ class HostsDialog(Dialog):
         source.setText(f'<a href="{escape(target.source)}">Rules</a> as of {escape(target.checked)}')
         use = button("Make it for this", partial(self._use, target.id), "small")
         use.setEnabled(target is not self._desk.session.target)
-        reasons = [finding.message for finding in verdict.errors[:_MOST_REASONS]]
-        reasons += (
-            [f"And {counted(more, 'more problem')}."] if (more := len(verdict.errors) - _MOST_REASONS) > 0 else []
-        )
+        reasons = first_few([finding.message for finding in verdict.errors], _MOST_REASONS)
         lines = column(*(label(reason, wrap=True) for reason in reasons), margins=(26, 0, 0, 0), spacing=2)
         top = row(icon, label(target.title, "strong"), STRETCH, source, use)
         return frame(column(top, *([lines] if reasons else []), margins=(10, 6, 8, 6), spacing=2), "card")

@@ -33,7 +33,7 @@ _PICTURE_WIDTH = 660
 
 class Manual(Dialog):
     def __init__(self, parent: QWidget, theme: Theme) -> None:
-        super().__init__(parent, "Skill Studio manual", 1020, 680)
+        super().__init__(parent, "Skill Studio manual", 1020, 680, dismiss="Close")
         order = {name: number for number, name in enumerate(_FIRST_PAGES)}
         pages = sorted(MANUAL.glob("*.md"), key=lambda page: (order.get(page.stem, len(order)), page.stem))
         self._texts = {page.name: page.read_text(encoding="utf-8") for page in pages}
@@ -42,7 +42,6 @@ class Manual(Dialog):
         self.page = RichText(theme, "Page")
         both = row(self.topics, self.page, spacing=16, grow=self.page)
         self.fill(both, grow=both)
-        self.close_button.setText("Close")
         self.topics.currentRowChanged.connect(self._show)
         self.page.anchorClicked.connect(self._follow)
         self.topics.setCurrentRow(0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from functools import partial
+from threading import Event
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
@@ -26,17 +27,17 @@ _QUIET_MS, _REFRESH_MS = 250, 80
 class Job(QObject):
     """Shows its dialog only if the work lasts long enough to be noticed."""
 
-    def __init__(self, owner: QWidget, title: str) -> None:
+    def __init__(self, owner: QWidget, title: str, writes: bool) -> None:
         super().__init__(owner)
-        self._owner, self._title = owner, title
+        self._owner, self._title, self._writes = owner, title, writes
         self.setObjectName(title)
         self.running = True
         self._state = ("", 0, 0)
-        self._stop = [False]
+        self._stop = Event()
         self._dialog: Dialog | None = None
         self._timer = QTimer(self, interval=_QUIET_MS)
         self._timer.timeout.connect(self._show)
-        self.destroyed.connect(lambda _=None, stop=self._stop: stop.insert(0, True))  # Its window has closed.
+        self.destroyed.connect(lambda _=None, stop=self._stop: stop.set())  # Its window has closed.
 
     def start(
         self, work: Callable[[Progress], T], done: Callable[[T], object], failed: Callable[[StudioError], object]
@@ -53,7 +54,7 @@ class Job(QObject):
 
     def _report(self, doing: str, done: int, total: int) -> None:
         self._state = (doing, done, total)
-        if self._stop[0]:
+        if self._stop.is_set():
             raise Cancelled
 
     def _show(self) -> None:
@@ -71,7 +72,7 @@ class Job(QObject):
 
     @property
     def awaited(self) -> bool:
-        return self.running and not self._stop[0]
+        return self.running and not self._stop.is_set()
 
     def abandon(self) -> None:
         """It stops when it next can, and reports nothing."""
@@ -82,12 +83,12 @@ class Job(QObject):
             self._cancel()
 
     def _cancel(self) -> None:
-        self._stop[0] = True
+        self._stop.set()
         self._timer.stop()
         self._dialog = None
 
     def _finish(self, report: Callable[[], object]) -> None:
-        wanted, self.running = self.running, False
+        wanted, self.running = self.running if self._writes else self.awaited, False
         self._timer.stop()
         if self._dialog:
             self._dialog.accept()
@@ -109,11 +110,12 @@ def run_with_progress(
     work: Callable[[Progress], T],
     done: Callable[[T], object],
     failed: Callable[[StudioError], object] | None = None,
+    writes: bool = False,
 ) -> None:
-    """Neither `done` nor `failed` is called if the work stops because it was cancelled."""
+    """Nothing is reported after Cancel, unless the work `writes` to the disk and had gone too far to stop."""
     owner = parent.window()
     if not any(job.awaited for job in owner.findChildren(Job, title)):  # A double click, before the dialog shows.
-        Job(owner, title).start(work, done, failed or (lambda error: tell(owner, str(error))))
+        Job(owner, title, writes).start(work, done, failed or (lambda error: tell(owner, str(error))))
 
 
 def wait_for(

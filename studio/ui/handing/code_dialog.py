@@ -25,7 +25,7 @@ from studio.wording import counted
 
 class CodeDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk) -> None:
-        super().__init__(parent, "Hand on as code", 780, 600)
+        super().__init__(parent, "Hand on as code", 780, 600, dismiss="Close")
         self._desk, self._code, self._writer = desk, "", Worker(self)
         self.language = named(QComboBox(), "Language")
         for language in LANGUAGES.values():
@@ -37,7 +37,6 @@ class CodeDialog(Dialog):
             "or save a package for each ticked one."
         )
         self.fill(label(hint, "muted", wrap=True), row(self.language, STRETCH), self.text, self.notes, grow=self.text)
-        self.close_button.setText("Close")
         self.copy = self.add_button(
             "Copy this code", lambda: QApplication.clipboard().setText(self._code), False, False
         )
@@ -74,7 +73,9 @@ class CodeDialog(Dialog):
             confirm_losses(
                 self,
                 losses,
-                lambda: run_with_progress(self, "Saving", write, lambda _: tell(self, done), self.show_problem),
+                lambda: run_with_progress(
+                    self, "Saving", write, lambda _: tell(self, done), self.show_problem, writes=True
+                ),
             )
 
         run_with_progress(self, "Getting ready", work, lambda planned: confirm(*planned), self.show_problem)

@@ -1,13 +1,11 @@
 """Export: what ships and what does not, and then the writing."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from studio.checks import blocks
 from studio.checks.finding import Finding
 from studio.errors import StudioError
 from studio.export import Export, prepare_export, write_export
@@ -20,32 +18,36 @@ from studio.skill.keeping import history_may_fail
 from studio.skill.workspace import with_outside_changes
 from studio.store.folders import documents_folder
 from studio.targets import Layout
+from studio.ui.chat.model_choice import setup_of
 from studio.ui.dialogs.agent_details import AgentDetailsDialog
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.dialogs.system import pick_folder
+from studio.ui.handing.contents_tree import ContentsTree
 from studio.ui.handing.gate import confirm_losses
 from studio.ui.handing.upload_steps import UploadSteps
 from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
-from studio.ui.look.marking import named, tip, with_role
 from studio.ui.look.widgets import SEVERITY_WORDS, button, label, line_edit, status_icon
 from studio.ui.model import Desk
-from studio.ui.testing.hooks import latest_results
-from studio.ui.write.findings import place_of
-from studio.wording import counted, file_size
+from studio.ui.model.places import place_of
+from studio.wording import counted
 
 _MOST_LISTED_FINDINGS = 100
 
 
 def start_export(parent: QWidget, desk: Desk) -> None:
     desk.saver.flush()
-    workspace, target = desk.session.workspace, desk.session.target
+    workspace, target, setup = desk.session.workspace, desk.session.target, setup_of(desk)
+    unsaved = {draft.skill.folder for draft in desk.session.drafts if draft.unsaved}
 
     def prepare(progress: Progress) -> tuple[Export, list[Contents], str]:
-        export = prepare_export(with_outside_changes(workspace, unsaved), target, progress)
-        return export, contents_of(export, progress), latest_results(desk, export.packages)
+        from studio.evals.runs import Results
+        from studio.evals.sheets import latest_in_brief
 
-    unsaved = {draft.skill.folder for draft in desk.session.drafts if draft.unsaved}
+        export = prepare_export(with_outside_changes(workspace, unsaved), target, progress)
+        tested = latest_in_brief(replace(setup, packages=export.packages), export.packages, Results())
+        return export, contents_of(export, progress), tested
+
     run_with_progress(
         parent, "Getting ready to export", prepare, lambda ready: ExportDialog(parent, desk, *ready).open()
     )
@@ -58,21 +60,11 @@ class ExportDialog(Dialog):
         self._key = f"export:{export.target.id}:{desk.session.root}"
         blocking = export.report.blocking()
         usual = (
-            documents_folder()
-            / "Skill Studio"
-            / "Exports"
-            / f"{export.workspace.settings.folder.name} {export.target.id}"
+            documents_folder() / "Skill Studio/Exports" / f"{export.workspace.settings.folder.name} {export.target.id}"
         )
         self.destination = line_edit("Folder to export to", text=desk.preferences.get(self._key, str(usual)))
         self.sheet = QCheckBox("Also save a one-page list of contents, for whoever signs it off")
-        self.tree = with_role(named(QTreeWidget(columnCount=2), "What ships", headerHidden=True, indentation=16), "box")
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        for skill, report in zip(contents, export.report.skills, strict=True):
-            self._list(
-                skill, {f.file: f.severity for f in reversed(report.findings) if blocks(f)}, expanded=len(contents) <= 4
-            )
+        self.tree = ContentsTree(desk.theme, contents, export.report.skills)
         browse = button(
             "Choose…", lambda: pick_folder(self, "Export to", lambda folder: self.destination.setText(str(folder)))
         )
@@ -112,27 +104,6 @@ class ExportDialog(Dialog):
             notices.append(label(f"{counted(warnings, 'warning')} will not stop the export.", "muted"))
         return notices
 
-    def _list(self, contents: Contents, held: Mapping[str | None, str], expanded: bool) -> None:
-        left_out = f", {len(contents.left_out):,} left out" if contents.left_out else ""
-        top = QTreeWidgetItem(
-            self.tree, [contents.name, f"{counted(len(contents.files), 'file')}, {file_size(contents.size)}{left_out}"]
-        )
-        lines = [
-            (f.path, f"{f'Labelled {f.label} · ' if f.label else ''}{file_size(f.size)}", held.get(f.path, "good"))
-            for f in contents.files
-        ]
-        for path, note, icon in [
-            *lines,
-            *((item.path, f"Left out: {item.reason}", "close") for item in contents.left_out),
-        ]:
-            item = QTreeWidgetItem(top, [path, note])
-            item.setIcon(0, self._desk.theme.icon(icon, "muted" if icon == "close" else icon))
-            item.setToolTip(0, tip(path))
-            item.setForeground(1, self._desk.theme.colour("muted"))
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        top.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        top.setExpanded(expanded or bool(contents.left_out))
-
     def _go(self, folder: Path | None, finding: Finding) -> None:
         session = self._desk.session
         if not folder:
@@ -140,7 +111,7 @@ class ExportDialog(Dialog):
         elif draft := session.draft_in(folder):
             self.reject()
             session.open(draft)
-            session.reveal(place_of(finding, session))
+            session.reveal(place_of(finding, session.skill, session.path))
 
     def _edit_agent(self, focus: str = "name") -> None:
         self._desk.preferences.set(**{self._key: self.destination.text()})
@@ -150,11 +121,8 @@ class ExportDialog(Dialog):
         details.open()
 
     def _plan(self) -> None:
-        destination, with_sheet, export = (
-            Path(self.destination.text().strip()).expanduser(),
-            self.sheet.isChecked(),
-            self._export,
-        )
+        destination = Path(self.destination.text().strip()).expanduser()
+        export, with_sheet = self._export, self.sheet.isChecked()
         if not destination.is_absolute():
             raise StudioError("Choose the folder to save in.")
 
@@ -177,7 +145,7 @@ class ExportDialog(Dialog):
                 for package in export.packages:
                     history.record(package.skill, Kind.EXPORT, export.target.short_title)
 
-        run_with_progress(self, "Exporting", work, lambda _: self._finish(plan), self.show_problem)
+        run_with_progress(self, "Exporting", work, lambda _: self._finish(plan), self.show_problem, writes=True)
 
     def _finish(self, plan: Plan) -> None:
         self._desk.preferences.set(**{self._key: str(plan.destination)})

@@ -10,6 +10,7 @@ from studio.export import Export, prepare_handover
 from studio.progress import Progress
 from studio.ui.look.messages import ask
 from studio.ui.model import Desk
+from studio.wording import first_few
 
 _MOST_LISTED_LOSSES = 15
 
@@ -18,8 +19,11 @@ def confirm_losses(parent: QWidget, losses: list[str], go_on: Callable[[], objec
     if not losses:
         go_on()
         return
-    more = [f"and {len(losses) - _MOST_LISTED_LOSSES:,} more"] if len(losses) > _MOST_LISTED_LOSSES else []
-    lines = ["These files in that folder are no longer part of your skills:", "", *losses[:_MOST_LISTED_LOSSES], *more]
+    lines = [
+        "These files in that folder are no longer part of your skills:",
+        "",
+        *first_few(losses, _MOST_LISTED_LOSSES),
+    ]
     ask(parent, "\n".join(lines), {"Remove them and go on": go_on})
 
 

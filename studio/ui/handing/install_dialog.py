@@ -17,9 +17,12 @@ from studio.ui.look.marking import named
 from studio.ui.look.messages import tell
 from studio.ui.look.widgets import label
 from studio.ui.model import Desk
-from studio.wording import counted
+from studio.wording import counted, first_few
 
 _DIFF_CLASSES = {"+": "added", "-": "removed"}
+
+
+_MOST_LINES = 600
 
 
 class InstallDialog(Dialog):
@@ -51,7 +54,12 @@ class InstallDialog(Dialog):
         owner, theme = self._owner, self._desk.theme
         done = f"{counted(len(install.skills), 'skill')} installed in {install.plan.destination}."
         write = partial(
-            run_with_progress, owner, "Installing", partial(write_install, install, ()), lambda _: tell(owner, done)
+            run_with_progress,
+            owner,
+            "Installing",
+            partial(write_install, install, ()),
+            lambda _: tell(owner, done),
+            writes=True,
         )
         self.accept()
         if install.replaced:
@@ -68,4 +76,4 @@ def _differences(install: Install) -> str:
             parts.append(f"<h4>{escape(skill.name)}/{escape(difference.path)} ({difference.change})</h4>")
             lines = [line for line in difference.lines.splitlines() if not line.startswith("@@")]
             parts += [f'<p class="{_DIFF_CLASSES.get(line[:1], "same")}">{escape(line)}</p>' for line in lines]
-    return "".join(parts[:600])
+    return "".join(first_few(parts, _MOST_LINES))

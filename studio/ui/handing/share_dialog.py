@@ -10,6 +10,7 @@ from studio.ui.look.marking import named
 from studio.ui.look.texts import code_box
 from studio.ui.look.widgets import button, label
 from studio.ui.model.sharing import Sharing
+from studio.wording import first_few
 
 if TYPE_CHECKING:
     pass
@@ -19,7 +20,7 @@ _MOST_REASONS = 6
 
 class ShareDialog(Dialog):
     def __init__(self, parent: QWidget, sharing: Sharing) -> None:
-        super().__init__(parent, "Share with other programs", 700, 560)
+        super().__init__(parent, "Share with other programs", 700, 560, dismiss="Close")
         self._sharing = sharing
         self.switch = QCheckBox("Share the ticked skills while this window is open")
         self.switch.setChecked(sharing.wanted)
@@ -33,7 +34,6 @@ class ShareDialog(Dialog):
         )
         holder = column(self._setup, 0, grow=self._setup)
         self.fill(label(hint, "muted", wrap=True), self.switch, self.state, self.reasons, holder, grow=holder)
-        self.close_button.setText("Close")
         self.switch.toggled.connect(sharing.switch)
         self.client.currentIndexChanged.connect(self._show_setting)
         sharing.changed.connect(self._show)
@@ -52,10 +52,8 @@ class ShareDialog(Dialog):
             from studio.export.mcp.clients import settings_for_address
 
             status = sharing.running[0].status
-            withheld = [*status.held_back, *status.partly_served][:_MOST_REASONS]
-            self.reasons.setText(
-                "\n".join(filter(None, [status.problem, *(f"{w.name}: {w.reason}" for w in withheld)]))
-            )
+            withheld = [f"{each.name}: {each.reason}" for each in (*status.held_back, *status.partly_served)]
+            self.reasons.setText("\n".join(filter(None, [status.problem, *first_few(withheld, _MOST_REASONS)])))
             for setting in settings_for_address(sharing.running[1].address) if not self.client.count() else ():
                 self.client.addItem(setting.title, setting.text)
 

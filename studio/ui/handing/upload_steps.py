@@ -14,7 +14,7 @@ from studio.wording import counted
 
 class UploadSteps(Dialog):
     def __init__(self, parent: QWidget, export: Export, plan: Plan) -> None:
-        super().__init__(parent, "Exported, and read back to be sure", 660, 520)
+        super().__init__(parent, "Exported, and read back to be sure", 660, 520, dismiss="Close")
         target = export.target
         where = label(f"{counted(len(export.packages), 'skill')} saved in {plan.destination}", "muted", wrap=True)
 
@@ -33,5 +33,4 @@ class UploadSteps(Dialog):
         notes = [label(note, wrap=True) for note in plan.notes]
         body = scrolling(column(*notes, label("What to do next", "strong"), *steps, 6, *needs, 6, source, STRETCH))
         self.fill(where, body, grow=body)
-        self.close_button.setText("Close")
         self.add_button("Show the folder", lambda: show_folder(plan.destination), closes=False)

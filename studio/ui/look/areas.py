@@ -1,6 +1,7 @@
 """Areas that hold other widgets."""
 
 from collections.abc import Callable
+from typing import Generic
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QShowEvent
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.ui.look.layouts import column, frame, row
+from studio.ui.look.marking import W
 from studio.ui.look.theme import Theme
 from studio.ui.look.widgets import button
 
@@ -43,17 +45,17 @@ class FittingArea(QScrollArea):
         return super().viewportEvent(event)
 
 
-class LazyPage(QWidget):
+class LazyPage(QWidget, Generic[W]):
     """Builds its content when first needed, so that the window does not wait for pages that nobody has opened."""
 
-    def __init__(self, build: Callable[[], QWidget]) -> None:
+    def __init__(self, build: Callable[[], W]) -> None:
         super().__init__()
         self._build = build
         self._layout = column()
         self.setLayout(self._layout)
-        self.built: QWidget | None = None
+        self.built: W | None = None
 
-    def content(self) -> QWidget:
+    def content(self) -> W:
         if not self.built:
             self.built = self._build()
             self._layout.addWidget(self.built)

@@ -5,6 +5,7 @@ from html import escape
 from studio.documents.differences import differences
 from studio.skill.changes import changed_paths
 from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.paths import is_own_record, shown_name
 from studio.skill.search import editable_text
 from studio.wording import file_size
 
@@ -39,12 +40,12 @@ def skill_differences(before: Skill, after: Skill) -> str:
         f"<p><b>{escape(p)}</b> is left out of exports.</p>" for p in after.choices.left_out - before.choices.left_out
     ]
     paths = sorted(changed_paths(before, after), key=lambda path: (path != SKILL_FILE, path))
-    for number, path in enumerate(path for path in paths if not path.startswith(".skill-studio")):
+    for number, path in enumerate(path for path in paths if not is_own_record(path)):
         old, new = before.files_by_path.get(path), after.files_by_path.get(path)
         what = "" if path == SKILL_FILE or (old and new) else " (new)" if new else " (removed)"
         texts = [editable_text(skill, path) for skill in (before, after)] if number < _MOST_COMPARED_FILES else []
         sizes = " → ".join(file_size(file.size) for file in (old, new) if file)
         detail = differences_html(texts[0] or "", texts[1] or "") if any(texts) else f'<p class="same">{sizes}</p>'
         if detail:
-            parts.append(f"<h4>{'Instructions' if path == SKILL_FILE else escape(path)}{what}</h4>{detail}<p></p>")
+            parts.append(f"<h4>{escape(shown_name(path))}{what}</h4>{detail}<p></p>")
     return "".join(parts) or '<p class="muted">There is no difference.</p>'

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QListWidget,
@@ -11,6 +11,8 @@ from PySide6.QtWidgets import (
 
 from studio.ui.look.marking import named, tip, with_role
 
+Index = QModelIndex | QPersistentModelIndex
+NO_PARENT = QModelIndex()
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
@@ -31,6 +33,10 @@ class TickList(QListWidget):
     @property
     def current_id(self) -> str:
         return self._entries[self.currentRow()][0] if self.currentRow() >= 0 else ""
+
+    @property
+    def ticked_ids(self) -> list[str]:
+        return [key for key, _, ticked in self._entries if ticked]
 
     def go_to(self, wanted: str) -> None:
         self.setCurrentRow(next((row for row, entry in enumerate(self._entries) if entry[0] == wanted), 0))

@@ -6,6 +6,7 @@ from studio.store.preferences import Preferences
 from studio.ui.async_loop import AsyncLoop
 from studio.ui.look.theme import Theme
 from studio.ui.model.checker import Checker
+from studio.ui.model.in_use import ModelInUse
 from studio.ui.model.saver import Saver
 from studio.ui.model.session import Session
 
@@ -17,6 +18,7 @@ class Desk:
     session: Session
     saver: Saver
     checker: Checker
+    model: ModelInUse
     loop: AsyncLoop
     theme: Theme
     preferences: Preferences

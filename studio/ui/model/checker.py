@@ -15,7 +15,6 @@ from studio.errors import StudioError
 from studio.package import Package
 from studio.progress import Cancelled, Progress
 from studio.skill.draft import Draft
-from studio.skill.model import SKILL_FILE
 from studio.ui.model.session import Session
 from studio.ui.worker import Worker
 
@@ -102,9 +101,9 @@ class Checker(QObject):
             self.meters, self.outline = (), Outline()
             self.checked.emit()
             return
-        markdown = session.text if session.path != SKILL_FILE and session.path.lower().endswith(".md") else None
+
         progress = partial(self._go_on_while, lambda: session.draft is draft)
-        work = partial(_check, session.package_of(draft), self._agent_now(), markdown, progress)
+        work = partial(_check, session.package_of(draft), self._agent_now(), session.markdown, progress)
         self._first.run(work, partial(self._show, draft, session.path))
 
     def _go_on_while(self, wanted: Callable[[], bool], doing: str, done: int, total: int) -> None:
@@ -151,7 +150,7 @@ class Checker(QObject):
         self._check_others()
 
 
-def _check(package: Package, agent: AgentPackages, markdown: str | None, progress: Progress) -> Checked | None:
+def _check(package: Package, agent: AgentPackages, markdown: str, progress: Progress) -> Checked | None:
     try:
         report = check_skill(package, progress=progress)
     except Cancelled:
@@ -161,7 +160,7 @@ def _check(package: Package, agent: AgentPackages, markdown: str | None, progres
     except StudioError:  # A file cannot be read, which the report says.
         measured = ()
     spanning = check_agent(agent) if len(agent.packages) <= _FEW_SKILLS else None
-    return Checked(report, measured, outline(package.skill.body if markdown is None else markdown), spanning)
+    return Checked(report, measured, outline(markdown), spanning)
 
 
 def _check_some(stale: list[tuple[Draft, Package]], progress: Progress) -> dict[Draft, SkillReport]:

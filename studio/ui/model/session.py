@@ -1,9 +1,8 @@
 """The open workspace: its skills as drafts, which one is being edited, and every change to them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -18,19 +17,7 @@ from studio.skill.search import editable_text
 from studio.skill.settings import Settings, update_settings
 from studio.skill.workspace import Workspace
 from studio.targets import Target, load_target
-
-if TYPE_CHECKING:
-    from studio.agent.models import Model
-
-
-@dataclass(frozen=True)
-class Place:
-    """Somewhere in the open skill to take the author to."""
-
-    path: str = SKILL_FILE
-    span: tuple[int, int] | None = None
-    field: str | None = None
-    at_top: bool = False
+from studio.ui.model.places import Place
 
 
 class Session(QObject):
@@ -46,7 +33,6 @@ class Session(QObject):
     """A field that is stored only when it is left should store itself now."""
     erased = Signal()
     """A file is being erased for good, so whatever holds a copy of it should let go."""
-    model_changed = Signal()
     closing = Signal()
 
     def __init__(self, parent: QObject, workspace: Workspace, history: History) -> None:
@@ -56,9 +42,6 @@ class Session(QObject):
         self.drafts = [Draft(skill) for skill in workspace.skills]
         self.draft = self.drafts[0] if self.drafts else None
         self.path = SKILL_FILE
-        self.model: Model | None = None
-        """Once chosen in this window. It may hold a key that there was no keyring for."""
-        self.model_remark = ""
         self._packages: dict[Draft, Package] = {}
         self._decoded: tuple[SkillFile | None, str | None] = (None, None)
 
@@ -94,6 +77,15 @@ class Session(QObject):
             except StudioError:
                 return None
         return self._decoded[1]
+
+    @property
+    def markdown_path(self) -> str:
+        """What the preview and the outline show: the open file if it is Markdown, else the instructions."""
+        return self.path if self.path.lower().endswith(".md") and self.text is not None else SKILL_FILE
+
+    @property
+    def markdown(self) -> str:
+        return self.skill.body if self.markdown_path == SKILL_FILE else self.text or ""
 
     def package_of(self, draft: Draft) -> Package:
         """The same object until the skill or the target changes, since a package remembers its sizes."""
@@ -191,10 +183,6 @@ class Session(QObject):
         before, self.settings = self.settings, settings
         if replace(before, skills={}) != replace(settings, skills={}):
             self.settings_changed.emit()
-
-    def use_model(self, model: "Model", remark: str) -> None:
-        self.model, self.model_remark = model, remark
-        self.model_changed.emit()
 
     def follow_move(self, old: Path, new: Path) -> None:
         """A skill that was opened by itself is its own workspace."""

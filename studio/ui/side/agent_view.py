@@ -19,7 +19,7 @@ from studio.ui.look.texts import abridged, code_box
 from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.worker import Worker
-from studio.wording import counted
+from studio.wording import counted, first_few
 
 if TYPE_CHECKING:
     from studio.agent.stage import Stage
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _AFTER_TYPING_MS = 300
 _MOST_LISTED = 20
+_NOT_SHOWN = "Not shown: it is large, or not text."
 
 
 def _about(tokens: int) -> str:
@@ -36,11 +37,8 @@ def _about(tokens: int) -> str:
 class StageCard(QFrame):
     def __init__(self, desk: Desk, title: str, hint: str) -> None:
         super().__init__()
-        self.size_note, self.hint, self.box = (
-            label(role="hint"),
-            label(hint, "hint", wrap=True),
-            code_box(title, most_lines=15),
-        )
+        self.size_note, self.hint = label(role="hint"), label(hint, "hint", wrap=True)
+        self.box = code_box(title, most_lines=15)
         self.text = ""
         self.fold = Fold(desk.theme, title, frame(column(self.hint, self.box, spacing=4)), "fold", self.size_note)
         self.setLayout(column(self.fold, margins=(8, 6, 10, 8)))
@@ -132,7 +130,7 @@ class AgentViewPage(QFrame):
         self.status.setText("This skill is not ticked, so the agent does not get it." if unticked else "")
         self.status.setVisible(bool(unticked))
         omitted = [*(f"{item.name}: {item.reason}" for item in view.omitted), *form.remarks(view)]
-        self.omitted.setText("\n".join(omitted[:_MOST_LISTED]))
+        self.omitted.setText("\n".join(first_few(omitted, _MOST_LISTED)))
         self._omitted_card.setVisible(bool(omitted))
         always, loaded, files, scripts = self.cards
         always.show_text(form.text(view), f"{_about(form.standing_tokens(view))}, all skills")
@@ -140,17 +138,11 @@ class AgentViewPage(QFrame):
         skill = view.skill
         text = "" if not skill else form.loaded(session.package_of(session.current)) if form.loaded else skill.loaded
         loaded.show_text(text, _about(estimated_tokens(text)) if text else "not loaded")
-        read = (
-            [(r.name, "Not shown: it is large, or not text." if r.text is None else r.text) for r in skill.resources]
-            if skill
-            else []
-        )
-        tokens = sum(estimated_tokens(r.text or "") for r in skill.resources) if skill else 0
-        listing = "\n\n".join(f"── {name} ──\n{text}" for name, text in read)
-        files.show_text(listing, counted(len(read), "file") + (f", {_about(tokens)}" if tokens else ""))
-        scripts.show_text(
-            "\n".join(skill.scripts) if skill else "", counted(len(skill.scripts) if skill else 0, "script")
-        )
+        resources, names = (skill.resources, skill.scripts) if skill else ((), ())
+        tokens = sum(estimated_tokens(resource.text or "") for resource in resources)
+        listing = "\n\n".join(f"── {r.name} ──\n{_NOT_SHOWN if r.text is None else r.text}" for r in resources)
+        files.show_text(listing, counted(len(resources), "file") + (f", {_about(tokens)}" if tokens else ""))
+        scripts.show_text("\n".join(names), counted(len(names), "script"))
         self.costs.setText(
             f"Pasting every skill into the prompt instead would take {_about(pasted_tokens(view))} each time. "
             "A token is about three quarters of a word. Microsoft 365 does not publish its own wording."

@@ -1,48 +1,52 @@
-"""A scrolling view of Markdown that lays out only the pieces on screen, so a key costs the same at any length."""
+"""Formatted Markdown to read, select and follow links in."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
+    QColor,
+    QImage,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QResizeEvent,
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QApplication
+from PySide6.QtWidgets import QApplication
 
-from studio.documents.markdown.pieces import Piece, PieceIndex
+from studio.documents.markdown.pieces import Piece
+from studio.documents.markdown.render import render_piece
+from studio.ui.look.marking import named
+from studio.ui.look.theme import Theme
+from studio.ui.side.piece_scroller import MARGIN, PieceScroller
 
-MARGIN = 18
-_STEP = 40
-_JOINED = 10  # The gap under a block, which is closed where a table or code goes on in the next piece.
-_Slide = QAbstractSlider.SliderAction
+_KEPT_PIECES = 120
+_LONGEST_RENDERED = 30_000  # Only a single line can be this long, and laying it out would hold up typing.
+_NEAR = 600
+
 Spot = tuple[int, int]
 """A piece's start in the text, and a position in what it shows."""
 
 
-class PieceView(QAbstractScrollArea):
+class PieceView(PieceScroller):
     link_clicked = Signal(str)
 
-    def __init__(self, document_for: Callable[[Piece], QTextDocument]) -> None:
-        super().__init__()
-        self._document_for = document_for
-        self.index = PieceIndex()
-        self._top, self._hidden = 0, 0.0
-        """An offset in the first piece on screen, and how much of its height is above the edge."""
+    def __init__(self, theme: Theme, name: str, pictures: Callable[[str], QImage | None] = lambda _: None) -> None:
+        super().__init__(lambda piece: self._document(piece._replace(start=0)))  # One that only moved is kept.
+        self._theme, self._picture_at = theme, pictures
+        self._document = lru_cache(_KEPT_PIECES)(self._typeset)
+        self.definitions: tuple[tuple[str, str], ...] = ()
+        self.marked = (0, "")
+        """Words to highlight, where they stand near the offset."""
         self._selection: tuple[Spot, Spot] | None = None
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        named(self, name).setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
-        self.verticalScrollBar().actionTriggered.connect(self._slide)
+        theme.changed.connect(self.rebuild)
 
     def set_text(self, text: str) -> None:
         if text != self.index.text:
@@ -50,99 +54,27 @@ class PieceView(QAbstractScrollArea):
             self._selection = None
             self.scroll_by(0)
 
-    def laid_out(self, piece: Piece) -> QTextDocument:
-        document, width = self._document_for(piece), self.viewport().width() - 2 * MARGIN
-        if document.textWidth() != width:
-            document.setTextWidth(width)
-        return document
-
-    def _height(self, piece: Piece) -> float:
-        if not piece.source.strip() and not piece.lead:
-            return 0
-        return self.laid_out(piece).size().height() + (-_JOINED if piece.structure.left_open else 0) + self._gap(piece)
-
-    def _gap(self, piece: Piece) -> float:
-        """Qt leaves off the bottom margin of a document's last paragraph, but not of its last table."""
-        ends_in_table = self.laid_out(piece).lastBlock().length() <= 1
-        return 0 if ends_in_table else _JOINED
-
-    def visible(self) -> Iterator[tuple[Piece, float]]:
-        """Each piece on screen, with where its top is."""
-        piece: Piece | None = self.index.at(self._top)
-        y = MARGIN - self._hidden
-        if piece and y > 0 and (above := self.index.at(piece.start - 1)):
-            yield above, y - self._height(above)
-        while piece and y < self.viewport().height():
-            yield piece, y
-            y += self._height(piece)
-            piece = self.index.at(piece.end)
-
-    def scroll_to(self, offset: int, from_top: float = 0) -> None:
-        """Put the text at `offset` that far below the top."""
-        if piece := self.index.at(min(offset, len(self.index.text) - 1)):
-            self._top, self._hidden = piece.start, self._depth(piece, offset)
-        self.scroll_by(-from_top)
-
-    def _depth(self, piece: Piece, offset: int) -> float:
-        return self._height(piece) * min(offset - piece.start, len(piece.source)) / len(piece.source)
-
-    def keep_in_view(self, offset: int) -> None:
-        room = self.viewport().height()
-        depths = (y + self._depth(piece, offset) for piece, y in self.visible() if piece.start <= offset <= piece.end)
-        if not any(0 <= depth <= room for depth in depths):
-            self.scroll_to(offset, room * 0.6)
-
-    def scroll_by(self, pixels: float) -> None:
-        if not self.isVisible():
-            return
-        self._move(pixels)
-        for last, y in list(self.visible())[-1:]:
-            if last.end == len(self.index.text):
-                self._move(min(y + self._height(last) + MARGIN - self.viewport().height(), 0))
-        self._place_slider()
-        self.viewport().update()
-
-    def _move(self, pixels: float) -> None:
-        piece, hidden = self.index.at(min(self._top, len(self.index.text) - 1)), self._hidden + pixels
-        while piece and hidden < 0 and (above := self.index.at(piece.start - 1)):
-            piece, hidden = above, hidden + self._height(above)
-        while piece and hidden > self._height(piece) and (below := self.index.at(piece.end)):
-            piece, hidden = below, hidden - self._height(piece)
-        self._top, self._hidden = (piece.start, max(hidden, 0)) if piece else (0, 0)
-
-    def _place_slider(self) -> None:
-        """It counts characters, since the height of what is off screen is not known."""
-        bar, shown = self.verticalScrollBar(), list(self.visible())
-        if bar.isSliderDown():
-            return
-
-        def offset_at(piece: Piece, pixels: float) -> int:
-            return piece.start + int(len(piece.source) * min(max(pixels, 0) / max(self._height(piece), 1), 1))
-
-        first = offset_at(shown[0][0], MARGIN - shown[0][1]) if shown else 0
-        last = offset_at(shown[-1][0], self.viewport().height() - shown[-1][1]) if shown else 0
-        bar.setRange(0, len(self.index.text) - (last - first))
-        bar.setPageStep(last - first)
-        bar.setValue(first)
-        bar.setEnabled(bar.maximum() > 0)
-
-    def _slide(self, action: int) -> None:
-        bar, page = self.verticalScrollBar(), self.viewport().height() - _STEP
-        steps = {_Slide.SliderSingleStepAdd: _STEP, _Slide.SliderPageStepAdd: page}
-        steps |= {_Slide.SliderSingleStepSub: -_STEP, _Slide.SliderPageStepSub: -page}
-        if _Slide(action) in steps:
-            self.scroll_by(steps[_Slide(action)])
-        else:
-            self.scroll_to(len(self.index.text) if bar.sliderPosition() == bar.maximum() else bar.sliderPosition())
-
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        """The slider follows the view, not the other way round."""
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.scroll_by(-(event.pixelDelta().y() or event.angleDelta().y() / 2))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def rebuild(self) -> None:
+        self._document.cache_clear()
         self.scroll_by(0)
+
+    def _typeset(self, piece: Piece) -> QTextDocument:
+        document = QTextDocument(undoRedoEnabled=False, documentMargin=0, indentWidth=26, defaultFont=self.font())
+        document.setDefaultStyleSheet(self._theme.document_css)
+        pictures: list[QImage] = []
+
+        def source(address: str) -> str | None:
+            if not (image := self._picture_at(address)):
+                return None
+            pictures.append(image)
+            return f"picture:{len(pictures)}"
+
+        if len(piece.source) > _LONGEST_RENDERED:
+            piece = piece._replace(source=piece.source[:_LONGEST_RENDERED] + " … (the rest of this line is not shown)")
+        document.setHtml(render_piece(piece, self.definitions, source))
+        for number, image in enumerate(pictures, 1):
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{number}"), image)
+        return document
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -158,16 +90,22 @@ class PieceView(QAbstractScrollArea):
                 context = QAbstractTextDocumentLayout.PaintContext()
                 context.palette = self.palette()
                 context.clip = QRectF(event.rect()).translated(-MARGIN, -round(y))
-                if cursor := self._selected_in(piece):
-                    selection, style = QAbstractTextDocumentLayout.Selection(), QTextCharFormat()
-                    style.setBackground(self.palette().highlight())
-                    style.setForeground(self.palette().highlightedText())
-                    selection.cursor, selection.format = cursor, style
-                    context.selections = [selection]
+                context.selections = list(self._highlights(piece))
                 painter.save()
                 painter.translate(MARGIN, round(y))
                 self.laid_out(piece).documentLayout().draw(painter, context)
                 painter.restore()
+
+    def _highlights(self, piece: Piece) -> Iterator[QAbstractTextDocumentLayout.Selection]:
+        offset, words = self.marked
+        if (
+            words
+            and piece.start - _NEAR <= offset <= piece.end
+            and not (at := self.laid_out(piece).find(words)).isNull()
+        ):
+            yield _highlight(at, self._theme.colour("found"), self._theme.colour("text"))
+        if cursor := self._selected_in(piece):
+            yield _highlight(cursor, self._theme.colour("accent"), self._theme.colour("on_accent"))
 
     def _selected_in(self, piece: Piece) -> QTextCursor | None:
         if not self._selection or not min(self._selection)[0] <= piece.start <= max(self._selection)[0]:
@@ -208,3 +146,11 @@ class PieceView(QAbstractScrollArea):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if (link := self._under(event)[1]) and self._selection and self._selection[0] == self._selection[1]:
             self.link_clicked.emit(link)
+
+
+def _highlight(cursor: QTextCursor, behind: QColor, letters: QColor) -> QAbstractTextDocumentLayout.Selection:
+    selection, style = QAbstractTextDocumentLayout.Selection(), QTextCharFormat()
+    style.setBackground(behind)
+    style.setForeground(letters)
+    selection.cursor, selection.format = cursor, style
+    return selection

@@ -71,21 +71,12 @@ class FileTree(QTreeWidget):
         session, report = self._session, self._desk.checker.report
         skill = session.draft.skill if session.draft else None
         worst = {f.file: f.severity for f in reversed(report.findings)} if report else {}
-        state = (
-            skill and (skill.files, skill.choices),
-            session.draft,
-            session.path,
-            worst,
-            self._desk.theme.document_css,
-        )
+        content = skill and (skill.files, skill.choices)
+        state = (content, session.draft, session.path, worst, self._desk.theme.document_css)
         if state == self._files:
             return
         self._files = state
-        files = (
-            [file for file in skill.files if file.path == session.path or not _NOT_LISTED.match(file.path)]
-            if skill
-            else []
-        )
+        files = [f for f in (skill.files if skill else ()) if f.path == session.path or not _NOT_LISTED.match(f.path)]
         self.blockSignals(True)
         if self._listed != (listed := (session.draft, [file.path for file in files])):
             self._listed = listed

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListView
 from studio.skill.model import SKILL_FILE
 from studio.ui.look.marking import named
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 
 
 class OutlineList(QListView):
@@ -36,7 +36,7 @@ class OutlineList(QListView):
 
     def _go(self, index: QModelIndex) -> None:
         session = self._desk.session
-        path = session.path if session.path.lower().endswith(".md") else SKILL_FILE
+        path = session.markdown_path
         offset = self._desk.checker.outline.headings[index.row()].offset
         offset += session.skill.body_start if path == SKILL_FILE else 0
         self.clearSelection()

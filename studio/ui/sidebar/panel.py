@@ -1,3 +1,5 @@
+"""Stacks the three lists, each under its heading."""
+
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt

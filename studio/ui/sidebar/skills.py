@@ -3,18 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.skill.draft import Draft
+from studio.ui.look.lists import NO_PARENT, Index
 from studio.ui.look.marking import named, tip
 from studio.ui.look.widgets import SEVERITY_WORDS
 from studio.ui.model import Desk
 
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_NO_PARENT = QModelIndex()
 
 
 class _Skills(QAbstractListModel):
@@ -28,10 +27,10 @@ class _Skills(QAbstractListModel):
         self.drafts = list(self._desk.session.drafts)
         self.endResetModel()
 
-    def rowCount(self, parent: _Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
         return len(self.drafts)
 
-    def flags(self, index: _Index) -> Qt.ItemFlag:
+    def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
 
     def status(self, draft: Draft) -> tuple[str, str]:
@@ -41,7 +40,7 @@ class _Skills(QAbstractListModel):
             return "waiting", "Being checked"
         return (report.worst, SEVERITY_WORDS[report.worst]) if report.worst else ("good", "Ready")
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         draft = self.drafts[index.row()]
         match role:
             case _Role.DisplayRole:
@@ -54,7 +53,7 @@ class _Skills(QAbstractListModel):
                 return tip(f"{self.status(draft)[1]}\nThe agent gets the skills that are ticked.\n{draft.skill.folder}")
         return None
 
-    def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         draft = self.drafts[index.row()]
         choices = replace(draft.skill.choices, ticked=Qt.CheckState(value) is Qt.CheckState.Checked)
         self._desk.session.edit(replace(draft.skill, choices=choices), draft=draft)
@@ -66,11 +65,11 @@ class _StatusAtRight(QStyledItemDelegate):
         super().__init__(parent)
         self._skills, self._theme = skills, desk.theme
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         option.text = option.fontMetrics.elidedText(option.text, Qt.TextElideMode.ElideRight, option.rect.width() - 58)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         status = self._skills.status(self._skills.drafts[index.row()])[0]
         place = QRect(option.rect.right() - 22, option.rect.center().y() - 7, 16, 16)

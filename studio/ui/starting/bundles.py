@@ -14,10 +14,13 @@ from studio.ui.look.lists import TickList
 from studio.ui.look.texts import GrowingText, abridged
 from studio.ui.look.widgets import label
 from studio.ui.starting.destination import Destination
-from studio.wording import counted, listed, shortened
+from studio.wording import counted, first_few, listed, shortened
 
 if TYPE_CHECKING:
     from studio.ui.window import MainWindow
+
+
+_MOST_PROBLEMS = 10
 
 
 def import_bundles(window: "MainWindow", paths: Sequence[Path], then: Callable[[], object] = lambda: None) -> None:
@@ -29,7 +32,7 @@ def import_bundles(window: "MainWindow", paths: Sequence[Path], then: Callable[[
             except StudioError as error:
                 problems.append(Note("unreadable", str(error)))
         if not bundles:
-            raise StudioError("\n\n".join(note.message for note in problems[:10]))
+            raise StudioError("\n\n".join(first_few([note.message for note in problems], _MOST_PROBLEMS)))
         notes = (*problems, *(note for bundle in bundles for note in bundle.notes))
         return Bundle(tuple(skill for bundle in bundles for skill in bundle.skills), notes)
 
@@ -41,7 +44,7 @@ class BundleDialog(Dialog):
         self, window: "MainWindow", paths: Sequence[Path], bundle: Bundle, then: Callable[[], object] = lambda: None
     ) -> None:
         super().__init__(window, f"Import from {listed([shortened(path.name, 45) for path in paths], 3)}", 760, 440)
-        skills, self._wanted = bundle.skills, dict(enumerate(bundle.skills))
+        skills = bundle.skills
         self.skills = TickList("Skills to import")
         self.skills.show_entries(
             (str(number), f"{shortened(skill.name)} · {counted(len(skill.files) + 1, 'file')}", True)
@@ -58,17 +61,13 @@ class BundleDialog(Dialog):
         destination = Destination(window, self, skills[0].name if len(skills) == 1 else paths[0].name.partition(".")[0])
 
         def write() -> None:
-            chosen = [self._wanted[number] for number in sorted(self._wanted)]
+            chosen = [skills[int(number)] for number in self.skills.ticked_ids]
             destination.write(lambda: chosen, then)
 
-        def tick(key: str, on: bool) -> None:
-            self._wanted.update({int(key): skills[int(key)]}) if on else self._wanted.pop(int(key))
-            self._count()
-
         self._import = self.add_button("Import", write, closes=False)
-        self.skills.ticked.connect(tick)
+        self.skills.ticked.connect(self._count)
         self._count()
 
     def _count(self) -> None:
-        self._import.setText(f"Import {counted(len(self._wanted), 'skill')}")
-        self._import.setEnabled(bool(self._wanted))
+        self._import.setText(f"Import {counted(len(self.skills.ticked_ids), 'skill')}")
+        self._import.setEnabled(bool(self.skills.ticked_ids))

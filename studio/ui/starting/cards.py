@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 
-from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QFrame, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QRadioButton, QWidget
 
 from studio.ui.look.layouts import STRETCH, clear, column, frame, row, scrolling
 from studio.ui.look.marking import literal
@@ -38,10 +37,6 @@ class Paged(QFrame):
         widgets = [widget for number in numbers for widget in self._build(number, number == self._first)]
         for widget in widgets:
             self._cards.addWidget(widget)
-        if self.isVisible():  # New widgets would otherwise come last for the Tab key.
-            stops = [stop for stop in self.findChildren(QAbstractButton) if stop not in (self._back, self._on)]
-            for earlier, later in pairwise([self._back, self._on, *stops]):
-                self.setTabOrder(earlier, later)
         self._position.setText(f"{numbers.start + 1:,} to {numbers.stop:,} of {self._count:,}")
         self._back.setEnabled(numbers.start > 0)
         self._on.setEnabled(numbers.stop < self._count)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from studio.intake.updating import Difference
-from studio.skill.model import SKILL_FILE
+from studio.skill.paths import shown_name
 from studio.ui.look.differences import differences_html
 from studio.ui.look.layouts import column
 from studio.ui.look.marking import named
@@ -17,15 +17,11 @@ from studio.ui.look.theme import Theme
 _CHARACTERS_IN_A_PART = 25_000
 
 
-def title_of(path: str) -> str:
-    return "Instructions" if path == SKILL_FILE else path
-
-
 def in_parts(differences: Iterable[Difference], if_none: str) -> list[str]:
     """As HTML. Comparing is slow, so this belongs on a worker."""
     parts = [""]
     for difference in differences:
-        title = heading = f"<h4>{escape(title_of(difference.path))}</h4>"
+        title = heading = f"<h4>{escape(shown_name(difference.path))}</h4>"
         for line in differences_html(difference.before, difference.after).split("</p>")[:-1]:
             if len(parts[-1]) > _CHARACTERS_IN_A_PART:
                 parts.append("")

@@ -86,4 +86,4 @@ class Destination(QFrame):
             (failed or dialog.show_problem)(error) if isValid(dialog) else tell(window, str(error))
 
         self._writing = True
-        run_with_progress(window, "Creating the skills", work, finish, fail)
+        run_with_progress(window, "Creating the skills", work, finish, fail, writes=True)

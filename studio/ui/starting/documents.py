@@ -21,13 +21,13 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.look.layouts import column, frame, row
 from studio.ui.look.widgets import label
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 from studio.ui.starting.destination import target_in
 from studio.ui.starting.live import Live
 from studio.ui.starting.questions import QuestionList
 from studio.ui.starting.reader import Reader
 from studio.ui.starting.review import ReviewDialog
-from studio.wording import listed, shortened
+from studio.wording import first_few, listed, shortened
 
 if TYPE_CHECKING:
     from studio.ui.window import MainWindow
@@ -44,8 +44,7 @@ def _read(paths: Sequence[Path], progress: Progress) -> tuple[list[Source], str]
             sources[source.path] = source
         except StudioError as error:
             problems.append(str(error))
-    more = [f"{len(problems) - _MOST_PROBLEMS:,} more cannot be read."] if len(problems) > _MOST_PROBLEMS else []
-    words = "\n\n".join([*problems[:_MOST_PROBLEMS], *more])
+    words = "\n\n".join(first_few(problems, _MOST_PROBLEMS))
     if not sources:
         raise StudioError(words)
     return list(sources.values()), words
@@ -63,7 +62,6 @@ def make_skills(window: "MainWindow", paths: Sequence[Path]) -> None:
         sources, problems = _read(paths, progress)
         progress("Drafting the skills", 0, 0)
         first = outcome_of(sources, Decisions(splits=suggest_plan(sources, target).splits), target)
-        progress("Drafting the skills", 1, 1)
         return sources, first, problems
 
     def show(sources: list[Source], first: Outcome, problems: str) -> None:

@@ -12,9 +12,9 @@ from studio.ui.look.texts import GrowingText
 from studio.ui.look.theme import Theme
 from studio.ui.look.widgets import label, line_edit
 from studio.ui.starting.reader import Reader
+from studio.ui.write.form import DESCRIPTION_LABEL
 from studio.wording import counted
 
-_DESCRIPTION = "What does it do, and when should the agent use it?"
 _TABLES = "Tables that this skill gets"
 _MOST_TABLES_IN_VIEW = 2.6  # Part of a row shows that there are more.
 
@@ -27,11 +27,11 @@ class DraftPanel(QFrame):
         self.typed: dict[str, Wording] = {}
         self.draft_id = ""
         self.name, self._saved_as = line_edit("Name"), label(role="hint")
-        self.description = GrowingText(_DESCRIPTION, lines=(2, 4))
+        self.description = GrowingText(DESCRIPTION_LABEL, lines=(2, 4))
         self.tables = TickList(_TABLES)
         self._table_box = frame(column(2, label(_TABLES, "strong"), self.tables, spacing=4))
         self.reader = Reader(theme, "What the agent will read")
-        fields = row(label("Name", "strong"), STRETCH, self._saved_as), self.name, 2, label(_DESCRIPTION, "strong")
+        fields = row(label("Name", "strong"), STRETCH, self._saved_as), self.name, 2, label(DESCRIPTION_LABEL, "strong")
         self.setLayout(column(*fields, self.description, self._table_box, 4, self.reader, spacing=4, grow=self.reader))
         self._showing = False
         self.name.textEdited.connect(self._store)

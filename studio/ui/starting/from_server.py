@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.errors import StudioError
 from studio.progress import Progress
@@ -11,12 +10,11 @@ from studio.skill.model import Skill
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.look.layouts import row
-from studio.ui.look.lists import list_box
-from studio.ui.look.marking import tip
+from studio.ui.look.lists import TickList
 from studio.ui.look.messages import tell
 from studio.ui.look.widgets import button, label, line_edit
 from studio.ui.model import Desk
-from studio.wording import shortened
+from studio.wording import first_few, shortened
 
 _MOST_NOTES = 10
 
@@ -26,12 +24,10 @@ class ServerDialog(Dialog):
         super().__init__(parent, "Bring in skills from a server", 680, 500)
         self._desk, self._owner = desk, parent.window()
         self._listed_from = ("", "")
-        self.address, self.token = (
-            line_edit("Address", "https://example.com/mcp"),
-            line_edit("Token", "Token, if it needs one"),
-        )
+        self.address = line_edit("Address", "https://example.com/mcp")
+        self.token = line_edit("Token", "Token, if it needs one")
         self.token.setEchoMode(QLineEdit.EchoMode.Password)
-        self.skills = list_box("Skills on the server")
+        self.skills = TickList("Skills on the server")
         hint = (
             "Give the address of an MCP server. "
             "Any scripts that come from it wait for your review before they can ship."
@@ -51,18 +47,13 @@ class ServerDialog(Dialog):
 
     def _show(self, place: tuple[str, str], skills: dict[str, str]) -> None:
         self._listed_from = place
-        self.skills.clear()
-        for name, description in skills.items():
-            item = QListWidgetItem(f"{name}: {shortened(' '.join(description.split()), 120)}", self.skills)
-            item.setData(Qt.ItemDataRole.UserRole, name)
-            item.setToolTip(tip(shortened(description, 1024)))
-            item.setCheckState(Qt.CheckState.Unchecked)
+        self.skills.show_entries(
+            (name, f"{name}: {shortened(' '.join(about.split()), 1024)}", False) for name, about in skills.items()
+        )
         self.bring.setEnabled(bool(skills))
 
     def _bring(self) -> None:
-        items = map(self.skills.item, range(self.skills.count()))
-        names = [item.data(Qt.ItemDataRole.UserRole) for item in items if item.checkState() is Qt.CheckState.Checked]
-        if not names:
+        if not (names := self.skills.ticked_ids):
             raise StudioError("Tick the skills that you want.")
         (address, token), into = self._listed_from, self._desk.session.workspace.home_for_new_skills
 
@@ -72,13 +63,15 @@ class ServerDialog(Dialog):
             imported = import_from_server(address, into, names, progress, token)
             return list(imported.skills), [note.message for note in imported.notes]
 
-        run_with_progress(self, "Bringing them in", work, lambda result: self._finish(*result), self.show_problem)
+        run_with_progress(
+            self, "Bringing them in", work, lambda result: self._finish(*result), self.show_problem, writes=True
+        )
 
     def _finish(self, skills: list[Skill], notes: list[str]) -> None:
         self._desk.session.add(skills)
         self.accept()
         if notes:
-            tell(self._owner, "\n".join(notes[:_MOST_NOTES]))
+            tell(self._owner, "\n".join(first_few(notes, _MOST_NOTES)))
 
 
 def _skills_at(address: str, token: str, progress: Progress) -> dict[str, str]:

@@ -1,15 +1,16 @@
 """Asks a model for text, and shows it as a difference to accept or reject."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from studio.agent.models import Model
 from studio.agent.setup import HeldBackError, Setup
 from studio.errors import StudioError
 from studio.skill.model import Skill
-from studio.ui.chat.model_choice import ask_before_sending, with_model
+from studio.ui.chat.model_choice import ask_before_sending, setup_of, with_model
 from studio.ui.dialogs.comparing import compare
 from studio.ui.dialogs.progress import wait_for
 from studio.ui.look.differences import differences_html
@@ -17,43 +18,49 @@ from studio.ui.look.messages import tell
 from studio.ui.model import Desk
 
 
-class Proposal(NamedTuple):
-    title: str
-    is_description: bool
+def draft_it(parent: QWidget, desk: Desk) -> None:
+    async def write(setup: Setup) -> Skill:
+        from studio.agent.drafting import draft_instructions  # Slow, so not on the UI thread.
+
+        return await draft_instructions(setup)
+
+    _propose(parent, desk, "A draft of the instructions", write, lambda skill: skill.body)
 
 
-DRAFT = Proposal("A draft of the instructions", is_description=False)
-DESCRIPTION = Proposal("A suggested description", is_description=True)
+def suggest_description(parent: QWidget, desk: Desk) -> None:
+    async def write(setup: Setup) -> Skill:
+        from studio.agent import drafting
+
+        return await drafting.suggest_description(setup)
+
+    _propose(parent, desk, "A suggested description", write, lambda skill: skill.description)
 
 
-def propose(parent: QWidget, desk: Desk, proposal: Proposal) -> None:
+def _propose(
+    parent: QWidget, desk: Desk, title: str, write: Callable[[Setup], Awaitable[Skill]], part: Callable[[Skill], str]
+) -> None:
     session = desk.session
     session.finishing_input.emit()
     draft, before, package = session.current, session.skill, session.package_of(session.current)
 
-    def send(setup: Setup) -> None:
-        async def work() -> tuple[Skill, str]:
-            from studio.agent.drafting import draft_instructions, suggest_description  # Slow, so not on the UI thread.
+    def send(model: Model) -> None:
+        setup = replace(setup_of(desk, model), packages=[package], instructions="")
 
-            if proposal.is_description:
-                after = await suggest_description(setup)
-                return after, differences_html(before.description, after.description)
-            after = await draft_instructions(setup)
-            return after, differences_html(before.body, after.body)
+        async def work() -> tuple[Skill, str]:
+            after = await write(setup)
+            return after, differences_html(part(before), part(after))
 
         def show(after: Skill, differences: str) -> None:
-            hint = f"{setup.model.title} wrote this and may be wrong, so read it first. You can edit it, or undo it."
-            accept = partial(session.propose, draft, before, after)
-            compare(parent, desk.theme, proposal.title, hint, differences, {"Accept": accept}).close_button.setText(
-                "Reject"
-            )
+            hint = f"{model.title} wrote this and may be wrong, so read it first. You can edit it, or undo it."
+            choices = {"Accept": partial(session.propose, draft, before, after)}
+            compare(parent, desk.theme, title, hint, differences, choices, dismiss="Reject")
 
         def fail(error: StudioError) -> None:
             if isinstance(error, HeldBackError):
-                ask_before_sending(parent, error, partial(send, replace(setup, may_send=setup.may_send | error.keys)))
+                ask_before_sending(parent, desk, model, error, send)
             else:
                 tell(parent, str(error))
 
-        wait_for(parent, desk, f"{setup.model.title} is writing", work, lambda result: show(*result), fail)
+        wait_for(parent, desk, f"{model.title} is writing", work, lambda result: show(*result), fail)
 
-    with_model(parent, desk, lambda model: send(Setup([package], session.target, model)))
+    with_model(parent, desk, send)

@@ -1,70 +1,25 @@
 """A skill that is not open yet, formatted for reading."""
 
-from functools import lru_cache
-from urllib.parse import unquote
-
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QShowEvent, QTextCharFormat, QTextDocument
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from studio.documents.markdown.pieces import Piece
-from studio.documents.markdown.render import render_piece
 from studio.intake.deciding import Pages
-from studio.skill.mentions import readings
+from studio.skill.mentions import linked_path
 from studio.skill.model import SKILL_FILE
 from studio.ui.look.layouts import STRETCH, column, frame, row
 from studio.ui.look.marking import named, with_role
 from studio.ui.look.theme import Theme
 from studio.ui.look.widgets import label
 from studio.ui.side.piece_view import PieceView
-from studio.wording import shortened
 
-_KEPT_PIECES = 60
-_LONGEST_RENDERED = 30_000
 _ABOVE_A_SPOT = 70
-_NEAR = 600
-
-
-class _Page(PieceView):
-    def __init__(self, theme: Theme, name: str) -> None:
-        super().__init__(lambda piece: self._document(piece))
-        self._theme, self._document = theme, lru_cache(_KEPT_PIECES)(self._build)
-        self._marked = (0, "")
-        named(self, name).setFrameShape(QFrame.Shape.NoFrame)
-
-    def mark(self, offset: int, words: str) -> None:
-        """Highlight `words` where they stand near `offset`."""
-        if (offset, words) != self._marked:
-            self._marked = (offset, words)
-            self._document.cache_clear()
-            self.viewport().update()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.scroll_by(0)
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() is QEvent.Type.PaletteChange:
-            self._document.cache_clear()
-
-    def _build(self, piece: Piece) -> QTextDocument:
-        document = QTextDocument(undoRedoEnabled=False, documentMargin=0, indentWidth=26, defaultFont=self.font())
-        document.setDefaultStyleSheet(self._theme.document_css)
-        shown = piece._replace(source=shortened(piece.source, _LONGEST_RENDERED))
-        document.setHtml(render_piece(shown, (), lambda address: None))
-        offset, words = self._marked
-        if words and piece.start - _NEAR <= offset <= piece.end and not (found := document.find(words)).isNull():
-            look = QTextCharFormat()
-            look.setBackground(self._theme.colour("found"))
-            found.mergeCharFormat(look)
-        return document
 
 
 class Reader(QFrame):
     def __init__(self, theme: Theme, title: str) -> None:
         super().__init__()
         self._pages: Pages = {}
-        self.page = _Page(theme, title)
+        self.page = PieceView(theme, title)
+        self.page.setFrameShape(QFrame.Shape.NoFrame)
         self.files = with_role(named(QComboBox(), "File to show"), "small")
         self.files.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.files.setMaximumWidth(260)
@@ -89,7 +44,7 @@ class Reader(QFrame):
             self._show(path)
 
     def go_to(self, path: str, offset: int = 0, words: str = "") -> None:
-        self.page.mark(offset, words)
+        self.page.marked = (offset, words)
         self._show(path)
         self.page.scroll_to(offset, _ABOVE_A_SPOT)
 
@@ -98,6 +53,5 @@ class Reader(QFrame):
         self.page.set_text(self._pages.get(path, ""))
 
     def _follow(self, address: str) -> None:
-        paths = readings(unquote(address.partition("#")[0]), self.files.currentData())
-        if path := next((path for path in paths if path in self._pages), None):
+        if path := linked_path(address, self.files.currentData(), self._pages):
             self.go_to(path)

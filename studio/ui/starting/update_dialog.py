@@ -13,13 +13,14 @@ from studio.intake.updating import Difference, Update, prepare_update
 from studio.skill.changes import changed_paths
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.origin import ORIGIN_FILE, Origin
+from studio.skill.paths import shown_name
 from studio.ui.dialogs.base import LargeDialog
 from studio.ui.look.layouts import clear, column, frame, row
 from studio.ui.look.marking import named
 from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.starting.cards import Paged, either
-from studio.ui.starting.changes import ChangeView, in_parts, title_of
+from studio.ui.starting.changes import ChangeView, in_parts
 from studio.ui.starting.live import Live
 from studio.ui.starting.questions import QuestionList
 from studio.wording import counted, shortened
@@ -107,7 +108,7 @@ class UpdateDialog(LargeDialog):
     def _clash_card(self, entry: tuple[str, Clash]) -> QWidget:
         path, clash = entry
         texts = [shortened(text.strip(), _LONGEST_QUOTED) or "(removed)" for text in (clash.mine, clash.theirs)]
-        content = column(label(title_of(path), "section"), margins=(12, 8, 8, 8), spacing=3)
+        content = column(label(shown_name(path), "section"), margins=(12, 8, 8, 8), spacing=3)
         card = frame(content, "card")
 
         def choose(theirs: bool) -> None:

@@ -41,7 +41,10 @@ def choose_source(parent: QWidget, desk: Desk) -> None:
         return changed, [way(origin, changed, os.path.isfile(origin.path)) for origin in origins]
 
     def offer(changed: list[Origin], ways: list[Way]) -> None:
-        ways[0].act() if len(changed) == len(ways) == 1 else choose_way(parent, f"Update {skill.name}", ways)
+        if len(changed) == len(ways) == 1:
+            ways[0].act()
+        else:
+            choose_way(parent, f"Update {skill.name}", ways)
 
     run_with_progress(parent, "Looking for the source", look, lambda found: offer(*found))
 

@@ -88,9 +88,9 @@ class AnswersView(QFrame):
         elif not chosen.attempts:
             sentences = [expectation.sentence for expectation in chosen.case.to_check] or [NOTHING_TO_CHECK]
             self._detail.addWidget(_card(label("Expectations", "section"), *map(_wrapped, sentences)))
-        for tried in chosen.attempts if chosen else ():
-            assert chosen
-            self._detail.addWidget(self._attempt(chosen.case.key, tried), 1)
+        else:
+            for tried in chosen.attempts:
+                self._detail.addWidget(self._attempt(chosen.case.key, tried), 1)
 
     def _attempt(self, key: str, tried: Attempt) -> QWidget:
         parts: list[QWidget | QLayout] = [label(tried.way.words, "section")]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QFrame, QWidget
@@ -86,8 +85,8 @@ class CaseDialog(Dialog):
         self.ideal.setPlainText(case.expected_output)
         self._attached, self._expectations = column(spacing=0), column(spacing=6)
         attach = button("Attach a file…", partial(pick_files, self, "Files for the question", self._attach), "link")
-        self._more = button("Add an expectation", lambda: self._add_row().kind.setFocus(), "link")
-        area = scrolling(column(self._expectations, row(self._more, STRETCH), STRETCH, spacing=4))
+        more = button("Add an expectation", lambda: self._add_row().kind.setFocus(), "link")
+        area = scrolling(column(self._expectations, row(more, STRETCH), STRETCH, spacing=4))
         self.fill(
             column(label("Question", "section"), self.question, self._attached, row(attach, STRETCH), spacing=4),
             label("What you expect", "section"),
@@ -96,8 +95,6 @@ class CaseDialog(Dialog):
             grow=area,
         )
         self.add_button("Save", self._save)
-        self._last_in_order: QWidget = attach
-        self.setTabOrder(self.question, attach)
         for expectation in case.expectations or [Expectation(Expect.CONTAINS, "")]:
             self._add_row(expectation)
         self._show_files()
@@ -108,10 +105,6 @@ class CaseDialog(Dialog):
         self._rows.append(added)
         self._expectations.addWidget(added)
         added.show()
-        stops = [self._last_in_order, added.kind, added.text, added.choice, added.remove, self._more, self.ideal]
-        for first, second in pairwise(stops):
-            self.setTabOrder(first, second)
-        self._last_in_order = added.remove
         return added
 
     def _attach(self, paths: list[Path]) -> None:

@@ -16,12 +16,13 @@ from studio.evals.sheets import Sheet, latest_sheet, sheet_of
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.store.files import write_file
+from studio.ui.chat.model_choice import setup_of
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.dialogs.system import pick_new_file
 from studio.ui.look.messages import ask
 from studio.ui.model import Desk
 from studio.ui.testing import dialogs
-from studio.ui.testing.runner import Runner, Subjects, setup_of
+from studio.ui.testing.runner import Runner, Subjects
 from studio.wording import listed
 
 
@@ -111,6 +112,6 @@ def save_report(page: QWidget, desk: Desk, junit: bool) -> None:
             write_file(path, as_junit(sheets) if junit else as_html(title, sheets))
 
     def save(path: Path) -> None:
-        run_with_progress(page, "Saving the report", partial(write, path), lambda _: None)
+        run_with_progress(page, "Saving the report", partial(write, path), lambda _: None, writes=True)
 
     pick_new_file(page, "Save the results of all skills", "test-results.xml" if junit else "test-report.html", save)

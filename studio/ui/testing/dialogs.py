@@ -50,9 +50,8 @@ def show_confusion(parent: QWidget, theme: Theme, sheets: Sequence[Sheet]) -> No
         f"Not run for {listed([s.skill for s in sheets if not s.measured])}.": not all(s.measured for s in sheets),
     }
     size = min(260 + 130 * len(confusion.chosen), 1200), min(190 + table.sizeHint().height(), 680)
-    dialog = Dialog(parent, "Which skills are confused?", *size)
+    dialog = Dialog(parent, "Which skills are confused?", *size, dismiss="Close")
     dialog.fill(label(" ".join(note for note, applies in notes.items() if applies), "muted", wrap=True), table, STRETCH)
-    dialog.close_button.setText("Close")
     dialog.open()
 
 
@@ -65,7 +64,13 @@ def show_improvement(parent: QWidget, desk: Desk, draft: Draft, improvement: Imp
 
 class _RewritesDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk, draft: Draft, improvement: Improvement) -> None:
-        super().__init__(parent, "A better description" if improvement.gained else "No better description", 780, 560)
+        super().__init__(
+            parent,
+            "A better description" if improvement.gained else "No better description",
+            780,
+            560,
+            dismiss="Keep mine",
+        )
         self._desk, self._draft, self._improvement = desk, draft, improvement
         held = improvement.held_back
         self._choice = named(QComboBox(), "Rewrite")
@@ -81,7 +86,6 @@ class _RewritesDialog(Dialog):
         )
         summary = label(improvement.summary, wrap=True)
         self.fill(summary, row(self._choice, now, STRETCH, spacing=12), self._texts, check, results, grow=results)
-        self.close_button.setText("Keep mine")
         self.add_button("Use this description", self._use, primary=improvement.gained)
         self._choice.currentIndexChanged.connect(self._show)
         self._show()

@@ -13,17 +13,17 @@ from studio.evals.files import UnreadableTestsError
 from studio.evals.runs import Kind, Results, Run
 from studio.evals.sheets import TITLES, Sheet, out_of_date, sheet_of
 from studio.skill.draft import Draft
-from studio.ui.chat.model_choice import ModelButton, ready_model
+from studio.ui.chat.model_choice import ModelButton, ready_model, setup_of
 from studio.ui.look.layouts import STRETCH, column, frame, row
 from studio.ui.look.marking import named
 from studio.ui.look.messages import attempt, tell
 from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 from studio.ui.testing import commands
 from studio.ui.testing.answers import AnswersView
 from studio.ui.testing.picked import PickedView
-from studio.ui.testing.runner import Runner, setup_of
+from studio.ui.testing.runner import Runner
 from studio.ui.testing.summary import Summary
 from studio.ui.worker import Worker
 
@@ -74,7 +74,7 @@ class TestsPage(QFrame):
         session.opened.connect(self.picked.table.clearSelection)
         for signal in (session.opened, session.changed, session.listed, session.settings_changed):
             signal.connect(self._refresh)
-        for signal in (session.model_changed, desk.saver.saved, self.runner.stored):
+        for signal in (desk.model.changed, desk.saver.saved, self.runner.stored):
             signal.connect(self._refresh)
 
     def _switches(self) -> list[QPushButton]:
@@ -182,9 +182,14 @@ class TestsPage(QFrame):
         self._suggest.setEnabled(not busy)
         self._run.setEnabled(busy or bool(sheet))
         self.summary.setVisible(bool(sheet))
-        for widget in (self.picked, self._suggest, self.answers, self._add):
-            widget.setVisible(bool(sheet) and picking == (widget in (self.picked, self._suggest)))
+        for widget in (self.picked, self._suggest):
+            widget.setVisible(bool(sheet) and picking)
+        for other in (self.answers, self._add):
+            other.setVisible(bool(sheet) and not picking)
         self.setFocusProxy(self.picked if picking else self.answers)
         if sheet:
             self.summary.show_sheet(sheet, busy)
-            self.picked.show_sheet(sheet) if picking else self.answers.show_sheet(sheet, may_overrule=not busy)
+            if picking:
+                self.picked.show_sheet(sheet)
+            else:
+                self.answers.show_sheet(sheet, may_overrule=not busy)

@@ -1,7 +1,6 @@
 """The Tests page's work with a model, one job at a time."""
 
 from collections.abc import Callable, Coroutine, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,7 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.agent.models import BUILT_IN, Model
+from studio.agent.models import Model
 from studio.agent.setup import HeldBackError, Setup
 from studio.agent.trace import Source
 from studio.errors import StudioError
@@ -18,18 +17,12 @@ from studio.evals.sheets import among_the_others
 from studio.package import Package
 from studio.progress import Progress
 from studio.skill.draft import Draft
-from studio.ui.chat.model_choice import ask_before_sending, ready_model, with_model
+from studio.ui.chat.model_choice import ask_before_sending, setup_of, with_model
 from studio.ui.look.messages import attempt, tell
 from studio.ui.model import Desk
 
 T = TypeVar("T")
 Subjects = Sequence[tuple[Setup, Package]]
-
-
-def setup_of(desk: Desk, model: Model | None = None) -> Setup:
-    session = desk.session
-    model = model or ready_model(desk) or BUILT_IN
-    return Setup(session.ticked_packages(), session.target, model, session.settings.agent.instructions)
 
 
 class Runner(QObject):
@@ -40,7 +33,6 @@ class Runner(QObject):
         super().__init__(page)
         self._page, self._desk = page, desk
         self._cancel: Callable[[], object] | None = None
-        self._may_send: dict[Model, frozenset[str]] = {}
         self._keeper: _Keeper | None = None
         self.progress = ("", 0, 0)
         self.live: tuple[Draft, Run] | None = None
@@ -64,7 +56,7 @@ class Runner(QObject):
         def begin(model: Model) -> None:
             desk.session.finishing_input.emit()
             desk.saver.flush()
-            setup = replace(setup_of(desk, model), may_send=self._may_send.get(model, frozenset()))
+            setup = setup_of(desk, model)
             subjects = [(among_the_others(setup, package), package) for package in map(desk.session.package_of, drafts)]
 
             def show(progress: tuple[str, int, int]) -> None:
@@ -85,13 +77,9 @@ class Runner(QObject):
         def fail(model: Model, error: StudioError) -> None:
             self.stop()
             if isinstance(error, HeldBackError):
-                ask_before_sending(self._page, error, partial(send_anyway, model, error.keys))
+                ask_before_sending(self._page, desk, model, error, begin)
             else:
                 tell(self._page, str(error))
-
-        def send_anyway(model: Model, keys: frozenset[str]) -> None:
-            self._may_send[model] = self._may_send.get(model, frozenset()) | keys
-            begin(model)
 
         if not self.busy:
             with_model(self._page, desk, begin)

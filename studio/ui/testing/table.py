@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QApplication,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.evals.outcomes import Outcome
+from studio.ui.look.lists import Index
 from studio.ui.look.marking import named, tip
 from studio.ui.look.theme import Theme
 from studio.wording import shortened
@@ -28,7 +29,6 @@ LOOKS = {
 }
 """An icon and a colour."""
 _BAR_WIDTH, _BAR_HEIGHT, _PADDING = 56, 6, 6
-Index = QModelIndex | QPersistentModelIndex
 
 
 @dataclass(frozen=True)

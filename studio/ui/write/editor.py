@@ -129,10 +129,8 @@ class TextEditor(QPlainTextEdit):
         """Each line runs in its own direction, but Qt's plain editor has one alignment for all of them."""
         right_to_left = len(_RIGHT_TO_LEFT.findall(on_screen))
         mostly = right_to_left > 0 and 2 * right_to_left > sum(map(str.isalpha, on_screen))
-        option, side = (
-            self.document().defaultTextOption(),
-            Qt.AlignmentFlag.AlignRight if mostly else Qt.AlignmentFlag.AlignLeft,
-        )
+        option = self.document().defaultTextOption()
+        side = Qt.AlignmentFlag.AlignRight if mostly else Qt.AlignmentFlag.AlignLeft
         if option.alignment() != side:
             option.setAlignment(side)
             self.document().setDefaultTextOption(option)

@@ -20,7 +20,7 @@ from studio.ui.look.marking import with_role
 from studio.ui.look.messages import ask
 from studio.ui.look.widgets import button, icon_button, label, line_edit
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 from studio.ui.worker import Worker
 from studio.ui.write.text_pane import TextPane
 from studio.wording import counted

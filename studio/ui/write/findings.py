@@ -1,6 +1,6 @@
 """What the checks found in the open skill, each with its way out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -8,25 +8,16 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLabel
 
 from studio.checks.finding import Finding, Severity
-from studio.documents.text import line_span
 from studio.ui.look.areas import FittingArea
 from studio.ui.look.layouts import STRETCH, clear, column, row
 from studio.ui.look.marking import named, with_role
 from studio.ui.look.messages import attempt
 from studio.ui.look.widgets import SEVERITY_WORDS, button, label
 from studio.ui.model import Desk
-from studio.ui.model.session import Place, Session
+from studio.ui.model.places import place_of
 from studio.wording import counted, shortened
 
 _MOST_ROWS, _TALLEST = 12, 150
-
-
-def place_of(finding: Finding, session: Session) -> Place:
-    if finding.span or not finding.line or not finding.file:
-        return Place(finding.file or session.path, finding.span, finding.field)
-    lines = (session.skill.text_of(finding.file) or "").split("\n")[: finding.line]
-    text = "\n".join(lines)
-    return Place(finding.file, line_span(text, len(text)), finding.field)
 
 
 class _Message(QLabel):
@@ -76,22 +67,20 @@ class FindingRow(QFrame):
                 self._buttons.addWidget(button(name, act, "small"))
         self.show()
 
-    def _actions(self) -> dict[str, Callable[[], None]]:
+    def _actions(self) -> Mapping[str, Callable[[], None]]:
         finding = self.finding
         if self._dismissed:
             return {"Show again": partial(self._dismiss, False)}
-        actions: dict[str, Callable[[], None]] = {
-            fix.label: partial(self._fix, n) for n, fix in enumerate(finding.fixes)
-        }
+        actions = {fix.label: partial(self._fix, number) for number, fix in enumerate(finding.fixes)}
         report = self._desk.checker.report
         if finding.severity is not Severity.ERROR and report and finding in report.findings:
-            actions["Ship it anyway" if finding.severity is Severity.REVIEW else "Dismiss"] = partial(
-                self._dismiss, True
-            )
+            setting_aside = "Ship it anyway" if finding.severity is Severity.REVIEW else "Dismiss"
+            actions[setting_aside] = partial(self._dismiss, True)
         return actions
 
     def _go(self) -> None:
-        self._desk.session.reveal(place_of(self.finding, self._desk.session))
+        session = self._desk.session
+        session.reveal(place_of(self.finding, session.skill, session.path))
 
     def _fix(self, number: int) -> None:
         from studio.ui.dialogs.fixing import offer_fix
@@ -117,12 +106,16 @@ class FindingsPanel(QFrame):
         self.setLayout(column(FittingArea(content, _TALLEST)))
         named(with_role(self, "findings"), "Findings").hide()
         desk.checker.checked.connect(self._show)
-        desk.session.opened.connect(self._show)
+        desk.session.opened.connect(self._start_afresh)
         desk.theme.changed.connect(self._show)
 
     def focus_first(self) -> None:
         if self.isVisible() and self.rows and self.rows[0].isVisible():
             self.rows[0].message.setFocus()
+
+    def _start_afresh(self) -> None:
+        self._most_rows = _MOST_ROWS
+        self._show()
 
     def _show_more(self) -> None:
         self._most_rows += 2 * _MOST_ROWS
@@ -150,7 +143,7 @@ class FindingsPanel(QFrame):
             finding_row.show_finding(*entry)
         for spare in self.rows[len(shown) :]:
             spare.hide()
-        self._more.setText(f"Show {len(listed) - len(shown):,} more")
+        self._more.setText(f"Show more of the {len(listed):,}")
         self._more.setVisible(len(listed) > len(shown))
         self._toggle.setText(
             f"{'Hide' if self._with_dismissed else 'Show'} {counted(len(dismissed), 'finding')} set aside"

@@ -1,9 +1,10 @@
 """The header as a form. Each field edits its own span of SKILL.md."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from studio.checks.standard import LONGEST
 from studio.errors import StudioError
@@ -19,7 +20,10 @@ from studio.ui.look.widgets import button, label, line_edit
 from studio.ui.model import Desk
 from studio.ui.write.shared_undo import SharedUndo
 
-_DESCRIPTION = "What does it do, and when should the agent use it?"
+if TYPE_CHECKING:
+    from studio.ui.write.details import Details
+
+DESCRIPTION_LABEL = "What does it do, and when should the agent use it?"
 
 
 class HeaderForm(QFrame):
@@ -32,7 +36,9 @@ class HeaderForm(QFrame):
         self.name = line_edit("Name", "Annual leave")
         self.name_hint = label(role="hint")
         self.name_hint.setMinimumWidth(1)  # A long name must not widen the window.
-        self.description = GrowingText(_DESCRIPTION, "Answers questions about … Use when someone asks …", lines=(2, 4))
+        self.description = GrowingText(
+            DESCRIPTION_LABEL, "Answers questions about … Use when someone asks …", lines=(2, 4)
+        )
         self.counter = label(role="hint")
         self._details = LazyPage(self._build_details)
         self.more = Fold(desk.theme, "More details: owner, version, licence, requirements", self._details)
@@ -42,7 +48,7 @@ class HeaderForm(QFrame):
                 self.name,
                 2,
                 row(
-                    label(_DESCRIPTION, "strong"),
+                    label(DESCRIPTION_LABEL, "strong"),
                     STRETCH,
                     named(button("Suggest", suggest, "link"), "Suggest a description"),
                     self.counter,
@@ -67,19 +73,17 @@ class HeaderForm(QFrame):
         self._session.changed.connect(lambda draft: self._show() if draft is self._session.draft else None)
         self._show(afresh=True)
 
-    def _build_details(self) -> QWidget:
+    def _build_details(self) -> "Details":
         from studio.ui.write.details import Details
 
         return Details(self._desk)
 
     def focus_field(self, field: str) -> None:
-        from studio.ui.write.details import Details
-
         if field in ("name", "description"):
             (self.name if field == "name" else self.description).setFocus()
-        elif isinstance(details := self._details.content(), Details):
+        else:
             self.more.set_open(True)
-            details.focus_field(field)
+            self._details.content().focus_field(field)
 
     def _show(self, afresh: bool = False) -> None:
         if not self._session.draft:

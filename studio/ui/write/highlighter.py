@@ -102,10 +102,7 @@ class Highlighter:
                 if first <= start and end <= last:
                     merged.merge(self._formats[role])
             styled = QTextLayout.FormatRange()
-            styled.start, styled.length, styled.format = (
-                utf16_length(line[:start]),
-                utf16_length(line[start:end]),
-                merged,
-            )
+            styled.start, styled.length = utf16_length(line[:start]), utf16_length(line[start:end])
+            styled.format = merged
             ranges.append(styled)
         return ranges

@@ -1,10 +1,11 @@
 """The Write tab."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 
 from studio.skill.model import SKILL_FILE
 from studio.ui.look.areas import LazyPage
@@ -12,11 +13,14 @@ from studio.ui.look.layouts import STRETCH, column, frame, row
 from studio.ui.look.marking import named
 from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 from studio.ui.write.findings import FindingsPanel
 from studio.ui.write.form import HeaderForm
 from studio.ui.write.text_pane import TextPane
 from studio.wording import shortened
+
+if TYPE_CHECKING:
+    from studio.ui.write.find_bar import FindBar
 
 
 class WritePage(QFrame):
@@ -54,21 +58,19 @@ class WritePage(QFrame):
             tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         return tool
 
-    def _build_finder(self) -> QWidget:
+    def _build_finder(self) -> "FindBar":
         from studio.ui.write.find_bar import FindBar
 
         return FindBar(self._desk, self.pane)
 
     def find_text(self, everywhere: bool = False, again: bool = False) -> None:
-        from studio.ui.write.find_bar import FindBar
-
         self._finder.show()
-        if isinstance(bar := self._finder.content(), FindBar):
-            bar.show()
-            if again and bar.query.text():
-                bar.go()
-            else:
-                bar.begin(everywhere)
+        bar = self._finder.content()
+        bar.show()
+        if again and bar.query.text():
+            bar.go()
+        else:
+            bar.begin(everywhere)
 
     def _arrange(self) -> None:
         path = self._desk.session.path

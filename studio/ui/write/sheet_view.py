@@ -4,8 +4,6 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -13,12 +11,10 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QTableView
 
 from studio.documents.sheets import Sheet
 from studio.ui.look.keys import OwnKeys
+from studio.ui.look.lists import NO_PARENT, Index
 from studio.ui.look.marking import named
 from studio.ui.look.messages import attempt
 from studio.ui.model import Desk
-
-_Index = QModelIndex | QPersistentModelIndex
-_NO_PARENT = QModelIndex()
 
 
 class _SheetModel(QAbstractTableModel):
@@ -34,26 +30,26 @@ class _SheetModel(QAbstractTableModel):
         self.sheet, self._columns = sheet, max([1, *map(len, sheet.rows)])
         self.endResetModel()
 
-    def rowCount(self, parent: _Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
         return len(self.sheet.rows) + 1  # The last is for adding a row.
 
-    def columnCount(self, parent: _Index = _NO_PARENT) -> int:
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
         return self._columns
 
-    def flags(self, index: _Index) -> Qt.ItemFlag:
+    def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
             return None
         cells = self.sheet.rows[index.row()] if index.row() < len(self.sheet.rows) else []
         return cells[index.column()] if index.column() < len(cells) else ""
 
-    def setData(self, index: _Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         if value != self.data(index):
             adds_row = index.row() == len(self.sheet.rows)
             if adds_row:
-                self.beginInsertRows(_NO_PARENT, index.row() + 1, index.row() + 1)
+                self.beginInsertRows(NO_PARENT, index.row() + 1, index.row() + 1)
             self.sheet = self.sheet.with_cell(index.row(), index.column(), value)
             if adds_row:
                 self.endInsertRows()

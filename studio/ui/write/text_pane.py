@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.documents.sheets import Sheet, read_sheet
 from studio.skill.edits import with_body
@@ -14,7 +14,7 @@ from studio.ui.look.areas import LazyPage
 from studio.ui.look.keys import focus_in
 from studio.ui.look.messages import attempt
 from studio.ui.model import Desk
-from studio.ui.model.session import Place
+from studio.ui.model.places import Place
 from studio.ui.write.file_view import FileView
 from studio.ui.write.highlighter import MARKDOWN
 from studio.ui.write.markdown_editor import MarkdownEditor
@@ -108,21 +108,19 @@ class TextPane(QStackedWidget):
         sheet = self._read_sheet(text) if text is not None and suffix in ("csv", "tsv") and not self.source else None
         if text is None or (suffix in PICTURE_TYPES and not self.source):
             self._show_page(self._file)
-            if isinstance(view := self._file.content(), FileView):
-                view.show_file(file, skill.unreadable)
+            self._file.content().show_file(file, skill.unreadable)
         elif sheet:
             self._show_page(self._sheet)
-            if isinstance(table := self._sheet.content(), SheetView) and table.sheet_model.sheet is not sheet:
+            if (table := self._sheet.content()).sheet_model.sheet is not sheet:
                 table.show_sheet(sheet)
         else:
             self._show_text(skill.body if self.shows_body else text, suffix)
 
     def _read_sheet(self, text: str) -> Sheet | None:
-        table = self._sheet.built
-        known = isinstance(table, SheetView) and table.sheet_model.sheet
+        known = self._sheet.built and self._sheet.built.sheet_model.sheet
         return known if known and known.text == text else read_sheet(text)
 
-    def _show_page(self, page: LazyPage | MarkdownEditor) -> bool:
+    def _show_page(self, page: QWidget) -> bool:
         """Whether that is a change."""
         showing = (self._session.draft, self._session.path, self.source, page)
         if showing == self._shown:
