@@ -56,6 +56,15 @@ def words(grey=0, **options):
     return lambda canvas: (canvas.setFillGray(grey), canvas.drawString(72, 600, "Secret", **options))
 
 
+def small_print(size, scale=1):
+    def draw(canvas):
+        canvas.scale(scale, scale)
+        canvas.setFontSize(size)
+        canvas.drawString(72, 300, "Secret terms apply")
+
+    return draw
+
+
 def box(grey=0, alpha=1, fill=1):
     return lambda canvas: (canvas.setFillGray(grey, alpha), canvas.rect(70, 597, 60, 14, fill=fill, stroke=not fill))
 
@@ -80,6 +89,11 @@ HIDDEN = {
     "white in Word": lambda: word(WHITE),
     "white in a plain cell": lambda: word(WHITE, cell='<w:shd w:fill="auto"/>'),
     "blacked out in Word": lambda: word('<w:highlight w:val="black"/>'),
+    "tiny in Word": lambda: word('<w:sz w:val="2"/>'),
+    "tiny in Excel": lambda: sheet(font=Font(size=1)),
+    "tiny in a PDF": lambda: pdf(small_print(size=1)),
+    "shrunk in a PDF": lambda: pdf(small_print(size=10, scale=0.1)),
+    "white on a turned page": lambda: pdf(lambda canvas: canvas.setPageRotation(180), words(1)),
     "blank format": lambda: sheet(number_format=";;;"),
     "white in Excel": lambda: sheet(font=Font(color="FFFFFF")),
     "white on a white fill": lambda: sheet(font=Font(color="FFFFFF"), fill=PatternFill("solid", "FFFFFF")),
@@ -98,6 +112,10 @@ SHOWN = {
     "white on shading": lambda: word(WHITE, NAVY),
     "white in a shaded cell": lambda: word(WHITE, cell=NAVY),
     "highlighted": lambda: word('<w:highlight w:val="yellow"/>'),
+    "small in Word": lambda: word('<w:sz w:val="10"/>'),
+    "small in a PDF": lambda: pdf(small_print(size=4)),
+    "enlarged in a PDF": lambda: pdf(small_print(size=1, scale=2)),
+    "white on black on a turned page": lambda: pdf(lambda canvas: canvas.setPageRotation(180), box(), words(1)),
     "white on a fill": lambda: sheet(font=Font(color="FFFFFF"), fill=PatternFill("solid", "000080")),
     "format that blanks zeros": lambda: sheet(number_format="0;-0;;@"),
     "low row": lambda: row_of_height(b"9"),

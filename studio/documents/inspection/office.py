@@ -8,6 +8,7 @@ from studio.documents.inspection.containers import Parts, elements, local_name
 from studio.documents.inspection.found import Found, Hidden, Hiding, Passage
 from studio.documents.inspection.ooxml import tree
 from studio.documents.inspection.unseen import shapes
+from studio.documents.inspection.unseen.slides import DeckLooks
 from studio.documents.inspection.unseen.word import Looks
 from studio.wording import counted, listed
 
@@ -60,7 +61,7 @@ def text_of(parts: Parts, name: str, tally: Counter[str]) -> str:
 
 def in_presentation(parts: Parts) -> Iterator[Found]:
     numbers = {name: number for number, name in enumerate(parts.listed_in("ppt/presentation.xml", "sldId"), 1)}
-    presentation = tree(parts, "ppt/presentation.xml")
+    presentation, looks = tree(parts, "ppt/presentation.xml"), DeckLooks(parts)
     hidden, hidden_words, notes, comments = [], 0, 0, 0
     for name in parts.names:
         if not (part := _SLIDE_PART.fullmatch(name)):
@@ -80,7 +81,7 @@ def in_presentation(parts: Parts) -> Iterator[Found]:
             if (slide := tree(parts, name)).get("show") in ("0", "false"):
                 hidden.append(numbers[name])
             else:
-                hidden_words += shapes.hidden_words(slide, presentation)
+                hidden_words += shapes.hidden_words(slide, presentation, looks.hidden_runs(name, slide))
     if hidden_words:
         yield Hidden(Hiding.TEXT, f"{counted(hidden_words, 'word')} hidden on a slide or left beside it")
     if hidden:

@@ -29,6 +29,11 @@ def lock_of(data: bytes) -> str:
     return ""
 
 
+def page_count(data: bytes) -> int:
+    with PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
+        return len(document)
+
+
 def in_pdf(data: bytes, allowance: Allowance) -> list[Found | Embedded]:
     found: list[Found | Embedded] = []
     comments = 0
@@ -49,7 +54,7 @@ def in_pdf(data: bytes, allowance: Allowance) -> list[Found | Embedded]:
             allowance.spend(len(content))
     if hiding:
         pages = "pages" if len(hiding) > 1 else "page"
-        found.append(Hidden(Hiding.TEXT, f"invisible or covered text on {pages} {listed(hiding)}"))
+        found.append(Hidden(Hiding.TEXT, f"invisible, tiny or covered text on {pages} {listed(hiding)}"))
     return [*found, Hidden(Hiding.COMMENTS, counted(comments, "comment"))] if comments else found
 
 

@@ -1,7 +1,9 @@
 """What a PDF's page draws, in order: its texts, what could lie behind or over them, and its thin lines."""
 
 import ctypes
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
@@ -18,9 +20,24 @@ _DEEPEST_FORM = 10
 _NOT_COVERS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_WIDGET)
 
 
+def _unchecked(function: Any) -> Any:
+    """A page has thousands of objects, and checking the arguments takes ctypes longer than PDFium takes to answer."""
+    copy = ctypes.cast(function, type(function))
+    copy.restype = function.restype
+    return copy
+
+
+_object_of_page = _unchecked(pdfium.FPDFPage_GetObject)
+_bounds, _fill = _unchecked(pdfium.FPDFPageObj_GetBounds), _unchecked(pdfium.FPDFPageObj_GetFillColor)
+_text_mode = _unchecked(pdfium.FPDFTextObj_GetTextRenderMode)
+_NOT_TEXT, _NO_INK = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+
+
 class Text(NamedTuple):
     raw: Any
+    box: Box
     matrix: Any
+    """Of the form that it is drawn in, if any."""
     colour: Colour | None
     """None without ink."""
     covers_below: int
@@ -37,7 +54,7 @@ class Drawing:
         self.texts: list[Text] = []
         self.covers: list[Cover] = []
         self.rules: list[Box] = []
-        self._read(pdfium.FPDFPage_GetObject(page.raw, at) for at in range(pdfium.FPDFPage_CountObjects(page.raw)))
+        self._read(partial(_object_of_page, page.raw), pdfium.FPDFPage_CountObjects(page.raw))
         for number in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
             note, box = pdfium.FPDFPage_GetAnnot(page.raw, number), pdfium.FS_RECTF()
             if pdfium.FPDFAnnot_GetSubtype(note) not in _NOT_COVERS and pdfium.FPDFAnnot_GetRect(note, box):
@@ -45,27 +62,42 @@ class Drawing:
                 self.covers.append(Cover((left, bottom, right, top), None))
             pdfium.FPDFPage_CloseAnnot(note)
 
-    def _read(self, objects: Iterator[Any], matrix: Any = None, depth: int = 0) -> None:
-        red, green, blue, opacity = (ctypes.c_uint() for _ in range(4))
-        for raw in objects:
-            kind = pdfium.FPDFPageObj_GetType(raw)
-            if kind == pdfium.FPDF_PAGEOBJ_TEXT:
-                pdfium.FPDFPageObj_GetFillColor(raw, red, green, blue, opacity)
-                is_blank = pdfium.FPDFTextObj_GetTextRenderMode(raw) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-                colour = None if is_blank or opacity.value < FAINTEST else (red.value, green.value, blue.value)
-                self.texts.append(Text(raw, matrix, colour, len(self.covers)))
-            elif kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
-                pdfium.FPDFPageObj_GetMatrix(raw, own := pdfium.FS_MATRIX())
-                inner = (pdfium.FPDFFormObj_GetObject(raw, at) for at in range(pdfium.FPDFFormObj_CountObjects(raw)))
-                self._read(inner, PdfMatrix.from_raw(own).multiply(matrix or PdfMatrix()), depth + 1)
-            elif min((box := box_of(raw, matrix))[2] - box[0], box[3] - box[1]) >= THINNEST_COVER:
-                if kind != pdfium.FPDF_PAGEOBJ_PATH:
-                    self.covers.append(Cover(box, None, kind == pdfium.FPDF_PAGEOBJ_IMAGE))
-                elif _is_solid(raw):
-                    pdfium.FPDFPageObj_GetFillColor(raw, red, green, blue, opacity)
-                    self.covers.append(Cover(box, (red.value, green.value, blue.value)))
-            elif kind == pdfium.FPDF_PAGEOBJ_PATH and box[2] - box[0] > box[3] - box[1]:
-                self.rules.append(box)
+    def _read(self, object_at: Callable[[int], Any], count: int, matrix: Any = None, depth: int = 0) -> None:
+        left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+        red, green, blue, opacity = shares = [ctypes.c_uint() for _ in range(4)]
+        into_edges, into_shares = tuple(map(ctypes.byref, edges)), tuple(map(ctypes.byref, shares))
+        for raw in map(object_at, range(count)):
+            _bounds(raw, *into_edges)
+            _fill(raw, *into_shares)
+            box, colour = (left.value, bottom.value, right.value, top.value), (red.value, green.value, blue.value)
+            if matrix:
+                box = matrix.on_rect(*box)
+            if (mode := _text_mode(raw)) != _NOT_TEXT:
+                has_ink = mode != _NO_INK and opacity.value >= FAINTEST
+                self.texts.append(Text(raw, box, matrix, colour if has_ink else None, len(self.covers)))
+            elif (kind := pdfium.FPDFPageObj_GetType(raw)) == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+                inner = partial(pdfium.FPDFFormObj_GetObject, raw)
+                self._read(inner, pdfium.FPDFFormObj_CountObjects(raw), _placing(raw, matrix), depth + 1)
+            elif min(width := box[2] - box[0], height := box[3] - box[1]) < THINNEST_COVER:
+                if kind == pdfium.FPDF_PAGEOBJ_PATH and width > height:
+                    self.rules.append(box)
+            elif kind != pdfium.FPDF_PAGEOBJ_PATH:
+                self.covers.append(Cover(box, None, kind == pdfium.FPDF_PAGEOBJ_IMAGE))
+            elif _is_solid(raw):
+                self.covers.append(Cover(box, colour))
+
+
+def _placing(raw: Any, outer: Any) -> Any:
+    """The matrix that takes an object's own measures to those of the page."""
+    pdfium.FPDFPageObj_GetMatrix(raw, own := pdfium.FS_MATRIX())
+    return PdfMatrix.from_raw(own).multiply(outer) if outer else PdfMatrix.from_raw(own)
+
+
+def type_size(text: Text) -> float:
+    """In points, as it appears on the page."""
+    pdfium.FPDFTextObj_GetFontSize(text.raw, size := ctypes.c_float())
+    matrix = _placing(text.raw, text.matrix)
+    return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 
 def _is_solid(path: Any) -> bool:
@@ -73,10 +105,3 @@ def _is_solid(path: Any) -> bool:
     fill, stroke, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
     pdfium.FPDFPath_GetDrawMode(path, fill, stroke)
     return bool(fill.value or (pdfium.FPDFPageObj_GetStrokeWidth(path, width) and width.value >= THINNEST_COVER))
-
-
-def box_of(raw: Any, matrix: Any) -> Box:
-    left, bottom, right, top = ctypes.c_float(), ctypes.c_float(), ctypes.c_float(), ctypes.c_float()
-    pdfium.FPDFPageObj_GetBounds(raw, left, bottom, right, top)
-    box = left.value, bottom.value, right.value, top.value
-    return matrix.on_rect(*box) if matrix else box

@@ -4,8 +4,9 @@ import re
 from contextlib import suppress
 
 from studio.documents.inspection.ooxml import ON, Element
+from studio.documents.inspection.unseen import SMALLEST_TYPE
 
-_THINNEST = {"ht": 1.0, "width": 0.2}
+_LOWEST_ROW, _NARROWEST_COLUMN = 1.0, 0.2
 """In points and in characters. Dragging one shut by hand can leave a pixel."""
 _EMPTY_SECTION = re.compile(r'(?:^|;)(?:\[[^\]]*\]|"\s*"|[_\\]? )*(?:;|$)')
 _IN_WHITE = re.compile(r"\[(?:white|color ?2)\]", re.IGNORECASE)
@@ -13,7 +14,7 @@ _IN_WHITE = re.compile(r"\[(?:white|color ?2)\]", re.IGNORECASE)
 
 def is_hidden(row_or_column: Element) -> bool:
     get = row_or_column.get
-    return get("hidden") in ON or any(float(get(size) or least) < least for size, least in _THINNEST.items())
+    return get("hidden") in ON or float(get("ht") or 1) < _LOWEST_ROW or float(get("width") or 1) < _NARROWEST_COLUMN
 
 
 def is_painted(sheet: bytes) -> bool:
@@ -32,6 +33,10 @@ def _is_white(colour: Element | None) -> bool:
     )
 
 
+def _is_tiny(size: Element | None) -> bool:
+    return size is not None and 0 < float(size.get("val") or 0) < SMALLEST_TYPE
+
+
 def _is_blank(fill: Element) -> bool:
     pattern = fill.find("{*}patternFill")
     return pattern is not None and (
@@ -44,24 +49,29 @@ class CellLooks:
 
     def __init__(self, styles: Element) -> None:
         formats = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
-        white = {at for at, font in enumerate(styles.iterfind("{*}fonts/{*}font")) if _is_white(font.find("{*}color"))}
+        fonts = list(enumerate(styles.iterfind("{*}fonts/{*}font")))
+        white = {at for at, font in fonts if _is_white(font.find("{*}color"))}
+        tiny = {at for at, font in fonts if _is_tiny(font.find("{*}sz"))}
         filled = {at for at, fill in enumerate(styles.iterfind("{*}fills/{*}fill")) if not _is_blank(fill)}
         self._white: set[int] = set()
+        self._tiny: set[int] = set()
         self._blanking: dict[int, str] = {}
         for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
             code = formats.get(style.get("numFmtId")) or "General"
             is_white = int(style.get("fontId", 0)) in white or _IN_WHITE.match(code)
             if is_white and int(style.get("fillId", 0)) not in filled:
                 self._white.add(number)
+            if int(style.get("fontId", 0)) in tiny:
+                self._tiny.add(number)
             if _EMPTY_SECTION.search(code):
                 self._blanking[number] = code
-        self.suspects = self._white | self._blanking.keys()
+        self.suspects = self._white | self._tiny | self._blanking.keys()
 
     def hides(self, style: int, value: object, on_painted_sheet: bool) -> bool:
         """Showing nothing for a zero hides nothing."""
         if not value or style not in self.suspects:
             return False
-        if style in self._white and not on_painted_sheet:
+        if style in self._tiny or (style in self._white and not on_painted_sheet):
             return True
         if style in self._blanking:
             from xlfmt import format_value  # type: ignore[import-untyped]

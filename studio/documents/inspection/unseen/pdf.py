@@ -1,4 +1,4 @@
-"""Text of a PDF that no reader sees: without ink, in the colour of its background, or under a box.
+"""Text of a PDF that no reader sees: tiny, without ink, in the colour of its background, or under a box.
 
 What is drawn where only gives suspects. The page is then drawn with and without those, to see if they make a mark.
 """
@@ -6,17 +6,21 @@ What is drawn where only gives suspects. The page is then drawn with and without
 import ctypes
 import math
 import re
+from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
-from studio.documents.inspection.pdf_drawing import FAINTEST, THINNEST_COVER, Box, Colour, Drawing, Text, box_of
+from studio.documents.inspection.pdf_drawing import FAINTEST, THINNEST_COVER, Box, Colour, Drawing, Text, type_size
+from studio.documents.inspection.pdf_view import View
+from studio.documents.inspection.unseen import SMALLEST_TYPE
 
 _PAPER = (255, 255, 255)
+_LONGEST_IN_A_LOGO = 10
 _MOST_COVERS = 200
 """With more than this, drawing the page is quicker than comparing each with each text."""
-_MOST_PIXELS = 2400
 
 
 class Sight(NamedTuple):
@@ -38,9 +42,18 @@ def sight_of(page: Any, text_page: Any, drawing: Drawing) -> Sight:
         is_recognised = pictured > 0.5 and len(unseen) > 0.6 * text_page.count_chars()
     if is_recognised:
         boxes = [cover.box for cover in drawing.covers if not cover.is_picture]
-        suspects = [text for text in suspects if any(_overlap(box_of(text.raw, text.matrix), box) for box in boxes)]
+        suspects = [text for text in suspects if any(_overlap(text.box, box) for box in boxes)]
         unseen = _unmarked(page, text_page, suspects, is_scan=True) if suspects else set()
+    elif (tiny := _tiny(drawing)) and len(words := _words_of(text_page, tiny, lambda at: True)) > _LONGEST_IN_A_LOGO:
+        unseen |= words
     return Sight(unseen, pictured, is_recognised)
+
+
+def _tiny(drawing: Drawing) -> list[Text]:
+    """A full stop is as small, so the size of the type decides."""
+    thin = 1.5 * SMALLEST_TYPE
+    small = (text for text in drawing.texts if (box := text.box)[3] - box[1] < thin or box[2] - box[0] < thin)
+    return [text for text in small if type_size(text) < SMALLEST_TYPE]
 
 
 def _suspects(drawing: Drawing) -> list[Text]:
@@ -51,14 +64,14 @@ def _suspects(drawing: Drawing) -> list[Text]:
         for colour in {text.colour for text in drawing.texts}
         if colour and not _is_alike(colour, _PAPER)
     }
+    if not drawing.covers:
+        return [text for text in drawing.texts if text.colour not in alike]
 
     def is_suspect(text: Text) -> bool:
         if text.colour is None or text.colour not in alike:
             return True
-        if not (covers := drawing.covers[text.covers_below :] + alike[text.colour]):
-            return False
-        box = box_of(text.raw, text.matrix)
-        return any(_overlap(box, cover.box) for cover in covers)
+        covers = drawing.covers[text.covers_below :] + alike[text.colour]
+        return bool(covers) and any(_overlap(text.box, cover.box) for cover in covers)
 
     return list(filter(is_suspect, drawing.texts))
 
@@ -81,37 +94,40 @@ def _unmarked(page: Any, text_page: Any, suspects: list[Text], is_scan: bool) ->
     """On a scan the marks are those of the picture, and a word is unseen where that is one flat colour."""
     from PIL import ImageChops, ImageFilter
 
-    scale = min(2, _MOST_PIXELS / max(*page.get_size(), 1))
-    drawn = page.render(scale, may_draw_forms=False)
+    view = View(page, [text.box for text in suspects])
     if is_scan:
-        marks = drawn.to_pil().filter(ImageFilter.FIND_EDGES)
+        marks = view.drawn().filter(ImageFilter.FIND_EDGES)
     else:
+        drawn = view.drawn()
         for text in suspects:
             pdfium.FPDFPageObj_SetIsActive(text.raw, False)
-        marks = ImageChops.difference(drawn.to_pil(), page.render(scale, may_draw_forms=False).to_pil())
+        marks = ImageChops.difference(drawn, view.drawn())
         for text in suspects:
             pdfium.FPDFPageObj_SetIsActive(text.raw, True)
-    marks = marks.point(lambda level: 255 * (level >= FAINTEST))
-    to_pixel = drawn.get_posconv(page).to_bitmap
-    addresses, raw = {_address(text.raw) for text in suspects}, text_page.raw
 
-    def letter(at: int) -> str:
-        return chr(min(pdfium.FPDFText_GetUnicode(raw, at), 0x10FFFF))
-
-    def is_unseen(at: int) -> bool:
-        if _address(pdfium.FPDFText_GetTextObject(raw, at)) not in addresses:
-            return False
+    def is_unmarked(at: int) -> bool:
         left, bottom, right, top = text_page.get_charbox(at)
-        trim = (top - bottom) / 4 * letter(at).isalnum()  # A box that is drawn by hand lets the tips show.
-        xs, ys = zip(to_pixel(left, bottom + trim), to_pixel(right, top - trim), strict=True)
-        area = min(xs), min(ys), max(xs) + 1, max(ys) + 1
-        return marks.crop(tuple(min(max(edge, -1), _MOST_PIXELS + 1) for edge in area)).getbbox() is None
+        trim = (top - bottom) / 4 * _letter(text_page, at).isalnum()  # A box that is drawn by hand lets the tips show.
+        return max(marks.crop(view.pixels_of((left, bottom + trim, right, top - trim))).tobytes(), default=0) < FAINTEST
 
+    return _words_of(text_page, suspects, is_unmarked)
+
+
+def _letter(text_page: Any, at: int) -> str:
+    return chr(min(pdfium.FPDFText_GetUnicode(text_page.raw, at), 0x10FFFF))
+
+
+def _words_of(text_page: Any, texts: list[Text], is_unseen: Callable[[int], bool]) -> set[int]:
+    """The positions of their unseen characters, where these amount to something."""
+    addresses, letter = {_address(text.raw) for text in texts}, partial(_letter, text_page)
+    owners = map(partial(pdfium.FPDFText_GetTextObject, text_page.raw), range(text_page.count_chars()))
+    theirs = (at for at, owner in enumerate(owners) if _address(owner) in addresses)
+    hidden = {at for at in theirs if not letter(at).isspace() and is_unseen(at)}
+    letters = (at for at in range(min(hidden, default=0), max(hidden, default=-1) + 1) if not letter(at).isspace())
     unseen: set[int] = set()
-    for hidden, run in groupby((at for at in range(text_page.count_chars()) if not letter(at).isspace()), is_unseen):
-        places = list(run)
+    for places in (list(run) for is_hidden, run in groupby(letters, hidden.__contains__) if is_hidden):
         said = "".join(map(letter, places))
         is_whole = not (letter(places[0] - 1).isalpha() or letter(places[-1] + 1).isalpha())
-        if hidden and re.search(r"\w" if is_whole else r"\d|\w{3}", said):  # Small type can lose a letter to rounding.
+        if re.search(r"\w" if is_whole else r"\d|\w{3}", said):  # Small type can lose a letter to rounding.
             unseen.update(range(places[0], places[-1] + 1))
     return unseen

@@ -3,6 +3,7 @@
 from functools import cache
 
 from studio.documents.inspection.ooxml import ON, Element, W
+from studio.documents.inspection.unseen import SMALLEST_TYPE
 
 Properties = dict[str, str]
 """By the name of the element that sets each, without its namespace."""
@@ -63,8 +64,9 @@ class Looks:
         return paragraph_look | self.inherited(own.get("rStyle", ""), "rPr") | own
 
     def hides(self, run: Element, look: Properties) -> bool:
-        """Marked as hidden, or in the colour of what is behind it."""
-        if is_on(look, "vanish"):
+        """Marked as hidden, tiny, or in the colour of what is behind it."""
+        half_points = look.get("sz", "")
+        if is_on(look, "vanish") or (half_points.isdecimal() and 0 < int(half_points) < 2 * SMALLEST_TYPE):
             return True
         colour = look.get("color", "auto").upper()
         if is_on(look, "highlight"):
