@@ -6,7 +6,7 @@ from pathlib import Path
 
 from studio.checks import Report, check_workspace
 from studio.errors import StudioError, explained
-from studio.export.plan import Archive, Plan, entries_of, skill_folders
+from studio.export.plan import Archive, Plan, entries_of, skill_folders, without_earlier_sheet
 from studio.export.sources import exported_from_elsewhere, remember_sources
 from studio.export.toolkit import plan_toolkit
 from studio.export.writing import write_plan
@@ -33,16 +33,14 @@ class Export:
         """Laid out as the target wants it, unless `lay_out` is given."""
         destination = destination.expanduser().resolve()
         with explained(f"read {destination}"):
-            plan = (lay_out or self._lay_out)(destination)
+            plan = lay_out(destination) if lay_out else without_earlier_sheet(self._lay_out(destination))
         return _kept_apart(plan, [skill.folder for skill in self.workspace.skills])
 
     def _lay_out(self, destination: Path) -> Plan:
         limits = self.target.limits
         if self.target.layout is Layout.TOOLKIT:
-            app, these = (
-                App(completed_details(self.workspace.settings), self.packages),
-                {s.folder for s in self.workspace.skills},
-            )
+            app = App(completed_details(self.workspace.settings), self.packages)
+            these = {skill.folder for skill in self.workspace.skills}
             return plan_toolkit(app, limits, destination, exported_from_elsewhere(destination, these))
         if self.target.layout is Layout.FOLDERS:
             return _without_replacing_others(plan_folders(self.packages, destination))

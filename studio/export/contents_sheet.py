@@ -11,13 +11,11 @@ from studio.checks import SkillReport
 from studio.checks.finding import Finding, Severity
 from studio.checks.privacy.labels import sensitivity_labels
 from studio.export import Export
-from studio.export.plan import Plan
+from studio.export.plan import CONTENTS_SHEET, Plan
 from studio.package.content import shipped_digest, shipped_size
 from studio.progress import Progress, silently
 from studio.skill.rearranging import SCRIPT_TYPES
 from studio.wording import counted, file_size
-
-CONTENTS_SHEET = "contents-sheet.html"
 
 _SENTENCE_END = re.compile(r"\.(?= [A-Z])(?![^“]*”)")
 _STYLE = """

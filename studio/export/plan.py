@@ -1,8 +1,9 @@
 """What an export will write and remove, known before anything is touched."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.errors import StudioError
@@ -12,6 +13,9 @@ from studio.skill.model import SkillFile
 from studio.skill.workspace import is_skill_folder
 
 Content = bytes | SkillFile
+CONTENTS_SHEET = "contents-sheet.html"
+
+_OUR_SHEET = re.compile(rb">Exported on [^<]+ with Skill Studio ")
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Plan:
     destination: Path
     outputs: Mapping[str, Content | Archive | Folder | None]
     """By path below the destination. None removes what is there."""
-    notes: Sequence[str] = field(default_factory=tuple)
+    notes: Sequence[str] = ()
 
     def losses(self) -> list[str]:
         """Files in the destination that will be gone afterwards, and other people's that will be overwritten."""
@@ -49,6 +53,13 @@ class Plan:
         if not output or new is None:
             return False
         return not output.over_others_work or content_of(new) == (self.destination / file).read_bytes()
+
+
+def without_earlier_sheet(plan: Plan) -> Plan:
+    """It would stand beside files that it does not describe. Someone else's file of that name stays."""
+    sheet = plan.destination / CONTENTS_SHEET
+    is_ours = sheet.is_file() and not sheet.is_symlink() and _OUR_SHEET.search(sheet.read_bytes())
+    return replace(plan, outputs={**plan.outputs, CONTENTS_SHEET: None}) if is_ours else plan
 
 
 def content_of(content: Content) -> bytes:

@@ -59,10 +59,18 @@ def completed_details(settings: Settings) -> AgentDetails:
         privacy=given.privacy.strip() or website,
         terms=given.terms.strip() or website,
         version=given.version.strip() or _PLACEHOLDERS.version,
-        # Derived, so that an export from the command line is repeatable without writing in the workspace.
-        id=given.id.strip()
-        or str(uuid.uuid5(_ID_NAMESPACE, "/".join((settings.folder.name, given.name, given.publisher)))),
+        id=given.id.strip() or _derived_id(settings),
     )
+
+
+def _derived_id(settings: Settings) -> str:
+    """So that an export from the command line is repeatable without writing in the workspace.
+
+    Many folders are called `skills`, so an agent with no name is known only by where it is.
+    """
+    agent = settings.agent
+    folder = settings.folder.name if agent.name.strip() else settings.folder.resolve().as_uri()
+    return str(uuid.uuid5(_ID_NAMESPACE, "/".join((folder, agent.name, agent.publisher))))
 
 
 def _one_line(text: str) -> str:

@@ -3,7 +3,7 @@ import hashlib
 import lxml.html
 
 from studio.export import prepare_export
-from studio.export.contents_sheet import CONTENTS_SHEET
+from studio.export.plan import CONTENTS_SHEET
 from studio.skill.settings import update_settings
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
@@ -44,3 +44,15 @@ def test_the_sheet_lists_what_ships_and_what_was_accepted(tmp_path, capsys):
     assert (script, left_out[:10]) == ("leave/scripts/days.py", "leave/.env")
     assert "Autumn" not in page.text_content()
     assert not page.xpath("//*[@src or @href]")
+
+
+def test_a_later_export_with_no_sheet_removes_the_earlier_one_but_nobody_else_s(tmp_path, capsys):
+    sheet = tmp_path / "out" / CONTENTS_SHEET
+    arguments = ["export", write_skill(tmp_path), "--out", sheet.parent]
+    for _ in range(2):
+        assert "Removing" not in command(capsys, *arguments, "--contents-sheet").out
+    assert "Removing" in command(capsys, *arguments).out
+    assert not sheet.exists()
+    sheet.write_text("<p>Our own list")
+    command(capsys, *arguments)
+    assert sheet.read_text() == "<p>Our own list"

@@ -179,3 +179,16 @@ def test_two_agents_in_folders_of_one_name_get_different_ids(tmp_path):
         set_details(write_skill(tmp_path / team / "skills").parent, name=team)
         export_to(tmp_path / team / "skills", tmp_path / team / "out", "toolkit")
     assert read(tmp_path / "hr/out", "manifest.json")["id"] != read(tmp_path / "finance/out", "manifest.json")["id"]
+
+
+def test_agents_with_no_details_have_an_id_each_and_a_project_keeps_its_own(tmp_path):
+    def exported_id(team, project):
+        export_to(tmp_path / team / "skills", tmp_path / project, "toolkit")
+        return read(tmp_path / project, "manifest.json")["id"]
+
+    for team in ("hr", "finance"):
+        write_skill(tmp_path / team / "skills")
+    first = exported_id("hr", "one")
+    assert exported_id("hr", "two") == first != exported_id("finance", "three")
+    (tmp_path / "hr").rename(tmp_path / "people")
+    assert exported_id("people", "one") == first
