@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from studio.checks.finding import AgentPackages, Finding, Rule, Severity
-from studio.checks.privacy.review import review_large_files
+from studio.checks.privacy.ahead import scan_ahead
 from studio.checks.rules import AGENT_RULES, SKILL_RULES, UNREADABLE
 from studio.errors import StudioError
 from studio.package import Package
@@ -56,7 +56,7 @@ def check_skill(
     rules = [rule for rule in SKILL_RULES if rule.severity in severities]
     try:
         if Severity.REVIEW in severities:
-            review_large_files(package, progress)
+            scan_ahead(package.companions, progress)
         found = _run([UNREADABLE] if package.skill.unreadable else rules, package, package.target)
     except StudioError as error:  # A file went away, or is locked.
         found = [Finding(str(error), file=None, rule=UNREADABLE.id)]
@@ -77,9 +77,11 @@ def check_agent(agent: AgentPackages) -> tuple[Finding, ...]:
 
 def check_workspace(workspace: Workspace, target: Target, progress: Progress = silently) -> Report:
     reports: list[SkillReport] = []
-    for skill in workspace.skills:
-        progress(f"Checking {skill.name}", len(reports), len(workspace.skills))
-        reports.append(check_skill(Package(skill, target), progress=progress))
+    packages = [Package(skill, target) for skill in workspace.skills]
+    scan_ahead((file for package in packages for file in package.companions), progress)
+    for package in packages:
+        progress(f"Checking {package.skill.name}", len(reports), len(packages))
+        reports.append(check_skill(package, progress=progress))
     ticked = [report.package for report in reports if report.package.skill.choices.ticked]
     return Report(tuple(reports), check_agent(AgentPackages(ticked, target, workspace.settings)))
 

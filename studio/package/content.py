@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from studio.documents.text import decode_exactly
 from studio.package.zipping import compressed_size
@@ -18,11 +19,16 @@ PLAIN_TEXT_TYPES = frozenset({"md", "txt", "csv", "tsv", "json", "yaml", "yml", 
 def once_per_version(work: Callable[[SkillFile], T]) -> Callable[[SkillFile], T]:
     """Cache a fact about a file, so that a key press never reads the disk."""
     on_disk = lru_cache(maxsize=30_000)(work)
-    in_memory = lru_cache(maxsize=16)(work)  # Few, because the key holds the whole content.
+    in_memory = WeakKeyDictionary[SkillFile, T]()  # Weak, because the key holds the whole content.
 
     @wraps(work)
     def cached(file: SkillFile) -> T:
-        return in_memory(file) if isinstance(file.source, bytes) else on_disk(file)
+        if not isinstance(file.source, bytes):
+            return on_disk(file)
+        try:
+            return in_memory[file]
+        except KeyError:
+            return in_memory.setdefault(file, work(file))
 
     return cached
 

@@ -28,19 +28,20 @@ def find_numbers(text: Text) -> Iterator[Hit]:
     unlabelled: list[Hit] = []
     long_numbers = 0
     for candidate in _CANDIDATE.finditer(text.shape):
-        if _DATE_OR_AMOUNT.fullmatch(candidate[0]):
+        shape, start = candidate[0], candidate.start()
+        if _DATE_OR_AMOUNT.fullmatch(shape):
             continue
-        letters = _BEGINNING.search(text.shape, max(candidate.start() - 3, 0), candidate.start())
-        is_bare = candidate[0] in (b"0" * 15, b"0" * 16)
+        letters = _BEGINNING.search(text.shape, max(start - 3, 0), start)
+        is_bare = shape in (b"0" * 15, b"0" * 16)
         long_numbers += is_bare
         hit = letters and _number_at(text, letters.start(), headings)
-        if not hit and text.shape[candidate.start() - 1 : candidate.start()] != b"A":
-            hit = _number_at(text, candidate.start(), headings)
+        if not hit and text.shape[start - 1 : start] != b"A":
+            hit = _number_at(text, start, headings)
         if hit and is_bare and hit.rule == CARD and not _says(CARD_LABEL, *_labels(text, hit.start, headings)):
             unlabelled.append(hit)
         elif hit:
             yield hit
-        for space in _NEXT_NUMBER.finditer(text.shape, *candidate.span()):
+        for space in _NEXT_NUMBER.finditer(text.shape, *candidate.span()) if b" " in shape else ():
             if another := _number_at(text, space.end(), headings):
                 yield another
     yield from filter(None, (_number_at(text, at.start() - 2, headings) for at in _SMALL_IBAN.finditer(text.shape)))
@@ -52,7 +53,10 @@ def _number_at(text: Text, start: int, headings: Headings) -> Hit | None:
     words = text.after(start, 50)
     words = words if words.isascii() else words.translate(_SPACES)
     labels = _labels(text, start, headings)
-    for kind, form in _forms(any(map(_has_a_label, labels))):
+    is_labelled = any(map(_has_a_label, labels))
+    if not (is_labelled or _needs_no_label().match(words)):
+        return None
+    for kind, form in _forms(is_labelled):
         if not (found := form.match(words)):
             continue
         number = found[0]
@@ -77,6 +81,12 @@ def _hit(kind: Kind, start: int, number: str) -> Hit:
 def _forms(is_labelled: bool) -> list[tuple[Kind, re.Pattern[str]]]:
     kinds = (kind for kind in KINDS if is_labelled or not kind.label)
     return [(kind, re.compile(rf"(?:{kind.form})(?![A-Za-z\d_]|[.-]\d)", re.ASCII)) for kind in kinds]
+
+
+@cache
+def _needs_no_label() -> re.Pattern[str]:
+    """One try rules out most numbers of a large table."""
+    return re.compile("|".join(form.pattern for _, form in _forms(is_labelled=False)), re.ASCII)
 
 
 def _labels(text: Text, start: int, headings: Headings) -> tuple[str, str]:

@@ -44,6 +44,7 @@ _ROLE_OR_PLACE = re.compile(
     r"|new|san|los|united|north|south|inner|outer|area|region|city|office|hong)\b",
     re.IGNORECASE,
 )
+_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
 _RECORD = re.compile(r'"([\w ]{2,30})": *"?([^"\n{}]{1,60}?)"?(?=,\s*"|\s*\})')
 
 
@@ -66,15 +67,16 @@ def find_pay_tables(text: Text) -> Iterator[Hit]:
 
 
 def _words(heading: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading).lower()
+    return _HUMP.sub(r" \g<0>", heading).replace("_", " ").lower()
 
 
 def _table_under(text: str, heading: str, start: int) -> Hit | None:
-    if not _PAY.search(_words(heading).replace("gross", "pay")):
+    words = " ".join(_words(heading).split())
+    if not _PAY.search(words.replace("gross", "pay")):
         return None
-    delimiter = delimiter_of(heading)
-    is_paid = _row_test(heading, delimiter) if delimiter else _loose_row_test(heading)
-    most_misses = 10
+    delimiter, is_paid, most_misses = delimiter_of(heading), None, 10
+    if _PERSON.search(words):  # Each row of a ledger may mention pay, and splitting it into cells is slow.
+        is_paid = _row_test(heading, delimiter) if delimiter else _loose_row_test(heading)
     if not is_paid:
         if len(heading) > 80:
             return None

@@ -5,19 +5,18 @@ from functools import partial
 
 from studio.checks.finding import Finding, Fix, leave_out
 from studio.checks.privacy import invisible, pay, secrets
-from studio.checks.privacy.scanning import Scan, Sighting, hits_in, scan_file, scan_instructions
+from studio.checks.privacy.ahead import scan_of
+from studio.checks.privacy.scanning import Scan, Sighting, hits_in, scan_instructions
 from studio.documents.inspection.encryption import RIGHTS_MANAGEMENT
 from studio.documents.inspection.found import Hiding
 from studio.package import Package
 from studio.package.content import once_per_version
-from studio.progress import Progress
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.wording import counted, listed
 
 MOST_LISTED_SINGLY = 5
 REMOVED = "REMOVED"
 
-_QUICK_FILE_BYTES = 20_000
 _HIDING_RULES = {
     Hiding.CELLS: "hidden-cells",
     Hiding.TEXT: "hidden-text",
@@ -37,17 +36,9 @@ def items(rule: str, package: Package) -> Iterator[Finding]:
         yield from _items_of(file).get(rule, ())
 
 
-def review_large_files(package: Package, progress: Progress) -> None:
-    """The one slow part of a first check, done ahead so that it shows progress and can be stopped."""
-    large = [file for file in package.companions if file.size > _QUICK_FILE_BYTES]
-    for done, file in enumerate(large):
-        progress(f"Looking inside {file.path}", done, len(large))
-        _items_of(file)
-
-
 @once_per_version
 def _items_of(file: SkillFile) -> dict[str, list[Finding]]:
-    scan = scan_file(file.path, file.read())
+    scan = scan_of(file)
     found = {rule: list(_sighted(rule, file.path, scan)) for rule in {seen.hit.rule for seen in scan.sightings}}
     for rule, message in _about_the_file(file.path, scan):
         found[rule] = [Finding(message, file.path, evidence=scan.digest, fixes=(leave_out(file.path),))]

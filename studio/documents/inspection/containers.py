@@ -58,8 +58,11 @@ class Parts:
         self._entries = {e.filename.replace("\\", "/"): e for e in self._archive.infolist() if not e.is_dir()}
         self.names = self._entries.keys()
 
+    def size_of(self, name: str) -> int:
+        return self._entries[name].file_size
+
     def read(self, name: str) -> bytes:
-        self.allowance.spend(self._entries[name].file_size)
+        self.allowance.spend(self.size_of(name))
         return read_entry(self._archive, self._entries[name])
 
     def elements(self, name: str, *tags: str) -> Iterator["Element"]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from studio.documents.inspection import containers
 from studio.documents.inspection.containers import Allowance, Parts
@@ -14,6 +15,7 @@ from studio.wording import counted
 
 DEEPEST_EMBEDDING = 3
 
+_EFFORT_OF_A_PAGE = 15_000
 _OTHER_ARCHIVES = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"SQLite format 3\0")
 _RICH_TEXT = b"{\\rtf"
 _RICH_TEXT_HIDINGS = {
@@ -39,6 +41,19 @@ def _is_other_archive(data: bytes) -> bool:
 def look_inside(data: bytes) -> Iterator[Found]:
     """Never raises: what cannot be read is reported as `Unread`, after all that could."""
     return _with_embedded(data, Allowance(len(data)), 0)
+
+
+def effort(data: bytes) -> int:
+    """Roughly how long it takes to go through, as the bytes of plain text that take as long."""
+    with suppress(Exception):  # The parsers raise all sorts on a damaged file.
+        if containers.is_pdf(data):
+            from studio.documents.inspection.pdf import page_count
+
+            return _EFFORT_OF_A_PAGE * page_count(data)
+        if containers.is_zip(data):
+            parts = Parts(data)
+            return sum(parts.size_of(name) for name in parts.names if "media/" not in name)
+    return 0 if b"\0" in data[:1024] else len(data)
 
 
 def in_web_page(html: str) -> Iterator[Hidden]:

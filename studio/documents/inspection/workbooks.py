@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, compress, count
 
 from studio.documents.inspection.containers import Parts, elements, local_name
 from studio.documents.inspection.found import Found, Hidden, Hiding, Passage
@@ -47,7 +48,9 @@ def in_workbook(parts: Parts) -> Iterator[Found]:
 
 def _string(item: Element) -> str:
     """On one line, and without the readings that Japanese Excel keeps beside the text."""
-    texts = item.iterfind("{*}r/{*}t") if len(item) and local_name(item[0]) == "r" else item.iterchildren("{*}t")
+    if len(item) == 1 and (plain := item[0].text) and not len(item[0]):
+        return " ".join(plain.split())
+    texts = chain(item.iterchildren("{*}t"), item.iterfind("{*}r/{*}t"))
     return " ".join("".join([text.text or "" for text in texts]).split())
 
 
@@ -60,36 +63,52 @@ def _read_sheet(parts: Parts, name: str, shared: list[str], looks: CellLooks) ->
     hidden_ranges: list[range] = []
     used: set[int] = set()
     for element in elements(xml, "row", "col"):
-        tag = local_name(element)
-        if tag == "col" and is_hidden(element):
-            hidden_ranges.append(range(int(element.get("min", 1)), int(element.get("max", 1)) + 1))
-        elif tag == "row" and (cells := _cells(element, shared)):
-            parts.allowance.spend(max(cells) + sum(map(len, cells.values())))  # One string can fill a million cells.
-            lines.append("\t".join([cells.get(column, "") for column in range(1, max(cells) + 1)]))
-            used.update(cells)
+        if local_name(element) == "col":
+            if is_hidden(element):
+                hidden_ranges.append(range(int(element.get("min", 1)), int(element.get("max", 1)) + 1))
+        elif any(values := _by_column(element, shared)):
+            parts.allowance.spend(len(values) + sum(map(len, values)))  # One string can fill a million cells.
+            lines.append("\t".join(values).rstrip("\t"))
+            used.update(compress(count(1), values) if hidden_ranges else ())
             hidden_rows += is_hidden(element)
-            for cell in element if looks.suspects else ():
-                if (style := int(cell.get("s", 0))) in looks.suspects:
-                    value = "".join(_cells([cell], shared).values())
-                    is_number = value and cell.get("t", "n") == "n"
-                    hidden_cells += looks.hides(style, float(value) if is_number else value, painted)
+            hidden_cells += _invisible_cells(element, shared, looks, painted) if looks.suspects else 0
     columns = sum(any(column in hidden for hidden in hidden_ranges) for column in used)
     counts = {"hidden row": hidden_rows, "hidden column": columns, "invisible cell": hidden_cells}
-    return "\n".join(lines), [counted(count, noun) for noun, count in counts.items() if count]
+    return "\n".join(lines), [counted(number, noun) for noun, number in counts.items() if number]
 
 
-def _cells(row: Iterable[Element], shared: list[str]) -> dict[int, str]:
-    """The values that are not empty, by column."""
-    cells, column = {}, 0
+def _invisible_cells(row: Element, shared: list[str], looks: CellLooks, painted: bool) -> int:
+    found = 0
     for cell in row:
-        place = cell.get("r")
-        column = _column_number(place.rstrip("0123456789")) if place else column + 1
-        if len(cell):
-            last, kind = cell[-1], cell.get("t")
-            value = _string(last) if kind == "inlineStr" else last.text
-            if value:
-                cells[column] = shared[int(value)] if kind == "s" else value
-    return cells
+        if (style := int(cell.get("s", 0))) in looks.suspects and (value := _value(cell, shared)):
+            found += looks.hides(style, float(value) if cell.get("t", "n") == "n" else value, painted)
+    return found
+
+
+def _value(cell: Element, shared: list[str]) -> str:
+    if not len(cell):
+        return ""
+    last, kind = cell[-1], cell.get("t")
+    value = _string(last) if kind == "inlineStr" else last.text or ""
+    return shared[int(value)] if value and kind == "s" else value
+
+
+def _by_column(row: Element, shared: list[str]) -> list[str]:
+    """Most rows have no gaps, which spares reading where each cell is."""
+    values = [_value(cell, shared) for cell in row]
+    if not values or _column_of(row[-1]) == len(values):
+        return values
+    placed, column = {}, 0
+    for cell, value in zip(row, values, strict=True):
+        column = _column_of(cell) or column + 1
+        if value:
+            placed[column] = value
+    return [placed.get(column, "") for column in range(1, max(placed, default=0) + 1)]
+
+
+def _column_of(cell: Element) -> int:
+    """Zero if the cell does not say."""
+    return _column_number(cell.get("r", "").rstrip("0123456789"))
 
 
 @lru_cache(maxsize=1024)
