@@ -68,6 +68,12 @@ def check_skill(
     return SkillReport(package, tuple(f for f in found if not is_dismissed(f)), tuple(filter(is_dismissed, found)))
 
 
+def first_obstacle(package: Package, accepted_rules: Collection[str] = ()) -> Finding | None:
+    """The gravest finding that stops the skill from being handed on. Warnings are not looked for."""
+    findings = check_skill(package, [Severity.ERROR, Severity.REVIEW]).findings
+    return next((finding for finding in findings if blocks(finding, accepted_rules)), None)
+
+
 def check_agent(agent: AgentPackages) -> tuple[Finding, ...]:
     try:
         return tuple(_run(AGENT_RULES, agent, agent.target))

@@ -9,6 +9,7 @@ from studio.wording import counted
 
 RULE = "pay-table"
 
+_LONGEST_LIST_HEADING, _MOST_TITLE_WORDS = 80, 15
 _LATIN_STEMS = ("sala", "pay", "wage", "bonus", "comp", "remun", "earning", "rly", "gross", "gehalt", "lohn", "sueldo")
 _OTHER_WORDS = ("給与", "給料", "年収", "月給", "基本給", "賞与", "工资", "薪", "Rémun", "rémun", "Salá")
 _STEM_PATTERNS = [re.compile(rf"{stem}(?!l|o|a[nrt]|ut)".encode()) for stem in _LATIN_STEMS]
@@ -70,15 +71,24 @@ def _words(heading: str) -> str:
     return _HUMP.sub(r" \g<0>", heading).replace("_", " ").lower()
 
 
+def _possible_titles(line: str, delimiter: str | None) -> str:
+    """The line without its stretches of prose, which are slow to search."""
+    if len(line) <= _LONGEST_LIST_HEADING:
+        return line
+    cells = line.split(delimiter) if delimiter else [line]
+    return ", ".join(cell for cell in cells if len(cell.split(maxsplit=_MOST_TITLE_WORDS)) <= _MOST_TITLE_WORDS)
+
+
 def _table_under(text: str, heading: str, start: int) -> Hit | None:
-    words = " ".join(_words(heading).split())
+    delimiter = delimiter_of(heading)
+    words = _words(" ".join(_possible_titles(heading, delimiter).split()))
     if not _PAY.search(words.replace("gross", "pay")):
         return None
-    delimiter, is_paid, most_misses = delimiter_of(heading), None, 10
-    if _PERSON.search(words):  # Each row of a ledger may mention pay, and splitting it into cells is slow.
+    is_paid, most_misses = None, 10
+    if _PERSON.search(words):  # Each row of a ledger may mention pay, and reading its cells is slow.
         is_paid = _row_test(heading, delimiter) if delimiter else _loose_row_test(heading)
     if not is_paid:
-        if len(heading) > 80:
+        if len(heading) > _LONGEST_LIST_HEADING:
             return None
         is_paid, delimiter, most_misses = _is_listed_with_pay, None, 3
     rows: list[tuple[int, int]] = []
@@ -114,7 +124,11 @@ def _loose_row_test(heading: str) -> Callable[[str], bool] | None:
         row = _NAME_THEN_AMOUNT.match(" ".join(line.split()))
         return bool(row and row[1].istitle() and _is_name(row[1]))
 
-    return is_paid if len(words) <= 15 and any(map(_PERSON.fullmatch, words)) and heading[-1] not in ".:" else None
+    return (
+        is_paid
+        if len(words) <= _MOST_TITLE_WORDS and any(map(_PERSON.fullmatch, words)) and heading[-1] not in ".:"
+        else None
+    )
 
 
 def _is_listed_with_pay(line: str) -> bool:

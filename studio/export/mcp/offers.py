@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from mcp.extensions.skills.catalog import SkillCatalog
 
-from studio.checks import blocks, check_skill
+from studio.checks import first_obstacle
 from studio.checks.finding import Severity
 from studio.checks.rules import UNREADABLE
 from studio.errors import StudioError, explained
@@ -73,7 +73,7 @@ def serving_target(archives: bool) -> Target:
 def offer_of(skill: Skill, archives: bool) -> Offer | str:
     """Or the reason to hold the skill back. One that may pass, such as a locked file, is raised instead."""
     package = Package(skill, serving_target(archives))
-    if finding := next(filter(blocks, check_skill(package).findings), None):
+    if finding := first_obstacle(package):
         if finding.rule == UNREADABLE.id:
             raise StudioError(finding.message)
         return ("A review item is undecided. " if finding.severity is Severity.REVIEW else "") + finding.message
