@@ -64,15 +64,15 @@ def _shapes(shapes: list[Any], deck: Any, asker: Asker, outer: When) -> Iterator
             if kind != PP_PLACEHOLDER.SLIDE_NUMBER:
                 yield from _paragraphs(shape.text_frame, when, bulleted=kind in _BULLETED)
         elif getattr(shape, "has_table", False):
-            rows = [[cell for cell in row.cells if not cell.is_spanned] for row in shape.table.rows]
-            cells = [
-                [Placed(tuple(_paragraphs(c.text_frame, when)), c.span_width, c.span_height) for c in r] for r in rows
-            ]
-            yield Table(laid_out(cells))
+            yield Table(laid_out([[_cell(c, when) for c in row.cells if not c.is_spanned] for row in shape.table.rows]))
         elif isinstance(shape, Picture):
             asker.note("picture", "Pictures were left out.")
         elif shape.element.tag.endswith("}graphicFrame"):
             asker.note("object", "Charts, diagrams and embedded files were left out. Type in what they say.")
+
+
+def _cell(cell: Any, when: When) -> Placed[tuple[Block, ...]]:
+    return Placed(tuple(_paragraphs(cell.text_frame, when)), cell.span_width, cell.span_height)
 
 
 def _paragraphs(frame: Any, when: When, bulleted: bool = False) -> Iterator[Paragraph]:

@@ -1,7 +1,7 @@
 """Puts each value of a table with merged cells under its own column and row."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from studio.documents.convert.model import Block, Row
 from studio.errors import StudioError
@@ -10,8 +10,11 @@ MOST_COLUMNS = 1_000
 MOST_CELLS = 1_000_000
 
 
-class Placed(NamedTuple):
-    content: tuple[Block, ...]
+T = TypeVar("T")
+
+
+class Placed(NamedTuple, Generic[T]):
+    content: T
     columns: int = 1
     rows: int = 1
 
@@ -24,9 +27,13 @@ def check_size(rows: int, columns: int, what: str = "A table") -> None:
         )
 
 
-def laid_out(rows: Sequence[Sequence[Placed]]) -> tuple[Row, ...]:
-    """Each row lists only the cells that start in it, as HTML does."""
-    grid: list[dict[int, tuple[Block, ...]]] = [{} for _ in rows]
+def laid_out(rows: Sequence[Sequence[Placed[tuple[Block, ...]]]]) -> tuple[Row, ...]:
+    return tuple(Row(tuple(cells)) for cells in spread(rows, ()))
+
+
+def spread(rows: Sequence[Sequence[Placed[T]]], empty: T) -> list[list[T]]:
+    """Each of `rows` lists only the cells that start in it, as HTML does."""
+    grid: list[dict[int, T]] = [{} for _ in rows]
     for number, row in enumerate(rows):
         column = 0
         for cell in row:
@@ -36,4 +43,4 @@ def laid_out(rows: Sequence[Sequence[Placed]]) -> tuple[Row, ...]:
             check_size(len(rows), end)
             for covered in grid[number : number + max(cell.rows, 1)]:
                 covered.update(dict.fromkeys(range(column, end), cell.content))
-    return tuple(Row(tuple(row.get(column, ()) for column in range(max(row, default=-1) + 1))) for row in grid)
+    return [[row.get(column, empty) for column in range(max(row, default=-1) + 1)] for row in grid]

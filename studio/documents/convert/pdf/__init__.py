@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from pypdfium2 import PdfDocument  # type: ignore[import-untyped]
 
 from studio.documents.convert.asking import Asker
-from studio.documents.convert.model import Block, Content, Paragraph, Span, Table
-from studio.documents.convert.pdf_lines import Line, Page, read_page
-from studio.documents.convert.pdf_tables import LEADER, STARTS_AN_ITEM, is_in_columns, left_out, passages, span_of
+from studio.documents.convert.model import Block, Content, Paragraph, Span
+from studio.documents.convert.pdf.model import Line, PlacedTable
+from studio.documents.convert.pdf.pages import Page, read_page
+from studio.documents.convert.pdf.paragraphs import paragraphs, table_of
+from studio.documents.convert.pdf.tables import join_tables
 from studio.documents.inspection.pdf import PDFIUM_LOCK
 from studio.documents.zips import RefusedError
 from studio.progress import Progress
@@ -23,7 +25,7 @@ _PAGE_NUMBER = re.compile(r"\W*(?:page|seite|pagina|página|p\.)?\s*\d+(?:\s*(?:
 
 def read_pdf(data: bytes, asker: Asker, progress: Progress) -> Content:
     pages = _pages(data, progress)
-    if all(_is_scan(page) or not page.lines for page in pages):
+    if all(_is_scan(page) or not page.fragments for page in pages):
         raise RefusedError(
             "has no text, only pictures of pages, as a scan does. Import the document that it was made from, "
             "or open it in Word, which recognises the text, and save it as .docx"
@@ -70,62 +72,43 @@ def _take_margins(pages: list[Page]) -> list[str]:
 
     def is_apart(line: Line, lines: list[Line]) -> bool:
         """A row of a table that each page begins with has the next row close by."""
-        return all(not 0.5 < abs(other.baseline - line.baseline) < 2 * line.size for other in lines)
+        return all(
+            not 0.5 < abs(other.baseline - line.baseline) < (3 if line.wide_gaps and other.wide_gaps else 2) * line.size
+            for other in lines
+        )
 
     edges = []
     for number, page in enumerate(pages, 1):
         ordered = sorted(page.lines, key=lambda line: line.baseline)
-        outer = [*ordered[:1], *ordered[-1:]]
+        outer = [line for line in [*ordered[:1], *ordered[-1:]] if line.fragments[0] not in page.tables]
         edges.append({line: key(line, number) for line in outer if line.text and is_apart(line, ordered)})
     counts = Counter(found for edge in edges for found in set(edge.values()))
     repeated = [found for found, count in counts.items() if count > max(len(pages) / 2, 1)]
     for page, edge in zip(pages, edges, strict=True):
-        page.lines[:] = [line for line in page.lines if edge.get(line) not in repeated]
+        taken = {fragment for line, found in edge.items() if found in repeated for fragment in line.fragments}
+        page.fragments = [fragment for fragment in page.fragments if fragment not in taken]
     return sorted({text.strip() for text, _ in repeated if text.strip()})
 
 
 def _blocks(pages: list[Page], asker: Asker) -> Iterator[Block]:
-    sizes: Counter[float] = Counter()
-    for line in (line for page in pages for line in page.lines):
-        sizes[line.size] += len(line.text)
-    usual = max(sizes, key=sizes.__getitem__, default=0)
-    larger = sorted((size for size in sizes if size > usual * 1.12), reverse=True)
+    heading_sizes, passages = _heading_sizes(pages), [list(page.passages()) for page in pages]
+    join_tables(passages, asker)
     for number, page in enumerate(pages, 1):
-        for passage in passages(page.lines, asker):
-            if isinstance(passage, Table):
-                yield passage
-                continue
-            for lines in _grouped(passage):
-                words = " ".join(line.text for line in lines)
-                is_heading = lines[0].size in larger and len(words) < 150 and not LEADER.search(words)
-                yield Paragraph(tuple(_spans(lines, asker)), larger.index(lines[0].size) + 1 if is_heading else 0)
+        for passage in passages[number - 1]:
+            if isinstance(passage, PlacedTable):
+                yield table_of(passage.rows, asker)
+            else:
+                yield from paragraphs(passage, heading_sizes, asker)
         for comment in page.comments:
             yield Paragraph((Span(comment, asker.left_out("comment", f"A comment on page {number} was left out")),))
         for field in page.fields:
             yield Paragraph((Span(field, asker.kept("form-field", f"A form field on page {number} was kept")),))
 
 
-def _grouped(lines: list[Line]) -> Iterator[list[Line]]:
-    group: list[Line] = []
-    for line in lines:
-        if group:
-            above = group[-1]
-            runs_on = line.text[:1].islower() and not above.text.endswith((".", ":", ";"))
-            is_close = -1 < above.baseline - line.baseline < (2.5 if runs_on else 1.6) * line.size
-            if not is_close or (above.size, above.bold) != (line.size, line.bold) or STARTS_AN_ITEM.match(line.text):
-                yield group
-                group = []
-        group.append(line)
-    yield from [group] if group else []
-
-
-def _spans(lines: list[Line], asker: Asker) -> Iterator[Span]:
-    """A line that ran to the edge was wrapped, and is joined to the next. Any other keeps its break."""
-    edge = max(line.cells[-1].right for line in lines)
-    when = left_out(tuple(piece for line in lines for piece in line.pieces), asker)
-    for line, following in zip(lines, [*lines[1:], None], strict=True):
-        yield from (span_of(piece, when, line.bold) for piece in line.pieces)
-        if following and not re.search(r"\w-$", line.text):
-            next_word = len(following.text.partition(" ")[0]) + 2
-            is_wrapped = len(line.text) > 35 and line.cells[-1].right + next_word * 0.6 * line.size > edge
-            yield Span(" " if is_wrapped and not is_in_columns(line) else "\n", (), line.bold)
+def _heading_sizes(pages: list[Page]) -> list[float]:
+    """The largest first."""
+    sizes: Counter[float] = Counter()
+    for fragment in (fragment for page in pages for fragment in page.fragments):
+        sizes[fragment.size] += len(fragment.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    return sorted((size for size in sizes if size > usual * 1.12), reverse=True)
