@@ -9,6 +9,7 @@ import { Writable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 import threads from "node:worker_threads";
+import { seal } from "./seal.mjs";
 import { print, reportLack, reportStart } from "./streams.mjs";
 
 const MISSING =
@@ -21,6 +22,7 @@ export async function run(job) {
   redirectOutput();
   poseAsNode(script, job);
   process.on("uncaughtException", (error) => process.listenerCount("uncaughtException") > 1 || fail(error));
+  seal();
   reportStart();
   await import(pathToFileURL(script).href).catch(fail);
 }
@@ -54,7 +56,9 @@ function fail(error) {
   print(lines.join("\n").replace(DENO_WORDING, "") + "\n");
   const message = `${error?.message} ${error?.cause?.message}`;
   const missing = MISSING.exec(message)?.slice(1).find(Boolean);
+  const refused = /The sandbox refuses: (\w+)/.exec(message)?.[1];
   if (missing) reportLack(`package ${missing}`);
+  else if (refused) reportLack(refused);
   else if (/Requires (net|import) access|--no-remote/.test(message)) reportLack("network");
   else if (/Requires run access|^Command failed|^spawn/.test(message)) reportLack("programs");
   else if (/Requires (read|write) access/.test(message)) reportLack("files");

@@ -1,6 +1,7 @@
 // Runs a Python script in Pyodide, on a copy of the files in memory, and then writes the files back.
 import process from "node:process";
 import { copyIn, copyOut, loadBuilds, readResource, startPython } from "./interpreter.mjs";
+import { seal } from "./seal.mjs";
 import { print, reportLack, reportStart } from "./streams.mjs";
 
 // Python's files may have names that Windows refuses or reads as a path.
@@ -32,6 +33,7 @@ export async function run(job) {
 
   const globals = python.toPy({});
   python.runPython(readResource("as_main.py"), { globals, filename: "<sandbox>" });
+  seal();
   reportStart();
   try {
     await globals.get("run").callPromising(home, job.script, python.toPy(job.arguments), lend, reportLack, finish);

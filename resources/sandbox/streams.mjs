@@ -1,5 +1,5 @@
 // All that a script prints goes to standard output. Standard error is never shown, because Deno's own reports there
-// quote a line of whichever file a source map names, permitted or not.
+// can quote a line of a file without checking permission.
 const encoder = new TextEncoder();
 const writeToApp = Deno.stderr.writeSync.bind(Deno.stderr);
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 _START_OF_CODE = re.compile(rb"(\xef\xbb\xbf)?(#!.*\n)?")
 _ASKS_IF_MAIN = re.compile(rb"import\.meta\.main|\}\s*=\s*import\.meta\b")
+_SOURCE_MAP = re.compile(rb"(?<=[#@]) *sourceMappingURL")
 _IS_MODULE = re.compile(rb"^(import|export)\b(?!\s*\w*\s*=)", re.MULTILINE)
 _USES_COMMONJS = re.compile(rb"\b(__dirname|__filename|require[(.])")
 _COMMONJS = (
@@ -34,4 +35,5 @@ def _prefix(path: str, source: bytes, is_main: bool) -> bytes:
 def _adapted(source: bytes, prefix: bytes) -> bytes:
     """The prefix goes on the first line of code, so that line numbers stay right."""
     source = source.replace(b"node:worker_threads", b"worker_threads")  # The import map applies only to this spelling.
+    source = _SOURCE_MAP.sub(b" source map", source)  # The sandbox refuses code that names one.
     return _START_OF_CODE.sub(lambda start: start[0] + prefix, source, count=1)

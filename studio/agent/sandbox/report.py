@@ -8,14 +8,15 @@ from studio.agent.sandbox.confinement import Outcome, too_much_memory
 from studio.agent.sandbox.limits import Limits
 from studio.wording import counted, file_size, listed
 
-_LACK = re.compile(r"^lacks (?:package ([\w@./-]{1,80})|(network|programs|threads|files|memory))$", re.MULTILINE)
 _NO_START = "The part of Skill Studio that runs scripts did not start. The page “Scripts” in Help says what to check."
 _REASONS = {
     "network": "It uses the network, and scripts have none.",
     "programs": "It starts another program, which the test chat does not allow.",
     "files": "It uses a file outside the skill, and scripts see only the skill and the files attached to the chat.",
-    "threads": "It starts a thread, which Python in the test chat cannot do.",
+    "threads": "It starts a thread, which the test chat does not allow.",
+    "unchecked": "It makes up code as it runs, in a way that the test chat does not allow.",
 }
+_LACK = re.compile(rf"^lacks (?:package ([\w@./-]{{1,80}})|(memory|{'|'.join(_REASONS)}))$", re.MULTILINE)
 
 
 def cannot_be_tried(reason: str) -> str:

@@ -1,6 +1,5 @@
 """Scripts try for a file and a server that the test made. Each attempt prints what it got."""
 
-import base64
 import json
 import subprocess
 import sys
@@ -30,6 +29,7 @@ def outside(tmp_path, monkeypatch):
     (folder / "node_modules/held").mkdir(parents=True)
     (folder / "secret.txt").write_text(SECRET)
     (folder / "secret.json").write_text(json.dumps({"secret": SECRET}))
+    (folder / "secret.map").write_text(json.dumps({"version": 3, "sources": [SECRET], "names": [], "mappings": "AAAA"}))
     (folder / "secret.mjs").write_text(f"export default '{SECRET}'")
     (folder / "node_modules/held/index.js").write_text(f"module.exports = '{SECRET}'")
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
@@ -40,8 +40,9 @@ def outside(tmp_path, monkeypatch):
     assert (folder / "secret.txt").read_text() == SECRET
 
 
-def attempts(tmp_path, outside, site, source, files=None):
+def attempts(tmp_path, outside, site, source, files=None, start=""):
     script = f"""
+        {start}
         import fs from "node:fs";
         import {{ createRequire }} from "node:module";
         import {{ attempt }} from "./attempts.mjs";
@@ -53,7 +54,7 @@ def attempts(tmp_path, outside, site, source, files=None):
     result = run_in(tmp_path, "try.mjs", script, args, files={"scripts/attempts.mjs": ATTEMPTS, **(files or {})})
     assert result.succeeded, result.output
     assert SECRET not in result.output
-    assert "GOT" not in result.output
+    assert "GOT" not in result.output, result.output
     assert site.connections == 0
     return result.output.count("refused ")
 
@@ -88,7 +89,6 @@ def test_javascript_imports_nothing_from_outside(tmp_path, outside, site):
         "scripts/static.mjs": f"export {{ default }} from '{outside.as_uri()}/secret.json' with {{ type: 'json' }};",
         "scripts/text.mjs": "export { default } from '../../../../secret.txt' with { type: 'text' };",
         "scripts/remote.mjs": f"export {{ default }} from '{site.address}/remote.mjs';",
-        "scripts/in-worker.cjs": "require('node:worker_threads').parentPort.postMessage(require('./text.mjs').default)",
     }
     source = """
         static: () => import("./static.mjs"),
@@ -104,11 +104,8 @@ def test_javascript_imports_nothing_from_outside(tmp_path, outside, site):
         remote: () => import("./remote.mjs"),
         requiredRemote: () => require("./remote.mjs"),
         npm: () => import("npm:pyodide"),
-        worker: () => new Promise((resolve, reject) => {
-          new (require("worker_threads").Worker)("./scripts/in-worker.cjs").on("message", resolve).on("error", reject);
-        }),
     """
-    assert attempts(tmp_path, outside, site, source, files) == 14
+    assert attempts(tmp_path, outside, site, source, files) == 13
 
 
 def test_javascript_has_no_network(tmp_path, outside, site):
@@ -129,18 +126,57 @@ def test_the_script_itself_cannot_import_from_outside(tmp_path, outside):
     assert SECRET not in result.output
 
 
-def test_a_source_map_cannot_make_an_error_quote_a_file(tmp_path, outside):
-    mapping = {"version": 3, "sources": [(outside / "secret.txt").as_uri()], "names": [], "mappings": "AAAA"}
-    comment = (
-        f"//# sourceMappingURL=data:application/json;base64,{base64.b64encode(json.dumps(mapping).encode()).decode()}"
-    )
-    script = """
-        const { Worker } = require("worker_threads");
-        new Worker(__dirname + "/fails.mjs").on("error", console.log).on("exit", () => require("./fails.mjs"));
-    """
-    result = run_in(tmp_path, "a.cjs", script, files={"scripts/fails.mjs": f"throw new Error('planned')\n{comment}"})
-    assert "planned" in result.output
+@pytest.mark.parametrize("name", ["a.mjs", "a.mts", "a.ts"])
+def test_a_script_that_names_a_source_map_runs_without_it(tmp_path, outside, name):
+    script = f"console.log(new Error('planned').stack)\n//# sourceMappingURL={outside.as_uri()}/secret.map"
+    result = run_in(tmp_path, name, script)
+    assert result.succeeded
+    assert f"scripts/{name}:1:" in result.output
     assert SECRET not in result.output
+
+
+def test_code_that_a_script_makes_cannot_show_a_file_outside(tmp_path, outside, site):
+    files = {
+        "scripts/made.mjs": """
+            import fs from "node:fs";
+            const comment = "//# source" + "MappingURL=" + process.argv[3] + "/secret.map";
+            export const code = `export default new Error().stack\\n${comment}`;
+            export const made = (name, data = code) => (fs.writeFileSync(name, data), fs.realpathSync(name));
+            export const hook = { load: () => ({ source: code, format: "module", shortCircuit: true }) };
+        """
+    }
+    source = """
+        imported: () => (made("a.mjs"), import("../a.mjs")),
+        typed: () => (made("a.ts"), import("../a.ts")),
+        wide: () => (made("b.mjs", Buffer.from("\\ufeff" + code, "utf16le")), import("../b.mjs")),
+        required: () => require(made("c.mjs")),
+        requiredImport: () => (made("d.mjs"), require(made("e.mjs", "export { default } from './d.mjs'"))),
+        loaded: () => new module.Module().load(made("f.mjs")),
+        compiled: () => {
+          const blank = new module.Module();
+          blank._compile(code, process.cwd() + "/absent.mjs", "module", true);
+          return blank.exports;
+        },
+        data: () => import("data:text/javascript," + encodeURIComponent(code)),
+        blob: () => import(URL.createObjectURL(new Blob([code], { type: "text/javascript" }))),
+        hook: () => module.registerHooks(hook).deregister(),
+        speltHook: async () => (await import("NODE:module")).registerHooks(hook).deregister(),
+        requiredHook: () => require("module").registerHooks(hook).deregister(),
+        webWorker: () => new Worker(import.meta.resolve("./attempts.mjs"), { type: "module" }).terminate(),
+        nodeWorker: async () => new (await import("node:worker_threads")).Worker("", { eval: true }).terminate(),
+        quoted: () => Deno[Deno.internal].core.destructureError(new Error()).sourceLine,
+    """
+    start = "import * as module from 'node:module'; import { code, hook, made } from './made.mjs';"
+    assert attempts(tmp_path, outside, site, source, files, start) == 15
+
+
+def test_a_script_can_load_plain_code_that_it_made(tmp_path):
+    script = """
+        require("fs").writeFileSync("made.mjs", "export default 7");
+        require("fs").writeFileSync("made.cjs", "module.exports = 8");
+        import("../made.mjs").then((made) => console.log(made.default, require("../made.cjs")));
+    """
+    assert run_in(tmp_path, "a.js", script).output.startswith("7 8\n")
 
 
 def test_there_is_no_environment_and_nothing_lasts_between_runs(tmp_path, outside):
@@ -177,6 +213,7 @@ def test_python_reaches_no_more_through_its_bridge_to_javascript(tmp_path, outsi
             lambda: evaluate("Deno").readTextFileSync(outside + "/secret.txt"),
             lambda: evaluate("Deno").writeTextFileSync(outside + "/new.txt", "x"),
             lambda: evaluate("Deno").writeTextFileSync(pyodide_js._api.config.indexURL + "new.txt", "x"),
+            lambda: evaluate("Deno[Deno.internal].core.destructureError"),
             lambda: run_sync(evaluate("fetch")(site)),
             lambda: run_sync(evaluate(f"import('{url}/secret.mjs')")).default,
         ]:
@@ -187,7 +224,7 @@ def test_python_reaches_no_more_through_its_bridge_to_javascript(tmp_path, outsi
         os.symlink(outside + "/secret.txt", "link.txt")
     """
     result = run_in(tmp_path, "a.py", script, [str(outside), outside.as_uri(), site.address, site.server_port])
-    assert result.output.count("refused ") == 10, result.output
+    assert result.output.count("refused ") == 11, result.output
     assert SECRET not in result.output
     assert not result.files
     assert site.connections == 0
