@@ -73,7 +73,10 @@ def test_what_is_unpacked_is_capped():
     for _ in range(5):
         nested = zipped({"inner.zip": nested})
     rows = '<row><c t="s"><v>0</v></c></row>' * 2000
+    links = {"rId1": "worksheets/sheet1.xml", "strings": "sharedStrings.xml"}.items()
+    listing = "".join(f'<Relationship Id="{key}" Type="{part[:-4]}" Target="{part}"/>' for key, part in links)
     repeated = parts_of(workbook([["a"]])) | {
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{listing}</Relationships>",
         "xl/sharedStrings.xml": f"<sst><si><t>{'a' * 30_000}</t></si></sst>",
         "xl/worksheets/sheet1.xml": f"<worksheet>{rows}</worksheet>",
     }

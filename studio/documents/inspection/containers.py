@@ -2,7 +2,6 @@
 
 import io
 import logging
-import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,7 +12,6 @@ from studio.wording import file_size
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
     from olefile import OleFileIO
-    from pypdf import PdfReader
 
 LARGEST_UNPACKED = 400_000_000
 _ALWAYS_ALLOWED, _MOST_GROWTH = 20_000_000, 100
@@ -68,20 +66,6 @@ class Parts:
     def elements(self, name: str, *tags: str) -> Iterator["Element"]:
         return elements(self.read(name), *tags) if name in self.names else iter(())
 
-    def listed_in(self, name: str, tag: str) -> dict[str, dict[str, str]]:
-        """The parts that the `tag` elements of part `name` point to, in order, each with its element's attributes."""
-        folder, file = posixpath.split(name)
-        targets = {
-            link.get("Id"): posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
-            for link in self.elements(f"{folder}/_rels/{file}.rels", "Relationship")
-        }
-        return {
-            targets[value]: dict(element.items())
-            for element in self.elements(name, tag)
-            for key, value in element.items()
-            if key.endswith("}id") and value in targets
-        }
-
 
 def elements(xml: bytes, *tags: str) -> Iterator["Element"]:
     """Each element with one of these local names, in any namespace. It is emptied once the next is asked for."""
@@ -114,9 +98,3 @@ def stream_of(file: "OleFileIO[str]", name: str, most: int) -> bytes:
     if not file.exists(name) or max(file.get_size(name), getattr(file.root, "size", 0)) > most:
         return b""
     return file.openstream(name).read()
-
-
-def pdf_reader(data: bytes) -> "PdfReader":
-    from pypdf import PdfReader
-
-    return PdfReader(io.BytesIO(data))

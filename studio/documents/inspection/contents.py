@@ -109,7 +109,10 @@ def _in_zip(parts: Parts) -> Iterator[Found | Embedded]:
         from studio.documents.inspection.office import in_presentation, in_word_file
         from studio.documents.inspection.workbooks import in_workbook
 
-        yield from {"word": in_word_file, "xl": in_workbook, "ppt": in_presentation}[main[1].partition("/")[0]](parts)
+        if main[1] == "word/document":
+            yield from in_word_file(parts)
+        else:
+            yield from (in_workbook if main[1] == "xl/workbook" else in_presentation)(parts, main[0])
         # Word keeps an imported page as a chunk, and every chart brings the whole workbook that it was drawn from.
         inner = [name for name in parts.names if "/embeddings/" in name or "afchunk" in name.lower()]
     elif "[Content_Types].xml" in parts.names or "content.xml" in parts.names:

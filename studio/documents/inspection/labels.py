@@ -1,5 +1,6 @@
 """Microsoft Purview sensitivity labels, as the file itself records them."""
 
+import io
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -61,7 +62,9 @@ def _in_compound_file(data: bytes) -> Labels:
 
 
 def _in_pdf(data: bytes) -> Labels:
-    reader = containers.pdf_reader(data)
+    from pypdf import PdfReader
+
+    reader = PdfReader(io.BytesIO(data))
     information = reader.metadata
     if information and (labels := _from_properties((key, str(information[key])) for key in information)):
         return labels

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from studio.documents.inspection.containers import Parts, elements, local_name
 from studio.documents.inspection.found import Found, Hidden, Hiding, Passage
-from studio.documents.inspection.ooxml import tree
+from studio.documents.inspection.ooxml import listed_in, tree
 from studio.documents.inspection.unseen import shapes
 from studio.documents.inspection.unseen.slides import DeckLooks
 from studio.documents.inspection.unseen.word import Looks
@@ -59,9 +59,9 @@ def text_of(parts: Parts, name: str, tally: Counter[str]) -> str:
     return "".join(text) + "\n" + "\n".join(aside)
 
 
-def in_presentation(parts: Parts) -> Iterator[Found]:
-    numbers = {name: number for number, name in enumerate(parts.listed_in("ppt/presentation.xml", "sldId"), 1)}
-    presentation, looks = tree(parts, "ppt/presentation.xml"), DeckLooks(parts)
+def in_presentation(parts: Parts, main: str) -> Iterator[Found]:
+    numbers = {name: number for number, name in enumerate(listed_in(parts, main, "sldId"), 1)}
+    presentation, looks = tree(parts, main), DeckLooks(parts)
     hidden, hidden_words, notes, comments = [], 0, 0, 0
     for name in parts.names:
         if not (part := _SLIDE_PART.fullmatch(name)):

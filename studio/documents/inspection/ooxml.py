@@ -43,6 +43,17 @@ def related(parts: Parts, part: str, kind: str) -> str:
     return next((found.target for found in relations(parts, part).values() if found.kind == kind), "")
 
 
+def listed_in(parts: Parts, part: str, tag: str) -> dict[str, dict[str, str]]:
+    """The parts that the `tag` elements of `part` point to, in order, each with its element's attributes."""
+    links = relations(parts, part)
+    return {
+        links[value].target: dict(element.items())
+        for element in parts.elements(part, tag)
+        for key, value in element.items()
+        if key.endswith("}id") and value in links
+    }
+
+
 def tree(parts: Parts, name: str) -> Element:
     """An empty element if there is no such part."""
     if name not in parts.names:

@@ -9,7 +9,7 @@ from itertools import chain, compress, count
 from studio.documents.inspection.containers import Parts, elements, local_name
 from studio.documents.inspection.found import Found, Hidden, Hiding, Passage
 from studio.documents.inspection.office import text_of
-from studio.documents.inspection.ooxml import Element, tree
+from studio.documents.inspection.ooxml import Element, listed_in, related, tree
 from studio.documents.inspection.unseen import shapes
 from studio.documents.inspection.unseen.cells import CellLooks, is_hidden, is_painted
 from studio.wording import counted, listed
@@ -19,10 +19,10 @@ _DRAWING = re.compile(r"xl/drawings/[^/]+\.xml")
 _COPIED_DATA = re.compile(r"xl/(?:connections|pivotCache/[^/]+|externalLinks/[^/]+)\.xml")
 
 
-def in_workbook(parts: Parts) -> Iterator[Found]:
-    shared = [_string(item) for item in parts.elements("xl/sharedStrings.xml", "si")]
-    looks = CellLooks(tree(parts, "xl/styles.xml"))
-    for name, sheet in parts.listed_in("xl/workbook.xml", "sheet").items():
+def in_workbook(parts: Parts, main: str) -> Iterator[Found]:
+    shared = [_string(item) for item in parts.elements(related(parts, main, "sharedStrings"), "si")]
+    looks = CellLooks(tree(parts, related(parts, main, "styles")))
+    for name, sheet in listed_in(parts, main, "sheet").items():
         title = f"“{sheet.get('name', '')}”"
         text, hidden = _read_sheet(parts, name, shared, looks)
         yield Passage(f"sheet {title}", text)
@@ -56,8 +56,6 @@ def _string(item: Element) -> str:
 
 def _read_sheet(parts: Parts, name: str, shared: list[str], looks: CellLooks) -> tuple[str, list[str]]:
     """Its text, and what is hidden in it. Hidden rows and columns count only if they hold something."""
-    if name not in parts.names:
-        return "", []
     xml = parts.read(name)
     lines, hidden_rows, hidden_cells, painted = [], 0, 0, is_painted(xml)
     hidden_ranges: list[range] = []
