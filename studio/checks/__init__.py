@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
-from studio.checks.finding import AgentPackages, Finding, Rule, Severity
+from studio.checks.finding import AgentPackages, Finding, Rule, Severity, Subject
 from studio.checks.privacy.ahead import scan_ahead
 from studio.checks.rules import AGENT_RULES, SKILL_RULES, UNREADABLE
 from studio.errors import StudioError
@@ -13,7 +12,6 @@ from studio.progress import Progress, silently
 from studio.skill.workspace import Workspace
 from studio.targets import Target
 
-Subject = TypeVar("Subject")
 _GRAVEST_FIRST = list(Severity)
 
 
@@ -93,9 +91,15 @@ def check_workspace(workspace: Workspace, target: Target, progress: Progress = s
 
 
 def undecided_reviews(packages: Iterable[Package]) -> list[tuple[Package, Finding]]:
-    """What holds skills back from leaving this computer."""
-    found = ((package, finding) for package in packages for finding in check_skill(package, [Severity.REVIEW]).findings)
-    return [(package, finding) for package, finding in found if finding.severity is Severity.REVIEW]
+    """What holds skills back from leaving this computer. A file that cannot be read stops the review, so it raises."""
+    undecided = []
+    for package in packages:
+        for finding in check_skill(package, [Severity.REVIEW]).findings:
+            if finding.severity is Severity.REVIEW:
+                undecided.append((package, finding))
+            elif not package.skill.unreadable:
+                raise StudioError(finding.message)
+    return undecided
 
 
 def _run(rules: Iterable[Rule[Subject]], subject: Subject, target: Target) -> list[Finding]:

@@ -1,14 +1,16 @@
 import random
 import string
+from urllib.parse import quote
 
 import pptx
 import pytest
 from openpyxl.comments import Comment
 from pypdf.annotations import Text
 
-from studio.checks import check_skill
+from studio.checks import check_skill, undecided_reviews
 from studio.checks.privacy import RULES
 from studio.checks.privacy.scanning import hits_in
+from studio.errors import StudioError
 from studio.package import Package
 from studio.skill.reading import read_skill
 from studio.skill.workspace import open_workspace
@@ -160,6 +162,12 @@ def slides():
     return saved(deck)
 
 
+def renamed_parts(data, old, new):
+    """As programs other than Office may name them."""
+    parts = parts_of(data).items()
+    return zipped({name.replace(old, new): xml.replace(old.encode(), quote(new).encode()) for name, xml in parts})
+
+
 GRID = [["a", "b"], [1, 2]]
 FILES = {
     "plain.docx": (lambda: word_file("Leave"), {}),
@@ -175,6 +183,16 @@ FILES = {
     "empty-column.xlsx": (lambda: workbook(GRID, lambda sheet: hide(sheet.column_dimensions["F"])), {}),
     "note.xlsx": (lambda: workbook(GRID, lambda s: setattr(s["A1"], "comment", Comment("a", "b"))), {"comments": "1"}),
     "ids.xlsx": (lambda: workbook([["Staff"], ["Name", None, "SSN"], ["Ada", 1, 536904399]]), {"national-id": "sheet"}),
+    "moved.xlsx": (
+        lambda: renamed_parts(workbook([[IBAN]]), "workbook.xml", "workbook2.xml"),
+        {"bank-account": "sheet"},
+    ),
+    "spaced.xlsx": (lambda: renamed_parts(workbook([[IBAN]]), "sheet1.xml", "sheet 1.xml"), {"bank-account": "sheet"}),
+    "lost.xlsx": (
+        lambda: zipped({name.replace("sheet1", "other"): xml for name, xml in parts_of(workbook([[IBAN]])).items()}),
+        {"not-reviewed": "damaged"},
+    ),
+    "gaps.xlsx": (lambda: workbook([["Name", "Note", "SSN"], [None, None, 536904399]]), {"national-id": "sheet"}),
     "deck.pptx": (slides, {"hidden-text": "number 2", "comments": "speaker notes on 1 slide"}),
     "plain.pdf": (lambda: pdf_file("Leave"), {}),
     "card.pdf": (lambda: pdf_file(CARD), {"card-number": "on page 1"}),
@@ -230,3 +248,10 @@ def test_the_corpus_raises_nothing(shared):
     packages = [Package(skill, load_target("spec")) for skill in open_workspace(shared / "corpus").skills]
     assert len(packages) > 500
     assert [finding for package in packages for rule in RULES for finding in rule.find(package)] == []
+
+
+def test_a_file_that_cannot_be_read_never_passes_for_a_clean_review(tmp_path):
+    skill = read_skill(write_skill(tmp_path, body=CARD, files={"rates.csv": "A,1\n"}))
+    (skill.folder / "rates.csv").unlink()
+    with pytest.raises(StudioError, match="rates"):
+        undecided_reviews([Package(skill, load_target("spec"))])
