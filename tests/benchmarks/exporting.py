@@ -1,7 +1,11 @@
-"""`export` beside `zip -r` and `atk package`, from start to exit. Needs SKILL_STUDIO_SHARED."""
+"""`export` beside `zip -r` and `atk package`, from start to exit. Needs SKILL_STUDIO_SHARED.
+
+python -m tests.benchmarks.exporting [FOLDER]    also times a skill made of the documents in FOLDER
+"""
 
 import io
 import os
+import random
 import shutil
 import statistics
 import sys
@@ -9,7 +13,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import xlsxwriter
 from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
 
 from studio.checks.finding import Severity
 from studio.checks.rules import SKILL_RULES
@@ -18,6 +24,7 @@ from tests.support.skills import noise, write_skill
 
 SHARED = Path(os.environ["SKILL_STUDIO_SHARED"])
 ACCEPT_ALL = [f"--accept={rule.id}" for rule in SKILL_RULES if rule.severity is Severity.REVIEW]
+WORDS = "the of leave pay notice manager approve days request policy contract travel month report team".split()  # noqa: SIM905
 
 
 def photograph(seed, kind):
@@ -40,23 +47,70 @@ def documents():
     return files
 
 
+def handbook(seed, pages):
+    """Full pages of prose, and on every fifth a heading in white on blue, which has to be drawn to be judged."""
+    chance, written = random.Random(seed), io.BytesIO()
+    canvas = Canvas(written)
+    for page in range(pages):
+        if page % 5 == 0:
+            canvas.setFillColor("navy")
+            canvas.rect(60, 780, 470, 24, stroke=0, fill=1)
+            canvas.setFillColor("white")
+            canvas.drawString(72, 788, f"Part {page}")
+        canvas.setFillColor("black")
+        for line in range(45):
+            canvas.drawString(72, 750 - 15 * line, " ".join(chance.choices(WORDS, k=11)))
+        canvas.showPage()
+    canvas.save()
+    return written.getvalue()
+
+
+def ledger(rows):
+    """Ten columns of order numbers, amounts, references and words."""
+    chance, written = random.Random(rows), io.BytesIO()
+    with xlsxwriter.Workbook(written) as book:
+        sheet = book.add_worksheet()
+        for row in range(rows):
+            numbers = [chance.randrange(10**size, 10 ** (size + 1)) for size in (8, 4, 3, 1)]
+            amounts = [round(chance.uniform(0, 10_000), 2), chance.random()]
+            texts = [" ".join(chance.choices(WORDS, k=count)) for count in (1, 1, 4)]
+            sheet.write_row(row, 0, [*numbers, *amounts, *texts, f"INV-{row:07}"])
+    return written.getvalue()
+
+
+def against_zip(name, files):
+    with tempfile.TemporaryDirectory() as folder:
+        skill, out = write_skill(Path(folder), body="Read all of `references/`.\n", files=files), Path(folder, "out")
+        size = f"{sum(map(len, files.values())) / 1e6:.0f} MB"
+        race(f"{name}, {size}, and zip -r", skill, "agent-builder", out, ["zip", "-qr", out / "rival.zip", "."], skill)
+
+
+def cpu_of_children():
+    return os.times().children_user + os.times().children_system
+
+
 def race(name, source, target, out, rival, rival_in):
     export = [sys.executable, "-m", "studio", "export", source, "--target", target, "--out", out, *ACCEPT_ALL]
-    rounds = []
+    rounds, cpu_seconds = [], []
     for _ in range(5):
         shutil.rmtree(out, ignore_errors=True)
-        rounds.append((measured(export), measured(rival, rival_in)))
+        before, ran = cpu_of_children(), measured(export)
+        cpu_seconds.append(cpu_of_children() - before)
+        rounds.append((ran, measured(rival, rival_in)))
     assert all(ran.status == 0 for pair in rounds for ran in pair), rounds
     ours, theirs = (statistics.median(ran.seconds for ran in side) for side in zip(*rounds, strict=True))
-    print(f"{name}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f} times as fast")
+    cpu = statistics.median(cpu_seconds)
+    print(f"{name}: {ours:.2f} s ({cpu:.2f} s of CPU) against {theirs:.2f} s, {theirs / ours:.2f} times as fast")
 
 
 if __name__ == "__main__":
+    against_zip("Scans and photographs", documents())
+    against_zip("6,000 pages in 20 PDFs", {f"references/{seed}.pdf": handbook(seed, 300) for seed in range(20)})
+    against_zip("A workbook of 400,000 cells", {"references/ledger.xlsx": ledger(40_000)})
+    for given in map(Path, sys.argv[1:]):
+        against_zip(given.name, {f"references/{path.name}": path.read_bytes() for path in given.iterdir()})
     with tempfile.TemporaryDirectory() as folder:
-        out, files = Path(folder) / "out", documents()
-        skill = write_skill(Path(folder), body="Read all of `references/`.\n", files=files)
-        size = f"{sum(map(len, files.values())) / 1e6:.0f} MB in {len(files)} files, and zip -r"
-        race(size, skill, "agent-builder", out, ["zip", "-qr", out / "rival.zip", "."], skill)
+        out = Path(folder) / "out"
         finance = SHARED / "corpus/knowledge-work-plugins/finance"
         atk = [SHARED / "tools/atk", "package", "--env", "dev"]
         race("Toolkit project, and atk package", finance, "toolkit", out, atk, out)
