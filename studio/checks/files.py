@@ -71,10 +71,12 @@ def _depth(file: SkillFile) -> int:
 
 
 def _deep(package: Package, files: Sequence[SkillFile], problem: str) -> Iterator[Finding]:
-    fix = _flatten(package, package.target.limits.safe_depth or PROVIDER_DEPTH) if files else None
+    if not files:
+        return
+    fix = _flatten(package, package.target.limits.safe_depth or PROVIDER_DEPTH)
     for file in files:
         message = f"{file.path} is {_depth(file)} folders down, which {problem}"
-        yield Finding(message, file.path, fixes=(fix,) if fix else ())
+        yield Finding(message, file.path, fixes=(fix,))
 
 
 def _flatten(package: Package, depth: int) -> Fix:

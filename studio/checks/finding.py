@@ -108,4 +108,6 @@ def leave_out(path: str) -> Fix:
 
 
 def make_it_fit(limit: Size) -> Fix:
-    return Fix("Make it fit", partial(made_to_fit, limit=limit), True, proposal=partial(propose, limit=limit))
+    return Fix(
+        "Make it fit", partial(made_to_fit, limit=limit), needs_decision=True, proposal=partial(propose, limit=limit)
+    )

@@ -43,4 +43,5 @@ def fixed(skill: Skill, target: Target, make_it_fit: bool = False, may_move: boo
                 applied.append((finding, fix))
                 break
         else:
-            return Fixed(skill, tuple(applied), tuple({refusals[f.key]: 0 for f in findings if f.key in refusals}))
+            standing = dict.fromkeys(refusals[finding.key] for finding in findings if finding.key in refusals)
+            return Fixed(skill, tuple(applied), tuple(standing))

@@ -4,25 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from studio.checks.finding import Finding, leave_out
+from studio.checks.scripts import is_program
 from studio.package import Package
 from studio.package.content import shipped_digest
-from studio.skill.model import Skill, SkillFile
-from studio.targets import load_target
-
-_OTHER_PROGRAM_TYPES = frozenset(
-    {"bat", "cmd", "cs", "csx", "dll", "exe", "jar", "lua", "php", "pl", "psm1", "pyw", "r", "rb", "vbs", "zsh"}
-)
+from studio.skill.model import Skill
 
 
 def with_scripts_flagged(skill: Skill) -> Skill:
     """Both the path and the digest are kept, so that neither a rename nor an edit passes for a review."""
-    marks = {mark for file in filter(_is_script, skill.files) for mark in (file.path, shipped_digest(file))}
+    marks = {mark for file in filter(is_program, skill.files) for mark in (file.path, shipped_digest(file))}
     return replace(skill, choices=replace(skill.choices, from_server=frozenset(marks)))
-
-
-def _is_script(file: SkillFile) -> bool:
-    known_type = file.suffix in load_target("spec").script_types or file.suffix in _OTHER_PROGRAM_TYPES
-    return known_type or file.read().startswith(b"#!")
 
 
 def scripts_from_server(package: Package) -> Iterator[Finding]:

@@ -7,13 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from studio.checks.finding import Finding, Fix
-from studio.checks.naming import (
-    is_for_people,
-    placed,
-    placed_in,
-    possible_mentions_in,
-    possible_mentions_of,
-)
+from studio.checks.naming import is_for_people, placed, placed_in, possible_mentions_in, possible_mentions_of
 from studio.errors import StudioError, explained
 from studio.package import Package
 from studio.skill.mentions import STANDARD_FOLDERS, Form, Mention, readings
@@ -68,7 +62,7 @@ def _remedies(package: Package, written_in: str, written: str, namesakes: list[s
     paths = readings(written, written_in)
     if item := next((item for item in package.left_out if item.path in paths), None):
         include = Fix("Include it", lambda skill: skill.with_left_out(item.path, False), needs_decision=True)
-        return f"will not be exported. {item.reason}.", [include] * (item.path in package.skill.choices.left_out)
+        return f"will not be exported. {item.reason}.", [include] if item.path in package.skill.choices.left_out else []
     fixes = [_choose_file(written_in, written)]
     if len(namesakes) == 1:
         only_capitals = namesakes[0].lower() in map(str.lower, paths)
@@ -99,7 +93,11 @@ def outside(package: Package) -> Iterator[Finding]:
         return _leads_outside(mention, written_in) and (is_link or bool(_DOCUMENT.fullmatch(mention.path)))
 
     for written_in, mention, line in _broken(package, is_meant):
-        copy = Fix("Copy it in", partial(_copied_from_outside, written_in=written_in, written=mention.path), True)
+        copy = Fix(
+            "Copy it in",
+            partial(_copied_from_outside, written_in=written_in, written=mention.path),
+            needs_decision=True,
+        )
         problem = "is outside this skill, so it will not be exported with it."
         yield _finding(written_in, mention, line, problem, copy, _choose_file(written_in, mention.path))
 
@@ -124,9 +122,10 @@ def _broken(package: Package, is_meant: Callable[[Mention, str], bool]) -> Itera
 
 
 def _unresolved(found: tuple[Mention, ...], written_in: str, shipped: frozenset[str]) -> Iterator[Mention]:
-    return (
-        m for m in found if m.path not in shipped and shipped.isdisjoint(_files_meant(m.path, written_in) or shipped)
-    )
+    for mention in found:
+        meant = () if mention.path in shipped else _files_meant(mention.path, written_in)
+        if meant and shipped.isdisjoint(meant):
+            yield mention
 
 
 @lru_cache(maxsize=30_000)
@@ -143,7 +142,8 @@ def _choose_file(written_in: str, written: str) -> Fix:
     def without_a_file(skill: Skill) -> Skill:
         raise StudioError("Choose the file first.")
 
-    return Fix("Choose the file", without_a_file, True, partial(_copied_in, written_in=written_in, written=written))
+    with_file = partial(_copied_in, written_in=written_in, written=written)
+    return Fix("Choose the file", without_a_file, needs_decision=True, with_file=with_file)
 
 
 def _copied_from_outside(skill: Skill, written_in: str, written: str) -> Skill:

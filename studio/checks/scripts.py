@@ -8,6 +8,29 @@ from studio.checks.finding import Finding
 from studio.checks.script_reading import NODE_MODULES, Kind, Sighting, sightings
 from studio.package import Package
 from studio.skill.model import SkillFile
+from studio.skill.rearranging import SCRIPT_TYPES
+
+_PROGRAM_TYPES = SCRIPT_TYPES | {
+    "cs",
+    "csx",
+    "dll",
+    "exe",
+    "jar",
+    "lua",
+    "php",
+    "pl",
+    "psm1",
+    "pyw",
+    "r",
+    "rb",
+    "vbs",
+    "zsh",
+}
+
+
+def is_program(file: SkillFile) -> bool:
+    """Anything that could be run, whether or not a target would run it."""
+    return file.suffix in _PROGRAM_TYPES or file.read().startswith(b"#!")
 
 
 def syntax(package: Package) -> Iterator[Finding]:

@@ -49,9 +49,8 @@ def name(package: Package) -> Iterator[Finding]:
             f"“{written}” cannot be a name. Use small letters a to z and digits, with single hyphens between words."
         )
     better = derive_name(written) or derive_name(package.name)
-    yield at_field(
-        skill, "name", field, message, *([_rename_to(better, len(written) > LONGEST_NAME)] if better else [])
-    )
+    fixes = [_rename_to(better, needs_decision=len(written) > LONGEST_NAME)] if better else []
+    yield at_field(skill, "name", field, message, *fixes)
 
 
 def folder(package: Package) -> Iterator[Finding]:

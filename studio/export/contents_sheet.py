@@ -10,11 +10,11 @@ from studio import __version__
 from studio.checks import SkillReport
 from studio.checks.finding import Finding, Severity
 from studio.checks.privacy.labels import sensitivity_labels
+from studio.checks.scripts import is_program
 from studio.export import Export
 from studio.export.plan import CONTENTS_SHEET, Plan
 from studio.package.content import shipped_digest, shipped_size
 from studio.progress import Progress, silently
-from studio.skill.rearranging import SCRIPT_TYPES
 from studio.wording import counted, file_size
 
 _SENTENCE_END = re.compile(r"\.(?= [A-Z])(?![^“]*”)")
@@ -52,7 +52,7 @@ def contents_sheet(export: Export, accepted_rules: Collection[str] = (), progres
     title = escape(f"Contents of {packages[0].name if len(packages) == 1 else export.workspace.title}")
     summary = f"{counted(len(packages), 'skill')}, {counted(len(files), 'file')}, {size}, for {export.target.title}."
     accepted = [item for report in export.report.skills for item in _accepted(report, accepted_rules)]
-    scripts = [f"{name}/{file.path}" for name, file in files if file.suffix in SCRIPT_TYPES]
+    scripts = [f"{name}/{file.path}" for name, file in files if is_program(file)]
     left_out = [f"{package.name}/{item.path}: {item.reason}." for package in packages for item in package.left_out]
     return "\n".join(
         [

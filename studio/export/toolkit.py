@@ -4,32 +4,31 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from studio.documents.text import decode, encode_like
 from studio.errors import StudioError, explained
+from studio.export import manifests
 from studio.export.plan import Archive, Content, Folder, Plan, entries_of, files_under, skill_folders
+from studio.package import Package
 from studio.package.app import (
     AGENT_MANIFEST,
-    AGENT_SCHEMA,
-    AGENT_VERSION,
     COLOUR_ICON,
     MANIFEST,
     App,
     combined_size,
-    json_bytes,
 )
 from studio.resources import RESOURCES
-from studio.skill.exported import EXPORT_RECORD, ExportRecord, is_inner_path, read_export_record
+from studio.skill.exported import EXPORT_RECORD, ExportRecord, read_export_record
 from studio.skill.reading import litter_reason
 from studio.targets import Limits
-from studio.wording import counted, file_size, over_by
+from studio.wording import file_size, over_by
 
 APP_FOLDER, APP_ZIP = "appPackage", "appPackage.zip"
 
+_SKILLS = f"{APP_FOLDER}/skills"
 _FILLED_IN_BY_TOOLKIT = re.compile(rb"\$\{\{ *\w+ *\}\}|\$\[ *[a-zA-Z]+\(")
 _FROM_THE_FORM = {
     MANIFEST: ("version", "developer", "name", "description"),
@@ -48,15 +47,13 @@ def plan_toolkit(app: App, limits: Limits, destination: Path, from_elsewhere: Co
         raise StudioError(f"{destination.name} is part of a Toolkit project. Choose the project itself: {whole}")
     earlier = read_export_record(destination)
     if is_toolkit_project(destination):
-        staying = {
-            f"{APP_FOLDER}/skills/{name}" for name in {*from_elsewhere} - {package.name for package in app.packages}
-        }
+        staying = {f"{_SKILLS}/{name}" for name in from_elsewhere} - _folders_of(app).keys()
         return _plan_update(app, limits, destination, earlier, [path for path in earlier.folders if path in staying])
     own = app.own_files()
     project = {f"{APP_FOLDER}/{path}": data for path, data in own.items()} | _project_files(app)
     if in_the_way := next((path for path in project if (destination / path).exists()), None):
         raise StudioError(f"{destination} holds {in_the_way} but no {APP_FOLDER}/{MANIFEST}. Choose another folder.")
-    folders = {f"{APP_FOLDER}/skills/{package.name}": package for package in app.packages}
+    folders = _folders_of(app)
     record = ExportRecord(tuple(folders), _form_values(app))
     archive = Archive({**own, **_skill_entries(app)}, limits.app_bytes)
     skills = skill_folders(destination, folders, earlier.folders)
@@ -72,13 +69,17 @@ def _project_files(app: App) -> dict[str, bytes]:
     }
 
 
+def _folders_of(app: App) -> dict[str, Package]:
+    return {f"{_SKILLS}/{package.name}": package for package in app.packages}
+
+
 def _skill_entries(app: App) -> dict[str, Content]:
     return {path: file for package in app.packages for path, file in entries_of(package, package.prefix).items()}
 
 
 def _form_values(app: App) -> dict[str, Any]:
-    manifests = {MANIFEST: app.manifest(), AGENT_MANIFEST: app.agent_manifest()}
-    values = {name: {key: manifests[name].get(key) for key in keys} for name, keys in _FROM_THE_FORM.items()}
+    written = {MANIFEST: app.manifest(), AGENT_MANIFEST: app.agent_manifest()}
+    values = {name: {key: written[name].get(key) for key in keys} for name, keys in _FROM_THE_FORM.items()}
     return values | {COLOUR_ICON: hashlib.sha256(app.own_files()[COLOUR_ICON]).hexdigest()}
 
 
@@ -86,24 +87,23 @@ def _plan_update(app: App, limits: Limits, destination: Path, earlier: ExportRec
     """Skills are added or replaced. In a project of ours, details that the author has since changed follow too."""
     earlier = replace(earlier, folders=tuple(path for path in earlier.folders if path not in staying))
     app_folder = destination / APP_FOLDER
-    manifest = _read_json(app_folder / MANIFEST)
-    agent_path = _agent_path(manifest, destination)
-    agent = _read_json(app_folder / agent_path)
-    folders = {f"{APP_FOLDER}/skills/{package.name}": package for package in app.packages}
+    manifest = manifests.read_json(app_folder / MANIFEST)
+    agent_path = manifests.agent_path(manifest, destination)
+    agent = manifests.read_json(app_folder / agent_path)
+    folders = _folders_of(app)
     skills = skill_folders(destination, folders, earlier.folders)
-    _list_skills(agent, [path.removeprefix(f"{APP_FOLDER}/") for path in folders], earlier, limits)
-    if _version_of(agent) < _version_of({"version": AGENT_VERSION}):
-        agent |= {"version": AGENT_VERSION} | ({"$schema": AGENT_SCHEMA} if "$schema" in agent else {})
+    manifests.list_skills(agent, _within_app(folders), _within_app(earlier.folders), limits)
+    manifests.raise_version(agent)
 
     changed: dict[str, bytes] = {}
     now = _form_values(app) if earlier.agent and not staying else {}  # Else they are another workspace's.
     for name, document in ((MANIFEST, manifest), (AGENT_MANIFEST, agent)) if now else ():
-        _follow_form(document, earlier.agent.get(name), now[name])
+        manifests.follow_form(document, earlier.agent.get(name), now[name])
     if now and now[COLOUR_ICON] != earlier.agent.get(COLOUR_ICON):
         changed[COLOUR_ICON] = app.own_files()[COLOUR_ICON]
     for path, document in ((MANIFEST, manifest), (agent_path, agent)):
-        if document != _read_json(app_folder / path):
-            changed[path] = _in_the_style_of(document, (app_folder / path).read_bytes())
+        if document != manifests.read_json(app_folder / path):
+            changed[path] = manifests.in_the_style_of(document, (app_folder / path).read_bytes())
 
     rest = _other_files(destination, skills) | changed
     archive, notes = _updated_archive(app, rest, agent, limits)
@@ -117,62 +117,8 @@ def _plan_update(app: App, limits: Limits, destination: Path, earlier: ExportRec
     )
 
 
-def _read_json(path: Path) -> dict[str, Any]:
-    with explained(f"read {path}"):
-        text = decode(path.read_bytes())
-    try:
-        document = json.loads(text or "")
-    except (ValueError, RecursionError) as error:
-        raise StudioError(f"{path} is not valid JSON ({error}), so the project was left as it is.") from error
-    if not isinstance(document, dict):
-        raise StudioError(f"{path} is not a manifest, so the project was left as it is.")
-    return document
-
-
-def _in_the_style_of(document: dict[str, Any], original: bytes) -> bytes:
-    indent = re.search(r"^[ \t]+", decode(original) or "", re.MULTILINE)
-    return encode_like(json_bytes(document, indent[0] if indent else 4).decode(), original)
-
-
-def _agent_path(manifest: dict[str, Any], project: Path) -> str:
-    try:
-        path = manifest["copilotAgents"]["declarativeAgents"][0]["file"]
-        if is_inner_path(path):
-            return str(posixpath.normpath(path))
-    except (KeyError, IndexError, TypeError):
-        pass
-    raise StudioError(f"The project in {project} has no declarative agent to add skills to.")
-
-
-def _version_of(agent: dict[str, Any]) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", str(agent.get("version")))]
-
-
-def _list_skills(agent: dict[str, Any], ours: list[str], earlier: ExportRecord, limits: Limits) -> None:
-    """Other people's entries stay, in their order."""
-    entries = agent.pop("x-agent_skills", []) if "agent_skills" not in agent else agent["agent_skills"]
-    if not isinstance(entries, list) or not all(
-        isinstance(e, dict) and isinstance(e.get("folder"), str) for e in entries
-    ):
-        raise StudioError("The project’s list of skills is damaged, so the project was left as it is.")
-    listed = {posixpath.normpath(entry["folder"]): entry for entry in entries}
-    kept = {
-        path: entry for path, entry in listed.items() if path in ours or f"{APP_FOLDER}/{path}" not in earlier.folders
-    }
-    agent["agent_skills"] = [*kept.values(), *({"folder": path} for path in ours if path not in kept)]
-    if limits.skills and (count := len(agent["agent_skills"])) > limits.skills:
-        others = counted(count - len(ours), "other skill")
-        raise StudioError(f"The project has {others}, which would make {count}. An agent takes {limits.skills}.")
-
-
-def _follow_form(document: dict[str, Any], before: Any, now: dict[str, Any]) -> None:
-    for key, value in now.items() if isinstance(before, dict) else ():
-        if isinstance(value, dict) and isinstance(document.get(key), dict):
-            _follow_form(document[key], before.get(key), value)
-        elif value is None and before.get(key) is not None:
-            document.pop(key, None)
-        elif value != before.get(key):
-            document[key] = value
+def _within_app(paths: Iterable[str]) -> list[str]:
+    return [path.removeprefix(f"{APP_FOLDER}/") for path in paths if path.startswith(f"{APP_FOLDER}/")]
 
 
 def _other_files(project: Path, replaced: Mapping[str, Folder | None]) -> dict[str, bytes]:

@@ -46,9 +46,12 @@ def _is_recoded(file: SkillFile) -> bool:
     return file.suffix in PLAIN_TEXT_TYPES and file.path != SKILL_FILE
 
 
-@once_per_version
 def shipped_size(file: SkillFile) -> int:
-    return len(shipped_content(file)) if _is_recoded(file) else file.size
+    return _size_and_digest(file)[0] if _is_recoded(file) else file.size
+
+
+def shipped_digest(file: SkillFile) -> str:
+    return _size_and_digest(file)[1]
 
 
 @once_per_version
@@ -57,5 +60,6 @@ def zipped_content_size(file: SkillFile) -> int:
 
 
 @once_per_version
-def shipped_digest(file: SkillFile) -> str:
-    return hashlib.sha256(shipped_content(file)).hexdigest()
+def _size_and_digest(file: SkillFile) -> tuple[int, str]:
+    content = shipped_content(file)
+    return len(content), hashlib.sha256(content).hexdigest()

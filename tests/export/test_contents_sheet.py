@@ -56,3 +56,10 @@ def test_a_later_export_with_no_sheet_removes_the_earlier_one_but_nobody_else_s(
     sheet.write_text("<p>Our own list")
     command(capsys, *arguments)
     assert sheet.read_text() == "<p>Our own list"
+
+
+def test_the_sheet_lists_programs_of_any_kind_as_scripts(tmp_path, capsys):
+    folder = write_skill(tmp_path, files={"tools/pay.rb": "puts 1\n", "tools/run": "#!/bin/sh\n", "notes.md": "A"})
+    command(capsys, "export", folder, "--target", "spec", "--out", tmp_path / "out", "--contents-sheet")
+    page = lxml.html.fromstring((tmp_path / "out" / CONTENTS_SHEET).read_bytes())
+    assert page.xpath("//li/text()") == ["leave/tools/pay.rb", "leave/tools/run"]

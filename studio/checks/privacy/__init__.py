@@ -14,7 +14,7 @@ _SUMMARIES = {
     "pay-table": "A table of named people with their pay would ship.",
     "invisible-text": "Invisible characters could hide instructions.",
     "hidden-cells": "A workbook has hidden sheets, rows, columns or cells.",
-    "hidden-text": "A document or a web page has hidden or covered text, or a presentation has hidden slides.",
+    "hidden-text": "A document or a web page has hidden, tiny or covered text, or hidden slides.",
     "comments": "An Office file or a PDF has comments or speaker notes.",
     "tracked-changes": "A document has tracked changes.",
     "encrypted": "A file is encrypted.",

@@ -90,23 +90,24 @@ def _finding(path: str, seen: Sequence[Sighting], digest: str) -> Finding:
     hit, _, line, place = seen[0]
     values = frozenset(each.value for each in seen)
     hint = f" ({hit.hint})" if hit.hint else ""
-    where = (
-        f" on line {line:,}"
-        if line
-        else f" {'on' if place.startswith(('page', 'slide')) else 'in'} {place}" * bool(place)
-    )
     more = f", and {counted(len(seen) - 1, 'more', 'more')} like it" if len(seen) > 1 else ""
     seems = "has" if hit.rule == invisible.RULE else "seems to have"
     label = "Remove them" if more or hit.rule == pay.RULE else "Remove it"
     fixes = [Fix(label, partial(_without, path, hit.rule, values), needs_decision=True)] if line else []
     return Finding(
-        f"{path} {seems} {hit.what}{hint}{where}{more}. {_WHY.get(hit.rule, _USUAL_WHY)}",
+        f"{path} {seems} {hit.what}{hint}{_where(line, place)}{more}. {_WHY.get(hit.rule, _USUAL_WHY)}",
         path,
         line,
         (hit.start, hit.end) if line else None,
         evidence=digest or "\n".join([path, *sorted(values)]),
         fixes=(*fixes, *([leave_out(path)] if path != SKILL_FILE else [])),
     )
+
+
+def _where(line: int | None, place: str) -> str:
+    if line:
+        return f" on line {line:,}"
+    return place and f" {'on' if place.startswith(('page', 'slide')) else 'in'} {place}"
 
 
 def _without(path: str, rule: str, values: frozenset[str], skill: Skill) -> Skill:
