@@ -6,6 +6,7 @@ from pptx.enum.shapes import MSO_SHAPE
 from pptx.util import Inches, Pt
 
 from studio.checks.privacy.scanning import scan_file
+from studio.documents.convert import as_text
 from tests.support.private_files import saved
 
 WHITE, NAVY = RGBColor(255, 255, 255), RGBColor(0, 0, 128)
@@ -84,11 +85,13 @@ def deck_with(change):
 
 @pytest.mark.parametrize("case", HIDDEN)
 def test_words_that_do_not_show_are_raised(case):
-    [hidden] = scan_file("a.pptx", deck_with(HIDDEN[case])).hidden
+    [hidden] = scan_file("a.pptx", data := deck_with(HIDDEN[case])).hidden
+    assert "Secret" not in as_text("a.pptx", data)
     assert hidden.what.startswith("1 word hidden")
 
 
 @pytest.mark.parametrize("case", SHOWN)
 def test_words_that_show_are_not(case):
-    scan = scan_file("a.pptx", deck_with(SHOWN[case]))
+    scan = scan_file("a.pptx", data := deck_with(SHOWN[case]))
+    assert "Secret" in as_text("a.pptx", data)
     assert (scan.hidden, scan.unread) == ((), ())
