@@ -11,6 +11,7 @@ from xlfmt import format_value  # type: ignore[import-untyped]
 
 # Excel shows these two in the order of whichever computer opens the file. Year first can be read only one way.
 LOCAL_DATES = {BUILTIN_FORMATS[14]: "yyyy-mm-dd", BUILTIN_FORMATS[22]: "yyyy-mm-dd hh:mm"}
+_PLAIN_NUMBER = re.compile(r"-?(?=.{1,10}$)\d+(?:\.\d*[1-9])?")
 _BARE_DOT = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|(\.(?!0))')
 _LANGUAGE = re.compile(r"\[\$-(?:[0-9a-f]*?([0-9a-f]{3,4})|([a-z]{2})-[\w,-]+)\]", re.IGNORECASE)
 _NAMES = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|(m{3,5}|d{3,4}|a{3,4}|g{1,3}|e{1,2})', re.IGNORECASE)
@@ -58,6 +59,14 @@ def _in_its_language(day: date, number_format: str) -> str:
 
 
 def displayed(value: Any, number_format: str, counts_from_1904: bool) -> str:
+    """Most cells have no format or repeat an earlier value, and xlfmt is the slowest part of reading a workbook."""
+    if number_format == "General" and (isinstance(value, str) or _PLAIN_NUMBER.fullmatch(str(value))):
+        return str(value)
+    return _formatted(value, number_format, counts_from_1904)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _formatted(value: Any, number_format: str, counts_from_1904: bool) -> str:
     if isinstance(value, timedelta):
         value = value / timedelta(days=1)
     if isinstance(value, float):
