@@ -129,13 +129,10 @@ def _combined(old: Sequence[str], edits: list[_Edit], touching_clash: bool) -> I
         yield "".join(old[position:start])
         base = "".join(old[start:end])
         mine, theirs = (_applied(old, start, end, [e for e in group if e.is_mine == side]) for side in (True, False))
-        yield (
-            theirs
-            if mine == base or _key(mine) == _key(theirs)
-            else mine
-            if theirs == base
-            else Clash(base, mine, theirs)
-        )
+        if mine == base or _key(mine) == _key(theirs):
+            yield theirs
+        else:
+            yield mine if theirs == base else Clash(base, mine, theirs)
         position = end
     yield "".join(old[position:])
 

@@ -2,8 +2,9 @@
 
 import csv
 import io
+from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,19 @@ def read_sheet(text: str) -> Sheet | None:
     lines = list(io.StringIO(text, newline="\n"))
     ends = list(accumulate(map(len, lines)))
     try:
-        reader = csv.reader(lines, delimiter=(delimiter := _delimiter(lines[:30])))
+        reader = csv.reader(lines, delimiter=(delimiter := delimiter_of(text)))
         rows = [(cells, ends[reader.line_num - 1]) for cells in reader]
     except csv.Error:
         return None
     return Sheet(text, delimiter, [cells for cells, _ in rows], [end for _, end in rows])
 
 
-def _delimiter(lines: list[str]) -> str:
-    """The one that splits most rows. `csv.Sniffer` gives up at a title row and is misled by decimal commas."""
-    return max("\t;,", key=lambda mark: (sum(len(row) > 1 for row in csv.reader(lines, delimiter=mark)), mark == ","))
+def delimiter_of(text: str) -> str:
+    """The one by which most rows agree on a width. `csv.Sniffer` is misled by titles and by decimal commas."""
+
+    def regularity(delimiter: str) -> tuple[int, bool]:
+        sample = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
+        widths = Counter(len(row) for row in islice(sample, 200) if len(row) > 1)
+        return max(widths.values(), default=0), delimiter in "\t;" and bool(widths)
+
+    return max(",\t;|", key=regularity)

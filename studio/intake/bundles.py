@@ -29,7 +29,7 @@ _A_SKILL_IS = f"A skill is a folder with a {SKILL_FILE} in it."
 @dataclass(frozen=True)
 class Bundle:
     skills: tuple[Skill, ...]
-    """Not yet written: only the last part of each one's `folder` means anything."""
+    """Until they are imported, only the last part of each one's `folder` means anything."""
     notes: tuple[Note, ...] = ()
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from studio.checks.standard import LONGEST
 from studio.documents.convert.grids import Grid
+from studio.documents.convert.inline import fenced
 from studio.documents.splice import Splice
 from studio.errors import StudioError
 from studio.intake.drafts import Draft, Plan, Review, review, with_suggested_tables
@@ -78,7 +79,11 @@ def pages_of(skill: Skill, paths: Iterable[str] | None = None) -> Pages:
         if path != ORIGIN_FILE and not path.startswith("evals/") and (text := skill.text_of(path)):
             suffix = path.rpartition(".")[2]
             pages[path] = (
-                text if suffix == "md" else _as_table(text) if suffix == "csv" else f"````{suffix}\n{text}````"
+                text
+                if suffix == "md"
+                else _as_table(text)
+                if suffix == "csv"
+                else fenced(text.removesuffix("\n"), suffix)
             )
     return pages | {SKILL_FILE: skill.body}
 

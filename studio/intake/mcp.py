@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from mcp import Client
@@ -15,16 +14,9 @@ from studio.intake.mcp_download import Download
 from studio.intake.mcp_listing import RemoteSkill, remote_skills
 from studio.intake.notes import Note
 from studio.progress import Progress, silently
-from studio.skill.model import Skill
 from studio.wording import listed
 
 TOKEN_VARIABLE = "SKILL_STUDIO_IMPORT_TOKEN"  # Not the one for serving, which must never be sent to another server.
-
-
-@dataclass(frozen=True)
-class Imported:
-    skills: tuple[Skill, ...]
-    notes: tuple[Note, ...]
 
 
 def list_server_skills(address: str, token: str = "", progress: Progress = silently) -> list[RemoteSkill]:
@@ -33,8 +25,8 @@ def list_server_skills(address: str, token: str = "", progress: Progress = silen
 
 def import_from_server(
     address: str, into: Path, names: Collection[str] | None = None, progress: Progress = silently, token: str = ""
-) -> Imported:
-    """The skills called `names`, or all that the server has. If one fails, none is written."""
+) -> Bundle:
+    """Writes the skills called `names`, or all that the server has. If one fails, none is written."""
 
     async def fetch(client: Client, progress: Progress) -> Bundle:
         return await Download(client, progress).bundle(_chosen(await remote_skills(client), names))
@@ -47,7 +39,7 @@ def import_from_server(
         for file in skill.files
         if file.path in skill.choices.from_server
     ]
-    return Imported(tuple(skills), (*bundle.notes, *scripts))
+    return Bundle(tuple(skills), (*bundle.notes, *scripts))
 
 
 def _token(given: str) -> str:

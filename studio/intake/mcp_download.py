@@ -14,7 +14,7 @@ from studio.export.mcp.offers import digest_of
 from studio.intake.bundles import Bundle, bundle_of
 from studio.intake.mcp_connection import read_resource
 from studio.intake.mcp_listing import RemoteSkill
-from studio.intake.notes import Note
+from studio.intake.notes import Note, left_out
 from studio.progress import Progress
 from studio.skill.mentions import mentions, readings
 from studio.skill.model import SKILL_FILE, Skill
@@ -66,9 +66,7 @@ class Download:
                     self._count(1, len(data))
                     files.setdefault(path, data)
                 else:
-                    self._notes.append(
-                        Note("left-out", f"Left out {shortened(uri)}: Its path leads outside the skill.")
-                    )
+                    self._notes.append(left_out(shortened(uri), "Its path leads outside the skill"))
 
         async with asyncio.TaskGroup() as fetchers:
             for _ in range(_AT_ONCE):

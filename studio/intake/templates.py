@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from studio.checks.standard import LONGEST
 from studio.documents.convert.inline import escaped_line, escaped_words
 from studio.errors import StudioError
 from studio.resources import RESOURCES
@@ -19,7 +20,6 @@ from studio.skill.reading import read_skill
 
 _FOLDER = RESOURCES / "templates"
 _ANSWER_TESTS = "evals/evals.json"
-_LONGEST_DESCRIPTION = 1024
 _STEP_MARK = re.compile(r"\s*(?:(?:step )?\d{1,2}[.):]|[-*•])\s+", re.IGNORECASE)
 _LEAD_IN = re.compile(r"(?:(?:do not|don['’]t|never|not)\b\s*)?(?:use\b(?: it\b| this skill\b| this\b)?\s*)?", re.I)
 _CONNECTIVE = re.compile(r"(?:when|whenever|if|for|to|after|before|during|while|on|at|with)\b", re.IGNORECASE)
@@ -52,9 +52,8 @@ def from_template(template: Template, parent: Path, typed_name: str = "") -> Ski
     files = {file.path: file.read() for file in original.files}
     tests = json.loads(files[_ANSWER_TESTS]) | {"skill_name": name}
     files[_ANSWER_TESTS] = f"{json.dumps(tests, indent=2, ensure_ascii=False)}\n".encode()
-    return replace(original, folder=parent / name, text=with_field(original.text, "name", name), ignored=()).with_files(
-        files
-    )
+    text = with_field(original.text, "name", name)
+    return replace(original, folder=parent / name, text=text, ignored=()).with_files(files)
 
 
 def from_answers(parent: Path, typed_name: str, does: str, when: str, when_not: str = "", steps: str = "") -> Skill:
@@ -65,23 +64,27 @@ def from_answers(parent: Path, typed_name: str, does: str, when: str, when_not: 
     summary = f"{summary[:1].upper()}{summary[1:]}."
     limit = _sentence("Do not use", when_not) if _phrase(when_not) else ""
     description = f"{summary} {_sentence('Use', when)} {limit}".strip()
-    if len(description) > _LONGEST_DESCRIPTION:
+    if len(description) > (most := LONGEST["description"]):
         raise StudioError(
             f"The first three answers come to {len(description):,} characters, and the limit is "
-            f"{_LONGEST_DESCRIPTION:,}. Shorten them, and put the detail in the steps."
+            f"{most:,}. Shorten them, and put the detail in the steps."
         )
     title = clean_value(typed_name) or " ".join(summary.rstrip(".").split()[:5])
-    lines = [line[found.end() :] if (found := _STEP_MARK.match(line)) else line for line in steps.splitlines()]
-    numbered = [f"{number}. {escaped_line(line)}" for number, line in enumerate(filter(str.strip, lines), 1)]
+    numbered = [
+        f"{number}. {escaped_line(line)}" for number, line in enumerate(filter(str.strip, _unmarked_lines(steps)), 1)
+    ]
     body = [f"# {escaped_words(title)}", escaped_line(summary)]
     body += ["## Steps", "\n".join(numbered)] if numbered else []
     body += ["## Limits", f"{escaped_line(limit)} Say that it is outside this skill."] if limit else []
     return new_skill(parent, title, description, "\n\n".join(body) + "\n")
 
 
+def _unmarked_lines(answer: str) -> list[str]:
+    return [line[found.end() :] if (found := _STEP_MARK.match(line)) else line for line in answer.splitlines()]
+
+
 def _phrase(answer: str) -> str:
-    lines = [_STEP_MARK.sub("", line, count=1) if _STEP_MARK.match(line) else line for line in answer.splitlines()]
-    return "; ".join(filter(None, (clean_value(line).rstrip(".;, ") for line in lines)))
+    return "; ".join(filter(None, (clean_value(line).rstrip(".;, ") for line in _unmarked_lines(answer))))
 
 
 def _sentence(opening: str, answer: str) -> str:

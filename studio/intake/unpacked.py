@@ -29,7 +29,8 @@ def skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
     groups, strays = _by_skill(wanted)
     exports = _earlier_exports(files, groups)
     notes += [left_out(folder, "An earlier export") for folder in sorted(exports)]
-    groups, _ = _by_skill({path: data for path, data in wanted.items() if exports.isdisjoint(_folders_above(path))})
+    if exports:
+        groups, _ = _by_skill({path: wanted[path] for path in wanted if exports.isdisjoint(_folders_above(path))})
     skills, workspaces = [], choices_in(files, name)
     for folder, inside in groups.items():
         title = posixpath.basename(folder) or name.partition(".")[0]

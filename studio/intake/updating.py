@@ -158,11 +158,8 @@ def _same_section(source: Source, recipe: Recipe) -> tuple[Recipe, Section, list
 def _earlier_paths(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
     """For each file that carries on from last time, its path then. It changes with the name of a sheet or a chapter."""
     earlier = {path: path for path in after if path in before}
-    return earlier | dict(
-        _alike(
-            {p: t for p, t in after.items() if p not in earlier}, {p: t for p, t in before.items() if p not in earlier}
-        )
-    )
+    new, gone = ({path: text for path, text in files.items() if path not in earlier} for files in (after, before))
+    return earlier | dict(_alike(new, gone))
 
 
 def _homes(skill: Skill, origin: Origin) -> dict[str, str]:

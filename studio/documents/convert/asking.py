@@ -80,7 +80,8 @@ class Asker:
             for number, passage in _passages_in(paragraph):
                 passages[number].append(passage)
                 places.setdefault(number, heading)
-            heading = plain_text(paragraph.spans).strip() or heading if paragraph.heading else heading
+            if paragraph.heading:
+                heading = plain_text(paragraph.spans).strip() or heading
         seen: Counter[str] = Counter()
         questions = []
         for number, asked in enumerate(self._asked):

@@ -3,13 +3,13 @@
 import csv
 import io
 import re
-from collections import Counter
-from itertools import islice
+from functools import partial
 
 from studio.documents.convert.asking import Asker
 from studio.documents.convert.grids import cell_text
 from studio.documents.convert.model import Content, Either, Reading, Sheet
 from studio.documents.convert.tables import check_size
+from studio.documents.sheets import delimiter_of
 from studio.documents.zips import RefusedError
 from studio.progress import Progress
 
@@ -27,20 +27,21 @@ _COULD_BE_THOUSANDS = re.compile(_AMOUNT.format(r"[1-9]\d{0,2}[.,]\d{3}"))
 def read_delimited(name: str, text: str, asker: Asker, progress: Progress) -> Content:
     declared = _DECLARED.match(text)
     text = text[declared.end() :] if declared else text
-    delimiter = declared[1] if declared else _delimiter_of(text)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    delimiter = declared[1] if declared else ";" if _is_one_column(text) else delimiter_of(text)
+    lines, read = list(io.StringIO(text)), partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    reader = read(lines)
     rows: Rows = {}
-    lines, widest, began = text.count("\n") + 1, 0, 1
+    widest, began = 0, 1
     try:
         for number, row in enumerate(reader):
             if number % 2000 == 0:
-                progress("Reading the table", reader.line_num, lines)
+                progress("Reading the table", reader.line_num, len(lines))
             cells = (found[1] if (found := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in map(cell_text, row))
             rows[number] = {column: cell for column, cell in enumerate(cells) if cell}
             widest = max(widest, max(rows[number], default=0) + 1)
             check_size(number + 1, widest, "The table")
-            if reader.line_num > began and _has_open_quote(text, reader.line_num, lines, row):
-                raise csv.Error
+            if reader.line_num > began:  # A stray quote swallows rows up to the next one, or to the end.
+                next(read(lines[began - 1 : reader.line_num], strict=True))
             began = reader.line_num + 1
     except csv.Error as error:
         cause = f'has a " on line {began:,} that is never closed, or a cell of over 130,000 characters'
@@ -50,23 +51,10 @@ def read_delimited(name: str, text: str, asker: Asker, progress: Progress) -> Co
     return Content(sheets=(Sheet(name, rows),))
 
 
-def _has_open_quote(text: str, line: int, lines: int, row: list[str]) -> bool:
-    """Python reads to the end of the file in search of the closing one."""
-    return line >= lines - 1 and "\n" in row[-1] and not text.rstrip().endswith('"')
-
-
-def _delimiter_of(text: str) -> str:
+def _is_one_column(text: str) -> bool:
+    """Of numbers with decimal commas."""
     header, *lines = text[:10_000].split("\n")
-    if "," not in header and all(_COMMA_NUMBER.fullmatch(line) for line in lines[:-1] if line) and any(lines[:-1]):
-        return ";"  # One column of numbers with decimal commas.
-    return max("\t;,|", key=lambda candidate: _regularity(text, candidate))
-
-
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows agree on a width. `csv.Sniffer` is misled by titles and by decimal commas."""
-    sample = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
-    widths = Counter(len(row) for row in islice(sample, 200) if len(row) > 1)
-    return max(widths.values(), default=0), delimiter in "\t;" and bool(widths)
+    return "," not in header and all(_COMMA_NUMBER.fullmatch(line) for line in lines[:-1] if line) and any(lines[:-1])
 
 
 def _ask_about_decimal_commas(rows: Rows, asker: Asker) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml.html import HtmlElement
 
 from studio.documents.convert.asking import Asker
-from studio.documents.convert.inline import raised
+from studio.documents.convert.inline import fenced, raised
 from studio.documents.convert.model import BULLET, Block, Condition, Content, Item, Paragraph, Span, Table, Verbatim
 from studio.documents.convert.numbering import spelled
 from studio.documents.convert.rendering import Renderer, joined
@@ -182,22 +182,23 @@ class _Page:
                 inner.text = "\n"
             elif inner.tag in NOT_CONTENT or is_hidden(inner, self._styles.of(inner)):
                 inner.drop_tree()
-        code = element.text_content().strip("\r\n")
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
-        return Verbatim(f"{fence}\n{code}\n{fence}", when=look.when)
+        return Verbatim(fenced(element.text_content().strip("\r\n")), when=look.when)
 
     def _table(self, table: HtmlElement, look: Span) -> list[Block]:
         captions = [block for caption in table.iterchildren("caption") for block in self._inner(caption, look)]
         rows = [
             [
-                Placed(self._inner(cell, row_look), _number(cell, "colspan", 1), _number(cell, "rowspan", 1))
-                for cell in row.iterchildren("td", "th")
+                Placed(self._inner(cell, cell_look), _number(cell, "colspan", 1), _number(cell, "rowspan", 1))
+                for cell, cell_look in self._within(row, ("td", "th"), self._look(row, self._styles.of(row), row_look))
             ]
-            for row, row_look in self._rows(table, look)
+            for row, row_look in self._within(table, ("tr",), look)
         ]
         return [*captions, Table(laid_out(rows))]
 
-    def _rows(self, parent: HtmlElement, look: Span) -> Iterator[tuple[HtmlElement, Span]]:
-        for child in parent.iterchildren("tr", "thead", "tbody", "tfoot", "form"):
-            inner = self._look(child, self._styles.of(child), look)
-            yield from [(child, inner)] if child.tag == "tr" else self._rows(child, inner)
+    def _within(self, parent: HtmlElement, tags: tuple[str, ...], look: Span) -> Iterator[tuple[HtmlElement, Span]]:
+        """Rows and cells may be wrapped in anything. A table's foot shows last, wherever it is written."""
+        for child in sorted(parent, key=lambda child: child.tag == "tfoot"):
+            if child.tag in tags:
+                yield child, look
+            elif child.tag not in NOT_CONTENT and child.tag != "caption":
+                yield from self._within(child, tags, self._look(child, self._styles.of(child), look))

@@ -45,6 +45,11 @@ def with_safe_line_starts(markdown: str) -> str:
     return _LINE_MARKUP.sub(lambda found: f"{found[0]}\\" if found[0].isdigit() else f"\\{found[0]}", markdown)
 
 
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
 def inline_markdown(spans: Iterable[Span]) -> str:
     """Line breaks are left as single newlines, for the caller to spell as its context needs."""
     result = ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from studio.documents.convert.asking import Asker
+from studio.documents.convert.inline import fenced
 from studio.documents.convert.model import Block, Content, Item, Paragraph, Row, Span, Table, Verbatim
 from studio.documents.markdown.pieces import outline
 
@@ -11,6 +12,8 @@ _HEADER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*(?:\n|\Z)", re.DOTALL
 _CODE_OR_COMMENT = re.compile(r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`|(<!--.*?(?:-->|\Z))", re.S | re.M)
 _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t].*)?$|(?:.+\n)+? {0,3}(?:=+|-+)[ \t]*$", re.MULTILINE)
 _TYPED_ITEM = re.compile(r"([ \t]*)(?:[-*•]|(\d{1,3}[.)]))[ \t]+(?=\S)")
+_CLAUSE = re.compile(r"\s*\(?(?:[a-z]|[ivx]+)[.)]\s+|\s*\d+(?:\.\d+)+\.?\s+(?=[^\W\d])")
+_IN_COLUMNS = re.compile(r"\S *\t|[^\s.!?] {3,}\S")
 
 
 def read_markdown(text: str, asker: Asker) -> Content:
@@ -45,10 +48,27 @@ def _passage(lines: list[str]) -> Iterator[Block]:
     if len(lines) > 1 and re.fullmatch(r"={3,}|-{3,}", lines[1].strip()):
         yield Paragraph((Span(lines[0]),), heading=1 + ("-" in lines[1]))
         lines = lines[2:]
-    tabs = {line.count("\t") for line in lines}
-    if len(lines) > 1 and len(tabs) == 1 and "\t" in lines[0].strip() and not _TYPED_ITEM.match(lines[0]):
-        yield Table(tuple(Row(tuple((Paragraph((Span(cell),)),) for cell in line.split("\t"))) for line in lines))
-        return
+    rows = [at for at, line in enumerate(lines) if _IN_COLUMNS.search(_without_label(line))]
+    if len(rows) > 1 and len(rows) > (rows[-1] - rows[0]) / 2 and _IN_COLUMNS.search(lines[rows[0]].rstrip()):
+        first, end = rows[0], rows[-1] + 1
+        yield from (*_paragraphs(lines[:first]), _columns(lines[first:end]), *_paragraphs(lines[end:]))
+    else:
+        yield from _paragraphs(lines)
+
+
+def _without_label(line: str) -> str:
+    return line[found.end() :] if (found := _TYPED_ITEM.match(line) or _CLAUSE.match(line)) else line
+
+
+def _columns(lines: list[str]) -> Block:
+    """A table where each tab starts a cell. Text that is only lined up keeps its layout."""
+    tabs = lines[0].count("\t")
+    if tabs and all(line.count("\t") == tabs for line in lines):
+        return Table(tuple(Row(tuple((Paragraph((Span(cell),)),) for cell in line.split("\t"))) for line in lines))
+    return Verbatim(fenced("\n".join(line.expandtabs().rstrip() for line in lines)))
+
+
+def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
     paragraphs: list[tuple[Item | None, list[str]]] = []
     for line in lines:
         if found := _TYPED_ITEM.match(line):

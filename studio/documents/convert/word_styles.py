@@ -1,4 +1,4 @@
-"""Word's list definitions, with what they inherit worked out."""
+"""Word's styles and list definitions, with what they inherit worked out."""
 
 from functools import cache
 

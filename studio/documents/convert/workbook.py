@@ -24,6 +24,7 @@ from studio.progress import Progress
 from studio.wording import listed, shortened
 
 NO_VALUE = "(not calculated)"
+_NO_CHARTS = "Charts and pictures were left out."
 
 
 def read_workbook(data: bytes, asker: Asker, progress: Progress) -> Content:
@@ -48,7 +49,7 @@ def read_workbook(data: bytes, asker: Asker, progress: Progress) -> Content:
             reader = _SheetReader(sheet, read_layout(xml.pop(sheet.title), distrust_zero), looks, asker)
             sheets.append(reader.read(parts, paths[sheet.title], progress))
     if book.chartsheets:
-        asker.note("object", "Charts and pictures were left out.")
+        asker.note("object", _NO_CHARTS)
     return Content(sheets=tuple(sheets))
 
 
@@ -156,7 +157,7 @@ class _SheetReader:
             spans.append(Span(f"Comment on {comment.get('ref')}: {' '.join(text.split())}", when))
         drawing = tree(parts, related(parts, path, "drawing"))
         if next(drawing.iter("{*}pic", "{*}graphicFrame"), None) is not None:
-            self._asker.note("object", "Charts and pictures were left out.")
+            self._asker.note("object", _NO_CHARTS)
         for box in drawing.iter("{*}sp"):
             lines = ("".join(run.text or "" for run in line.iter("{*}t")) for line in box.iter("{*}p"))
             is_hidden = any(map(shapes.is_hidden, [box, *box.iterancestors("{*}grpSp")]))

@@ -206,3 +206,25 @@ def test_reading_reports_progress_and_can_be_cancelled():
 
     with pytest.raises(Cancelled):
         read_document("a.docx", word_file(*[paragraph("Text")] * 300), stop_half_way)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("Grade\tDays\tPay\nA\t\t100", "| Grade | Days | Pay |\n| ----- | ---- | --- |\n| A     |      | 100 |"),
+        ("Grade   Days   Pay\nA              100", "```\nGrade   Days   Pay\nA              100\n```"),
+        ("Senior staff\t30\nA\t\t25", "```\nSenior staff    30\nA               25\n```"),
+    ],
+)
+def test_columns_in_plain_text_keep_each_value_in_its_place(rows, expected):
+    assert as_text("a.txt", f"Rates:\n{rows}\nAsk first.".encode()) == f"Rates:\n\n{expected}\n\nAsk first."
+
+
+def test_clauses_in_plain_text_are_not_columns():
+    assert as_text("a.txt", b"1.1\tAsk first.\n1.2\tBook.   Then go.") == "1.1 Ask first.  \n1.2 Book. Then go."
+
+
+def test_rows_of_a_web_page_are_found_in_any_wrapper_and_its_foot_comes_last():
+    html = "<table><tfoot><tr><td>Sum<td>5</tfoot><tr><th>City<th>Rate</tr><div><tr><form><td>Oslo<td>5</form></div>"
+    rows = as_text("a.html", html.encode()).replace(" ", "").splitlines()
+    assert [rows[0], *rows[2:]] == ["|City|Rate|", "|Oslo|5|", "|Sum|5|"]

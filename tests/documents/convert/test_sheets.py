@@ -3,10 +3,14 @@ from datetime import date
 
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
+from xlfmt import format_value
 
 from studio.documents.convert import as_text
+from studio.documents.convert.cell_values import displayed
 from studio.documents.convert.grids import Grid
 from studio.errors import StudioError
 from tests.support.documents import kinds, questions, saved, tables, workbook
@@ -159,3 +163,14 @@ def test_text_that_a_spreadsheet_would_run_is_not_written_as_csv():
 def test_a_column_of_lists_is_not_taken_for_decimal_commas():
     data = b"Step;Grades;Rate\nA;1,2;4,5\nB;3,4,5;6\n"
     assert tables("a.csv", data)[0][1:] == [["A", "1,2", "4.5"], ["B", "3,4,5", "6"]]
+
+
+def test_a_stray_quote_does_not_swallow_the_rows_up_to_the_next_one():
+    with pytest.raises(StudioError, match="line 2"):
+        as_text("rates.csv", b'City,Rate\n"Oslo,1\nRome,2\n"Lima, Peru",3\nBonn,4\n')
+
+
+@given(st.integers(-(10**11), 10**11), st.integers(0, 12))
+def test_a_number_with_no_format_reads_as_the_library_shows_it(digits, places):
+    for value in (digits // 10 ** (places + 1), digits % 10**places / 10**places, digits // 10**places / 100):
+        assert displayed(value, "General", False) == str(format_value(value, "General"))
