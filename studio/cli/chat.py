@@ -63,6 +63,8 @@ def _listener(options: Namespace) -> Listener:
             common.remark(approval.obstacle)
         elif not options.allow_scripts:
             common.remark(f"The agent asked to run {approval.step.subject}. Add --allow-scripts to let it.")
+        elif approval.download:
+            common.remark(approval.download)
         return bool(options.allow_scripts)
 
     return Listener(

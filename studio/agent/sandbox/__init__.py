@@ -9,24 +9,14 @@ from studio.agent.sandbox import javascript, python, report
 from studio.agent.sandbox.arguments import Arguments, command_line
 from studio.agent.sandbox.imports import outside_imports
 from studio.agent.sandbox.limits import DEFAULT_LIMITS, Limits
-from studio.agent.sandbox.python import Download
 from studio.agent.sandbox.running import ScriptResult, run
 from studio.errors import StudioError, explained
 from studio.package import Package
 from studio.progress import Cancelled, Progress, silently
 from studio.skill.model import SkillFile
-from studio.wording import file_size, listed
+from studio.wording import listed
 
-__all__ = [
-    "Download",
-    "Limits",
-    "ScriptResult",
-    "download_notice",
-    "downloads_needed",
-    "run_script",
-    "script_arguments",
-    "why_not_runnable",
-]
+__all__ = ["download_notice", "run_script", "script_arguments", "why_not_runnable"]
 
 _SHELL = ("sh", "bash", "zsh", "ps1", "bat", "cmd")
 
@@ -39,19 +29,13 @@ def why_not_runnable(package: Package, script_path: str) -> str | None:
     return None
 
 
-def downloads_needed(package: Package, script_path: str) -> list[Download]:
-    """What `run_script` would fetch first. Asks nothing of the network."""
+def download_notice(package: Package, script_path: str) -> str | None:
+    """What `run_script` would fetch first, for whoever is asked to approve it. Asks nothing of the network."""
     try:
         script = _runnable(package, script_path)
     except StudioError:
-        return []
-    return python.downloads(outside_imports(package, script)) if script.suffix == "py" else []
-
-
-def download_notice(package: Package, script_path: str) -> str | None:
-    """`downloads_needed` as a sentence for the author who is asked to approve the script."""
-    downloads = downloads_needed(package, script_path)
-    names = [item.name + (f" (about {file_size(item.size)})" if item.size else "") for item in downloads]
+        return None
+    names = python.downloads(outside_imports(package, script)) if script.suffix == "py" else []
     return f"Skill Studio will first download {listed(names, most=8)}. This happens only once." if names else None
 
 

@@ -2,14 +2,11 @@
 
 import hashlib
 import os
-import ssl
-import urllib.request
 from collections.abc import Iterable, Mapping
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
-import truststore
+import httpx2
 
 from studio.agent.sandbox import runtime
 from studio.errors import StudioError, explained
@@ -60,16 +57,17 @@ def is_fetched(build: Build) -> bool:
 def fetch(build: Build, progress: Progress) -> None:
     name = build["name"]
     address = os.environ.get("SKILL_STUDIO_PYODIDE_MIRROR") or runtime.facts()["builds_address"]
-    trust = urllib.request.HTTPSHandler(context=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
-    data = bytearray()
+    url, data = f"{address.rstrip('/')}/{build['file_name']}", bytearray()
     progress(f"Downloading {name}", 0, 0)
     try:
-        opener = urllib.request.build_opener(trust)
-        with opener.open(f"{address.rstrip('/')}/{build['file_name']}", timeout=_PATIENCE_SECONDS) as response:
-            while len(data) <= _LARGEST and (piece := response.read1(1 << 16)):
+        with httpx2.stream("GET", url, timeout=_PATIENCE_SECONDS, follow_redirects=True) as response:
+            size = int(response.raise_for_status().headers.get("Content-Length", 0))
+            for piece in response.iter_bytes():
                 data += piece
-                progress(f"Downloading {name}", len(data), int(response.headers.get("Content-Length", 0)))
-    except (OSError, HTTPException, ValueError) as error:
+                progress(f"Downloading {name}", response.num_bytes_downloaded, size)
+                if len(data) > _LARGEST:
+                    break
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise StudioError(
             f"It needs the package {name}, which could not be downloaded. Check your internet connection and try again."
         ) from error

@@ -1,24 +1,17 @@
 """What a Python script needs before it can run, and getting that ready."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from studio.agent.sandbox import builds, libraries, runtime
 from studio.agent.sandbox.imports import Imports
 from studio.agent.sandbox.report import lacking
 from studio.errors import StudioError
 from studio.progress import Progress
+from studio.wording import file_size
 
 # Pyodide publishes no sizes. These are estimates, and take in what each package depends on.
 _ROUGH_MEGABYTES = {"numpy": 5, "pandas": 12, "scipy": 22, "sklearn": 30, "matplotlib": 16, "PIL": 2, "lxml": 2}
 _BRIDGE = {"js", "pyodide", "pyodide_js"}
-
-
-@dataclass(frozen=True)
-class Download:
-    name: str
-    size: int | None
-    """Roughly, in bytes. None if it is not known."""
 
 
 def check_available(imports: Imports) -> None:
@@ -31,20 +24,21 @@ def check_available(imports: Imports) -> None:
         raise StudioError(lacking(sorted(missing)))
 
 
-def downloads(imports: Imports) -> list[Download]:
+def downloads(imports: Imports) -> list[str]:
+    """Each with its size, if that is known."""
     modules = sorted(libraries.with_their_imports(imports.possible) - libraries.installed().keys() - _BRIDGE)
     if not runtime.is_fetched():
-        return [Download("Python", runtime.SIZE), *map(_download_of, modules)]
+        return [f"Python (about {file_size(runtime.SIZE)})", *map(_with_size, modules)]
     catalogue = runtime.lock()["packages"]
     return [
-        _download_of(module)
+        _with_size(module)
         for module in modules
         if not all(map(builds.is_fetched, builds.builds_for([module], catalogue).values()))
     ]
 
 
-def _download_of(module: str) -> Download:
-    return Download(module, _ROUGH_MEGABYTES.get(module, 0) * 1_000_000 or None)
+def _with_size(module: str) -> str:
+    return f"{module} (about {_ROUGH_MEGABYTES[module]} MB)" if module in _ROUGH_MEGABYTES else module
 
 
 def make_ready(imports: Imports, progress: Progress) -> tuple[dict[str, object], dict[str, str]]:

@@ -7,8 +7,10 @@ import zipfile
 
 import pytest
 
-from studio.agent.sandbox import download_notice, downloads_needed, run_script, runtime
+from studio.agent.sandbox import download_notice, run_script, runtime
 from studio.progress import Cancelled, silently
+from tests.support.commands import command
+from tests.support.model_server import run
 from tests.support.scripts import package_with, run_in
 from tests.support.systems import needs_deno
 
@@ -63,7 +65,7 @@ def builds(tmp_path, monkeypatch, site):
 def test_a_compiled_package_is_fetched_once_with_what_it_depends_on(tmp_path, site, builds):
     files = {"scripts/a.py": "import helper", "scripts/helper.py": "import sums; print(sums.VALUE)"}
     package = package_with(tmp_path, files)
-    assert [download.name for download in downloads_needed(package, "scripts/a.py")] == ["sums"]
+    assert "first download sums." in download_notice(package, "scripts/a.py")
     assert site.connections == 0
     heard = []
     for _ in range(2):
@@ -107,6 +109,15 @@ def test_the_first_python_script_says_what_it_will_download(tmp_path, monkeypatc
     package = package_with(tmp_path, {"a.py": "import csv, openpyxl, pandas", "b.js": ""})
     assert "download Python (about 14 MB) and pandas (about 12 MB)." in download_notice(package, "a.py")
     assert download_notice(package, "b.js") is None
+
+
+def test_the_command_line_says_what_it_downloads(capsys, tmp_path, server):
+    folder = package_with(tmp_path, {"scripts/a.py": "import pandas"}).skill.folder
+    server.script(run("leave", "scripts/a.py"), "It failed.")
+    ran = command(
+        capsys, "chat", folder, "--message", "Go", "--allow-scripts", "--model", "m", "--base-url", server.url
+    )
+    assert "pandas (about 12 MB)" in ran.err
 
 
 def test_python_that_cannot_be_fetched_leaves_nothing(tmp_path, monkeypatch, site):

@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from studio.agent.sandbox import Limits, run_script
+from studio.agent.sandbox import run_script
+from studio.agent.sandbox.limits import Limits
 from tests.support.scripts import package_with, run_in
 from tests.support.systems import needs_deno
 
