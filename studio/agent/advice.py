@@ -15,7 +15,7 @@ from studio.wording import shortened
 UNTRUSTED_CERTIFICATE = "This computer does not trust the certificate of {host}. Ask IT to install your company’s."
 _TOO_LONG = re.compile(r"context.(size|length|window)|prompt is too long", re.IGNORECASE)
 _TOOLS = re.compile(r"(?<![\w-])(tools?|tool_choice|function.calling)(?![\w-])", re.IGNORECASE)  # Not in a name.
-_UNSUPPORTED = re.compile(r"support|requires|not enabled|unrecognized", re.IGNORECASE)
+_UNSUPPORTED = re.compile(r"n.t support|unsupported|that support|requires|not enabled|unrecognized", re.IGNORECASE)
 _MAKE_ROOM = "Nothing was cut. Start a new chat, split the longest skill or file, or choose a larger model."
 
 

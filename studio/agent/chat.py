@@ -10,11 +10,11 @@ from typing import Any
 from agent_framework import Agent, Message, SkillsProvider, ToolApprovalMiddleware
 
 from studio.agent.attachments import Attachment, for_the_model
-from studio.agent.choice import advertised
 from studio.agent.clients import Connection, connect
 from studio.agent.conversation import Exchange, as_messages, attached_files, sources_of
 from studio.agent.engine import CONTEXT_TOKENS
 from studio.agent.guided import Guide, warm
+from studio.agent.listings import advertised
 from studio.agent.models import LocalModel
 from studio.agent.setup import Setup, content_hash, hold_back_if_private
 from studio.agent.stage import Stage
@@ -127,14 +127,13 @@ class Chat:
     def _record(self, run: _Run, failure: str | None) -> None:
         if not self._trace:
             return
-        model = run.setup.model
         record = {
             "time": run.time,
             "request": run.message,
             "attachments": [attachment.name for attachment in run.attachments],
             "instructions": run.setup.instructions,
             "target": run.setup.target.id,
-            "model": model.source if isinstance(model, LocalModel) else f"{model.model} at {model.base_url}",
+            "model": run.setup.model.identity,
             "skills": run.hashes,
             **run.turn.reply.as_json(),
             "failure": failure,

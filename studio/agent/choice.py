@@ -1,18 +1,15 @@
 """The guided choice: which skill a model takes for a message, when it may only name one or none."""
 
-import html
 import json
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from agent_framework import Message
 
 from studio.agent.clients import Connection
+from studio.agent.forms import as_plain_text, pick
 from studio.agent.models import LocalModel
-from studio.errors import StudioError
 from studio.wording import shortened
 
 _ANYTHING_ELSE = (
@@ -21,7 +18,6 @@ _ANYTHING_ELSE = (
 _LEAD_IN = "\nThe best fit is **"
 _CANDIDATE_TOKENS = 60
 _WORTH_FOLLOWING = 0.03
-_MOST_FORM_TOKENS = 600
 
 
 @dataclass(frozen=True)
@@ -32,12 +28,6 @@ class Choice:
     @property
     def skill(self) -> str | None:
         return max(self.chances, key=lambda name: self.chances[name])
-
-
-def advertised(advertisement: str) -> dict[str, str]:
-    """The names and descriptions in the provider's text."""
-    found = re.findall(r"<name>([^<]*)</name>\s*<description>([^<]*)</description>", advertisement)
-    return {html.unescape(name): html.unescape(description) for name, description in found}
 
 
 async def choose_skill(
@@ -67,11 +57,6 @@ def _request(options: Mapping[str, str], message: str, earlier: Sequence[str]) -
         f"An assistant at work has these skills.\n\n{listed}Which one fits the message below best?\n\n"
         f'{before}Message: "{message}"'
     )
-
-
-def as_plain_text(text: str) -> str:
-    """llama.cpp would take `<|im_end|>` and the like in a skill or a message for the end of a turn."""
-    return text.replace("<|", "<\u200b|")
 
 
 async def engine_prompt(connection: Connection, messages: Sequence[Message]) -> str:
@@ -110,28 +95,3 @@ async def _chances(
         for name, chance in (await _chances(connection, prompt, start, rest, share * weight / total)).items():
             chances[name] += chance
     return chances
-
-
-async def pick(connection: Connection, messages: Sequence[Message], what: str, options: Sequence[str]) -> str:
-    picked = await fill_in(connection, messages, what, {"type": "string", "enum": list(options)})
-    if picked not in options:
-        raise unclear_choice(connection)
-    return str(picked)
-
-
-async def fill_in(connection: Connection, messages: Sequence[Message], name: str, schema: dict[str, Any]) -> Any:
-    """One value that fits `schema`. Servers turn the schema into a grammar, so the model can write nothing else."""
-    form = {"type": "object", "properties": {name: schema}, "required": [name]}
-    options: Any = {**connection.options, "response_format": form}
-    if isinstance(connection.model, LocalModel):
-        options["max_tokens"] = _MOST_FORM_TOKENS
-    response = await connection.client.get_response(messages, stream=True, options=options).get_final_response()
-    connection.usage.add_response(response)
-    try:
-        return json.loads(response.text)[name]
-    except (ValueError, KeyError, TypeError) as error:
-        raise unclear_choice(connection) from error
-
-
-def unclear_choice(connection: Connection) -> StudioError:
-    return StudioError(f"{connection.model.title} did not make a clear choice. Ask again, or choose another model.")

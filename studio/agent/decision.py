@@ -4,6 +4,7 @@ from agent_framework import Agent, AgentSession, SkillsProvider
 
 from studio.agent.advice import NoAnswerError
 from studio.agent.clients import Connection
+from studio.agent.steps import without_thinking
 from studio.agent.turn import step_of
 from studio.errors import StudioError
 
@@ -22,19 +23,14 @@ async def first_decision(
     async with agent.run(message, stream=True, session=AgentSession()) as stream:
         async for update in stream:
             written, ending = written + update.text, update.finish_reason or ending
-            if len(_without_thinking(written)) > _LONGEST_PREAMBLE:
+            if len(without_thinking(written)) > _LONGEST_PREAMBLE:
                 return []
         response = await stream.get_final_response()
     calls = [request.function_call for request in response.user_input_requests if request.function_call]
     if ending == "content_filter":
         raise StudioError("The service’s content filter refused this question. Word it differently.")
-    if not calls and not _without_thinking(written).strip():
+    if not calls and not without_thinking(written).strip():
         raise NoAnswerError
     if not ending or ending == "length":
         raise StudioError("The answer broke off before the model had decided. Try again.")
     return [step_of(call).skill for call in calls]
-
-
-def _without_thinking(text: str) -> str:
-    """Some servers leave a model's thinking in its reply, ahead of the answer. It may not have ended yet."""
-    return text.rpartition("</think>")[2].partition("<think>")[0]

@@ -3,13 +3,13 @@
 import asyncio
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent_framework import Message
 
-from studio.agent.choice import as_plain_text, fill_in
 from studio.agent.clients import connect
 from studio.agent.figures import BLANK, without_new_figures
+from studio.agent.forms import as_plain_text, fill_in, object_of
 from studio.agent.models import LocalModel
 from studio.agent.setup import Setup, hold_back_if_private
 from studio.checks.standard import LONGEST
@@ -35,16 +35,30 @@ _DRAFTING = (
 )
 _QUESTION = re.compile(r"(?:what|how|when|where|who|why|which|can|do|does|is|are|am|should|may)\b", re.IGNORECASE)
 
-# Each section: what the model is asked for, how many lines at most, and the headings that already cover it.
-_SECTIONS = {
-    "Before you start": ("details on which the right reply depends, each starting with Ask", 3, "before "),
-    "Steps": (
-        "how the assistant works out its reply, in order, each starting with a verb such as Find, Check or Tell",
-        6,
-        "step|proce",
-    ),
-    "Limits": ("what the assistant must not do, each starting with Do not", 3, "limit|never|do not|don’t|don't"),
-}
+
+class _Section(NamedTuple):
+    title: str
+    request: str
+    most_lines: int
+    covered_by: str
+    """A pattern for headings that make it needless."""
+
+    @property
+    def field(self) -> str:
+        return self.title.lower().replace(" ", "_")
+
+
+_STEPS = _Section(
+    "Steps",
+    "how the assistant works out its reply, in order, each starting with a verb such as Find, Check or Tell",
+    6,
+    "step|proce",
+)
+_SECTIONS = (
+    _Section("Before you start", "details on which the right reply depends, each starting with Ask", 3, "before "),
+    _STEPS,
+    _Section("Limits", "what the assistant must not do, each starting with Do not", 3, "limit|never|do not|don[’']t"),
+)
 
 
 async def suggest_description(setup: Setup) -> Skill:
@@ -63,8 +77,13 @@ async def suggest_description(setup: Setup) -> Skill:
         raise _nothing_useful(setup)
     limits = re.findall(r"\b(?:Do not use|Don['’]t use|Not for)\b.*", skill.description)  # The author knows these best.
     text = " ".join([f"{shortened(does, 400)}. Use when someone asks {_asking(topics)}.", *limits])
-    description = shortened(clean_value(re.sub("[<>]", "", text)), LONGEST["description"])
+    description = shortened(as_description(text), LONGEST["description"])
     return skill.with_text(with_field(skill.text, "description", description))
+
+
+def as_description(proposed: str) -> str:
+    """Some hosts refuse a description with anything like a tag in it."""
+    return clean_value(re.sub("[<>]", "", proposed))
 
 
 def _asking(topics: Sequence[str]) -> str:
@@ -80,23 +99,25 @@ async def draft_instructions(setup: Setup) -> Skill:
     if not skill.body.strip() and not skill.description:
         raise StudioError("Say what the skill does first, in its description. The model drafts from that.")
     headings = "\n".join(_HEADING.findall(skill.body))
-    missing = {title: asked for title, asked in _SECTIONS.items() if not re.search(rf"(?i)\b(?:{asked[2]})", headings)}
+    missing = [section for section in _SECTIONS if not re.search(rf"(?i)\b(?:{section.covered_by})", headings)]
     if not missing:
         raise StudioError(
             "The instructions already say what to ask first, the steps and the limits. Nothing is missing."
         )
-    keys = {title: title.lower().replace(" ", "_") for title in missing}
-    form = {keys[title]: asked[0] for title, asked in missing.items()}
-    most = {keys[title]: asked[1] for title, asked in missing.items()}
-    reply = await _ask(setup, _DRAFTING, form, most)
-    sections = []
-    for title, key in keys.items():
-        lines = [_linked(line, setup.packages[0]) for line in _lines(reply.get(key), skill)[: most[key]]]
-        marked = (f"{f'{number}.' if title == 'Steps' else '-'} {line}\n" for number, line in enumerate(lines, 1))
-        sections += [f"## {title}\n\n{''.join(marked)}"] if lines else []
-    if not sections:
+    form = {section.field: section.request for section in missing}
+    reply = await _ask(setup, _DRAFTING, form, {section.field: section.most_lines for section in missing})
+    written = []
+    for section in missing:
+        if lines := _lines(reply.get(section.field), skill)[: section.most_lines]:
+            written.append(_as_markdown(section, [_linked(line, setup.packages[0]) for line in lines]))
+    if not written:
         raise _nothing_useful(setup)
-    return with_appended(skill, "\n".join(sections))
+    return with_appended(skill, "\n".join(written))
+
+
+def _as_markdown(section: _Section, lines: Sequence[str]) -> str:
+    items = (f"{number}. {line}\n" if section is _STEPS else f"- {line}\n" for number, line in enumerate(lines, 1))
+    return f"## {section.title}\n\n{''.join(items)}"
 
 
 async def _ask(setup: Setup, task: str, form: Mapping[str, str], lists: Mapping[str, int]) -> dict[str, Any]:
@@ -106,14 +127,13 @@ async def _ask(setup: Setup, task: str, form: Mapping[str, str], lists: Mapping[
     fields: dict[str, Any] = {key: {"type": "string"} for key in form}
     for key, most in lists.items():  # Not every service takes a limit, and only a small model needs one.
         fields[key] = {"type": "array", "items": fields[key]} | ({"minItems": 2, "maxItems": most} if is_local else {})
-    schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
     wanted = "\n".join(
         f"- {key}: {f'up to {lists[key]} short entries: ' if key in lists else ''}{form[key]}" for key in form
     )
     about = _about(setup.packages[0], _MOST_READ_HERE if is_local else _MOST_READ_ELSEWHERE)
     request = as_plain_text(f"{about}\n\n{task} {_ONLY_FACTS} Reply in JSON, with:\n{wanted}")
     async with connect(setup.model) as connection:
-        reply = await fill_in(connection, [Message("user", [request])], "draft", schema)
+        reply = await fill_in(connection, [Message("user", [request])], "draft", object_of(fields))
     return reply if isinstance(reply, dict) else {}
 
 

@@ -39,13 +39,13 @@ class Engine:
 
     async def address(self) -> str:
         """Waits until the model has loaded. Cancelling the wait leaves it loading."""
-        memory, changed = None, time.monotonic()
+        last_memory, changed = None, time.monotonic()
         try:
             while not self._address:
                 if self._from_child.poll():
                     self._address = self._from_child.recv()
-                elif memory != (memory := psutil.Process(self.process.pid).memory_info()):
-                    changed = time.monotonic()
+                elif (memory := psutil.Process(self.process.pid).memory_info()) != last_memory:
+                    last_memory, changed = memory, time.monotonic()
                 elif time.monotonic() - changed > _STALLED_SECONDS:
                     raise TimeoutError  # On Windows, llama.cpp can hang after it fails to load a model.
                 await asyncio.sleep(0 if self._address else 0.02)

@@ -3,8 +3,6 @@
 The choice becomes a real tool call, so approvals, the provider and the sandbox work as for any other model.
 Every prompt about a skill starts with the same text and only grows at its end, so that the engine reads it once."""
 
-import html
-import re
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import Any
@@ -19,8 +17,10 @@ from agent_framework import (
     ResponseStream,
 )
 
-from studio.agent.choice import as_plain_text, choose_skill, engine_prompt, fill_in, pick, unclear_choice
+from studio.agent.choice import choose_skill, engine_prompt
 from studio.agent.clients import Connection
+from studio.agent.forms import as_plain_text, fill_in, pick, unclear_reply
+from studio.agent.listings import listed_in, without_lists
 from studio.agent.steps import LOAD, READ, RUN, Step
 from studio.agent.tools import Tools
 from studio.agent.turn import Turn
@@ -32,7 +32,6 @@ _ENOUGH_TO_RUN = "every figure that the script needs is already given above"
 _MOST_STEPS = 6
 _MOST_TRIES_OF_A_SCRIPT = 2
 _MOST_SCRIPT_CHARACTERS = 3000
-_LISTS = "<available_resources"
 
 
 class Guide(ChatMiddleware):
@@ -94,16 +93,18 @@ class Guide(ChatMiddleware):
         """What the provider listed with the skill, less what has been done or refused."""
         if self._loaded is None or len(self._steps) >= _MOST_STEPS:
             return {}
-        skill, lists = self._steps[0].skill, self._loaded[self._loaded.rindex(_LISTS) :]
         offers = {}
-        for kind, escaped in re.findall(r'<(resource|script) name="([^"]*)"', lists):
-            name, tool = html.unescape(escaped), READ if kind == "resource" else RUN
-            tries = [step for step in self._steps if (step.tool, step.subject) == (tool, name)]
-            may_retry = tool == RUN and len(tries) < _MOST_TRIES_OF_A_SCRIPT
-            if not tries or (may_retry and self._failed_of_itself(tries[-1])):
-                verb = "read" if tool == READ else "run"
-                offers[f"{verb} {name}"] = Step(tool, {"skill_name": skill, f"{kind}_name": name})
+        for verb, tool, kind in (("read", READ, "resource"), ("run", RUN, "script")):
+            for name in listed_in(self._loaded, kind):
+                step = Step(tool, {"skill_name": self._steps[0].skill, f"{kind}_name": name})
+                if self._worth_trying(step):
+                    offers[f"{verb} {name}"] = step
         return offers
+
+    def _worth_trying(self, step: Step) -> bool:
+        tries = [done for done in self._steps if (done.tool, done.subject) == (step.tool, step.subject)]
+        may_retry = step.tool == RUN and len(tries) < _MOST_TRIES_OF_A_SCRIPT
+        return not tries or (may_retry and self._failed_of_itself(tries[-1]))
 
     def _failed_of_itself(self, step: Step) -> bool:
         return step.approved and not step.succeeded and not self._tools.approval(step).obstacle
@@ -118,7 +119,7 @@ class Guide(ChatMiddleware):
         schema = {"type": "array", "items": {"type": "string"}}
         args = await fill_in(self._connection, self._prompt(request), "args", schema)
         if not isinstance(args, list):
-            raise unclear_choice(self._connection)
+            raise unclear_reply(self._connection)
         if step.subject in args[:2]:  # It wrote the whole command, as `python NAME ...`.
             args = args[args.index(step.subject) + 1 :]
         return Step(RUN, {**step.arguments, "args": args})
@@ -145,7 +146,7 @@ class Guide(ChatMiddleware):
 def _system_text(instructions: str, loaded: str | None) -> str:
     if loaded is None:
         return instructions
-    return f"{instructions}\n\nFollow this skill.\n\n{loaded[: loaded.rindex(_LISTS)]}".strip()
+    return f"{instructions}\n\nFollow this skill.\n\n{without_lists(loaded)}".strip()
 
 
 def _finding(step: Step) -> str:

@@ -55,6 +55,11 @@ class LocalModel:
     def title(self) -> str:
         return "SmolLM3" if self.source == BUILT_IN.source else self.file.stem
 
+    @property
+    def identity(self) -> str:
+        """What records say, to tell it from any other model."""
+        return self.source
+
 
 BUILT_IN = LocalModel("ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf")
 BUILT_IN_BYTES = 1_915_305_312
@@ -117,6 +122,10 @@ class Endpoint:
     @property
     def title(self) -> str:
         return self.model
+
+    @property
+    def identity(self) -> str:
+        return f"{self.model} at {self.base_url}"
 
     @property
     def on_loopback(self) -> bool:

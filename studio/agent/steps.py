@@ -1,5 +1,6 @@
 """What an agent did on the way to its answer, and how a caller follows it. Quick to import."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,12 @@ _WORDS = {
     READ: ("Read", "Read", "resource_name"),
     RUN: ("Run", "Ran", "script_name"),
 }
+_THINKING = re.compile(r"^ *<think>.*?(</think>\s*|\Z)", re.DOTALL | re.MULTILINE)
+
+
+def without_thinking(text: str) -> str:
+    """Some servers leave a model's thinking in its reply. It may not have ended yet."""
+    return _THINKING.sub("", text)
 
 
 @dataclass(frozen=True)

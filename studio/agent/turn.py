@@ -8,7 +8,7 @@ from agent_framework import Agent, AgentSession, Content, Message
 
 from studio.agent.advice import NoAnswerError
 from studio.agent.clients import Usage
-from studio.agent.steps import AUTOMATIC, Listener, Reply, Step
+from studio.agent.steps import AUTOMATIC, Listener, Reply, Step, without_thinking
 from studio.agent.tools import Tools
 from studio.errors import StudioError
 
@@ -31,7 +31,7 @@ class Turn:
     @property
     def reply(self) -> Reply:
         """As far as it has got."""
-        answer, steps, notes = "".join(self._text).strip(), tuple(self.steps), tuple(self.notes)
+        answer, steps, notes = without_thinking("".join(self._text)).strip(), tuple(self.steps), tuple(self.notes)
         return Reply(answer, steps, notes, self._guided, self._seconds, self.usage.tokens_in, self.usage.tokens_out)
 
     @property

@@ -1,7 +1,6 @@
 """What an agent is told at each of the four stages, asked of the real provider."""
 
 import asyncio
-import html
 import json
 import logging
 import re
@@ -13,15 +12,16 @@ from typing import cast
 
 from agent_framework import AgentSession, FunctionTool, SessionContext, SkillsProvider, SupportsAgentRun
 
+from studio.agent.listings import advertised, listed_in
 from studio.agent.stage import Stage
 from studio.checks import check_skill
 from studio.checks.finding import Severity
-from studio.documents.text import estimated_tokens
 from studio.package import Package
 from studio.skill.model import SKILL_FILE
 from studio.targets import Target
 
 _LARGEST_SHOWN_FILE = 2_000_000
+_SKIPPED = re.compile("Duplicate|Skipping skill|does not match")
 # The rules that stand for the provider's own reasons to skip a skill.
 _LOADING_RULES = ("unreadable", "header-", "not-text", "name", "description", "compatibility", "case-clash")
 
@@ -56,52 +56,38 @@ class AgentView:
     skill: SkillView | None = None
     """Stages two to four, for the skill that was asked about, if the provider loads it."""
 
-    @property
-    def standing_tokens(self) -> int:
-        return estimated_tokens(self.advertisement + self.tools)
-
 
 def view_of(stage: Stage, packages: Sequence[Package], target: Target, focus: Package | None = None) -> AgentView:
     return asyncio.run(_view(stage, packages, target, focus))
 
 
 async def _view(stage: Stage, packages: Sequence[Package], target: Target, focus: Package | None) -> AgentView:
-    with _provider_log() as complaints:
-        context = await offer(stage.provider(packages, target))
+    with _provider_log() as log:
+        context = await _offer(stage.provider(packages, target))
     advertisement = "\n".join(context.instructions)
     tools = {tool.name: tool for tool in context.tools}
-    names = set(_listed("name", advertisement))
+    names = advertised(advertisement)
     offered, omitted = [], []
     for package in packages:
-        folder = str(stage.folder_of(package))
-        about = [
-            line for line in complaints if f"{folder}'" in line or f"{stage.folder_of(package) / SKILL_FILE}'" in line
-        ]
-        if package.name in names and not any(
-            re.search("Duplicate|Skipping skill|does not match", line) for line in about
-        ):
+        folder = stage.folder_of(package)
+        complaints = [line for line in log if f"{folder}'" in line or f"{folder / SKILL_FILE}'" in line]
+        if package.name in names and not any(map(_SKIPPED.search, complaints)):  # The name may be another skill's.
             offered.append(package)
         else:
-            omitted.append(Omission(package.name, _reason(package, about, folder)))
+            omitted.append(Omission(package.name, _reason(package, complaints, str(folder))))
     definitions = json.dumps([tool.to_json_schema_spec() for tool in tools.values()], indent=1) if tools else ""
-    shown = (
-        await _skill_view(focus, tools)
-        if focus and any(p.skill.folder == focus.skill.folder for p in offered)
-        else None
-    )
+    shown = None
+    if focus and any(package.skill.folder == focus.skill.folder for package in offered):
+        shown = await _skill_view(focus, tools)
     return AgentView(advertisement, definitions, tuple(offered), tuple(omitted), shown)
 
 
-async def offer(provider: SkillsProvider) -> SessionContext:
+async def _offer(provider: SkillsProvider) -> SessionContext:
     """The instructions and tools that the provider adds to a run."""
     context = SessionContext(input_messages=[])
     no_agent = cast(SupportsAgentRun, None)  # Skills from files do not depend on the agent.
     await provider.before_run(agent=no_agent, session=AgentSession(), context=context, state={})
     return context
-
-
-def _listed(tag: str, text: str) -> list[str]:
-    return [html.unescape(name) for name in re.findall(rf'^ +<{tag}(?:>| name=")([^<"]*)', text, re.MULTILINE)]
 
 
 async def _skill_view(package: Package, tools: dict[str, FunctionTool]) -> SkillView:
@@ -117,10 +103,9 @@ async def _skill_view(package: Package, tools: dict[str, FunctionTool]) -> Skill
             return None
 
     loaded = await call(SkillsProvider.LOAD_SKILL_TOOL_NAME)
-    lists = loaded[loaded.rindex("<available_resources") :]
     with _provider_log():
-        resources = [Resource(name, await read(name)) for name in _listed("resource", lists)]
-    return SkillView(loaded, tuple(resources), tuple(_listed("script", lists)))
+        resources = [Resource(name, await read(name)) for name in listed_in(loaded, "resource")]
+    return SkillView(loaded, tuple(resources), tuple(listed_in(loaded, "script")))
 
 
 def _reason(package: Package, complaints: list[str], folder: str) -> str:

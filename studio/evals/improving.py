@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from studio.agent.clients import connect
+from studio.agent.drafting import as_description
 from studio.agent.setup import Setup, hold_back_if_private
+from studio.checks.standard import LONGEST
 from studio.errors import StudioError
 from studio.evals.forms import fill_in_texts
 from studio.evals.outcomes import Outcome
@@ -17,12 +19,11 @@ from studio.evals.rewrites import Improvement, Trial
 from studio.evals.suggesting import introduction
 from studio.package import Package
 from studio.progress import Progress, silently
-from studio.skill.edits import clean_value, with_field
+from studio.skill.edits import with_field
 from studio.wording import shortened
 
 FEWEST_QUESTIONS = 5
 _HELD_BACK = 0.4
-_LONGEST_DESCRIPTION = 1024
 _MOST_FAILURES_SHOWN = 12
 _APPROACHES = (
     "Say what the skill does, then add a sentence that starts 'Use when' and names the kinds of request.",
@@ -71,7 +72,7 @@ async def improve_description(setup: Setup, package: Package, progress: Progress
     for approach in _APPROACHES if failures else ():
         step("Writing other descriptions")
         descriptions.append(await _rewrite(setup, package, failures, now.picks, approach))
-    usable = [d for d in dict.fromkeys(descriptions) if 0 < len(d) <= _LONGEST_DESCRIPTION and d != now.description]
+    usable = [d for d in dict.fromkeys(descriptions) if 0 < len(d) <= LONGEST["description"] and d != now.description]
     trials = [
         await tried(Trial(package.name, description), held_back, f"Trying rewrite {number} of {len(usable)}")
         for number, description in enumerate(usable, 1)
@@ -108,4 +109,5 @@ async def _rewrite(
     )
     async with connect(setup.model) as connection:
         request = "\n\n".join([introduction(package), *listed, task])
-        return clean_value((await fill_in_texts(connection, request, "rewrite", {"description": None}))["description"])
+        filled = await fill_in_texts(connection, request, "rewrite", {"description": None})
+    return as_description(filled["description"])

@@ -30,7 +30,7 @@ async def judge(connection: Connection, question: str, answer: str, sentence: st
         if passage_with(quote, answer):
             evidence = f"“{quote}” {evidence}"
         else:
-            holds, evidence = None if holds else holds, f"{evidence} The judge quoted words that are not in the answer."
-    return Check(
-        sentence, Outcome.UNSURE if holds is None else passing_if(holds != bool(denial)), evidence, judged=True
-    )
+            evidence += " The judge quoted words that are not in the answer."
+            holds = None if holds else holds
+    outcome = Outcome.UNSURE if holds is None else passing_if(holds != bool(denial))
+    return Check(sentence, outcome, evidence, judged=True)

@@ -7,9 +7,10 @@ from functools import partial
 
 from agent_framework import SkillsProvider
 
-from studio.agent.choice import advertised, choose_skill
+from studio.agent.choice import choose_skill
 from studio.agent.clients import Connection, connect
 from studio.agent.decision import first_decision
+from studio.agent.listings import advertised
 from studio.agent.models import LocalModel
 from studio.agent.setup import Setup
 from studio.agent.stage import Stage

@@ -9,7 +9,6 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from studio.agent.models import LocalModel, Model
 from studio.agent.setup import Setup, content_hash
 from studio.agent.trace import Source
 from studio.evals.attempts import Attempt, Check, Way
@@ -70,7 +69,7 @@ def basis_of(setup: Setup, package: Package) -> Basis:
         if path.startswith(f"{TESTS_FOLDER}/") and path.lower() not in (QUESTIONS_FILE, CASES_FILE)
     }
     return Basis(
-        _identity(setup.model),
+        f"{setup.model.identity}, guided" if setup.model.guided else setup.model.identity,
         setup.model.title,
         setup.target.id,
         _digest(setup.instructions),
@@ -78,11 +77,6 @@ def basis_of(setup: Setup, package: Package) -> Basis:
         {name: _digest([other.skill.name, other.skill.description]) for name, other in first_of_each.items()},
         _digest(attached),
     )
-
-
-def _identity(model: Model) -> str:
-    name = model.source if isinstance(model, LocalModel) else f"{model.model} at {model.base_url}"
-    return f"{name}, guided" if model.guided else name
 
 
 def _digest(value: object) -> str:

@@ -64,7 +64,6 @@ def test_standing_costs_beside_the_cost_of_pasting(tmp_path):
     two = viewed(tmp_path)
     grows = {name: form.standing_tokens(two) > form.standing_tokens(one) for name, form in FORMATS.items()}
     assert grows == {"agent-framework": True, "spec": True, "dotnet-lookup": False, "dotnet-tools": True}
-    assert FORMATS["agent-framework"].standing_tokens(two) == two.standing_tokens
     assert 10_000 < pasted_tokens(two) < 10_100
 
 

@@ -67,7 +67,7 @@ def test_a_refused_step_is_not_asked_for_again(talk, server):
 @pytest.mark.parametrize("reply", ["I think leave.", picks(skill="payroll")])
 def test_a_server_that_ignores_the_grammar(talk, server, reply):
     server.script(reply)
-    with pytest.raises(StudioError, match="clear choice"):
+    with pytest.raises(StudioError, match="did not reply as it was asked"):
         talk.ask("Days?")
 
 

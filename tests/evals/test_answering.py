@@ -36,6 +36,13 @@ def test_each_kind_of_expectation_can_pass_and_fail(bench, server):
     assert [check.outcome for check in checks(bench.run(ANSWERS))] == ["pass", "fail"] * 5
 
 
+def test_what_a_model_only_thought_is_not_its_answer(bench, server):
+    expecting(bench, 'The answer contains "25 days"', 'The answer does not contain "30"', "It is polite")
+    server.script(["<think>30?</think>", load("leave")], "<think>\nIs it 25 days, or 30?\n</think>\n\nAsk HR.")
+    server.script(f"<think>It is.</think>{verdict('yes')}")
+    assert [check.outcome for check in checks(bench.run(ANSWERS))] == ["fail", "pass", "pass"]
+
+
 @pytest.mark.parametrize(
     ("wanted", "answer", "found"),
     [
@@ -67,7 +74,7 @@ def test_a_script_runs_only_if_allowed_and_a_refusal_is_no_failure(bench, server
         (verdict("yes", "Ask HR"), "pass", "“Ask HR” It does."),
         (verdict("no", reason="Nobody is named."), "fail", "Nobody is named."),
         (verdict("yes", "Ask your manager"), "unsure", "not in the answer"),
-        ("Certainly!", "not-measured", "did not make a clear choice"),
+        ("Certainly!", "not-measured", "did not reply as it was asked"),
         (Fail(400), "not-measured", "could not answer"),
     ],
 )

@@ -33,7 +33,7 @@ def test_the_split_is_sixty_to_forty_in_both_kinds_whatever_the_order():
 
 def test_rewrites_learn_from_some_questions_and_are_ranked_on_the_others(tmp_path, server):
     before = tree(write_office(tmp_path / "office", "Helps with things.", QUESTIONS))
-    improvement = improve(tmp_path, server, ["Helps with more.", "Use when: holiday #1", "x" * 2000])
+    improvement = improve(tmp_path, server, ["Helps with <more>.", "Use when: holiday #1", "x" * 2000])
     assert [trial.description for trial in improvement.rewrites] == ["Use when: holiday #1", "Helps with more."]
     assert improvement.gained
     assert "from 1 to 3 out of 3" in improvement.summary

@@ -84,7 +84,7 @@ def test_a_model_that_keeps_failing_is_given_up_on(bench, server):
     sheet = bench.run(PICKED)
     assert set(outcomes(sheet)) == {"not-measured"}
     assert "did not accept the key" in sheet.problems[0]
-    assert len(server.requests) < 25
+    assert len(server.requests) <= 9 * 3 + AT_ONCE  # A failure stops the other two tries, which may have been sent.
 
 
 def test_a_guided_model_at_an_address(bench, server):

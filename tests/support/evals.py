@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 
-from studio.agent.choice import advertised
+from studio.agent.listings import advertised
 from studio.agent.models import Endpoint
 from studio.agent.setup import Setup, gather
 from studio.evals.running import run_tests
