@@ -95,6 +95,7 @@ MENUS: dict[str, list[Action | None]] = {
         Action("draft-it", "Draft &it for me…"),
         Action("suggest-description", "&Suggest a description…"),
         Action("update-from-source", "U&pdate from its document…"),
+        Action("forget-source", "For&get its document…"),
         None,
         Action("add-file", "&Add files…", shortcut="Ctrl+Shift+A"),
         Action("new-file", "&New file…"),

@@ -10,12 +10,16 @@ import random
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from time import perf_counter
 
-from PySide6.QtWidgets import QApplication
+from mcp import StdioServerParameters
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from studio.agent.models import Endpoint
 from studio.checks import check_skill
+from studio.evals.runs import Kind as Tested
 from studio.package import Package
 from studio.skill.history import History, Kind
 from studio.skill.workspace import open_workspace
@@ -25,9 +29,11 @@ from studio.ui.app import make_application
 from studio.ui.handing.export_dialog import ExportDialog
 from studio.ui.handing.upload_steps import UploadSteps
 from studio.ui.look.theme import Theme
+from studio.ui.starting.bundles import BundleDialog
 from studio.ui.window import MainWindow
 from tests.benchmarks.commands import measured
 from tests.benchmarks.window import Stopwatch
+from tests.support.mcp import listed_skills, with_client
 from tests.support.model_server import ModelServer, load
 
 
@@ -68,6 +74,20 @@ def on_the_command_line(folder, first, server):
         ran = measured([sys.executable, "-m", "studio", *arguments])
         assert ran.status == 0, name
         yield f"command line: {name}", ran.seconds * 1000
+    serve, began = (
+        StdioServerParameters(command=sys.executable, args=["-m", "studio", "serve", str(folder)]),
+        perf_counter(),
+    )
+
+    async def time_to_list(client):
+        assert first.name in await listed_skills(client)
+        return perf_counter() - began
+
+    yield "command line: serve, to its first list", with_client(serve, time_to_list) * 1000
+
+
+def button_in(widget, text):
+    return next(b for b in widget.findChildren(QPushButton) if not b.isHidden() and b.text().startswith(text))
 
 
 def in_the_window(window, folder, first, server):
@@ -87,7 +107,7 @@ def in_the_window(window, folder, first, server):
     bench, session, run = window.bench, window.desk.session, lambda name: window.commands[name].trigger
     yield from timed("check all", lambda: None, lambda: len(bench.desk.checker.reports) == len(session.drafts))
     yield from timed("history", run("show-history"), lambda: bench.history.content().differences.toPlainText())
-    yield from timed("tests page", run("show-tests"), lambda: True)
+
     yield from timed("what the agent sees", run("show-agent"), lambda: bench.agent_view.content().view)
     bench.desk.model.use(Endpoint("m", server.url), "")
     run("show-chat")()
@@ -96,6 +116,18 @@ def in_the_window(window, folder, first, server):
         server.replies[:] = [load(first.name), "Hello."]
         chat.composer.message.setPlainText("Hello")
         yield from timed(turn, chat.composer.send.click, lambda: not chat.conversation.busy)
+    run("show-tests")()
+    tests, server.replies[:] = bench.tests.content(), [load(first.name)] * 1000
+    yield from timed(
+        "run the tests", partial(tests.runner.run, Tested.TRIGGERS, [session.draft]), lambda: not tests.runner.busy
+    )
+    run("show-write")()
+    sound = session.skill
+    session.edit(sound.with_text(sound.text.replace("name:", "Name:", 1)))
+    watch.ms(lambda: None, lambda: bench.desk.checker.up_to_date)
+    watch.rest(0.2)
+    fix = button_in(bench.write.findings, "Repair")
+    yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and bench.desk.checker.up_to_date)
     yield from timed("export, to its dialog", run("export"), front(ExportDialog))
     dialog = QApplication.activeModalWidget()
     dialog.destination.setText(f"{folder}-window")
@@ -106,6 +138,13 @@ def in_the_window(window, folder, first, server):
         lambda: bench.sharing.switch(True),
         lambda: "Sharing" in bench.sharing.summary and " 0 " not in bench.sharing.summary,
     )
+    bench.sharing.switch(False)
+    yield from timed(
+        "import a zip, to its dialog", partial(window.take_files, [Path(f"{folder}.zip")]), front(BundleDialog)
+    )
+
+    before, write = len(session.drafts), button_in(QApplication.activeModalWidget(), "Import")
+    yield from timed("import a zip, writing", write.click, lambda: len(session.drafts) == 2 * before)
 
 
 if __name__ == "__main__":

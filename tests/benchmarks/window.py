@@ -89,6 +89,26 @@ def time_skill(window, watch, draft, home):
     )
 
 
+def time_the_largest(window, watch, text):
+    """What is near the editor's limit of 2 MB."""
+    session, editor = window.desk.session, window.bench.write.pane.editor
+    session.edit(session.skill.with_files({"references/long.md": text.encode()}))
+    steps = {
+        "open 1.8 MB of Markdown": lambda: session.open(session.draft, "references/long.md"),
+        "go to its end": lambda: editor.select(*[len(editor.text)] * 2),
+        "type there": lambda: QTest.keyClicks(editor, "x"),
+        "back to the instructions": lambda: session.open(session.draft),
+        "paste 1 MB": lambda: editor.paste_text(text[:1_000_000]),
+        "undo that": session.undo,
+    }
+    watch.rest(3)
+    for name, act in steps.items():
+        watch.take_longest()
+        watch.ms(act)
+        watch.rest(2)
+        print(f"{name}: {watch.take_longest()}")
+
+
 def main(root):
     bodies, few, many = corpus_bodies(), root / "few", root / "many"
     write_skill(few, "a-small")
@@ -131,6 +151,8 @@ def main(root):
     open_folder(few)
     for draft in window.desk.session.drafts[1:]:
         time_skill(window, watch, draft, window.desk.session.drafts[0])
+    window.desk.session.open(window.desk.session.drafts[0])
+    time_the_largest(window, watch, joined(bodies, 1_800_000).encode()[:1_800_000].decode(errors="ignore"))
     open_folder(many)
     time_skill(window, watch, *window.desk.session.drafts[1::-1])
     window.close()

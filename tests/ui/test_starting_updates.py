@@ -90,7 +90,7 @@ def test_a_new_tracked_change_is_asked_about_and_the_answer_carries_to_the_next_
 def test_a_source_that_has_moved_can_be_pointed_at(app, source, tmp_path):
     source.unlink()
     app.choose("update-from-source")
-    assert app.sees("no longer where it was")
+    assert app.sees("not where it was")
     app.click("Choose the new edition")
     app.pick(edition(tmp_path / "People.docx", "You get 28 days."))
     app.click("Apply the update")
@@ -121,4 +121,18 @@ def test_long_changes_come_in_parts_and_the_last_can_be_read(app, source):
 def test_a_skill_with_no_source_says_so(launch, example):
     app = launch(example)
     app.choose("update-from-source")
-    assert app.sees("was not made from a document")
+    assert app.sees("does not follow any document")
+
+
+def test_a_forgotten_source_is_no_longer_watched_or_named_in_the_folder(app, source):
+    text, folder = app.session.skill.text, app.session.skill.folder
+    edition(source, "You get 28 days.")
+    come_back(app)
+    assert app.sees(NOTICE)
+    app.choose("forget-source")
+    app.click("Forget Handbook 2027.docx")
+    app.save()
+    assert (NOTICE in app.words(), app.session.skill.text) == (False, text)
+    assert [path.name for path in folder.iterdir()] == ["SKILL.md"]
+    app.choose("undo")
+    assert app.sees(NOTICE)

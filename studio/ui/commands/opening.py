@@ -66,6 +66,15 @@ def update_from_source(window: "MainWindow") -> None:
     _once_loaded(window, choose)
 
 
+def forget_source(window: "MainWindow") -> None:
+    def offer() -> None:
+        from studio.ui.starting.updating import offer_to_forget
+
+        offer_to_forget(window, window.desk)
+
+    _once_loaded(window, offer)
+
+
 def add_to_skill(window: "MainWindow", paths: Sequence[Path]) -> None:
     from studio.ui.starting.taking import add
 

@@ -93,6 +93,7 @@ COMMANDS: dict[str, Command] = {
     "draft-it": lambda w: proposing.draft_it(w, w.desk),
     "suggest-description": lambda w: proposing.suggest_description(w, w.desk),
     "update-from-source": opening.update_from_source,
+    "forget-source": opening.forget_source,
     "add-file": _add_files,
     "new-file": lambda w: files.new_file(w, w.desk),
     "move-file": lambda w: files.move(w, w.desk, w.bench.sidebar.files.chosen_path()),

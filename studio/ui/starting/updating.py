@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from studio.errors import StudioError
 from studio.intake.editions import same_edition
 from studio.intake.sources import Source, read_source
-from studio.intake.updating import Update, changed_sources, prepare_update
+from studio.intake.updating import Update, changed_sources, forget_source, prepare_update
 from studio.progress import Progress
 from studio.skill.draft import Draft
-from studio.skill.origin import Origin, origins_of
+from studio.skill.origin import Origin, followed_origins
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.dialogs.system import pick_files
 from studio.ui.dialogs.ways import Way, choose_way
@@ -23,22 +23,42 @@ from studio.ui.starting.update_dialog import UpdateDialog
 from studio.wording import shortened
 
 
-def choose_source(parent: QWidget, desk: Desk) -> None:
+def _origins(desk: Desk) -> tuple[Origin, ...]:
     desk.session.finishing_input.emit()
-    skill = desk.session.skill
-    if not (origins := origins_of(skill)):
-        raise StudioError(f"{skill.name} was not made from a document, so it has no source to update from.")
+    if not (origins := followed_origins(desk.session.skill)):
+        raise StudioError(f"{desk.session.skill.name} does not follow any document.")
+    return origins
 
-    def way(origin: Origin, changed: Sequence[Origin], there: bool) -> Way:
+
+def offer_to_forget(parent: QWidget, desk: Desk) -> None:
+    session, origins = desk.session, _origins(desk)
+
+    def forget(origin: Origin) -> None:
+        session.edit(forget_source(session.skill, origin))
+
+    why = "The skill keeps its text, but can no longer be updated from it. You can undo this."
+    ways = [Way(f"Forget {shortened(origin.name, 45)}", why, partial(forget, origin)) for origin in origins]
+    choose_way(parent, f"Forget where {session.skill.name} came from", ways)
+
+
+def choose_source(parent: QWidget, desk: Desk) -> None:
+    origins, skill = _origins(desk), desk.session.skill
+
+    def way(origin: Origin, changed: Sequence[Origin]) -> Way:
+        there = os.path.isabs(origin.path) and os.path.isfile(origin.path)  # One that came in a zip has only a name.
         name = shortened(origin.name, 45)
         if origin in changed:
             return Way(f"See what changed in {name}", "It has changed.", partial(review_update, parent, desk, origin))
-        state = "It has not changed. A new edition may have another name." if there else "It is no longer where it was."
+        state = (
+            "It has not changed. A new edition may have another name."
+            if there
+            else "It is not where it was when the skill was made."
+        )
         return Way(f"Choose the new edition of {name}…", state, partial(pick_edition, parent, desk, origin))
 
     def look(progress: Progress) -> tuple[list[Origin], list[Way]]:
         changed = changed_sources(skill)
-        return changed, [way(origin, changed, os.path.isfile(origin.path)) for origin in origins]
+        return changed, [way(origin, changed) for origin in origins]
 
     def offer(changed: list[Origin], ways: list[Way]) -> None:
         if len(changed) == len(ways) == 1:

@@ -30,6 +30,7 @@ class TextEditor(QPlainTextEdit):
         self.highlighter = Highlighter(theme)
         self.text = ""
         self._raw = ""
+        self._characters = 1
         self._wide: tuple[str, list[int]] = ("", [])
         self._showing = False
         self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
@@ -56,6 +57,7 @@ class TextEditor(QPlainTextEdit):
     def _settle(self, text: str) -> None:
         self._showing = False
         self.text, self._raw = text, self.document().toRawText()
+        self._characters = self.document().characterCount()
         self.highlight()
 
     def _take_typing(self) -> None:
@@ -64,6 +66,7 @@ class TextEditor(QPlainTextEdit):
             typed = splice.new.replace("\u2029", "\n").replace("\u2028", "\n")
             self._wide = (raw, _moved(self._wide[1], splice)) if self._wide[0] is self._raw else self._wide
             self.text, self._raw = Splice(splice.start, splice.old, typed).apply(self.text), raw
+            self._characters = self.document().characterCount()
             self.typed.emit()
             self.highlight()
 
@@ -80,6 +83,8 @@ class TextEditor(QPlainTextEdit):
         if not marks and not self._marks.get(layer):
             return
         self._marks[layer] = []
+        block = QTextCursor(self.document())
+        block.beginEditBlock()  # Outside one, Qt lays out each line that a cursor is put on.
         for start, end, kind in marks:
             style = QTextCharFormat()
             if kind == "found":
@@ -90,6 +95,7 @@ class TextEditor(QPlainTextEdit):
             selection = QTextEdit.ExtraSelection()
             selection.cursor, selection.format = self._cursor_over(start, end), style
             self._marks[layer].append(selection)
+        block.endEditBlock()
         self.setExtraSelections([selection for marked in self._marks.values() for selection in marked])
 
     def _wide_characters(self) -> list[int]:
@@ -139,7 +145,8 @@ class TextEditor(QPlainTextEdit):
         return self._offset(self.firstVisibleBlock().position())
 
     def _follow_scroll(self) -> None:
-        if not self._showing and len(self._raw) and self.document().toRawText() == self._raw:
+        # Qt scrolls in the middle of an edit too, before `text` has caught up.
+        if not self._showing and self._raw and self.document().characterCount() == self._characters:
             self.highlight()
             self.scrolled.emit(self.top_offset())
 

@@ -81,3 +81,18 @@ def test_commands(command, before, after):
     else:
         text, (start, end) = edit
         assert f"{text[:start]}‹{text[start:end]}›{text[end:]}".replace("‹›", "¦") == after
+
+
+@pytest.mark.parametrize(
+    ("typed", "address"),
+    [
+        ("gov.uk/holiday (2027)", "https://gov.uk/holiday%20%282027%29"),
+        ("intranet:8080/leave", "https://intranet:8080/leave"),
+        ("hr@example.com", "mailto:hr@example.com"),
+        ("example.com/@hr", "https://example.com/@hr"),
+        ("http://example.com", "http://example.com"),
+        ("tel:02079460000", "tel:02079460000"),
+    ],
+)
+def test_an_address_as_typed_becomes_one_that_a_link_can_follow(typed, address):
+    assert formatting.web_address(typed) == address
