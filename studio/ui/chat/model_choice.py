@@ -57,7 +57,7 @@ class ModelButton(QPushButton):
 
     def _show(self) -> None:
         model = ready_model(self._desk)
-        title = "On this computer" if isinstance(model, LocalModel) else shortened(model.title, 22) if model else ""
-        self.setText(literal(title + " · guided" * model.guided) if model else "Choose a model…")
+        title = "on this computer" if isinstance(model, LocalModel) else shortened(model.title, 16) if model else ""
+        self.setText(literal(f"Model: {title}" + " · guided" * model.guided) if model else "Choose a model…")
         self.setToolTip(tip(f"{model.title}. {model.destination}" if model else ""))
         self.setAccessibleDescription(self.text())

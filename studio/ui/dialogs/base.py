@@ -25,7 +25,8 @@ class Dialog(QDialog):
         self.heading = label(title, "title", wrap=True)
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        self.buttons = row(STRETCH, button(dismiss, self.reject))
+        self.dismiss_button = button(dismiss, self.reject)
+        self.buttons = row(STRETCH, self.dismiss_button)
         self.setMinimumWidth(min(width, 480))
         self.resize(width, height)
 

@@ -26,12 +26,13 @@ def show_hosts(parent: QWidget, desk: Desk) -> None:
 
 class HostsDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk, found: list[Verdict]) -> None:
-        super().__init__(parent, f"Where {desk.session.skill.name} can go", 720, 620, dismiss="Close")
+        super().__init__(parent, f"Where {desk.session.skill.name} can go", 720, 650, dismiss="Close")
         self._desk = desk
         taken = sum(not verdict.errors for verdict in found)
         hint = f"{taken} of {len(found)} take it as it is, going by their makers’ published rules. None was tried live."
         cards = scrolling(column(*map(self._card, found), STRETCH, spacing=6, margins=(0, 0, 6, 0)))
         self.fill(label(hint, "muted", wrap=True), cards, grow=cards)
+        self.dismiss_button.setFocus()  # Or Enter would change the target.
 
     def _card(self, verdict: Verdict) -> QWidget:
         target, status = verdict.target, "error" if verdict.errors else "good"

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from studio.checks import SkillReport, blocks
 from studio.export.summary import Contents
+from studio.skill.paths import is_own_record
+from studio.targets import Layout
 from studio.ui.look.marking import named, tip, with_role
 from studio.ui.look.theme import Theme
 from studio.wording import counted, file_size
@@ -24,20 +26,22 @@ class ContentsTree(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         for contents, report in zip(skills, reports, strict=True):
-            self._add_skill(contents, report).setExpanded(len(skills) <= _MOST_OPEN_AT_FIRST or bool(contents.left_out))
+            self._add_skill(contents, report, opened=len(skills) <= _MOST_OPEN_AT_FIRST)
 
-    def _add_skill(self, contents: Contents, report: SkillReport) -> QTreeWidgetItem:
-        left_out = f", {len(contents.left_out):,} left out" if contents.left_out else ""
-        totals = f"{counted(len(contents.files), 'file')}, {file_size(contents.size)}{left_out}"
+    def _add_skill(self, contents: Contents, report: SkillReport, opened: bool) -> None:
+        left_out = [item for item in contents.left_out if not is_own_record(item.path)]
+        totals = f"{counted(len(contents.files), 'file')}, {file_size(contents.size)}"
+        totals += "" if report.package.target.layout is Layout.FOLDERS else " zipped"
+        totals += f", {len(left_out):,} left out" if left_out else ""
         top = QTreeWidgetItem(self, [contents.name, totals])
         top.setTextAlignment(1, _RIGHT)
         held = {finding.file: finding.severity for finding in reversed(report.findings) if blocks(finding)}
         for file in contents.files:
             note = (f"Labelled {file.label} · " if file.label else "") + file_size(file.size)
             self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
-        for item in contents.left_out:
+        for item in left_out:
             self._add_file(top, item.path, f"Left out: {item.reason}", "close", "muted")
-        return top
+        top.setExpanded(opened or bool(left_out))
 
     def _add_file(self, skill: QTreeWidgetItem, path: str, note: str, icon: str, colour: str) -> None:
         item = QTreeWidgetItem(skill, [path, note])

@@ -82,6 +82,8 @@ class ExportDialog(Dialog):
             self.buttons.insertWidget(0, button("About the agent…", self._edit_agent))
         self.export_button = self.add_button(f"Export {counted(len(contents), 'skill')}", self._plan, closes=False)
         self.export_button.setEnabled(not blocking)
+        if not blocking:
+            self.export_button.setFocus()
 
     def _notices(self, blocking: list[Finding]) -> list[QWidget]:
         report = self._export.report

@@ -22,7 +22,7 @@ class ShareDialog(Dialog):
     def __init__(self, parent: QWidget, sharing: Sharing) -> None:
         super().__init__(parent, "Share with other programs", 700, 560, dismiss="Close")
         self._sharing = sharing
-        self.switch = QCheckBox("Share the ticked skills while this window is open")
+        self.switch = QCheckBox("Share the ticked skills until I close the workspace")
         self.switch.setChecked(sharing.wanted)
         self.state, self.reasons = label(role="strong", wrap=True), label(wrap=True)
         self.client, self.text = named(QComboBox(), "Program"), code_box("Settings to paste", most_lines=0)
@@ -32,7 +32,7 @@ class ShareDialog(Dialog):
             "Programs on this computer that speak MCP can then use your skills, with your latest edits. "
             "No other computer can."
         )
-        holder = column(self._setup, 0, grow=self._setup)
+        holder = frame(column(self._setup))  # Keeps its room while it is empty, so that the switch stays put.
         self.fill(label(hint, "muted", wrap=True), self.switch, self.state, self.reasons, holder, grow=holder)
         self.switch.toggled.connect(sharing.switch)
         self.client.currentIndexChanged.connect(self._show_setting)
@@ -56,6 +56,7 @@ class ShareDialog(Dialog):
             self.reasons.setText("\n".join(filter(None, [status.problem, *first_few(withheld, _MOST_REASONS)])))
             for setting in settings_for_address(sharing.running[1].address) if not self.client.count() else ():
                 self.client.addItem(setting.title, setting.text)
+        self.reasons.setVisible(bool(self.reasons.text()))
 
     def _show_setting(self) -> None:
         self.text.setPlainText(self.client.currentData() or "")

@@ -27,6 +27,7 @@ class ServerDialog(Dialog):
         self.address = line_edit("Address", "https://example.com/mcp")
         self.token = line_edit("Token", "Token, if it needs one")
         self.token.setEchoMode(QLineEdit.EchoMode.Password)
+        self.token.setMinimumWidth(170)
         self.skills = TickList("Skills on the server")
         hint = (
             "Give the address of an MCP server. "
