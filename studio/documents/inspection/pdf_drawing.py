@@ -20,16 +20,17 @@ _DEEPEST_FORM = 10
 _NOT_COVERS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_WIDGET)
 
 
-def _unchecked(function: Any) -> Any:
+def _unchecked(function: Any, result: Any = None) -> Any:
     """A page has thousands of objects, and checking the arguments takes ctypes longer than PDFium takes to answer."""
     copy = ctypes.cast(function, type(function))
-    copy.restype = function.restype
+    copy.restype = result or function.restype
     return copy
 
 
 _object_of_page = _unchecked(pdfium.FPDFPage_GetObject)
 _bounds, _fill = _unchecked(pdfium.FPDFPageObj_GetBounds), _unchecked(pdfium.FPDFPageObj_GetFillColor)
 _text_mode = _unchecked(pdfium.FPDFTextObj_GetTextRenderMode)
+_owner_of_character = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
 _NOT_TEXT, _NO_INK = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
 
 
@@ -91,6 +92,13 @@ def _placing(raw: Any, outer: Any) -> Any:
     """The matrix that takes an object's own measures to those of the page."""
     pdfium.FPDFPageObj_GetMatrix(raw, own := pdfium.FS_MATRIX())
     return PdfMatrix.from_raw(own).multiply(outer) if outer else PdfMatrix.from_raw(own)
+
+
+def characters_of(text_page: Any, texts: list[Text]) -> list[int]:
+    """Their positions in the page's text."""
+    addresses = {ctypes.addressof(text.raw.contents) for text in texts}
+    owners = map(partial(_owner_of_character, text_page.raw), range(text_page.count_chars()))
+    return [at for at, owner in enumerate(owners) if owner in addresses]
 
 
 def type_size(text: Text) -> float:

@@ -3,7 +3,6 @@
 What is drawn where only gives suspects. The page is then drawn with and without those, to see if they make a mark.
 """
 
-import ctypes
 import math
 import re
 from collections.abc import Callable
@@ -13,7 +12,16 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
-from studio.documents.inspection.pdf_drawing import FAINTEST, THINNEST_COVER, Box, Colour, Drawing, Text, type_size
+from studio.documents.inspection.pdf_drawing import (
+    FAINTEST,
+    THINNEST_COVER,
+    Box,
+    Colour,
+    Drawing,
+    Text,
+    characters_of,
+    type_size,
+)
 from studio.documents.inspection.pdf_view import View
 from studio.documents.inspection.unseen import SMALLEST_TYPE
 
@@ -86,10 +94,6 @@ def _is_alike(one: Colour, other: Colour) -> bool:
     return all(abs(a - b) < FAINTEST for a, b in zip(one, other, strict=True))
 
 
-def _address(pointer: Any) -> int:
-    return ctypes.addressof(pointer.contents) if pointer else 0
-
-
 def _unmarked(page: Any, text_page: Any, suspects: list[Text], is_scan: bool) -> set[int]:
     """On a scan the marks are those of the picture, and a word is unseen where that is one flat colour."""
     from PIL import ImageChops, ImageFilter
@@ -119,10 +123,8 @@ def _letter(text_page: Any, at: int) -> str:
 
 def _words_of(text_page: Any, texts: list[Text], is_unseen: Callable[[int], bool]) -> set[int]:
     """The positions of their unseen characters, where these amount to something."""
-    addresses, letter = {_address(text.raw) for text in texts}, partial(_letter, text_page)
-    owners = map(partial(pdfium.FPDFText_GetTextObject, text_page.raw), range(text_page.count_chars()))
-    theirs = (at for at, owner in enumerate(owners) if _address(owner) in addresses)
-    hidden = {at for at in theirs if not letter(at).isspace() and is_unseen(at)}
+    letter = partial(_letter, text_page)
+    hidden = {at for at in characters_of(text_page, texts) if not letter(at).isspace() and is_unseen(at)}
     letters = (at for at in range(min(hidden, default=0), max(hidden, default=-1) + 1) if not letter(at).isspace())
     unseen: set[int] = set()
     for places in (list(run) for is_hidden, run in groupby(letters, hidden.__contains__) if is_hidden):
