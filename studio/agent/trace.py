@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from studio.errors import explained
-from studio.store.database import transaction
+from studio.store.database import transaction, usual_database
 from studio.store.files import write_file
-from studio.store.folders import data_folder
 from studio.store.keys import without_key
 from studio.wording import shortened
 
@@ -31,7 +30,7 @@ class Trace:
 
     def __init__(self, workspace: Path, database: Path | None = None) -> None:
         self._workspace = str(workspace)
-        self._database = database or data_folder() / "studio.sqlite"
+        self._database = database or usual_database()
 
     def record(self, run: dict[str, Any], sources: Iterable[Source], key: str) -> None:
         row = (self._workspace, json.dumps(_fit_to_keep(run, key)))

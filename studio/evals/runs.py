@@ -18,8 +18,7 @@ from studio.evals.picks import Picks
 from studio.evals.questions import QUESTIONS_FILE
 from studio.package import TESTS_FOLDER, Package
 from studio.skill.digests import digests_of
-from studio.store.database import transaction
-from studio.store.folders import data_folder
+from studio.store.database import transaction, usual_database
 from studio.wording import listed
 
 MOST_RUNS_OF_A_SKILL = 20
@@ -108,7 +107,7 @@ class Run:
 
 class Results:
     def __init__(self, database: Path | None = None) -> None:
-        self._database = database or data_folder() / "studio.sqlite"
+        self._database = database or usual_database()
 
     def add(self, folder: Path, run: Run, sources: Iterable[Source]) -> Run:
         """`sources` are the files whose content may be in the run."""

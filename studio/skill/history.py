@@ -11,8 +11,7 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.skill.digests import NOT_KEPT, all_files, digests_of
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
-from studio.store.database import transaction
-from studio.store.folders import data_folder
+from studio.store.database import transaction, usual_database
 
 MOST_BYTES = 500_000_000
 MOST_AUTOMATIC_VERSIONS = 200
@@ -47,7 +46,7 @@ class History:
     def __init__(
         self, path: Path | None = None, clock: Callable[[], float] = time.time, most_bytes: int = MOST_BYTES
     ) -> None:
-        self.path = path or data_folder() / "studio.sqlite"
+        self.path = path or usual_database()
         self._clock = clock
         self._most_bytes = most_bytes
 

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from studio.errors import StudioError, explained
+from studio.store.folders import data_folder
 
 # The file's `user_version` is the number of steps applied. Add steps; never change a released one.
 MIGRATIONS: list[list[str]] = [
@@ -50,6 +51,10 @@ MIGRATIONS: list[list[str]] = [
         ) WITHOUT ROWID""",
     ],
 ]
+
+
+def usual_database() -> Path:
+    return data_folder() / "studio.sqlite"
 
 
 @contextmanager

@@ -28,6 +28,10 @@ class AsyncLoop(QObject):
         self._stop: Callable[[], object] | None = None
         self._called.connect(self._run_call, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
     def start(
         self,
         work: Callable[[], Coroutine[Any, Any, T]],

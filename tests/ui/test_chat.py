@@ -1,8 +1,12 @@
 import json
+import os
+from pathlib import Path
 
+import psutil
 import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
+from studio.agent.engine import engine_for
 from studio.agent.models import Endpoint, LocalModel, saved_model
 from studio.store.preferences import Preferences
 from tests.support.model_server import Fail, Stall, load, read, run
@@ -64,7 +68,7 @@ def test_a_service_is_tested_calibrated_and_remembered_without_its_key(app, serv
     app.wait(lambda: len(server.requests) == 2 and app.buttons("Use this model"))
     app.click("Use this model")
     assert app.sees("Your company’s agent may choose differently")
-    assert app.field("Model").text() == "small · guided"
+    assert app.field("Model").text() == "Model: small · guided"
     assert saved_model(Preferences()) == Endpoint("small", server.url, guided=True)
     assert server.headers[-1]["Authorization"] == "Bearer sk-private"
 
@@ -146,3 +150,18 @@ def test_an_answer_never_loads_a_picture_or_html(chat, server):
     server.script(f"<b>x</b> ![p]({server.url}/leak.png)")
     say(chat, "Hi")
     assert chat.wait(lambda: chat.buttons("Ask again") and answers(chat))[0].startswith("<b>x</b> [Picture not shown")
+
+
+def test_choosing_a_service_gives_back_the_memory_of_the_model_on_this_computer(app, server):
+    if not (file := os.environ.get("SKILL_STUDIO_TEST_MODEL")):
+        pytest.skip("SKILL_STUDIO_TEST_MODEL is not set")
+    process = psutil.Process(engine_for(Path(file)).process.pid)
+    app.choose("show-chat")
+    app.click("Model")
+    app.click("A service")
+    app.field("Service").setCurrentText("Another address")
+    app.fill("Address", server.url)
+    app.fill("Model name", "small")
+    server.script("No skill needed.", "No skill needed.")
+    app.click("Use this model")
+    assert app.wait(lambda: not process.is_running())

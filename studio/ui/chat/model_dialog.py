@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
@@ -120,6 +121,8 @@ class ModelDialog(Dialog):
     def _finish(self, model: Model, remark: str) -> None:
         if not save_model(self._desk.preferences, model):
             remark += " This computer has no keyring, so the key is forgotten when the workspace is closed."
+        if isinstance(model, Endpoint) and not self._desk.loop.busy:
+            Thread(target=_free_the_memory).start()
         self._desk.model.use(model, remark.strip())
         self.accept()
         if self._then:
@@ -138,6 +141,12 @@ def _download(model: LocalModel, progress: Progress) -> None:
             f"{done:,} of {total:,} MB. You can go on later." if total else doing, done, total
         ),
     )
+
+
+def _free_the_memory() -> None:
+    from studio.agent.engine import stop_engine
+
+    stop_engine()
 
 
 def _size_of(model: LocalModel) -> int:
