@@ -5,7 +5,7 @@ import { Worker as NodeWorker } from "node:worker_threads";
 import "./modules.mjs";
 
 const MODULES = import.meta.resolve("./modules.mjs");
-const SOURCE_MAP = /[#@]\W*sourceMappingURL/;
+const SOURCE_MAP = /[#@][^\w#@]*sourceMappingURL/;
 const { readTextFileSync } = Deno;
 const { apply } = Reflect;
 
