@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from reportlab.lib.styles import getSampleStyleSheet
-from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate
+from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from studio.intake.bundles import import_skills
 from studio.intake.drafts import review, suggest_plan
@@ -52,6 +52,14 @@ def pdf(pages):
     return file.getvalue()
 
 
+def pdf_tables(pages):
+    """Every other page is ruled."""
+    file, grid = io.BytesIO(), [("GRID", (0, 0), (-1, -1), 0.5, "black")]
+    tables = (Table(rows(1)[:36], style=grid * (page % 2)) for page in range(pages))
+    SimpleDocTemplate(file).build([part for table in tables for part in (table, PageBreak())])
+    return file.getvalue()
+
+
 def html(pages):
     page = "<h2>{}</h2>" + "<p>{}<b>{}</b>{}</p>" * 7
     return "".join(page.format(words(3), *(words(23) for _ in range(21))) for _ in range(pages)).encode()
@@ -90,7 +98,8 @@ def measure(path):
 def main():
     print(f"{'Seconds':12}{'pages':>6}{'import':>9}{'no progress':>13}{'a decision':>12}{'update':>9}")
     with tempfile.TemporaryDirectory() as folder:
-        for suffix, build in {"docx": word, "pdf": pdf, "html": html, "xlsx": excel, "csv": csv}.items():
+        kinds = {"docx": word, "pdf": pdf, "tables.pdf": pdf_tables, "html": html, "xlsx": excel, "csv": csv}
+        for suffix, build in kinds.items():
             for pages in (3, 300, 1200):
                 path = Path(folder, f"source.{suffix}")
                 path.write_bytes(build(pages))

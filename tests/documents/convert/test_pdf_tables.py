@@ -1,4 +1,5 @@
 import io
+import random
 
 import pytest
 from pypdf import PdfWriter
@@ -81,6 +82,15 @@ def test_a_row_that_a_page_break_cuts_is_put_together():
     assert (rows_in(data), doubts(data)) == (rows, ["On page 2"])
 
 
+@pytest.mark.parametrize(("header", "tables"), [("Pay", 2), ("2028", 1)])
+def test_another_table_on_the_next_page_is_not_joined_unnoticed(header, tables):
+    def page(*rows):
+        return lambda canvas: Frame(50, 50, 400, 700).addFromList([Table(rows, [80, 80], style=[GRID])], canvas)
+
+    data = pdf_file(page(["Grade", "Days"], ["A", "25"]), page(["Grade", header], ["A", "900"]))
+    assert (as_text("a.pdf", data).count("\n| ---"), doubts(data)) == (tables, ["On page 2"])
+
+
 def test_a_table_on_a_page_that_is_turned():
     def draw(canvas):
         canvas.rotate(90)
@@ -143,3 +153,24 @@ def test_tags_say_which_columns_a_heading_covers():
 def test_an_empty_cell_that_the_tags_leave_out_keeps_its_place():
     data = tagged([[("City", 72, 1), ("Low", 200, 1), ("High", 300, 1)], [("Oslo", 72, 1), ("190", 300, 1)]])
     assert (rows_in(data), doubts(data)) == ([["City", "Low", "High"], ["Oslo", "", "190"]], ["On page 1"])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_word_is_lost_however_words_and_lines_are_scattered(seed):
+    chance = random.Random(seed)
+    pages = [[f"w{page}x{number}z" for number in range(chance.randint(1, 60))] for page in range(5)]
+
+    def scattered(words):
+        def draw(canvas):
+            places = chance.sample([(x, y) for x in range(50, 500, 70) for y in range(50, 400, 16)], len(words))
+            places.sort(key=chance.choice([lambda p: (-p[1], p[0]), lambda p: (-p[1] // 48, p[0], -p[1]), hash]))
+            for word, (x, y) in zip(words, places, strict=True):
+                canvas.drawString(x + chance.choice([0, 0, 15]), y, word)
+            for _ in range(chance.choice([0, 4, 30])):
+                x, y = chance.randrange(47, 500, 70), chance.randrange(46, 400, 16)
+                canvas.rect(x, y, 70 * chance.randint(1, 4), 16 * chance.randint(1, 8))
+
+        return draw
+
+    text = as_text("a.pdf", pdf_file(*map(scattered, pages)))
+    assert [word for words in pages for word in words if word not in text] == []

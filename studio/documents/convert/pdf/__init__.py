@@ -41,7 +41,7 @@ def read_pdf(data: bytes, asker: Asker, progress: Progress) -> Content:
         Paragraph((Span(text, asker.kept("page-header", "A page header or footer was kept, at the top")),))
         for text in _take_margins(pages)
     ]
-    return Content(tuple(_blocks(pages, asker)), tuple(margins))
+    return Content(tuple(_blocks(pages, asker, progress)), tuple(margins))
 
 
 def _is_scan(page: Page) -> bool:
@@ -90,8 +90,11 @@ def _take_margins(pages: list[Page]) -> list[str]:
     return sorted({text.strip() for text, _ in repeated if text.strip()})
 
 
-def _blocks(pages: list[Page], asker: Asker) -> Iterator[Block]:
-    heading_sizes, passages = _heading_sizes(pages), [list(page.passages()) for page in pages]
+def _blocks(pages: list[Page], asker: Asker, progress: Progress) -> Iterator[Block]:
+    heading_sizes, passages = _heading_sizes(pages), []
+    for done, page in enumerate(pages):
+        progress("Finding tables", done, len(pages))
+        passages.append(list(page.passages()))
     join_tables(passages, asker)
     for number, page in enumerate(pages, 1):
         for passage in passages[number - 1]:

@@ -39,21 +39,21 @@ def _column_starts(rows: Sequence[Sequence[Cell]], strips: list[list[tuple[int, 
     """Strips are one column until a row has two cells in it, since values may stand clear of their heading."""
     # Values beyond the last heading are set to the right. Figures are then taken to be under the heading to their left.
     are_set_right = max(last for row in strips for _, last in row) > strips[0][-1][1]
-    header_rows = 2 if len(rows) > 2 and not any(map(_is_figure, rows[1])) and len(rows[1]) < len(rows[2]) else 1
+    header_rows = 2 if len(rows) > 2 and not any(map(is_figure, rows[1])) and len(rows[1]) < len(rows[2]) else 1
     headings = [first for row in strips[:header_rows] for first, _ in row] if are_set_right else []
     neighbours = [
-        (second, first, _is_figure(cell))
+        (second, first, is_figure(cell))
         for row, covered in zip(rows, strips, strict=True)
         for cell, ((_, first), (second, _)) in zip(row[1:], pairwise(covered), strict=True)
     ]
     starts = [0]
-    for second, first, is_figure in sorted(neighbours):
+    for second, first, is_number in sorted(neighbours):
         if starts[-1] <= first < second:
-            starts.append(next((at for at in reversed(headings) if is_figure and first < at <= second), second))
+            starts.append(next((at for at in reversed(headings) if is_number and first < at <= second), second))
     return starts
 
 
-def _is_figure(cell: Cell) -> bool:
+def is_figure(cell: Cell) -> bool:
     return any(map(str.isdigit, cell[0].text[:3]))
 
 

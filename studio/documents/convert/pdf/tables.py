@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from studio.documents.convert.asking import Asker
-from studio.documents.convert.pdf.columns import are_side_by_side
+from studio.documents.convert.pdf.columns import are_side_by_side, is_figure
 from studio.documents.convert.pdf.model import Cell, Fragment, Line, PlacedTable, Rows, left_of, right_of
 from studio.wording import listed
 
@@ -28,7 +28,10 @@ def join_tables(pages: Sequence[list[Passage]], asker: Asker) -> None:
                 del passages[0]
         if table and passages and isinstance(rest := passages[0], PlacedTable):
             if rows := _continuation(table.rows, rest.rows):
-                unsure |= {number} if not all(rows[0]) else set()  # The page break may have cut a row in two.
+                # The page break may have cut a row in two. And a plain first row may be another table's header.
+                is_same_table = len(rows) < len(rest.rows) or _is_bold(table.rows[0])
+                if not (all(rows[0]) and is_same_table):
+                    unsure.add(number)
                 table.rows.extend(_with_cut_row_mended(table.rows, rows))
                 del passages[0]
             elif not _is_bold(rest.rows[0]):
@@ -86,8 +89,15 @@ def _continuation(before: Rows, after: Rows) -> Rows:
         return []
     pairs = zip(before[:_MOST_HEADER_ROWS], after[:-1], strict=False)
     repeated = len(list(takewhile(lambda pair: list(map(_letters, pair[0])) == list(map(_letters, pair[1])), pairs)))
-    has_own_header = not repeated and len(after) > 1 and _is_bold(after[0]) and not _is_bold(after[1])
-    return [] if has_own_header else after[repeated:]
+    return [] if not repeated and _has_header(after) else after[repeated:]
+
+
+def _has_header(rows: Rows) -> bool:
+    """A bold row over a plain one, or a row of words over one with figures."""
+    if len(rows) < 2:
+        return False
+    are_words = all(rows[0]) and not any(map(is_figure, rows[0])) and any(map(is_figure, filter(None, rows[1])))
+    return are_words or (_is_bold(rows[0]) and not _is_bold(rows[1]))
 
 
 def _with_cut_row_mended(before: Rows, after: Rows) -> Rows:
