@@ -21,7 +21,7 @@ from studio.intake.splitting import (
 )
 from studio.skill.edits import with_field
 from studio.skill.model import Skill
-from studio.skill.names import LONGEST_NAME, derive_name
+from studio.skill.names import derive_name, name_apart_from
 from studio.skill.origin import Recipe, Role
 from studio.targets import Target
 
@@ -161,10 +161,7 @@ def _draft(source: Source, draft_id: str, recipe: Recipe, section: Section) -> D
 def _named_apart(drafts: Sequence[Draft]) -> Iterator[Draft]:
     taken: set[str] = set()
     for draft in drafts:
-        name, number = draft.skill.name, 1
-        while name in taken:
-            number += 1
-            name = f"{draft.skill.name[: LONGEST_NAME - len(str(number)) - 1].rstrip('-')}-{number}"
+        name = name_apart_from(taken, draft.skill.name)
         taken.add(name)
         skill = replace(draft.skill, folder=Path(name), text=with_field(draft.skill.text, "name", name))
         yield replace(draft, skill=skill)

@@ -10,6 +10,7 @@ from studio.intake.splitting import topic_of, words_of
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE
 from studio.skill.names import derive_name
+from studio.skill.paths import path_apart_from
 from studio.targets import Target
 from studio.wording import listed, shortened
 
@@ -39,10 +40,7 @@ class Files:
     def add(self, title: str, suffix: str, text: str) -> str:
         stem = derive_name(topic_of(title))[:48].rstrip("-")
         stem = "part" if stem in ("", "skill") else stem
-        path, number = f"references/{stem}.{suffix}", 1
-        while path in self._taken:
-            number += 1
-            path = f"references/{stem}-{number}.{suffix}"
+        path = path_apart_from(self._taken, f"references/{stem}.{suffix}")
         self._taken.add(path)
         self.texts[path] = text
         return path

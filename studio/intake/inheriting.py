@@ -68,7 +68,7 @@ def _key(path: str) -> str:
 
 
 def _without_addresses(skill: Skill) -> Skill:
-    """A source's path is looked at whenever the skill is open, so a stranger must not choose it."""
+    """The sender's paths mean nothing on this computer."""
     try:
         return with_origins(skill, [replace(origin, path=origin.name) for origin in origins_of(skill)])
     except StudioError:  # It stays a record that cannot be read, for which the checks raise a review item.

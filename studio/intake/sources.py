@@ -14,6 +14,7 @@ from studio.documents.convert.model import Document, Question
 from studio.documents.convert.rendering import Part, Renderer
 from studio.documents.text import decode
 from studio.errors import StudioError, explained
+from studio.intake.shares import note_as_chosen
 from studio.progress import Progress, silently
 from studio.skill.header import Header, read_header
 
@@ -85,6 +86,7 @@ def read_source(path: Path, progress: Progress = silently) -> Source:
     document = read_document(path.name, data, progress)
     header = read_header(decode(data) or "") if type_of(path.name) in ("md", "markdown") else Header()
     source = Source(path.resolve(), hashlib.sha256(data).hexdigest(), len(data), status.st_mtime_ns, document, header)
+    note_as_chosen(source.path)
     version = source.version()
     if not (version.parts or version.grids or version.margins or any(asked.other for asked in source.questions)):
         only_pictures = any(asked.kind in ("picture", "object") for asked in source.questions)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from studio.documents.text import decode
 from studio.errors import StudioError
 from studio.intake.inheriting import choices_in, inherited, nearest_choices
 from studio.intake.notes import Note, left_out
@@ -13,7 +12,7 @@ from studio.skill.exported import EXPORT_RECORD, export_record_from
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import WINDOWS_DEVICES, derive_name
 from studio.skill.origin import ORIGIN_FILE
-from studio.skill.reading import LARGEST_SKILL_FILE, litter_reason, main_file_among
+from studio.skill.reading import litter_reason, main_file_among, main_text
 
 DEEPEST_PATH = 50
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\\x00-\x1f\ud800-\udfff]|[. ]$')
@@ -110,11 +109,7 @@ def _folders_above(path: str) -> list[str]:
 
 
 def lone_skill(data: bytes, folder: str) -> Skill:
-    if len(data) > LARGEST_SKILL_FILE:
-        raise StudioError(f"{SKILL_FILE} is over 5 MB, which is the limit. Move most of it into reference files.")
-    if (text := decode(data)) is None:
-        raise StudioError(f"{SKILL_FILE} is not a text file. If it came from Word, save it there as plain text.")
-    return Skill(Path(folder), text)
+    return Skill(Path(folder), main_text(SKILL_FILE, data))
 
 
 def _storable_paths(paths: Iterable[str]) -> dict[str, str]:

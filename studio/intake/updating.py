@@ -13,6 +13,7 @@ from studio.documents.merging import Clash, merge
 from studio.errors import StudioError
 from studio.intake.composing import converted
 from studio.intake.notes import Note
+from studio.intake.shares import may_look_at
 from studio.intake.sources import Source
 from studio.intake.splitting import Section, found_again, places_in, sections, title_and_rest
 from studio.skill.edits import with_body
@@ -69,8 +70,9 @@ def changed_sources(skill: Skill) -> list[Origin]:
 
 
 def _has_changed(origin: Origin) -> bool:
-    if not (path := Path(origin.path)).is_absolute():  # It lies on another computer.
+    if not may_look_at(origin.path):
         return False
+    path = Path(origin.path)
     try:
         status = path.stat()
         if (status.st_size, status.st_mtime_ns) == (origin.size, origin.modified) or not path.is_file():

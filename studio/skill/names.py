@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from pathlib import Path
 
 LONGEST_NAME = 64
@@ -28,7 +29,10 @@ def is_valid_name(name: str) -> bool:
 
 def free_name(parent: Path, name: str) -> str:
     """`name`, or `name-2` and so on if `parent` already holds that."""
-    taken = {path.name.casefold() for path in parent.iterdir()} if parent.is_dir() else set()
+    return name_apart_from({path.name.casefold() for path in parent.iterdir()} if parent.is_dir() else set(), name)
+
+
+def name_apart_from(taken: Container[str], name: str) -> str:
     candidate, number = name, 1
     while candidate.casefold() in taken:
         number += 1

@@ -1,7 +1,7 @@
 """Paths inside a skill."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from studio.skill.model import SKILL_FILE, Skill
 
@@ -16,7 +16,11 @@ def shown_name(path: str) -> str:
 
 
 def free_path(skill: Skill, path: str, promised: Iterable[str] = ()) -> str:
-    taken = {other.lower() for other in (*skill.files_by_path, *promised)}
+    return path_apart_from({other.lower() for other in (*skill.files_by_path, *promised)}, path)
+
+
+def path_apart_from(taken: Container[str], path: str) -> str:
+    """`taken` is in lower case."""
     stem, suffix = posixpath.splitext(path)
     number = 1
     while path.lower() in taken:

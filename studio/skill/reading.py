@@ -66,15 +66,19 @@ def read_skill(folder: Path, choices: Choices | None = None) -> Skill:
 
 
 def _read_main_file(path: Path) -> tuple[str, str]:
-    status = path.lstat()
-    if not stat.S_ISREG(status.st_mode):
+    if not stat.S_ISREG(path.lstat().st_mode):
         raise StudioError(f"{path.name} is a link or a folder, which is never followed. Put the file itself there.")
-    if status.st_size > LARGEST_SKILL_FILE:
-        raise StudioError(f"{path.name} is over 5 MB, which is the limit. Move most of it into reference files.")
-    text = decode(data := path.read_bytes())
-    if text is None:
-        raise StudioError(f"{path.name} is not a text file. If it came from Word, save it there as plain text.")
+    with path.open("rb") as file:
+        text = main_text(path.name, data := file.read(LARGEST_SKILL_FILE + 1))
     return text, "" if data == text.encode() else doubtful_encoding(data)
+
+
+def main_text(name: str, data: bytes) -> str:
+    if len(data) > LARGEST_SKILL_FILE:
+        raise StudioError(f"{name} is over 5 MB, which is the limit. Move most of it into reference files.")
+    if (text := decode(data)) is None:
+        raise StudioError(f"{name} is not a text file. If it came from Word, save it there as plain text.")
+    return text
 
 
 def _list_files(folder: Path, main_file: str) -> tuple[tuple[SkillFile, ...], tuple[LeftOut, ...]]:

@@ -90,7 +90,7 @@ def test_a_new_tracked_change_is_asked_about_and_the_answer_carries_to_the_next_
 def test_a_source_that_has_moved_can_be_pointed_at(app, source, tmp_path):
     source.unlink()
     app.choose("update-from-source")
-    assert app.sees("not where it was")
+    assert app.sees("It has been moved")
     app.click("Choose the new edition")
     app.pick(edition(tmp_path / "People.docx", "You get 28 days."))
     app.click("Apply the update")

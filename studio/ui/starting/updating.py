@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
 from studio.intake.editions import same_edition
+from studio.intake.shares import may_look_at
 from studio.intake.sources import Source, read_source
 from studio.intake.updating import Update, changed_sources, forget_source, prepare_update
 from studio.progress import Progress
@@ -45,14 +46,14 @@ def choose_source(parent: QWidget, desk: Desk) -> None:
     origins, skill = _origins(desk), desk.session.skill
 
     def way(origin: Origin, changed: Sequence[Origin]) -> Way:
-        there = os.path.isabs(origin.path) and os.path.isfile(origin.path)  # One that came in a zip has only a name.
+        there = may_look_at(origin.path) and os.path.isfile(origin.path)
         name = shortened(origin.name, 45)
         if origin in changed:
             return Way(f"See what changed in {name}", "It has changed.", partial(review_update, parent, desk, origin))
         state = (
             "It has not changed. A new edition may have another name."
             if there
-            else "It is not where it was when the skill was made."
+            else "It has been moved, or lies on another computer."
         )
         return Way(f"Choose the new edition of {name}…", state, partial(pick_edition, parent, desk, origin))
 

@@ -1,0 +1,24 @@
+"""Windows signs in to any network share that a path names, so a stranger's record must not choose one."""
+
+from pathlib import Path, PureWindowsPath
+
+from studio.store.preferences import Preferences
+
+
+def may_look_at(path: str) -> bool:
+    """A path that is not absolute came in a zip, from another computer."""
+    return Path(path).is_absolute() and _share_of(path) in ("", *_known_shares())
+
+
+def note_as_chosen(path: Path) -> None:
+    if (share := _share_of(str(path))) and share not in (known := _known_shares()):
+        Preferences().set(shares=[*known, share])
+
+
+def _share_of(path: str) -> str:
+    drive = PureWindowsPath(path).drive.lower()
+    return drive if drive.startswith("\\\\") else ""
+
+
+def _known_shares() -> list[str]:
+    return Preferences().get("shares", list[str]())
