@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -92,6 +92,11 @@ def _placing(raw: Any, outer: Any) -> Any:
     """The matrix that takes an object's own measures to those of the page."""
     pdfium.FPDFPageObj_GetMatrix(raw, own := pdfium.FS_MATRIX())
     return PdfMatrix.from_raw(own).multiply(outer) if outer else PdfMatrix.from_raw(own)
+
+
+def box_round(boxes: Sequence[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 def characters_of(text_page: Any, texts: list[Text]) -> list[int]:

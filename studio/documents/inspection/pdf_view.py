@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from studio.documents.inspection.pdf_drawing import Box
+from studio.documents.inspection.pdf_drawing import Box, box_round
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -23,8 +23,7 @@ class View:
         width, height = (math.ceil(side * scale) for side in page.get_size())
         self._page = page
         self._size, self._placing = (width, height), (0, 0, width, height, 0)  # The whole page, to measure on.
-        lefts, bottoms, rights, tops = zip(*boxes, strict=True)
-        left, top, right, bottom = self.pixels_of((min(lefts), min(bottoms), max(rights), max(tops)))
+        left, top, right, bottom = self.pixels_of(box_round(boxes))
         left, top = max(left - _MARGIN, 0), max(top - _MARGIN, 0)
         self._size = max(min(right + _MARGIN, width) - left, 1), max(min(bottom + _MARGIN, height) - top, 1)
         self._placing = (-left, -top, width, height, 0)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
@@ -19,6 +20,7 @@ from studio.documents.inspection.pdf_drawing import (
     Colour,
     Drawing,
     Text,
+    box_round,
     characters_of,
     type_size,
 )
@@ -72,16 +74,21 @@ def _suspects(drawing: Drawing) -> list[Text]:
         for colour in {text.colour for text in drawing.texts}
         if colour and not _is_alike(colour, _PAPER)
     }
-    if not drawing.covers:
-        return [text for text in drawing.texts if text.colour not in alike]
+    suspects = []
+    # Some programs draw each letter by itself, so a stretch of texts is first compared as one.
+    for (colour, covers_below), stretch in groupby(drawing.texts, attrgetter("colour", "covers_below")):
+        texts = list(stretch)
+        if colour is None or colour not in alike:
+            suspects += texts
+        elif covers := drawing.covers[covers_below:] + alike[colour]:
+            whole = box_round([text.box for text in texts])
+            if near := [cover.box for cover in covers if _touch(whole, cover.box)]:
+                suspects += [text for text in texts if any(_overlap(text.box, box) for box in near)]
+    return suspects
 
-    def is_suspect(text: Text) -> bool:
-        if text.colour is None or text.colour not in alike:
-            return True
-        covers = drawing.covers[text.covers_below :] + alike[text.colour]
-        return bool(covers) and any(_overlap(text.box, cover.box) for cover in covers)
 
-    return list(filter(is_suspect, drawing.texts))
+def _touch(one: Box, other: Box) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
 
 
 def _overlap(text: Box, cover: Box) -> bool:
