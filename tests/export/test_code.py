@@ -11,7 +11,6 @@ from agent_framework import SkillsProvider
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.agent.view import offer
 from studio.checks.rules import SKILL_RULES
 from studio.errors import StudioError
 from studio.export import prepare_handover, write_export
@@ -21,6 +20,7 @@ from studio.skill.reading import read_skill
 from studio.skill.workspace import open_workspace
 from tests.support.commands import command
 from tests.support.csharp import parsed, texts_in
+from tests.support.exports import offered_by
 from tests.support.skills import DESCRIPTION, skill_text, tree, write_skill
 
 AWKWARD = (
@@ -54,7 +54,7 @@ def write_code(source, destination, language="python"):
 
 def assert_the_provider_returns_the_text_exactly(skill):
     async def ask():
-        tools = {tool.name: tool for tool in (await offer(SkillsProvider([skill]))).tools}
+        tools = {tool.name: tool for tool in (await offered_by(SkillsProvider([skill]))).tools}
 
         async def call(tool, **arguments):
             return await tools[tool].invoke(arguments={"skill_name": "leave", **arguments}, skip_parsing=True)

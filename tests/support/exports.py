@@ -13,3 +13,12 @@ def export_to(source, destination, target="agent-builder", progress=silently):
     plan = export.plan(destination)
     write_export(export, plan, progress=progress)
     return plan
+
+
+async def offered_by(provider):
+    """The instructions and tools that the real provider adds to a run."""
+    from agent_framework import AgentSession, SessionContext
+
+    context = SessionContext(input_messages=[])
+    await provider.before_run(agent=None, session=AgentSession(), context=context, state={})
+    return context

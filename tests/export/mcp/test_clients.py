@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from studio.agent.view import offer
 from studio.export.mcp.clients import TOKEN_VARIABLE, settings_for_address, settings_for_folder
 from tests.support.commands import command
 from tests.support.csharp import parsed, texts_in
+from tests.support.exports import offered_by
 from tests.support.mcp import EXPERIMENTAL, shared_over_http
 from tests.support.skills import write_skill
 
@@ -18,7 +18,7 @@ def advertised_by(python):
 
     async def run():
         async with names["shared_skills"]() as provider:
-            return "".join((await offer(provider)).instructions)
+            return "".join((await offered_by(provider)).instructions)
 
     return asyncio.run(run())
 
