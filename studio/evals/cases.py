@@ -13,9 +13,8 @@ from studio.agent.attachments import Attachment
 from studio.agent.steps import LOAD, READ, RUN, Step
 from studio.errors import StudioError
 from studio.evals import files
-from studio.package import TESTS_FOLDER
 from studio.skill.model import Skill, SkillFile
-from studio.skill.paths import free_path
+from studio.skill.paths import TESTS_FOLDER, free_path
 
 CASES_FILE = f"{TESTS_FOLDER}/evals.json"
 _QUOTED = r' (?:"((?:[^"]|"")+)"|“([^“”]+)”)\.?'

@@ -9,8 +9,8 @@ from typing import Any
 
 from studio.errors import StudioError
 from studio.evals import files
-from studio.package import TESTS_FOLDER
 from studio.skill.model import Skill
+from studio.skill.paths import TESTS_FOLDER
 from studio.wording import shortened
 
 QUESTIONS_FILE = f"{TESTS_FOLDER}/eval_queries.json"

@@ -13,9 +13,10 @@ from studio.evals.picking import measure_picks
 from studio.evals.picks import Picks
 from studio.evals.questions import kept_questions
 from studio.evals.runs import Kind, Results, Run, basis_of
-from studio.package import TESTS_FOLDER, Package
+from studio.package import Package
 from studio.skill.digests import digests_of
 from studio.skill.model import SKILL_FILE
+from studio.skill.paths import TESTS_FOLDER
 
 Watcher = Callable[[Run, int, int], None]
 """Called with the run so far, the steps done and the steps in all."""

@@ -16,8 +16,9 @@ from studio.evals.cases import CASES_FILE
 from studio.evals.outcomes import Outcome
 from studio.evals.picks import Picks
 from studio.evals.questions import QUESTIONS_FILE
-from studio.package import TESTS_FOLDER, Package
+from studio.package import Package
 from studio.skill.digests import digests_of
+from studio.skill.paths import TESTS_FOLDER
 from studio.store.database import transaction, usual_database
 from studio.wording import listed
 

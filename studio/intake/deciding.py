@@ -18,7 +18,7 @@ from studio.intake.sources import Source
 from studio.skill.edits import clean_value, with_field
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import derive_name
-from studio.skill.origin import ORIGIN_FILE
+from studio.skill.paths import is_content
 from studio.targets import Target
 
 _MOST_SHOWN_ROWS = 200
@@ -76,7 +76,7 @@ def pages_of(skill: Skill, paths: Iterable[str] | None = None) -> Pages:
     """The instructions come last where `paths` says which other files matter."""
     pages = {SKILL_FILE: skill.body} if paths is None else {}
     for path in skill.files_by_path if paths is None else paths:
-        if path != ORIGIN_FILE and not path.startswith("evals/") and (text := skill.text_of(path)):
+        if is_content(path) and (text := skill.text_of(path)):
             suffix = path.rpartition(".")[2]
             pages[path] = (
                 text

@@ -7,9 +7,8 @@ from studio.documents.text import utf16_length
 from studio.package.content import PLAIN_TEXT_TYPES, shipped_size, zipped_content_size
 from studio.package.zipping import zip_size
 from studio.skill.model import SKILL_FILE, LeftOut, Skill, SkillFile
+from studio.skill.paths import TESTS_FOLDER, is_own_record
 from studio.targets import Layout, Target
-
-TESTS_FOLDER = "evals"
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Package:
     def _reason_to_leave_out(self, file: SkillFile) -> str | None:
         if self._chosen_out(file.path):
             return "You chose to leave it out"
-        if file.path.rpartition("/")[2].startswith(".skill-studio-"):
+        if is_own_record(file.path):
             return "Skill Studio’s own file"
         if file.path.lower().startswith(f"{TESTS_FOLDER}/"):
             return "Tests never ship"

@@ -5,6 +5,13 @@ from collections.abc import Container, Iterable
 
 from studio.skill.model import SKILL_FILE, Skill
 
+TESTS_FOLDER = "evals"
+
+
+def is_content(path: str) -> bool:
+    """Not the tests or the app's own records, which are JSON that the app keeps."""
+    return not (path.lower().startswith(f"{TESTS_FOLDER}/") or is_own_record(path))
+
 
 def is_own_record(path: str) -> bool:
     """Whether the app keeps it for itself, such as where the skill came from."""

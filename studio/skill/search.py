@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from studio.documents.text import line_span
 from studio.skill.edits import with_body, with_field
 from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.paths import is_content
 
 LARGEST_EDITED_FILE = 2_000_000
 # Types that can be all ASCII and still must not be edited as text.
@@ -32,7 +33,7 @@ def editable_text(skill: Skill, path: str) -> str | None:
 
 def _text_files(skill: Skill) -> Iterator[tuple[str, str]]:
     """Not the tests or the app's own records, whose JSON a replacement could break."""
-    written = (file.path for file in skill.files if not file.path.startswith(("evals/", ".skill-studio-")))
+    written = (file.path for file in skill.files if is_content(file.path))
     return ((path, text) for path in written if (text := editable_text(skill, path)))
 
 

@@ -8,11 +8,12 @@ from PySide6.QtCore import QObject, Signal
 
 from studio.documents.splice import Splice
 from studio.errors import StudioError
-from studio.package import TESTS_FOLDER, Package
+from studio.package import Package
 from studio.skill.changes import Change, rebased
 from studio.skill.draft import Draft
 from studio.skill.history import History
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
+from studio.skill.paths import is_content
 from studio.skill.search import editable_text
 from studio.skill.settings import Settings, update_settings
 from studio.skill.workspace import Workspace
@@ -150,7 +151,7 @@ class Session(QObject):
             return
         self.announce(self.current)
         rewritten = [path for path, (old, new) in change.files.items() if old is not None and new is not None]
-        rewritten = [path for path in rewritten if path == self.path or not path.startswith((f"{TESTS_FOLDER}/", "."))]
+        rewritten = [path for path in rewritten if path == self.path or is_content(path)]
         if self.path in rewritten and before is not None and self.text is not None:
             self.reveal(Place(self.path, (Splice.between(before, self.text).new_end,) * 2))
         elif change.text and change.text.new_end >= self.skill.body_start:
