@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from studio.documents.markdown.fences import with_inner_fences_masked
 from studio.documents.markdown.pieces import Heading, outline, pieces
 from studio.documents.text import estimated_tokens, utf16_length
 from studio.skill.model import Skill
@@ -70,7 +71,8 @@ def propose(skill: Skill, limit: Size) -> Proposal:
     body, size = skill.body, Size.of(skill.text)
     room = int(len(skill.text) / max(size.share_of(limit), 1))
     shortest = max(len(skill.text) - room, 0) // _MOST_FILES
-    cutter = _Cutter(body, outline(body).headings, max(room // 2, shortest), shortest)
+    as_meant = with_inner_fences_masked(body)
+    cutter = _Cutter(body, as_meant, outline(as_meant).headings, max(room // 2, shortest), shortest)
     parts = tuple(part for part in cutter.parts(Part(0, body, "Instructions")) if saving(part).characters > 0)
     proposal = Proposal(parts, (), size, limit)
 
@@ -100,6 +102,7 @@ def _readiness_to_go(part: Part) -> tuple[int, int]:
 @dataclass(frozen=True)
 class _Cutter:
     body: str
+    as_meant: str
     headings: Sequence[Heading]
     longest: int
     shortest: int
@@ -138,7 +141,7 @@ class _Cutter:
     def _stretches(self, whole: Part) -> Iterator[Part]:
         """Cut between paragraphs, and never inside a table or a block of code."""
         cuts = [0]
-        for piece in pieces(whole.text):
+        for piece in pieces(self.as_meant[whole.start : whole.end]):
             if not piece.lead and piece.start > cuts[-1] and piece.end - cuts[-1] > self.longest:
                 cuts.append(piece.start)
         for number, (start, end) in enumerate(pairwise([*cuts, len(whole.text)]), 1):

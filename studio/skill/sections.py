@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from studio.documents.markdown.fences import with_inner_fences_masked
 from studio.documents.markdown.pieces import Heading, outline
 from studio.errors import StudioError
 from studio.skill.edits import with_body
@@ -80,7 +81,7 @@ def _with_definitions(text: str, definitions: tuple[tuple[str, str], ...]) -> st
 
 def section_at(body: str, offset: int) -> tuple[Heading, int] | None:
     """The heading above `offset`, and where its section ends."""
-    headings = outline(body).headings
+    headings = outline(with_inner_fences_masked(body)).headings
     heading = next((heading for heading in reversed(headings) if heading.offset <= offset), None)
     if not heading:
         return None

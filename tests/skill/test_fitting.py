@@ -1,9 +1,11 @@
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from studio.errors import StudioError
 from studio.skill.fitting import Size, made_to_fit, propose
+from studio.skill.model import Skill
 from studio.skill.sections import with_parts_moved
 from tests.support.findings import found, made
 
@@ -63,3 +65,11 @@ def test_the_standard_s_advice_can_be_met_too(tmp_path):
     skill = made(tmp_path, body="".join(f"## Part {n}\n\n" + "- a\n" * 90 for n in range(9)))
     (finding,) = found(skill, target="spec")
     assert found(finding.fixes[0].apply(skill), target="spec") == []
+
+
+def test_a_code_block_inside_a_template_does_not_hide_the_sections_after_it():
+    template = "```markdown\n## Design\n\n```json\n{}\n```\n\n## Results\n\n" + "Fill this in. " * 60 + "\n```\n\n"
+    later = "".join(f"## {title}\n\n" + "Some words. " * 60 + "\n\n" for title in ("Tone", "Pay"))
+    skill = Skill(Path("a"), f"## Deliverable\n\n{template}{later}")
+    titles = [part.title for part in propose(skill, Size(characters=2000)).parts]
+    assert titles == ["Deliverable", "Tone", "Pay"]
