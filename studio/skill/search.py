@@ -1,15 +1,18 @@
 """Find and replace over skills: their descriptions, instructions and text files."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from studio.documents.text import line_span
 from studio.skill.edits import with_body, with_field
+from studio.skill.mentions import possible_mentions
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import is_content
 
 LARGEST_EDITED_FILE = 2_000_000
+_WEB_ADDRESS = re.compile(r"https?://[^\s<>)\"]+")
 # Types that can be all ASCII and still must not be edited as text.
 _NEVER_TEXT = frozenset({"pdf", "rtf", "doc", "xls", "ppt", "docx", "xlsx", "pptx", "png", "jpg", "jpeg", "gif", "bmp"})
 
@@ -50,17 +53,25 @@ def _around(text: str, found: re.Match[str]) -> str:
     return window[slice(*line_span(window, found.start() - first))].strip()
 
 
+def replaced_in(text: str, pattern: re.Pattern[str], replacement: str) -> str:
+    """As in Word, a plain word is not replaced within a file's path or a web address, which would break it."""
+    spans = sorted([*(m[:2] for m in possible_mentions(text)), *(m.span() for m in _WEB_ADDRESS.finditer(text))])
+
+    def new(found: re.Match[str]) -> str:
+        last = bisect_left(spans, (found.end(),)) - 1
+        in_address = last >= 0 and spans[last][1] > found.start()
+        return found[0] if in_address and not set(found[0]) & set("./") else replacement
+
+    return pattern.sub(new, text)
+
+
 def with_replaced(skill: Skill, pattern: re.Pattern[str], replacement: str) -> Skill:
     """The name and the other details are left alone: other things depend on them."""
-
-    def replaced(text: str) -> str:
-        return pattern.sub(lambda found: replacement, text)
-
-    text = with_body(skill.text, replaced(skill.body))
+    text = with_body(skill.text, replaced_in(skill.body, pattern, replacement))
     if pattern.search(skill.description):
-        text = with_field(text, "description", replaced(skill.description))
+        text = with_field(text, "description", replaced_in(skill.description, pattern, replacement))
     edited = skill.with_text(text)
     for path, content in _text_files(skill):
         if pattern.search(content):
-            edited = edited.with_text_of(path, replaced(content))
+            edited = edited.with_text_of(path, replaced_in(content, pattern, replacement))
     return edited

@@ -12,7 +12,7 @@ from studio.documents.markdown.edit import Edit, replacing
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.search import Hit, hits, pattern_for, with_replaced
+from studio.skill.search import Hit, hits, pattern_for, replaced_in, with_replaced
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.look.layouts import STRETCH, column, row
 from studio.ui.look.lists import list_box
@@ -157,7 +157,8 @@ class FindBar(QFrame):
             return
         if not self.everywhere.isChecked():
             self._pane.show_as_text()
-            editor.apply(Edit(pattern.sub(lambda found: new, editor.text), (editor.selection()[0],) * 2))
+            editor.apply(Edit(replaced_in(editor.text, pattern, new), (editor.selection()[0],) * 2))
+            self._pane.focus()  # So that Undo takes back the replacing.
             return
         skills = [(draft, draft.skill) for draft in self._session.drafts]
 
@@ -181,3 +182,4 @@ class FindBar(QFrame):
     def _replace(self, edits: list[tuple[Draft, Skill, Skill]]) -> None:
         for draft, before, after in edits:
             self._session.propose(draft, before, after)
+        self._pane.focus()
