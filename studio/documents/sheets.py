@@ -3,8 +3,9 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
 
 @dataclass(frozen=True)
@@ -20,16 +21,33 @@ class Sheet:
         cells = list(self.rows[row]) if row < len(self.rows) else [""] * len(self.rows[0] if self.rows else [])
         cells += [""] * (column + 1 - len(cells))
         cells[column] = value
-        written = io.StringIO()
-        csv.writer(written, delimiter=self.delimiter, lineterminator="\n").writerow(cells)
         before = self.text[: self.ends[row - 1]] if row else ""
         after = self.text[self.ends[row] :] if row < len(self.rows) else ""
         before += "\n" * (bool(before) and not before.endswith("\n"))
-        text = before + written.getvalue() + after
+        text = before + self._line(cells) + after
         grown = len(text) - len(self.text)
         earlier = [*self.ends[: row - 1], len(before)] if row else []
         ends = [*earlier, len(text) - len(after), *(end + grown for end in self.ends[row + 1 :])]
         return Sheet(text, self.delimiter, [*self.rows[:row], cells, *self.rows[row + 1 :]], ends)
+
+    def _line(self, cells: list[str]) -> str:
+        written = io.StringIO()
+        csv.writer(written, delimiter=self.delimiter, lineterminator="\n").writerow(cells)
+        return written.getvalue()
+
+    def text_with_blanks(self, cells: Collection[tuple[int, int]]) -> str:
+        lines = [self.text[start:end] for start, end in pairwise([0, *self.ends])]
+        for row in {row for row, _ in cells if row < len(self.rows)}:
+            lines[row] = self._line(["" if (row, at) in cells else cell for at, cell in enumerate(self.rows[row])])
+        return "".join(lines)
+
+    def text_without(self, rows: Collection[int]) -> str:
+        spans = enumerate(pairwise([0, *self.ends]))
+        return "".join(self.text[start:end] for row, (start, end) in spans if row not in rows)
+
+    def text_with_row_above(self, row: int) -> str:
+        at, width = self.ends[row - 1] if row else 0, max(map(len, self.rows))
+        return self.text[:at] + self._line([""] * width) + self.text[at:]
 
 
 def read_sheet(text: str) -> Sheet | None:

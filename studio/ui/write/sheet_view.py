@@ -7,7 +7,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtWidgets import QAbstractItemDelegate, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
 from studio.documents.sheets import Sheet
 from studio.ui.look.keys import OwnKeys
@@ -66,13 +66,37 @@ class SheetView(QTableView):
         self.horizontalHeader().hide()
         self.horizontalHeader().setResizeContentsPrecision(60)
         named(self, "Table", tabKeyNavigation=False)
-        self.sheet_model.edited.connect(lambda text: attempt(self, lambda: desk.session.edit_text(text)))
+        self._session = desk.session
+        self.sheet_model.edited.connect(self._store)
         desk.session.finishing_input.connect(self._finish_cell)
-        as_in_excel = {
-            Qt.Key.Key_F2: lambda: self.edit(self.currentIndex()),
-            Qt.Key.Key_Delete: lambda: self.sheet_model.setData(self.currentIndex(), ""),
-        }
-        OwnKeys(self, as_in_excel)
+        OwnKeys(self, {Qt.Key.Key_F2: lambda: self.edit(self.currentIndex()), Qt.Key.Key_Delete: self._delete})
+        self.addAction("Insert a row above", self._insert_row)
+        self.addAction("Remove the chosen rows", self._remove_rows)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def _store(self, text: str) -> None:
+        attempt(self, lambda: self._session.edit_text(text))
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:  # noqa: N802
+        """Enter moves down, as in Excel. Otherwise the next figure would replace the last."""
+        super().closeEditor(editor, hint)
+        cell = self.currentIndex()
+        if hint is QAbstractItemDelegate.EndEditHint.SubmitModelCache and cell.row() < len(self.sheet_model.sheet.rows):
+            self.setCurrentIndex(cell.siblingAtRow(cell.row() + 1))
+
+    def _delete(self) -> None:
+        sheet = self.sheet_model.sheet
+        if self.selectionModel().selectedRows():
+            self._remove_rows()
+        else:
+            self._store(sheet.text_with_blanks({(cell.row(), cell.column()) for cell in self.selectedIndexes()}))
+
+    def _remove_rows(self) -> None:
+        self._store(self.sheet_model.sheet.text_without({cell.row() for cell in self.selectedIndexes()}))
+
+    def _insert_row(self) -> None:
+        if 0 <= (row := self.currentIndex().row()) < len(self.sheet_model.sheet.rows):
+            self._store(self.sheet_model.sheet.text_with_row_above(row))
 
     def _finish_cell(self) -> None:
         """Left to Qt, it would be stored on losing the focus, when another file may be the open one."""
