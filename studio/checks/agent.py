@@ -6,7 +6,15 @@ from collections.abc import Iterator
 
 from studio.checks.finding import AgentPackages, Finding
 from studio.documents.text import utf16_length
-from studio.package.app import ICON_PIXELS, LONGEST_PUBLISHER, App, completed_details, icon_of, missing_details
+from studio.package.app import (
+    ICON_PIXELS,
+    LONGEST_PUBLISHER,
+    App,
+    completed_details,
+    icon_of,
+    missing_details,
+    short_name,
+)
 from studio.targets import Layout
 from studio.wording import file_size, listed, over_by
 
@@ -93,6 +101,12 @@ def manifest_text(agent: AgentPackages) -> Iterator[Finding]:
             yield _about(detail, f"For the agent’s {detail}, give {wanted}.")
     if details.icon and not icon_of(details):
         yield _about("icon", f"The agent’s icon is not a PNG of {ICON_PIXELS} by {ICON_PIXELS}. Choose it again.")
+
+
+def shortened_name(agent: AgentPackages) -> Iterator[Finding]:
+    details = completed_details(agent.settings)
+    if agent.target.layout is Layout.TOOLKIT and (short := short_name(details)) != details.name:
+        yield _about("name", f"Where room is short, Microsoft 365 will call the agent “{short}”. Use a shorter name.")
 
 
 def placeholders(agent: AgentPackages) -> Iterator[Finding]:

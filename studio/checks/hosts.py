@@ -14,7 +14,7 @@ _TAG = re.compile(r"<(/?[A-Za-z][^<>]*)>")
 
 
 def _respell(key: str) -> Fix:
-    return text_fix("Write it plainly", partial(with_value_respelled, path=(key,)))
+    return text_fix("Remove the quotes", partial(with_value_respelled, path=(key,)))
 
 
 def toolkit_name(package: Package) -> Iterator[Finding]:
@@ -28,7 +28,7 @@ def toolkit_name(package: Package) -> Iterator[Finding]:
         message = "The Toolkit’s “Add skill” refuses a name that starts with a digit. Start it with a letter."
         yield at_field(skill, "name", field, message)
     elif written != field.value and is_valid_name(field.value):
-        message = "The Toolkit’s “Add skill” refuses a name that is in quotes."
+        message = "The Toolkit’s “Add skill” refuses a name that is in quotes, as Source shows this one to be."
         yield at_field(skill, "name", field, message, _respell("name"))
 
 
@@ -36,7 +36,7 @@ def quoted(package: Package) -> Iterator[Finding]:
     for key in ("name", "description"):
         field = package.skill.header.field(key)
         if field and field.value and field.style in ("'", '"'):
-            message = f"{package.target.short_title} refuses a {key} that is in quotes."
+            message = f"{package.target.short_title} refuses a {key} that is in quotes, as Source shows this one to be."
             yield at_field(package.skill, key, field, message, _respell(key))
 
 

@@ -116,4 +116,5 @@ AGENT_RULES: list[Rule[AgentPackages]] = [
     Rule("agent-text", ERROR, agent.manifest_text, "One of the agent's details cannot go into a manifest."),
     Rule("alike", WARNING, alike.descriptions, "An agent could not tell two skills apart by their descriptions."),
     Rule("agent-details", WARNING, agent.placeholders, "A Toolkit project would get placeholders."),
+    Rule("agent-short-name", WARNING, agent.shortened_name, "A Toolkit project would cut the agent's name short."),
 ]

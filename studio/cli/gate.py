@@ -7,6 +7,7 @@ from studio.checks.rules import AGENT_RULES, SKILL_RULES
 from studio.cli import common
 from studio.errors import StudioError
 from studio.export import Export, prepare_export
+from studio.intake.changed import outdated
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,6 +23,8 @@ def cleared(options: Namespace, target_id: str | None) -> Export | None:
     export = prepare_export(*common.open_as_one_agent(options.paths, target_id))
     for line in common.finding_lines(export.report):
         common.remark(line)
+    for stale in outdated(export.workspace.ticked):
+        common.remark(f"warning: {stale.message}")
     if not (blocking := export.report.blocking(options.accept)):
         return export
     reviews = sorted({f"--accept {finding.rule}" for finding in blocking if finding.severity is Severity.REVIEW})

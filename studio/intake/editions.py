@@ -1,6 +1,7 @@
 """Which of a skill's sources a file may be an edition of."""
 
 import re
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path, PurePath
 
@@ -8,7 +9,7 @@ from studio.documents.convert import type_of
 from studio.errors import StudioError
 from studio.intake.sources import Source
 from studio.skill.model import Skill
-from studio.skill.origin import Origin, followed_origins, mark_of
+from studio.skill.origin import Origin, Role, followed_origins, mark_of
 
 _ALIKE = 0.6
 
@@ -43,3 +44,16 @@ def likely_origin(skill: Skill, file: Path) -> Origin | None:
 
     best = max(_origins(skill), key=likeness, default=None)
     return best if best and likeness(best) > _ALIKE else None
+
+
+def earlier_readings(sources: Sequence[Source], skills: Iterable[Skill]) -> frozenset[str]:
+    """The questions on which the author chose the other reading, when these skills were made from the same files."""
+    origins = [origin for skill in skills for origin in _origins(skill)]
+    chosen = {s.id_of(key) for s in sources for o in origins if o.path == str(s.path) for key in o.recipe.other}
+    return frozenset(question.id for source in sources for question in source.questions if question.id in chosen)
+
+
+def parts_made_from(skill: Skill) -> set[tuple[object, ...]]:
+    """Equal for two skills that are the same chapter, or the same sheets, of the same file."""
+    own = (origin for origin in _origins(skill) if origin.recipe.role is Role.INSTRUCTIONS)
+    return {(origin.path, origin.recipe.section, origin.recipe.sheets) for origin in own}

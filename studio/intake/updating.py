@@ -1,24 +1,20 @@
 """Next year's edition of a source: notice it, show what changed, and apply that round the author's own edits."""
 
-import hashlib
 import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import count
-from pathlib import Path
 
 from studio.documents.convert import LARGEST_FILE
 from studio.documents.merging import Clash, merge
 from studio.errors import StudioError
 from studio.intake.composing import converted
 from studio.intake.notes import Note
-from studio.intake.shares import may_look_at
 from studio.intake.sources import Source
 from studio.intake.splitting import Section, found_again, places_in, sections, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.origin import ORIGIN_FILE, Origin, Recipe, followed_origins, origins_of, with_origins
+from studio.skill.origin import ORIGIN_FILE, Origin, Recipe, origins_of, with_origins
 from studio.wording import listed
 
 
@@ -59,33 +55,6 @@ class Update:
             else:
                 skill = skill.with_text_of(path, text) if text else skill.with_files({path: None})
         return skill
-
-
-def changed_sources(skill: Skill) -> list[Origin]:
-    """Reads a source only if its size or date differs. One that is out of reach counts as unchanged."""
-    try:
-        return [origin for origin in followed_origins(skill) if _has_changed(origin)]
-    except StudioError:  # The checks report a damaged record.
-        return []
-
-
-def _has_changed(origin: Origin) -> bool:
-    if not may_look_at(origin.path):
-        return False
-    path = Path(origin.path)
-    try:
-        status = path.stat()
-        if (status.st_size, status.st_mtime_ns) == (origin.size, origin.modified) or not path.is_file():
-            return False
-        return status.st_size != origin.size or _digest(path, status.st_mtime_ns) != origin.digest
-    except (OSError, ValueError):
-        return False
-
-
-@lru_cache(maxsize=256)
-def _digest(path: Path, modified: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def forget_source(skill: Skill, origin: Origin) -> Skill:
@@ -151,7 +120,8 @@ def _same_section(source: Source, recipe: Recipe) -> tuple[Recipe, Section, list
         lost = f"a heading like “{heading}”" if heading else "the opening"
         raise StudioError(f"{source.path.name} no longer has {lost}, from which this skill came. Import it afresh.")
     notes = [
-        Note("new-chapter", f"“{place.title}” is new. Import the document to make a skill of it.") for place in added
+        Note("new-chapter", f"“{place.title}” is new. For a skill of it, use File > Start from a document.")
+        for place in added
     ]
     splits_now, passed_now = (tuple(place.id for place in group) for group in ([*splits, *added], passed_over))
     return replace(recipe, splits=splits_now, passed_over=passed_now, section=start), section, notes

@@ -77,6 +77,10 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def short_name(agent: AgentDetails) -> str:
+    return _within(agent.name, 30)
+
+
 def icon_of(agent: AgentDetails) -> bytes | None:
     """The author's own icon, if there is one and it is a PNG of the right size."""
     try:
@@ -109,7 +113,7 @@ class App:
                 "privacyUrl": agent.privacy,
                 "termsOfUseUrl": agent.terms,
             },
-            "name": {"short": _within(agent.name, 30), "full": agent.name},
+            "name": {"short": short_name(agent), "full": agent.name},
             "description": {"short": _within(agent.description, 80), "full": agent.description},
             "icons": {"color": COLOUR_ICON, "outline": OUTLINE_ICON},
             "accentColor": "#3155CC",

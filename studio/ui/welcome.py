@@ -25,7 +25,11 @@ _WAYS = {
 
 class Welcome(QFrame):
     def __init__(
-        self, theme: Theme, actions: Mapping[str, QAction], recent: list[str], open_path: Callable[[Path], object]
+        self,
+        theme: Theme,
+        actions: Mapping[str, QAction],
+        recent: Mapping[Path, str],
+        open_path: Callable[[Path], object],
     ) -> None:
         super().__init__()
         self.tiles = {name: _tile(theme, actions[name], *looks) for name, looks in _WAYS.items()}
@@ -34,10 +38,11 @@ class Welcome(QFrame):
         for number, tile in enumerate(self.tiles.values()):
             grid.addWidget(tile, *divmod(number, 2))
         self.recent = [
-            button(shortened(Path(path).name, 40), partial(open_path, Path(path)), "link") for path in recent
+            button(shortened(" ".join(title.split()), 40), partial(open_path, path), "link")
+            for path, title in recent.items()
         ]
         places = [
-            row(link, label(shortened(str(Path(path).parent), 70), "hint"), STRETCH)
+            row(link, label(shortened(str(path), 70), "hint"), STRETCH)
             for link, path in zip(self.recent, recent, strict=True)
         ]
         content = frame(

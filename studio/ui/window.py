@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow
 from studio.errors import StudioError
 from studio.progress import Progress
 from studio.store.preferences import Preferences
+from studio.store.recent import recent_workspaces, remember_workspace
 from studio.ui.actions import ACTIONS, MENUS, Action, Needs
 from studio.ui.look.keys import tab_as_it_reads
 from studio.ui.look.marking import tip
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from studio.ui.model import Desk
     from studio.ui.workbench import Workbench
 
-_MOST_RECENT = 6
 _FRAME = QSize(0, 40)  # The title bar, which would push the status bar off a small screen.
 
 
@@ -103,8 +103,7 @@ class MainWindow(QMainWindow):
 
     def show_welcome(self, opening: str = "") -> None:
         """With `opening`, it says only that, until whatever was asked for has opened or has come to nothing."""
-        recent = [path for path in self.preferences.get("recent", list[str]()) if isinstance(path, str)]
-        welcome = partial(Welcome, self.theme, self.commands, recent, self.open_path)
+        welcome = partial(Welcome, self.theme, self.commands, recent_workspaces(self.preferences), self.open_path)
         self.setCentralWidget(Opening(opening, welcome) if opening else welcome())
         self.setWindowTitle("Skill Studio")
         self.update_actions()
@@ -166,8 +165,7 @@ class MainWindow(QMainWindow):
     def _remember(self) -> None:
         session = self.desk.session
         self.setWindowTitle(f"{session.workspace.title.replace('[*]', '')} – Skill Studio")
-        others = [path for path in self.preferences.get("recent", list[str]()) if path != str(session.root)]
-        self.preferences.set(recent=[str(session.root), *others][:_MOST_RECENT])
+        remember_workspace(self.preferences, session.root, session.workspace.title)
 
     def leave_workspace(self, then: Callable[[], object]) -> bool:
         """Whether it was left at once. If edits could not be saved, the author is asked first."""

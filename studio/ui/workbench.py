@@ -57,6 +57,7 @@ class Workbench(QFrame):
             "Views", {"Preview": self.preview, "What the agent sees": self.agent_view, "Test chat": self.chat}
         )
         self._middle = QStackedWidget()
+        self._middle.setMinimumWidth(448)
         self._middle.addWidget(self.tabs)
         self._middle.addWidget(LazyPage(lambda: _no_skills(actions)))
         self.splitter = QSplitter(handleWidth=1, childrenCollapsible=False)

@@ -6,9 +6,10 @@ import pytest
 from studio.checks.imported import with_scripts_flagged
 from studio.errors import StudioError
 from studio.intake.bundles import bundle_of, import_skills, read_bundle
+from studio.intake.changed import changed_sources
 from studio.intake.drafts import Plan, review
 from studio.intake.sources import read_source
-from studio.intake.updating import changed_sources, forget_source, prepare_update
+from studio.intake.updating import forget_source, prepare_update
 from studio.skill.origin import ORIGIN_FILE, followed_origins
 from studio.skill.reading import read_skill
 from studio.skill.saving import save_skill

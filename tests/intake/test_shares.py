@@ -1,10 +1,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from studio.intake.changed import changed_sources
 from studio.intake.drafts import Plan, review
 from studio.intake.shares import may_look_at, note_as_chosen
 from studio.intake.sources import read_source
-from studio.intake.updating import changed_sources
 from studio.skill.origin import origins_of, with_origins
 from studio.targets import load_target
 

@@ -4,9 +4,10 @@ import pytest
 
 from studio.errors import StudioError
 from studio.intake.bundles import import_skills
+from studio.intake.changed import changed_sources
 from studio.intake.drafts import Plan, review, with_suggested_tables
 from studio.intake.sources import read_source
-from studio.intake.updating import changed_sources, prepare_update
+from studio.intake.updating import prepare_update
 from studio.skill.origin import ORIGIN_FILE, origins_of
 from studio.skill.reading import read_skill
 from studio.skill.saving import save_skill

@@ -10,7 +10,7 @@ def test_the_window_fits_a_small_screen_with_everything_open_and_large_text(app)
     app.write("".join(f"[x](references/missing{number}.md)\n" for number in range(20)))
     app.click("More details")
     app.choose("find-everywhere")
-    app.window.preferences.set(zoom=3)
+    app.window.preferences.set(zoom=11)
     app.choose("zoom-in")
     app.qtbot.wait(20)
     least = app.window.minimumSizeHint()
@@ -70,3 +70,16 @@ def test_the_rows_of_a_list_in_a_dialog_do_not_overlap(app):
     parts = app.field("Sections to move")
     first, second = (parts.visualItemRect(parts.item(number)) for number in range(2))
     assert second.top() - first.top() >= parts.sizeHintForRow(0)
+
+
+def test_escape_asks_before_it_loses_the_agents_details(app):
+    app.choose("agent-details")
+    app.fill("How it should behave", "Be brief.")
+    app.press("Esc")
+    app.click("Go back")
+    assert app.field("How it should behave").text() == "Be brief."
+
+
+def test_a_recent_workspace_goes_by_its_title(app):
+    app.choose("close")
+    assert app.wait(lambda: app.buttons("People team assistant"))

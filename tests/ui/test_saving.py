@@ -92,7 +92,7 @@ def test_a_failed_save_says_why_keeps_the_old_file_and_tries_again(app, example,
     assert app.sees(cause)
     assert tree(example) == before
     failing_disk.clear()
-    app.wait(lambda: "Mine." in on_disk(example) and not app.bench.notices.isVisible())
+    app.wait(lambda: not app.bench.notices.isVisible() and "Mine." in on_disk(example))
 
 
 @pytest.mark.parametrize("locked", ["holiday", "skill-studio.yaml"])

@@ -9,9 +9,9 @@ from tests.support.documents import deleted, heading, inserted, paragraph, run, 
 NOTICE = "Handbook 2027.docx has changed"
 
 
-def edition(path, days="You get 25 days.", travel="Trains only."):
+def edition(path, days="You get 25 days.", travel="Trains only.", more=()):
     leave = heading("Leave"), paragraph(days), paragraph("Book it in the portal.")
-    path.write_bytes(word_file(*leave, heading("Travel"), paragraph(travel)))
+    path.write_bytes(word_file(*leave, heading("Travel"), paragraph(travel), *more))
     return path
 
 
@@ -52,9 +52,7 @@ def test_a_changed_source_is_noticed_and_applied_round_the_authors_edits_in_one_
     app.click("See what changed")
     assert "You get 28 days." in changes(app)
     app.click("Apply the update")
-    assert app.sees("Update travel from")
-    app.click("Mark as up to date")
-    app.open("leave")
+    assert app.front is app.window  # Nothing changed in the other skill's chapter.
     assert app.session.skill.text == edited.replace("25", "28")
     assert NOTICE not in app.words()
     app.choose("undo")
@@ -132,7 +130,46 @@ def test_a_forgotten_source_is_no_longer_watched_or_named_in_the_folder(app, sou
     app.choose("forget-source")
     app.click("Forget Handbook 2027.docx")
     app.save()
-    assert (NOTICE in app.words(), app.session.skill.text) == (False, text)
+    assert app.sees("since travel was made")
+    assert app.session.skill.text == text
     assert [path.name for path in folder.iterdir()] == ["SKILL.md"]
     app.choose("undo")
-    assert app.sees(NOTICE)
+    assert app.sees("since leave and travel were made")
+
+
+def test_a_skill_that_was_left_behind_is_named_whichever_is_open_and_at_export(app, source):
+    edition(source, "You get 28 days.", "Any way you like.")
+    app.choose("update-from-source")
+    app.click("Apply the update")
+    assert app.sees("Update travel from")
+    app.click("Cancel")
+    app.open("leave")
+    assert app.sees("has changed since travel was made from it")
+    app.choose("export")
+    assert app.sees("has changed since travel was made from it")
+    app.click("See what changed")
+    assert "Any way you like." in changes(app)
+
+
+def test_importing_a_document_again_offers_only_its_new_chapter(launch, source, tmp_path):
+    filler = [paragraph("Ask your manager before you book anything at all. " * 200)]
+    chapters = {"Leave": [paragraph(run("Take ") + deleted("5") + inserted("10"))], "Travel": [], "Sickness": []}
+
+    def write(count):
+        parts = ([heading(title), *own, *filler] for title, own in list(chapters.items())[:count])
+        source.write_bytes(word_file(*(part for chapter in parts for part in chapter)))
+
+    write(2)
+    app = launch()
+    app.drop(source)
+    app.click("Accept it")
+    app.wait(lambda: not app.front.live.busy)
+    app.click("Create 2 skills")
+    app.wait(lambda: app.window.open_bench)
+    write(3)
+    app.choose("import")
+    app.pick(source)
+    assert app.sees("You already have 2 of these")
+    assert app.buttons("Accept it")[0].isChecked()
+    app.click("Create 1 skill")
+    assert [draft.skill.name for draft in app.session.drafts] == ["leave", "sickness", "travel"]

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from dataclasses import replace
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit
@@ -63,7 +64,7 @@ def test_the_welcome_page_opens_the_example_and_remembers_it_and_the_layout(laun
     widths, size = app.bench.splitter.sizes(), app.editor.font().pointSizeF()
     app.window.close()
     app = launch()
-    app.click("Example")
+    app.click("People team assistant")
     assert (app.bench.splitter.sizes(), app.editor.font().pointSizeF()) == (widths, size)
     assert app.window.palette().window().color().name() == "#000000"
 
@@ -175,3 +176,21 @@ def test_every_control_has_a_name_and_tab_is_never_trapped(app):
         app.press("Tab")
         visited.add(app.window.focusWidget().accessibleName())
     assert visited >= {"Name", "Instructions", "Skills", "Files in this skill", "Made for", "Message"}
+
+
+def test_the_export_names_its_warnings_and_remembers_the_contents_sheet(app, tmp_path):
+    agent = replace(app.session.settings.agent, name="Northwind People and Culture assistant")
+    app.session.update_settings(lambda settings: replace(settings, target="toolkit", agent=agent))
+    app.write("Read [the rates](references/rates.md).")
+    app.choose("export")
+    assert app.sees("will call the agent “Northwind People and Culture…”")
+    app.click(next(b for b in app.buttons("") if "will not stop the export" in b.text()))
+    assert app.sees("references/rates.md")
+    app.fill("Folder to export to", str(tmp_path / "out"))
+    app.click("Also save")
+    app.click("Export 3")
+    app.click("Close")
+    app.choose("export")
+    app.click("Export 3")
+    assert app.sees("What to do next")
+    assert (tmp_path / "out/contents-sheet.html").exists()

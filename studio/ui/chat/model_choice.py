@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.agent.models import BUILT_IN, LocalModel, Model, saved_model
 from studio.agent.setup import HeldBackError, Setup
 from studio.ui.chat.model_dialog import ModelDialog
 from studio.ui.look.marking import literal, named, tip, with_role
 from studio.ui.look.messages import ask
+from studio.ui.look.widgets import Button
 from studio.ui.model import Desk
 from studio.wording import first_few, shortened
 
@@ -46,7 +47,7 @@ def ask_before_sending(
     ask(parent, "\n".join([str(error), "", *items]), {"Send anyway": agree}, "Don’t send")
 
 
-class ModelButton(QPushButton):
+class ModelButton(Button):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk

@@ -17,7 +17,7 @@ from studio.resources import RESOURCES
 from studio.skill.model import SkillFile
 from studio.skill.settings import AgentDetails
 from studio.targets import Layout
-from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.base import LargeDialog
 from studio.ui.dialogs.system import pick_files
 from studio.ui.look.areas import Fold
 from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
@@ -42,7 +42,7 @@ _PARAGRAPHS = {
 }
 
 
-class AgentDetailsDialog(Dialog):
+class AgentDetailsDialog(LargeDialog):
     def __init__(self, parent: QWidget, desk: Desk, focus: str = "name") -> None:
         super().__init__(parent, "About the agent", 620, 640)
         self._session = desk.session
@@ -63,7 +63,7 @@ class AgentDetailsDialog(Dialog):
         )
         more = Fold(
             desk.theme,
-            "Privacy statement, terms and version",
+            "Version, privacy statement and terms. The last two are the website until you give them",
             frame(column(*map(self._titled, ("privacy", "terms", "version")))),
         )
         more.set_open(focus in ("privacy", "terms", "version"))
@@ -76,6 +76,8 @@ class AgentDetailsDialog(Dialog):
         self.fill(form, grow=form)
         self.add_button("Save", self._save)
         self._set_icon(agent.icon)
+        for field in self.fields.values():
+            field.textChanged.connect(self.touch)
         self.fields.get(focus, self.fields["name"]).setFocus()
 
     def _titled(self, key: str) -> QVBoxLayout:

@@ -89,6 +89,9 @@ class LargeDialog(Dialog):
         super().__init__(parent, title, size.width(), size.height())
         self.touched = False
 
+    def touch(self) -> None:
+        self.touched = True
+
     def reject(self) -> None:
         if self.touched:
             ask(self, "Close this, and lose what you entered here?", {"Close it": super().reject}, "Go back")

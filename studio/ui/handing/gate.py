@@ -20,7 +20,7 @@ def confirm_losses(parent: QWidget, losses: list[str], go_on: Callable[[], objec
         go_on()
         return
     lines = [
-        "These files in that folder are no longer part of your skills:",
+        "To match your skills as they are now, these files in that folder have to go:",
         "",
         *first_few(losses, _MOST_LISTED_LOSSES),
     ]

@@ -75,7 +75,9 @@ class Fold(QFrame):
         self._theme, self.content = theme, content
         self.toggle = button(title, lambda: self.set_open(not self.is_open), role)
         self.toggle.setMinimumWidth(60)
-        self.setLayout(column(row(self.toggle, *([beside] if beside else []), grow=self.toggle), content, spacing=4))
+        self.setLayout(
+            column(row(self.toggle, *([beside] if beside else []), grow=self.toggle), content, spacing=4, grow=content)
+        )
         self.set_open(False)
 
     def set_open(self, opened: bool) -> None:

@@ -16,6 +16,7 @@ THEMES = {"system": "Same as the computer", "light": "Light", "dark": "Dark", "c
 
 _LOOK = RESOURCES / "look"
 _SMALLEST_ZOOM, _LARGEST_ZOOM = -3, 12
+_MOST_ZOOM_OF_CONTROLS = 6  # Labels and lists follow at half the pace, and only while the window has room for them.
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="48" height="48" viewBox="0 0 24 24"><path d="{}" fill="none" '
     'stroke="{}" stroke-width="1.9" stroke-linecap="round" stroke-linejoin="round"/></svg>'
@@ -82,9 +83,11 @@ class Theme(QObject):
         system = "dark" if application.styleHints().colorScheme() is Qt.ColorScheme.Dark else "light"
         name = system if self.choice == "system" else self.choice
         self._tokens = self._themes[name]
-        font, normal = application.font(), max(application.font().pointSizeF(), 10)
+        font, zoom = QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont), self._preferences.get("zoom", 0)
+        usual = max(font.pointSizeF(), 10)
+        self.text_size = (usual + 0.5) * 1.1**zoom
+        normal = usual * 1.05 ** max(0, min(zoom, _MOST_ZOOM_OF_CONTROLS))
         font.setPointSizeF(normal)
-        self.text_size = (normal + 0.5) * 1.1 ** self._preferences.get("zoom", 0)
         sizes = {"small": normal - 1, "title": normal + 1.5, "hero": normal * 2}
         sizes |= {"text": self.text_size, "code": self.text_size * 0.88}
         values = self._tokens | {f"{key}_size": f"{size:.1f}pt" for key, size in sizes.items()}

@@ -3,11 +3,14 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPushButton,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
     QToolButton,
 )
 
@@ -15,6 +18,13 @@ from studio.checks.finding import Severity
 from studio.ui.look.marking import literal, named, tip, with_role
 from studio.ui.look.messages import attempt
 from studio.ui.look.theme import Theme
+
+_NARROWEST_BUTTON = 56
+SEVERITY_WORDS = {
+    Severity.ERROR: "Must be fixed",
+    Severity.REVIEW: "Needs your decision",
+    Severity.WARNING: "To consider",
+}
 
 
 def status_icon(theme: Theme, status: str, meaning: str) -> QLabel:
@@ -36,7 +46,7 @@ def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
     return named(QLineEdit(text, placeholderText=placeholder), name)
 
 
-class _Button(QPushButton):
+class Button(QPushButton):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Qt would pass Enter on to a dialog's main button, even from Cancel."""
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -44,13 +54,31 @@ class _Button(QPushButton):
         else:
             super().keyPressEvent(event)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Short of room, Qt would cut the words off at both ends."""
+        if (lack := self.sizeHint().width() - self.width()) <= 0 or not self.text():
+            return super().paintEvent(event)
+        self.initStyleOption(look := QStyleOptionButton())
+        room = look.fontMetrics.horizontalAdvance(look.text) - lack
+        look.text = look.fontMetrics.elidedText(look.text, Qt.TextElideMode.ElideRight, room)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, look, painter, self)
+        return None
+
 
 def button(text: str, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
-    widget = with_role(_Button(literal(text)), role)
+    widget = with_role(Button(literal(text)), role)
     widget.setAutoDefault(False)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor where the author was typing.
     if on_click:
         widget.clicked.connect(lambda: attempt(widget, on_click))
+    return widget
+
+
+def giving_way(widget: QPushButton) -> QPushButton:
+    """In a narrow window it shortens its words before its neighbours have to."""
+    widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+    widget.setMinimumWidth(_NARROWEST_BUTTON)
     return widget
 
 
@@ -67,10 +95,3 @@ def icon_button(theme: Theme, icon: str, name: str, on_click: Callable[[], objec
     theme.adorn(widget, icon)
     widget.clicked.connect(lambda: attempt(widget, on_click))
     return widget
-
-
-SEVERITY_WORDS = {
-    Severity.ERROR: "Must be fixed",
-    Severity.REVIEW: "Needs your decision",
-    Severity.WARNING: "To consider",
-}

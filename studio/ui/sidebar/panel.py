@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy
 
 from studio.ui.look.keys import OwnKeys, starts_at
@@ -14,13 +14,12 @@ from studio.ui.model import Desk
 from studio.ui.sidebar.files import FileTree
 from studio.ui.sidebar.outline import OutlineList
 from studio.ui.sidebar.skills import SkillList
-from studio.wording import shortened
 
 
 class Sidebar(QFrame):
     def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.setMinimumWidth(170)
+        self.setMinimumWidth(160)
         self._session = desk.session
         self.skills, self.files, self.outline = SkillList(desk), FileTree(desk), OutlineList(desk)
         self._skills_title, self._files_title = label(role="section"), label(role="section")
@@ -48,15 +47,19 @@ class Sidebar(QFrame):
             )
         )
         starts_at(with_role(self, "panel"), self.skills)
-        for signal in (desk.checker.reported, desk.session.listed, desk.session.opened):
+        for signal in (desk.checker.reported, desk.session.listed, desk.session.opened, desk.theme.changed):
             signal.connect(self._show_titles)
+        self._show_titles()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_titles()
 
     def _show_titles(self) -> None:
         session = self._session
         ticked, most = sum(draft.skill.choices.ticked for draft in session.drafts), session.target.limits.skills
         self._skills_title.setText(f"Skills · {ticked:,} of {most}" if most else f"Skills · {ticked:,}")
-        self._files_title.setText(f"Files in {shortened(session.skill.folder.name, 14)}" if session.draft else "Files")
+        files, title = f"Files in {session.skill.folder.name}" if session.draft else "Files", self._files_title
+        title.setText(title.fontMetrics().elidedText(files, Qt.TextElideMode.ElideRight, title.width()))
 
 
 def _heading(title: QLabel, text: str, action: QAction) -> QHBoxLayout:

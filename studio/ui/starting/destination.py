@@ -30,6 +30,10 @@ def target_in(window: "MainWindow") -> Target:
     return window.desk.session.target if window.open_bench else load_target("")
 
 
+def skills_in(window: "MainWindow") -> tuple[Skill, ...]:
+    return window.desk.session.workspace.skills if window.open_bench else ()
+
+
 class Destination(QFrame):
     """Sits at the left of a dialog's buttons."""
 

@@ -12,6 +12,7 @@ from studio.errors import StudioError
 from studio.intake.adding import add_converted
 from studio.intake.deciding import Decisions, Outcome, Pages, Spot, first_difference, outcome_of, pages_of
 from studio.intake.drafts import Plan, suggest_plan
+from studio.intake.editions import earlier_readings
 from studio.intake.sources import Source, read_source
 from studio.progress import Progress
 from studio.skill.changes import changed_files
@@ -22,7 +23,7 @@ from studio.ui.look.layouts import column, frame, row
 from studio.ui.look.widgets import label
 from studio.ui.model import Desk
 from studio.ui.model.places import Place
-from studio.ui.starting.destination import target_in
+from studio.ui.starting.destination import skills_in, target_in
 from studio.ui.starting.live import Live
 from studio.ui.starting.questions import QuestionList
 from studio.ui.starting.reader import Reader
@@ -56,12 +57,13 @@ def _unread(problems: str) -> list[QWidget]:
 
 
 def make_skills(window: "MainWindow", paths: Sequence[Path]) -> None:
-    target = target_in(window)
+    target, skills = target_in(window), skills_in(window)
 
     def work(progress: Progress) -> tuple[list[Source], Outcome, str]:
         sources, problems = _read(paths, progress)
         progress("Drafting the skills", 0, 0)
-        first = outcome_of(sources, Decisions(splits=suggest_plan(sources, target).splits), target)
+        decisions = Decisions(earlier_readings(sources, skills), suggest_plan(sources, target).splits)
+        first = outcome_of(sources, decisions, target)
         return sources, first, problems
 
     def show(sources: list[Source], first: Outcome, problems: str) -> None:

@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 from studio.documents.convert.model import Question
 from studio.errors import StudioError
 from studio.intake.deciding import Decisions, Outcome, Spot, WordingError, first_difference, outcome_of, toggled, worded
+from studio.intake.drafts import Draft
+from studio.intake.editions import parts_made_from
 from studio.intake.sources import Source
 from studio.skill.model import Skill
 from studio.ui.dialogs.base import LargeDialog
 from studio.ui.look.layouts import STRETCH, column, frame, row
 from studio.ui.look.lists import TickList
 from studio.ui.look.widgets import label
-from studio.ui.starting.destination import Destination, target_in
+from studio.ui.starting.destination import Destination, skills_in, target_in
 from studio.ui.starting.draft_panel import DraftPanel
 from studio.ui.starting.live import Live
 from studio.ui.starting.questions import QuestionList
@@ -35,12 +37,14 @@ class ReviewDialog(LargeDialog):
             window, f"Make skills from {listed([shortened(s.path.name, 45) for s in sources], 3)}", 1500, 900
         )
         self._sources, self._target, self._outcome = sources, target_in(window), first
-        self._others = len(window.desk.session.workspace.ticked) if window.open_bench else 0
-        self._decisions = Decisions(splits=first.plan.splits)
-        self._skipped = frozenset[str]()
+        self._others = sum(skill.choices.ticked for skill in skills_in(window))
+        self._made = {part for skill in skills_in(window) for part in parts_made_from(skill)}
+        self._decisions = Decisions(first.plan.other, first.plan.splits)
+        self._ticks: dict[str, bool] = {}
+        """Of drafts, where the author has said."""
         self._wanted = ""
         self.live = Live(self)
-        self.questions = QuestionList(sources, top=top)
+        self.questions = QuestionList(sources, first.plan.other, top)
         self.splits, self.drafts = TickList(_SPLITS), TickList(_DRAFTS, whole_row=False)
         self._split_box = frame(column(label(_SPLITS, "section"), self.splits, 4, spacing=4))
         self._advice = label(role="hint", wrap=True)
@@ -120,15 +124,26 @@ class ReviewDialog(LargeDialog):
         if spot and question:
             self.panel.reader.go_to(spot.path, spot.offset, self.questions.words_for(question))
 
+    def _exists(self, draft: Draft) -> bool:
+        return bool(self._made and self._made & parts_made_from(draft.skill))
+
+    def _is_ticked(self, draft: Draft) -> bool:
+        """A second copy of a chapter would come to contradict the first."""
+        return self._ticks.get(draft.id, not self._exists(draft))
+
     def _list_drafts(self) -> None:
         drafts, most = self._outcome.review.drafts, self._target.limits.skills
-        self.drafts.show_entries((d.id, self.panel.name_of(d) or d.title, d.id not in self._skipped) for d in drafts)
-        count = sum(draft.id not in self._skipped for draft in drafts)
+        self.drafts.show_entries((d.id, self.panel.name_of(d) or d.title, self._is_ticked(d)) for d in drafts)
+        count, existing = len(self.drafts.ticked_ids), sum(map(self._exists, drafts))
         self._create.setText(f"Create {counted(count, 'skill')}")
         self._create.setEnabled(bool(count))
-        too_many = most and count + self._others > most
-        advice = f"One agent in {self._target.short_title} takes {most} skills, and this makes {count + self._others}."
-        self._advice.setText(advice if too_many else "" if drafts else "All of it is left out. Include something.")
+        host, total = self._target.short_title, count + self._others
+        advice = {
+            "All of it is left out. Include something.": not drafts,
+            f"You already have {existing:,} of these. For those, use Skill > Update from its document.": existing,
+            f"One agent in {host} takes {most} skills, and this makes {total}.": most and total > most,
+        }
+        self._advice.setText(" ".join(words for words, applies in advice.items() if applies))
         self._advice.setVisible(bool(self._advice.text()))
 
     def _show_draft(self) -> None:
@@ -140,7 +155,7 @@ class ReviewDialog(LargeDialog):
         self._decide(splits=toggled(self._decisions.splits, [key], on))
 
     def _tick_draft(self, key: str, on: bool) -> None:
-        self._skipped = toggled(self._skipped, [key], not on)
+        self._ticks[key] = on
         self._list_drafts()
 
     def _reword(self) -> None:
@@ -148,12 +163,12 @@ class ReviewDialog(LargeDialog):
         self._list_drafts()
 
     def _write(self) -> None:
-        typed, skipped = dict(self.panel.typed), self._skipped
+        typed = dict(self.panel.typed)
         latest = partial(outcome_of, self._sources, self._decisions, self._target)
         shown = None if self.live.busy else self._outcome
 
         def make() -> list[Skill]:
-            return worded([draft for draft in (shown or latest()).review.drafts if draft.id not in skipped], typed)
+            return worded([draft for draft in (shown or latest()).review.drafts if self._is_ticked(draft)], typed)
 
         self._destination.write(make, failed=self._refuse)
 

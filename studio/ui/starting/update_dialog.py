@@ -15,6 +15,7 @@ from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.origin import ORIGIN_FILE, Origin
 from studio.skill.paths import shown_name
 from studio.ui.dialogs.base import LargeDialog
+from studio.ui.look.areas import Fold
 from studio.ui.look.layouts import clear, column, frame, row
 from studio.ui.look.marking import named
 from studio.ui.look.widgets import button, label
@@ -42,17 +43,22 @@ class UpdateDialog(LargeDialog):
         self.live = Live(self)
         self._clashes = column()
         notes = [frame(column(label(note.message, wrap=True), margins=10), "notice") for note in first.notes]
-        self.questions = QuestionList([source], first.other, notes, finds=False, new=new_questions(origin, source))
+        new = new_questions(origin, source)
+        self.questions = QuestionList([source], first.other, notes, finds=False, new=new)
+        found = Fold(
+            desk.theme, "Check what was found" if new or notes else "What you decided before", self.questions, "fold"
+        )
+        found.set_open(bool(new or notes or not first.clashes))
         self.in_source = ChangeView(desk.theme, "What changed in the document")
         self.in_skill = ChangeView(desk.theme, "What will change in your skill")
         views = named(QTabWidget(), "Changes")
         for view in (self.in_source, self.in_skill):
             views.addTab(view, view.text.accessibleName())
-        self._left = column(self._clashes, label("Check what was found", "strong"), self.questions, spacing=6)
+        self._left = column(self._clashes, found, spacing=6)
         both = row(spacing=18)
         both.addLayout(self._left, 4)
         both.addWidget(views, 5)
-        more = f" Next: {counted(later, 'other skill')} from the same file." if later else ""
+        more = f" Next come any changes to {counted(later, 'other skill')} from the same file." if later else ""
         self.fill(label(f"Your own edits are kept, and you can undo this.{more}", "muted", wrap=True), both, grow=both)
 
         def pick_another() -> None:
@@ -62,9 +68,11 @@ class UpdateDialog(LargeDialog):
         self.buttons.insertWidget(0, button("Use another file…", pick_another))
         self._apply = self.add_button("Apply the update", self._propose)
         self.questions.decided.connect(self._decide)
+        found.toggle.clicked.connect(self._list_clashes)
         self._list_clashes()
         self._refresh(first)
-        (self.findChild(QRadioButton) or views).setFocus()
+        options: list[QWidget] = [option for option in self.findChildren(QRadioButton) if option.isVisibleTo(self)]
+        [*options, views][0].setFocus()
 
     def _decide(self) -> None:
         self.touched = True
@@ -102,8 +110,8 @@ class UpdateDialog(LargeDialog):
                 label(f"You and the document both changed {counted(len(clashes), 'passage')}", "strong")
             )
             self._clashes.addWidget(Paged(len(clashes), lambda number, _: [self._clash_card(clashes[number])]), 1)
-        self._left.setStretch(0, min(len(clashes), 3) if self.questions.asked else 20 * bool(clashes))
-        self._left.setStretch(2, 2)
+        self._left.setStretch(0, 3 * bool(clashes))
+        self._left.setStretch(1, 2 * (self.questions.isVisibleTo(self) or not clashes))
 
     def _clash_card(self, entry: tuple[str, Clash]) -> QWidget:
         path, clash = entry

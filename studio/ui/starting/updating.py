@@ -8,10 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
+from studio.intake.changed import changed_sources
 from studio.intake.editions import same_edition
 from studio.intake.shares import may_look_at
 from studio.intake.sources import Source, read_source
-from studio.intake.updating import Update, changed_sources, forget_source, prepare_update
+from studio.intake.updating import Update, forget_source, prepare_update
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.origin import Origin, followed_origins
@@ -85,11 +86,16 @@ def review_update(parent: QWidget, desk: Desk, origin: Origin, path: Path | None
         source = read_source(path or Path(origin.path), progress)
         return source, [(draft, same) for draft, skill in drafts for same in same_edition(skill, origin)]
 
-    run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, desk, *found, {}))
+    run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, desk, *found, {}, True))
 
 
 def _review_next(
-    parent: QWidget, desk: Desk, source: Source, waiting: Sequence[tuple[Draft, Origin]], decided: dict[str, bool]
+    parent: QWidget,
+    desk: Desk,
+    source: Source,
+    waiting: Sequence[tuple[Draft, Origin]],
+    decided: dict[str, bool],
+    is_first: bool = False,
 ) -> None:
     """`decided` holds the readings that the author has changed for the skills before this one."""
     if not waiting:
@@ -102,6 +108,10 @@ def _review_next(
         tell(parent, f"{skill.name} cannot be updated. {error}").finished.connect(lambda: go_on())
 
     def show(update: Update) -> None:
+        if not is_first and not update.differences:  # The first has shown what is new in the document as a whole.
+            desk.session.propose(draft, skill, update.applied())
+            go_on()
+            return
         desk.session.open(draft)
         dialog = UpdateDialog(parent, desk, skill, origin, source, update, len(later))
         dialog.another_wanted.connect(partial(pick_edition, parent, desk, origin))

@@ -1,4 +1,4 @@
-"""Says when the file that the open skill came from has changed."""
+"""Says when a file that a skill came from has changed."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QApplication
 
 from studio.skill.draft import Draft
 from studio.skill.model import Skill, SkillFile
-from studio.skill.origin import ORIGIN_FILE, Origin
+from studio.skill.origin import ORIGIN_FILE
 from studio.ui.worker import Worker
 
 if TYPE_CHECKING:
+    from studio.intake.changed import Outdated
     from studio.ui.workbench import Workbench
 
 _TOPIC = "source"
@@ -36,36 +37,38 @@ class SourceWatch(QObject):
         draft = self._session.draft
         now = (draft, draft.skill.files_by_path.get(ORIGIN_FILE) if draft else None)
         if now != self._seen:
-            if draft is not self._seen[0] or not now[1]:
-                self._bench.notices.post(_TOPIC)
             self._seen = now
             self._look()
 
     def _look(self) -> None:
         self._worker.abandon()
-        if self._seen[1] and self._session.draft:
-            self._worker.run(partial(_changed, self._session.skill), self._tell)
+        session = self._session
+        drafts = sorted(session.drafts, key=lambda draft: draft is not session.draft)
+        wanted = (draft.skill for draft in drafts if draft is session.draft or draft.skill.choices.ticked)
+        if skills := [skill for skill in wanted if ORIGIN_FILE in skill.files_by_path]:
+            self._worker.run(partial(_outdated, skills), self._tell)
+        else:
+            self._tell([])
 
-    def _tell(self, changed: list[Origin]) -> None:
-        origin = next((origin for origin in changed if (origin.path, origin.digest) not in self._put_off), None)
-        if not origin:
+    def _tell(self, changed: "list[Outdated]") -> None:
+        first = next((each for each in changed if (each.origin.path, each.origin.digest) not in self._put_off), None)
+        if not first:
             self._bench.notices.post(_TOPIC)
             return
 
         def review() -> None:
             from studio.ui.starting.updating import review_update
 
-            review_update(self._bench, self._bench.desk, origin)
+            review_update(self._bench, self._bench.desk, first.origin)
 
         def put_off() -> None:
-            self._put_off.add((origin.path, origin.digest))
+            self._put_off.add((first.origin.path, first.origin.digest))
             self._tell(changed)
 
-        message = f"{origin.name} has changed since this skill was made from it."
-        self._bench.notices.post(_TOPIC, message, {"See what changed…": review, "Not now": put_off})
+        self._bench.notices.post(_TOPIC, first.message, {"See what changed…": review, "Not now": put_off})
 
 
-def _changed(skill: Skill) -> list[Origin]:
-    from studio.intake.updating import changed_sources
+def _outdated(skills: list[Skill]) -> "list[Outdated]":
+    from studio.intake.changed import outdated
 
-    return changed_sources(skill)
+    return outdated(skills)

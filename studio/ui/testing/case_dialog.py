@@ -10,7 +10,7 @@ from studio.agent.attachments import Attachment, read_attachment
 from studio.errors import StudioError
 from studio.evals.cases import Case, Expect, Expectation, with_case
 from studio.skill.draft import Draft
-from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.base import LargeDialog
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.dialogs.system import pick_files
 from studio.ui.look.layouts import STRETCH, clear, column, row, scrolling
@@ -71,7 +71,7 @@ class _ExpectationRow(QFrame):
         self.hide()
 
 
-class CaseDialog(Dialog):
+class CaseDialog(LargeDialog):
     def __init__(self, parent: QWidget, desk: Desk, draft: Draft, case: Case = _BLANK, replacing: bool = False) -> None:
         super().__init__(parent, f"{'Edit an' if replacing else 'New'} answer test", 680, 520)
         self._desk, self._draft, self._case, self._replacing = desk, draft, case, replacing
@@ -98,10 +98,13 @@ class CaseDialog(Dialog):
         for expectation in case.expectations or [Expectation(Expect.CONTAINS, "")]:
             self._add_row(expectation)
         self._show_files()
+        for typed_in in (self.question, self.ideal):
+            typed_in.textChanged.connect(self.touch)
         self.question.setFocus()
 
     def _add_row(self, start: Expectation | None = None) -> _ExpectationRow:
         added = _ExpectationRow(self._desk, self._draft, start or Expectation(Expect.CONTAINS, ""))
+        added.text.textChanged.connect(self.touch)
         self._rows.append(added)
         self._expectations.addWidget(added)
         added.show()

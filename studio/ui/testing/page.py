@@ -17,7 +17,7 @@ from studio.ui.chat.model_choice import ModelButton, ready_model, setup_of
 from studio.ui.look.layouts import STRETCH, column, frame, row
 from studio.ui.look.marking import named
 from studio.ui.look.messages import attempt, tell
-from studio.ui.look.widgets import button, label
+from studio.ui.look.widgets import button, giving_way, label
 from studio.ui.model import Desk
 from studio.ui.model.places import Place
 from studio.ui.testing import commands
@@ -50,7 +50,7 @@ class TestsPage(QFrame):
         self.summary = Summary(
             partial(commands.show_confusion, self, desk), partial(commands.improve, self, desk, self.runner)
         )
-        self._suggest = button("Suggest questions", partial(commands.suggest, desk, self.runner))
+        self._suggest = giving_way(button("Suggest questions", partial(commands.suggest, desk, self.runner)))
         self._add = button("Add a test…", self.answers.add)
         self._run = button("Run", self._run_or_stop, "primary")
         self._doing, self._bar = label(role="hint"), named(QProgressBar(), "Progress")
@@ -62,7 +62,7 @@ class TestsPage(QFrame):
         views.setStretch(0, 1000)
         views.setStretch(1, 1000)
         top = row(*self._switches(), STRETCH, self._suggest, self._add, self._run)
-        bottom = row(ModelButton(desk), self._origin, self._more(), grow=self._origin)
+        bottom = column(self._origin, row(ModelButton(desk), STRETCH, self._more()), spacing=4)
         parts = (top, self.summary, self._progress, self._notice, views, bottom)
         self.setLayout(column(*parts, margins=(20, 14, 20, 10), spacing=10, grow=views))
         self.setFocusProxy(self.picked)

@@ -44,7 +44,7 @@ class PickedView(QFrame):
         self._questions: list[Question] = []
         self.table = ResultsTable(desk.theme, "Questions")
         self.table.setAccessibleDescription("Space switches Yes and No, Enter edits, and Delete removes.")
-        self.entry = _Entry("New question", "Type a question, or paste a column from a spreadsheet", lines=(1, 4))
+        self.entry = _Entry("New question", "Type a question, or paste from Excel", lines=(1, 4))
         self.should = QCheckBox("Should use it")
         self.should.setChecked(True)
         self._suggested = label(wrap=True)
@@ -79,6 +79,8 @@ class PickedView(QFrame):
         were_waiting = len(self._suggestions())
         self._questions = [asked.question for asked in sheet.questions]
         self.table.show_cells(_HEADINGS, [_cells(asked, sheet.name_in_run) for asked in sheet.questions])
+        for at in range(_SHOULD_COLUMN + 1, len(_HEADINGS)):  # Until there are results, the questions need the room.
+            self.table.setColumnHidden(at, not any(cells[at].text for cells in self.table.cells))
         waiting = len(self._suggestions())
         if waiting > were_waiting:
             self._show_the_end()

@@ -62,12 +62,12 @@ class ResultsTable(QTableWidget):
         self.setEditTriggers(QTableWidget.EditTrigger.DoubleClicked | QTableWidget.EditTrigger.EditKeyPressed)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 15)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(100)
         self.itemChanged.connect(self._take_edit)
-        theme.changed.connect(self._recolour)
+        theme.changed.connect(self._restyle)
+        self._restyle()
 
     def show_cells(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
         """Only cells that differ are touched, so the selection and any typing carry on."""
@@ -134,7 +134,8 @@ class ResultsTable(QTableWidget):
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
             self.setItem(number, column, item)
 
-    def _recolour(self) -> None:
+    def _restyle(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 15)
         for number in range(len(self.cells)):
             self._fill(number)
 

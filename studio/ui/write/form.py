@@ -42,16 +42,17 @@ class HeaderForm(QFrame):
         self.counter = label(role="hint")
         self._details = LazyPage(self._build_details)
         self.more = Fold(desk.theme, "More details: owner, version, licence, requirements", self._details)
+        asking = label(DESCRIPTION_LABEL, "strong", wrap=True)
         self.setLayout(
             column(
                 row(label("Name", "strong"), STRETCH, self.name_hint),
                 self.name,
                 2,
                 row(
-                    label(DESCRIPTION_LABEL, "strong"),
-                    STRETCH,
+                    asking,
                     named(button("Suggest", suggest, "link"), "Suggest a description"),
                     self.counter,
+                    grow=asking,
                 ),
                 self.description,
                 self.more,
