@@ -26,6 +26,10 @@ class Severity(StrEnum):
     REVIEW = "review"
     WARNING = "warning"
 
+    @property
+    def words(self) -> str:
+        return {"error": "Must be fixed", "review": "Needs your decision", "warning": "To consider"}[self]
+
 
 @dataclass(frozen=True)
 class Fix:

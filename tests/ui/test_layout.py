@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from PySide6.QtWidgets import QApplication, QTableView
 
 from tests.support.skills import write_skill
@@ -83,3 +86,8 @@ def test_escape_asks_before_it_loses_the_agents_details(app):
 def test_a_recent_workspace_goes_by_its_title(app):
     app.choose("close")
     assert app.wait(lambda: app.buttons("People team assistant"))
+
+
+def test_the_first_window_needs_none_of_the_slow_libraries():
+    script = "import sys, studio.ui.app; print(*{'yaml', 'markdown_it', 'studio.checks'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -32,7 +32,7 @@ from studio.ui.handing.gate import confirm_losses
 from studio.ui.handing.upload_steps import UploadSteps
 from studio.ui.look.areas import Fold
 from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
-from studio.ui.look.widgets import SEVERITY_WORDS, button, label, line_edit, status_icon
+from studio.ui.look.widgets import button, label, line_edit, status_icon
 from studio.ui.model import Desk
 from studio.ui.model.places import place_of
 from studio.wording import counted
@@ -128,7 +128,7 @@ class ExportDialog(Dialog):
         rows = []
         for finding in findings[:_MOST_LISTED_FINDINGS]:
             folder = owners.get(id(finding))
-            icon = status_icon(self._desk.theme, finding.severity, SEVERITY_WORDS[finding.severity])
+            icon = status_icon(self._desk.theme, finding.severity, finding.severity.words)
             message = label(f"{folder.name}: {finding.message}" if folder else finding.message, wrap=True)
             go = [button("Go there", partial(self._go, folder, finding), "small")] if folder or finding.field else []
             rows.append(row(icon, message, *go, grow=message))

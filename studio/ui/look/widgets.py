@@ -14,17 +14,11 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from studio.checks.finding import Severity
 from studio.ui.look.marking import literal, named, tip, with_role
 from studio.ui.look.messages import attempt
 from studio.ui.look.theme import Theme
 
 _NARROWEST_BUTTON = 56
-SEVERITY_WORDS = {
-    Severity.ERROR: "Must be fixed",
-    Severity.REVIEW: "Needs your decision",
-    Severity.WARNING: "To consider",
-}
 
 
 def status_icon(theme: Theme, status: str, meaning: str) -> QLabel:

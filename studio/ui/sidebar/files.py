@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from studio.checks.finding import Severity
 from studio.skill.model import SKILL_FILE
 from studio.ui.look.marking import named, tip
-from studio.ui.look.widgets import SEVERITY_WORDS
 from studio.ui.model import Desk
 from studio.wording import file_size
 
@@ -122,6 +121,6 @@ class FileTree(QTreeWidget):
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         item.setForeground(1, theme.colour("muted"))
         item.setData(0, Qt.ItemDataRole.DecorationRole, theme.icon(severity, severity) if severity else None)
-        described = f"{path}, {file_size(size)}" + (f". {SEVERITY_WORDS[severity]}" if severity else "")
+        described = f"{path}, {file_size(size)}" + (f". {severity.words}" if severity else "")
         item.setToolTip(0, tip(described))
         item.setData(0, Qt.ItemDataRole.AccessibleTextRole, described)

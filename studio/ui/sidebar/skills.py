@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewIt
 from studio.skill.draft import Draft
 from studio.ui.look.lists import NO_PARENT, Index
 from studio.ui.look.marking import named, tip
-from studio.ui.look.widgets import SEVERITY_WORDS
 from studio.ui.model import Desk
 
 _Role = Qt.ItemDataRole
@@ -38,7 +37,7 @@ class _Skills(QAbstractListModel):
         report = self._desk.checker.reports.get(draft)
         if not report:
             return "waiting", "Being checked"
-        return (report.worst, SEVERITY_WORDS[report.worst]) if report.worst else ("good", "Ready")
+        return (report.worst, report.worst.words) if report.worst else ("good", "Ready")
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         draft = self.drafts[index.row()]

@@ -12,7 +12,7 @@ from studio.ui.look.areas import FittingArea
 from studio.ui.look.layouts import STRETCH, clear, column, row
 from studio.ui.look.marking import named, with_role
 from studio.ui.look.messages import attempt
-from studio.ui.look.widgets import SEVERITY_WORDS, button, label
+from studio.ui.look.widgets import button, label
 from studio.ui.model import Desk
 from studio.ui.model.places import place_of
 from studio.wording import counted, shortened
@@ -55,10 +55,8 @@ class FindingRow(QFrame):
     def show_finding(self, finding: Finding, dismissed: bool) -> None:
         self.finding, self._dismissed = finding, dismissed
         icon = self._desk.theme.icon(finding.severity, "faint" if dismissed else finding.severity)
-        named(self._icon, SEVERITY_WORDS[finding.severity]).setPixmap(icon.pixmap(18))
-        named(self.message, f"{SEVERITY_WORDS[finding.severity]}: {finding.message}").setText(
-            shortened(finding.message, 400)
-        )
+        named(self._icon, finding.severity.words).setPixmap(icon.pixmap(18))
+        named(self.message, f"{finding.severity.words}: {finding.message}").setText(shortened(finding.message, 400))
         actions = self._actions()
         if list(actions) != self._labels:
             self._labels = list(actions)
