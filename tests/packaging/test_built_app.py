@@ -7,13 +7,16 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import suppress
 
+import psutil
 import pytest
 from mcp import StdioServerParameters
 from PIL import Image
 
 from studio import __version__
 from studio.agent.models import Endpoint, save_model
+from studio.checks.privacy.ahead import WORTH_A_PROCESS
 from studio.store.folders import data_folder
 from studio.store.preferences import Preferences
 from tests.support import documents, model_server
@@ -55,6 +58,24 @@ def test_it_checks_text_numbers_and_scripts(built, tmp_path):
     from_source = subprocess.run([sys.executable, "-m", "studio", "check", skill, "--json"], capture_output=True)
     assert found == json.loads(from_source.stdout)["skills"][0]["findings"]
     assert "bank-account" in {finding["rule"] for finding in found}
+
+
+def test_it_reviews_much_text_in_other_processes(built, tmp_path):
+    text = "Staff accrue leave monthly.\n" * (WORTH_A_PROCESS // 28) + "Pay into IBAN GB33BUKB20201555555555."
+    command = [built.console, "check", write_skill(tmp_path, files={"a.txt": text, "b.txt": text}), "--json"]
+    largest_child = 0
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=built.environment) as check:
+        deadline = time.monotonic() + 120
+        while check.poll() is None and time.monotonic() < deadline:
+            with suppress(psutil.Error):
+                largest_child = max(
+                    [largest_child, *(c.memory_info().rss for c in psutil.Process(check.pid).children())]
+                )
+            time.sleep(0.02)
+        check.kill()
+        found = json.load(check.stdout)["skills"][0]["findings"]
+    assert [finding["file"] for finding in found if finding["rule"] == "bank-account"] == ["a.txt", "b.txt"]
+    assert largest_child > 2 * len(text)
 
 
 def test_it_imports_documents(built, tmp_path):
