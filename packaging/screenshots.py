@@ -39,6 +39,7 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     app.editor.select(*[app.editor.text.index("\n\n## Rules")] * 2)
     app.type("\nFor public holidays, read references/holidays.md.")
     app.save()
+    app.wait(lambda: len(app.bench.desk.checker.reports) == len(app.session.drafts))
     save(app, "write")
 
     app.choose("show-agent")

@@ -54,7 +54,7 @@ def test_a_changed_source_is_noticed_and_applied_round_the_authors_edits_in_one_
     app.click("Apply the update")
     assert app.front is app.window  # Nothing changed in the other skill's chapter.
     assert app.session.skill.text == edited.replace("25", "28")
-    assert NOTICE not in app.words()
+    assert app.wait(lambda: NOTICE not in app.words())
     app.choose("undo")
     assert app.session.skill.text == edited
     assert app.sees(NOTICE)

@@ -25,19 +25,18 @@ class SourceWatch(QObject):
         super().__init__(bench)
         self._bench, self._session = bench, bench.desk.session
         self._worker = Worker(self)  # A source may lie on a slow network drive.
-        self._seen: tuple[Draft | None, SkillFile | None] = (None, None)
+        self._seen: dict[Draft, tuple[SkillFile | None, bool]] = {}
         self._put_off: set[tuple[str, str]] = set()
-        self._session.opened.connect(self._follow)
+        self._session.opened.connect(self._look)
         self._session.changed.connect(self._follow)
         if isinstance(application := QApplication.instance(), QApplication):
             application.focusWindowChanged.connect(self._look)
-        QTimer.singleShot(0, self, self._follow)
+        QTimer.singleShot(0, self, self._look)
 
-    def _follow(self) -> None:
-        draft = self._session.draft
-        now = (draft, draft.skill.files_by_path.get(ORIGIN_FILE) if draft else None)
-        if now != self._seen:
-            self._seen = now
+    def _follow(self, draft: Draft) -> None:
+        now = (draft.skill.files_by_path.get(ORIGIN_FILE), draft.skill.choices.ticked)
+        if now != self._seen.get(draft):
+            self._seen[draft] = now
             self._look()
 
     def _look(self) -> None:
