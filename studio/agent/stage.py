@@ -13,6 +13,7 @@ from studio.errors import explained
 from studio.package import Package
 from studio.package.content import shipped_content
 from studio.skill.model import SkillFile
+from studio.store.temporary import own_prefix, remove_what_crashes_left
 from studio.targets import Target
 
 
@@ -20,7 +21,8 @@ class Stage:
     """Only files that changed are written again. Use one stage from one thread at a time."""
 
     def __init__(self) -> None:
-        self.root = Path(tempfile.mkdtemp(prefix="skill-studio-")).resolve()
+        remove_what_crashes_left()
+        self.root = Path(tempfile.mkdtemp(prefix=own_prefix())).resolve()
         self.close = weakref.finalize(self, shutil.rmtree, self.root, ignore_errors=True)
         self._slots: dict[Path, int] = {}
         self._written: dict[Path, SkillFile] = {}

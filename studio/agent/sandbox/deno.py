@@ -11,6 +11,7 @@ from deno import find_deno_bin  # type: ignore[import-untyped]
 
 from studio.errors import StudioError, explained
 from studio.resources import RESOURCES
+from studio.store.temporary import own_prefix
 
 PROGRAMS = (RESOURCES / "sandbox").resolve()
 NO_PROJECT = ("--no-config", "--no-lock")
@@ -19,7 +20,7 @@ _SETTINGS = {"NO_COLOR": "1", "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PROMPT": "1"
 
 @contextmanager
 def private_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(prefix=own_prefix(), ignore_cleanup_errors=True) as folder:
         yield Path(folder).resolve()
 
 

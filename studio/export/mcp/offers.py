@@ -19,6 +19,7 @@ from studio.package import Package
 from studio.package.content import shipped_content, shipped_digest, shipped_size
 from studio.package.zipping import write_zip
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
+from studio.store.temporary import own_prefix
 from studio.targets import Limits, Target, load_target
 
 SCHEME = "skill://"
@@ -97,7 +98,7 @@ def offer_of(skill: Skill, archives: bool) -> Offer | str:
 
 
 def _zipped(package: Package) -> bytes:
-    with explained(f"zip {package.name}"), tempfile.TemporaryDirectory(prefix="skill-studio-") as folder:
+    with explained(f"zip {package.name}"), tempfile.TemporaryDirectory(prefix=own_prefix()) as folder:
         path = Path(folder, "skill.zip")
         write_zip(path, ((file.path, shipped_content(file)) for file in package.files))
         return path.read_bytes()

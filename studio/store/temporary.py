@@ -1,0 +1,25 @@
+"""Working copies in the system's temporary folder, which Windows never empties."""
+
+import os
+import shutil
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+_PREFIX = "skill-studio-"
+_ABANDONED_AFTER_SECONDS = 24 * 3600  # A process in another container may share the folder, and cannot be seen.
+
+
+def own_prefix() -> str:
+    return f"{_PREFIX}{os.getpid()}-"
+
+
+def remove_what_crashes_left() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}[0-9]*-*"):
+        with suppress(OSError, ValueError, OverflowError):
+            owner = int(folder.name.removeprefix(_PREFIX).partition("-")[0])
+            if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS and not psutil.pid_exists(owner):
+                shutil.rmtree(folder)
