@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-_PREFIX = "skill-studio-"
+_PREFIX = "skill-studio-process-"
 _ABANDONED_AFTER_SECONDS = 24 * 3600  # A process in another container may share the folder, and cannot be seen.
 
 

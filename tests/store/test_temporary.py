@@ -10,8 +10,8 @@ def test_only_old_copies_of_a_process_that_has_gone_are_removed(tmp_path, monkey
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with subprocess.Popen([sys.executable, "-c", ""]) as ended:
         pass
-    kept = [f"{own_prefix()}old", f"skill-studio-{ended.pid}-new", "skill-studio-0.2.0-linux"]
-    for name in [*kept, f"skill-studio-{ended.pid}-old"]:
+    kept = [f"{own_prefix()}old", f"skill-studio-process-{ended.pid}-new", "skill-studio-2027-backup"]
+    for name in [*kept, f"skill-studio-process-{ended.pid}-old"]:
         (tmp_path / name / "leave").mkdir(parents=True)
         if not name.endswith("new"):
             os.utime(tmp_path / name, (0, 0))
