@@ -7,7 +7,8 @@ from studio.store.preferences import Preferences
 
 def may_look_at(path: str) -> bool:
     """A path that is not absolute came in a zip, from another computer."""
-    return Path(path).is_absolute() and _share_of(path) in ("", *_known_shares())
+    share = _share_of(path)
+    return Path(path).is_absolute() and (not share or share in _known_shares())
 
 
 def note_as_chosen(path: Path) -> None:

@@ -26,12 +26,17 @@ class SourceWatch(QObject):
         self._bench, self._session = bench, bench.desk.session
         self._worker = Worker(self)  # A source may lie on a slow network drive.
         self._seen: dict[Draft, tuple[SkillFile | None, bool]] = {}
+        self._open: Draft | None = None
         self._put_off: set[tuple[str, str]] = set()
-        self._session.opened.connect(self._look)
+        self._session.opened.connect(self._follow_opening)
         self._session.changed.connect(self._follow)
         if isinstance(application := QApplication.instance(), QApplication):
             application.focusWindowChanged.connect(self._look)
         QTimer.singleShot(0, self, self._look)
+
+    def _follow_opening(self) -> None:
+        if self._session.draft is not self._open:  # Not for another file of the same skill.
+            self._look()
 
     def _follow(self, draft: Draft) -> None:
         now = (draft.skill.files_by_path.get(ORIGIN_FILE), draft.skill.choices.ticked)
@@ -41,7 +46,7 @@ class SourceWatch(QObject):
 
     def _look(self) -> None:
         self._worker.abandon()
-        session = self._session
+        session, self._open = self._session, self._session.draft
         drafts = sorted(session.drafts, key=lambda draft: draft is not session.draft)
         wanted = (draft.skill for draft in drafts if draft is session.draft or draft.skill.choices.ticked)
         if skills := [skill for skill in wanted if ORIGIN_FILE in skill.files_by_path]:
