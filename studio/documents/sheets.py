@@ -35,15 +35,17 @@ class Sheet:
         csv.writer(written, delimiter=self.delimiter, lineterminator="\n").writerow(cells)
         return written.getvalue()
 
+    def _row_texts(self) -> list[str]:
+        return [self.text[start:end] for start, end in pairwise([0, *self.ends])]
+
     def text_with_blanks(self, cells: Collection[tuple[int, int]]) -> str:
-        lines = [self.text[start:end] for start, end in pairwise([0, *self.ends])]
+        lines = self._row_texts()
         for row in {row for row, _ in cells if row < len(self.rows)}:
             lines[row] = self._line(["" if (row, at) in cells else cell for at, cell in enumerate(self.rows[row])])
         return "".join(lines)
 
     def text_without(self, rows: Collection[int]) -> str:
-        spans = enumerate(pairwise([0, *self.ends]))
-        return "".join(self.text[start:end] for row, (start, end) in spans if row not in rows)
+        return "".join(line for row, line in enumerate(self._row_texts()) if row not in rows)
 
     def text_with_row_above(self, row: int) -> str:
         at, width = self.ends[row - 1] if row else 0, max(map(len, self.rows))

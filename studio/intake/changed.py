@@ -6,19 +6,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.errors import StudioError
 from studio.intake.shares import may_look_at
 from studio.skill.model import Skill
-from studio.skill.origin import Origin, followed_origins
+from studio.skill.origin import Origin, usable_origins
 from studio.wording import listed
 
 
 def changed_sources(skill: Skill) -> list[Origin]:
     """Reads a source only if its size or date differs. One that is out of reach counts as unchanged."""
-    try:
-        return [origin for origin in followed_origins(skill) if _has_changed(origin)]
-    except StudioError:  # The checks report a damaged record.
-        return []
+    return [origin for origin in usable_origins(skill) if _has_changed(origin)]
 
 
 def _has_changed(origin: Origin) -> bool:

@@ -77,15 +77,14 @@ def pages_of(skill: Skill, paths: Iterable[str] | None = None) -> Pages:
     pages = {SKILL_FILE: skill.body} if paths is None else {}
     for path in skill.files_by_path if paths is None else paths:
         if is_content(path) and (text := skill.text_of(path)):
-            suffix = path.rpartition(".")[2]
-            pages[path] = (
-                text
-                if suffix == "md"
-                else _as_table(text)
-                if suffix == "csv"
-                else fenced(text.removesuffix("\n"), suffix)
-            )
+            pages[path] = _as_markdown(text, path.rpartition(".")[2])
     return pages | {SKILL_FILE: skill.body}
+
+
+def _as_markdown(text: str, suffix: str) -> str:
+    if suffix == "md":
+        return text
+    return _as_table(text) if suffix == "csv" else fenced(text.removesuffix("\n"), suffix)
 
 
 def _as_table(text: str) -> str:

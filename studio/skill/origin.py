@@ -75,6 +75,14 @@ def followed_origins(skill: Skill) -> tuple[Origin, ...]:
     return tuple(origin for origin in origins_of(skill) if origin.baseline)
 
 
+def usable_origins(skill: Skill) -> tuple[Origin, ...]:
+    """Empty where the record cannot be read."""
+    try:
+        return followed_origins(skill)
+    except StudioError:  # The checks report a damaged record.
+        return ()
+
+
 def with_origins(skill: Skill, origins: Sequence[Origin]) -> Skill:
     entries = [vars(origin) | {"recipe": vars(origin.recipe)} for origin in origins]
     record = json.dumps({"format": _FORMAT, "sources": entries}, indent=2).encode() + b"\n"

@@ -81,7 +81,7 @@ class ReviewDialog(LargeDialog):
         self.questions.focus_first()
 
     def _decide(self, question: Question | None = None, **changes: object) -> None:
-        self.touched = True
+        self.touch()
         self._decisions = decisions = replace(self._decisions, **changes)  # type: ignore[arg-type]
         sources, target, before, preferred = self._sources, self._target, self._outcome, self.panel.draft_id
 
@@ -159,7 +159,7 @@ class ReviewDialog(LargeDialog):
         self._list_drafts()
 
     def _reword(self) -> None:
-        self.touched = True
+        self.touch()
         self._list_drafts()
 
     def _write(self) -> None:

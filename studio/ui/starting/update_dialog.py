@@ -75,7 +75,7 @@ class UpdateDialog(LargeDialog):
         [*options, views][0].setFocus()
 
     def _decide(self) -> None:
-        self.touched = True
+        self.touch()
         self._refresh(None)
 
     def _refresh(self, known: Update | None) -> None:
@@ -120,7 +120,7 @@ class UpdateDialog(LargeDialog):
         card = frame(content, "card")
 
         def choose(theirs: bool) -> None:
-            self.touched = True
+            self.touch()
             self._taken = self._taken | {entry} if theirs else self._taken - {entry}
             self._refresh(None if self.live.busy else self._update)
 
