@@ -115,6 +115,15 @@ class Driver:
         next(action for action in menu.actions() if action.text().startswith(entry)).trigger()
         self.settle()
 
+    def enter_service(self, address, model):
+        """Fills in the chat's choice of model, and leaves it open."""
+        self.choose("show-chat")
+        self.click("Model")
+        self.click("A service")
+        self.field("Service").setCurrentText("Another address")
+        self.fill("Address", address)
+        self.fill("Model name", model)
+
     def pick(self, *paths):
         """In the file dialog that is open."""
         picker = self.dialog(QFileDialog)

@@ -54,13 +54,8 @@ def test_the_reason_why_a_download_failed_is_shown_whole(app, server, monkeypatc
 
 
 def test_a_service_is_tested_calibrated_and_remembered_without_its_key(app, server):
-    app.choose("show-chat")
-    app.click("Model")
-    app.click("A service")
-    app.field("Service").setCurrentText("Another address")
-    app.fill("Address", server.url)
+    app.enter_service(server.url, "small")
     app.fill("Key", "sk-private")
-    app.fill("Model name", "small")
     server.script(Fail(401), "Ready.", "No skill needed.", "No skill needed.")
     app.click("Test connection")
     assert app.sees("did not accept the key")
@@ -156,12 +151,7 @@ def test_choosing_a_service_gives_back_the_memory_of_the_model_on_this_computer(
     if not (file := os.environ.get("SKILL_STUDIO_TEST_MODEL")):
         pytest.skip("SKILL_STUDIO_TEST_MODEL is not set")
     process = psutil.Process(engine_for(Path(file)).process.pid)
-    app.choose("show-chat")
-    app.click("Model")
-    app.click("A service")
-    app.field("Service").setCurrentText("Another address")
-    app.fill("Address", server.url)
-    app.fill("Model name", "small")
+    app.enter_service(server.url, "small")
     server.script("No skill needed.", "No skill needed.")
     app.click("Use this model")
     assert app.wait(lambda: not process.is_running())

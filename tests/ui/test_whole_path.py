@@ -30,12 +30,7 @@ def test_from_new_to_export(launch, server, tmp_path):
     app.click("2 · Once it picks")
     assert "by 9 am" in app.field("2 · Once it picks this skill").toPlainText()
 
-    app.choose("show-chat")
-    app.click("Model")
-    app.click("A service")
-    app.field("Service").setCurrentText("Another address")
-    app.fill("Address", server.url)
-    app.fill("Model name", "scripted")
+    app.enter_service(server.url, "scripted")
     server.script(load("annual-leave"), load("travel-expenses"))
     app.click("Use this model")
     app.wait(lambda: app.front is app.window)
