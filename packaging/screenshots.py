@@ -16,7 +16,7 @@ from studio.agent.models import Endpoint
 from studio.resources import MANUAL, RESOURCES
 from studio.store.preferences import Preferences
 from studio.ui.app import make_application
-from studio.ui.look.theme import Theme
+from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 from tests.support import model_server
 from tests.support.driver import Driver
@@ -39,7 +39,7 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     app.editor.select(*[app.editor.text.index("\n\n## Rules")] * 2)
     app.type("\nFor public holidays, read references/holidays.md.")
     app.save()
-    app.wait(lambda: len(app.bench.desk.checker.reports) == len(app.session.drafts))
+    app.wait(lambda: len(app.bench.context.checker.reports) == len(app.session.drafts))
     save(app, "write")
 
     app.choose("show-agent")
@@ -50,7 +50,7 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     server.script(
         model_server.load("annual-leave"), model_server.read("annual-leave", "references/allowances.csv"), script
     )
-    app.bench.desk.model.use(Endpoint("scripted", server.url), "")
+    app.bench.context.model.use(Endpoint("scripted", server.url), "")
     app.choose("show-chat")
     app.fill("Message", "I'm grade B in Germany and work 3 days a week. How much holiday do I get?\n")
     app.field("Arguments")

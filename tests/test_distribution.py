@@ -17,7 +17,7 @@ from studio.resources import MANUAL, RESOURCES
 from studio.skill.workspace import open_workspace
 from studio.store.preferences import Preferences
 from studio.ui.app import make_application
-from studio.ui.look.theme import Theme
+from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 
 assert all(Path.cwd() in Path(path).parents for path in (studio.__file__, RESOURCES, MANUAL))

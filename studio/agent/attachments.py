@@ -36,7 +36,7 @@ def document_text(name: str, data: bytes, target: Target) -> str | None:
     """The text of an Office file or PDF, if the target's agent can read those."""
     if target.provider_defaults or PurePath(name).suffix[1:].lower() in _READ_AS_THEY_ARE:
         return None
-    from studio.documents.convert import as_text
+    from studio.documents.converter import as_text
 
     return as_text(name, data)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from agent_framework import Message
 
-from studio.agent.advice import NoAnswerError, ToolsRefusedError
 from studio.agent.clients import connect
-from studio.agent.decision import first_decision
+from studio.agent.errors import NoAnswerError, ToolsRefusedError
 from studio.agent.models import BUILT_IN, LocalModel, Model
 from studio.agent.setup import gather
+from studio.agent.skill_choice import first_decision
 from studio.agent.stage import Stage
 from studio.resources import RESOURCES
 from studio.targets import load_target

@@ -1,30 +1,78 @@
 """A conversation with a real Agent Framework agent that has the workspace's skills."""
 
 import asyncio
+import hashlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from agent_framework import Agent, Message, SkillsProvider, ToolApprovalMiddleware
+from agent_framework import Agent, Content, Message, SkillsProvider, ToolApprovalMiddleware
 
 from studio.agent.attachments import Attachment, for_the_model
+from studio.agent.chat_log import ChatFile, ChatLog
 from studio.agent.clients import Connection, connect
-from studio.agent.conversation import Exchange, as_messages, attached_files, sources_of
 from studio.agent.engine import CONTEXT_TOKENS
-from studio.agent.guided import Guide, warm
-from studio.agent.listings import advertised
+from studio.agent.guided_mode import Guide, warm
 from studio.agent.models import LocalModel
-from studio.agent.setup import Setup, content_hash, hold_back_if_private
+from studio.agent.provider_prompt import advertised
+from studio.agent.setup import Setup, content_hash, hold_back_if_private, shipped_digests
 from studio.agent.stage import Stage
-from studio.agent.steps import Listener, Reply
+from studio.agent.steps import LOAD, READ, Listener, Reply, Step
 from studio.agent.tools import Tools
-from studio.agent.trace import Source, Trace
 from studio.agent.turn import Turn
 from studio.agent.view import AgentView, view_of
 from studio.errors import StudioError
 from studio.package import Package
+from studio.skill.model import SKILL_FILE
+
+
+@dataclass(frozen=True)
+class Exchange:
+    message: str
+    attachments: tuple[Attachment, ...]
+    shown: tuple[str, ...]
+    """What the model was told about each attachment."""
+    reply: Reply
+    hashes: Mapping[str, str]
+    """Of each skill, as it was then."""
+    sources: frozenset[ChatFile]
+
+
+def as_messages(exchanges: Sequence[Exchange], hashes: Mapping[str, str]) -> Iterator[Message]:
+    """Steps on a skill that has changed since are left out, or the model would go on working from the old text."""
+    for number, exchange in enumerate(exchanges):
+        yield Message("user", [exchange.message, *exchange.shown])
+        for index, step in enumerate(exchange.reply.steps):
+            if step.skill in hashes and hashes[step.skill] == exchange.hashes.get(step.skill):
+                call_id = f"c{number:04}{index:04}"  # Some services take exactly nine letters and digits.
+                yield Message("assistant", [Content.from_function_call(call_id, step.tool, arguments=step.arguments)])
+                yield Message("tool", [Content.from_function_result(call_id, result=step.result)])
+        yield Message("assistant", [exchange.reply.answer])
+
+
+def attached_files(exchanges: Sequence[Exchange], new: Sequence[Attachment]) -> dict[str, bytes]:
+    """All that scripts can open: what was attached or made so far. Of two with one name, the later."""
+    files: dict[str, bytes] = {}
+    for exchange in exchanges:
+        files |= {attachment.name: attachment.data for attachment in exchange.attachments} | exchange.reply.files
+    return files | {attachment.name: attachment.data for attachment in new}
+
+
+def sources_of(steps: Sequence[Step], packages: Sequence[Package], attachments: Sequence[Attachment]) -> set[ChatFile]:
+    """A script may print any file of its skill."""
+    sources = {ChatFile("", file.name, hashlib.sha256(file.data).hexdigest()) for file in attachments}
+    for package in packages:
+        for step in (step for step in steps if step.skill == package.name and step.approved):
+            only = {LOAD: SKILL_FILE, READ: step.subject}.get(step.tool)
+            sources |= {
+                ChatFile(str(package.skill.folder), path, digest)
+                for path, digest in shipped_digests(package).items()
+                if only is None or path.lower() == only.lower()
+            }
+    return sources
+
 
 _MOST_ATTACHED_TOKENS = 60_000
 
@@ -45,7 +93,7 @@ class _Run:
     key: str = field(default="", repr=False)
 
     @property
-    def sources(self) -> frozenset[Source]:
+    def sources(self) -> frozenset[ChatFile]:
         before = self.earlier[-1].sources if self.earlier else frozenset()
         return before | sources_of(self.turn.steps, self.offered, self.attachments)
 
@@ -53,7 +101,7 @@ class _Run:
 class Chat:
     """Each message sees the skills as they are now. One that fails or is stopped is not remembered, only traced."""
 
-    def __init__(self, trace: Trace | None = None) -> None:
+    def __init__(self, trace: ChatLog | None = None) -> None:
         self.exchanges: tuple[Exchange, ...] = ()
         self._trace = trace
         self._stage = Stage()

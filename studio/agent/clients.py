@@ -11,8 +11,8 @@ import openai
 from agent_framework import BaseChatClient, ChatContext, ChatMiddleware, ChatResponse
 from agent_framework.openai import OpenAIChatCompletionClient
 
-from studio.agent.advice import explain
 from studio.agent.engine import engine_for
+from studio.agent.errors import explain
 from studio.agent.models import Endpoint, LocalModel, Model
 from studio.agent.presets import ANTHROPIC, FOUNDRY_LOCAL, OPENAI
 from studio.errors import StudioError

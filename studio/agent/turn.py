@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from agent_framework import Agent, AgentSession, Content, Message
 
-from studio.agent.advice import NoAnswerError
 from studio.agent.clients import Usage
+from studio.agent.errors import NoAnswerError
 from studio.agent.steps import AUTOMATIC, Listener, Reply, Step, without_thinking
 from studio.agent.tools import Tools
 from studio.errors import StudioError

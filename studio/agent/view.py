@@ -12,7 +12,7 @@ from typing import cast
 
 from agent_framework import AgentSession, FunctionTool, SessionContext, SkillsProvider, SupportsAgentRun
 
-from studio.agent.listings import advertised, listed_in
+from studio.agent.provider_prompt import advertised, listed_in
 from studio.agent.stage import Stage
 from studio.checks import check_skill
 from studio.checks.finding import Severity

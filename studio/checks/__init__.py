@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from studio.checks.finding import AgentPackages, Finding, Rule, Severity, Subject
-from studio.checks.privacy.ahead import scan_ahead
+from studio.checks.privacy.scan_cache import scan_ahead
 from studio.checks.rules import AGENT_RULES, SKILL_RULES, UNREADABLE
 from studio.errors import StudioError
 from studio.package import Package

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from studio.documents.text import line_at
 from studio.package import Package
 from studio.skill.fields import Field
-from studio.skill.fitting import Proposal, Size, made_to_fit, propose
+from studio.skill.fitter import Proposal, Size, made_to_fit, propose
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.settings import Settings
 from studio.targets import Target

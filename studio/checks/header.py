@@ -9,9 +9,9 @@ from studio.package import Package
 from studio.skill.edits import with_field
 from studio.skill.fields import Field, Misreading
 from studio.skill.header import STANDARD_KEYS, Flaw
+from studio.skill.header_repairs import with_fences_repaired, with_keys_in_lower_case, with_values_repaired
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import derive_name
-from studio.skill.repairs import with_fences_repaired, with_keys_in_lower_case, with_values_repaired
 from studio.wording import shortened
 
 _REPAIR_FENCES = text_fix("Repair", with_fences_repaired)

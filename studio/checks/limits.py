@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from studio.checks.finding import Finding, leave_out, make_it_fit
 from studio.package import Package
 from studio.package.content import shipped_size
-from studio.skill.fitting import Size
+from studio.skill.fitter import Size
 from studio.skill.model import SKILL_FILE
 from studio.wording import file_size, over_by
 

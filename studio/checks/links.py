@@ -7,13 +7,13 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from studio.checks.finding import Finding, Fix
-from studio.checks.naming import is_for_people, placed, placed_in, possible_mentions_in, possible_mentions_of
+from studio.checks.mention_cache import is_for_people, placed, placed_in, possible_mentions_in, possible_mentions_of
 from studio.errors import StudioError, explained
 from studio.package import Package
-from studio.skill.mentions import STANDARD_FOLDERS, Form, Mention, readings
+from studio.skill.file_operations import with_file_added, with_mentions_repointed
+from studio.skill.mentions import STANDARD_FOLDERS, Mention, MentionForm, readings
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.reading import LARGEST_SKILL
-from studio.skill.rearranging import with_file_added, with_mentions_repointed
+from studio.skill.reader import LARGEST_SKILL
 from studio.wording import shortened
 
 _ON_A_COMPUTER = re.compile(r"[A-Za-z]:[\\/]|\\\\\w|file:|/(?:Users|home)/")
@@ -37,8 +37,10 @@ def missing(package: Package) -> Iterator[Finding]:
         if from_top in skill.choices.left_out or nearby in skill.choices.left_out:
             return True
         if written_in == SKILL_FILE:
-            return mention.form is Form.LINK or from_top.startswith(folders) or _is_to_be_read(skill.text, mention)
-        return mention.form is Form.LINK and nearby.startswith("references/") and not _FORM.search(written_in)
+            return (
+                mention.form is MentionForm.LINK or from_top.startswith(folders) or _is_to_be_read(skill.text, mention)
+            )
+        return mention.form is MentionForm.LINK and nearby.startswith("references/") and not _FORM.search(written_in)
 
     by_name: defaultdict[str, list[str]] = defaultdict(list)
     for file in package.companions:
@@ -87,7 +89,7 @@ def backslashes(package: Package) -> Iterator[Finding]:
 
 def outside(package: Package) -> Iterator[Finding]:
     def is_meant(mention: Mention, written_in: str) -> bool:
-        is_link = mention.form is Form.LINK
+        is_link = mention.form is MentionForm.LINK
         if written_in != SKILL_FILE and not (is_link and written_in.startswith("references/")):
             return False
         return _leads_outside(mention, written_in) and (is_link or bool(_DOCUMENT.fullmatch(mention.path)))

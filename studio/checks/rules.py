@@ -2,22 +2,17 @@
 
 from studio.checks import (
     agent,
-    alike,
     content,
-    converted,
-    dotnet,
+    encoding,
     files,
     header,
     hosts,
-    imported,
-    lettering,
     limits,
     links,
     privacy,
+    provenance,
     scripts,
     standard,
-    template_text,
-    unmentioned,
 )
 from studio.checks.finding import AgentPackages, Rule, Severity
 from studio.package import Package
@@ -60,9 +55,11 @@ SKILL_RULES: list[Rule[Package]] = [
     Rule("case-clash", ERROR, files.case_clashes, "Two files differ only in capitals."),
     Rule("cut-at-hash", REVIEW, header.cut_at_hash, "YAML would take the end of a value for a comment."),
     Rule("first-word-lost", REVIEW, header.first_word_lost, "YAML would take a value's first word for a label."),
-    Rule("server-script", REVIEW, imported.scripts_from_server, "A script came from an MCP server."),
-    Rule("label-dropped", REVIEW, converted.dropped_labels, "Text was converted from a file with a sensitivity label."),
-    Rule("letters-guessed", REVIEW, lettering.unsure, "A file is not UTF-8, and too short to be sure of its letters."),
+    Rule("server-script", REVIEW, provenance.scripts_from_server, "A script came from an MCP server."),
+    Rule(
+        "label-dropped", REVIEW, provenance.dropped_labels, "Text was converted from a file with a sensitivity label."
+    ),
+    Rule("letters-guessed", REVIEW, encoding.unsure, "A file is not UTF-8, and too short to be sure of its letters."),
     *privacy.RULES,
     Rule("file-name", WARNING, header.file_name, "SKILL.md is spelled another way on disk."),
     Rule("fence-space", WARNING, header.space_after_fence, "A fence has a space after it."),
@@ -71,10 +68,10 @@ SKILL_RULES: list[Rule[Package]] = [
     Rule("metadata", WARNING, standard.metadata, "Metadata is not a map of text to text."),
     Rule("extra-fields", WARNING, standard.extra_fields, "The header has keys outside the standard.", opt_in=True),
     Rule("toolkit-name", WARNING, hosts.toolkit_name, "The name is quoted or starts with a digit.", opt_in=True),
-    Rule("dotnet", WARNING, dotnet.misread, "The .NET loader would read a value differently.", opt_in=True),
+    Rule("dotnet", WARNING, hosts.dotnet_misread, "The .NET loader would read a value differently.", opt_in=True),
     Rule("no-when", WARNING, content.no_when, "An English description never says when to use the skill."),
     Rule("empty-body", WARNING, content.empty_body, "There are no instructions, or only headings."),
-    Rule("template-text", WARNING, template_text.left_in, "A template's own words are still there."),
+    Rule("template-text", WARNING, content.template_text, "A template's own words are still there."),
     Rule(
         "dollar-argument",
         WARNING,
@@ -85,7 +82,7 @@ SKILL_RULES: list[Rule[Package]] = [
     Rule("missing-file", WARNING, links.missing, "A link or path names a file that is missing or does not ship."),
     Rule("backslash", WARNING, links.backslashes, "A link or path is written with backslashes."),
     Rule("outside-file", WARNING, links.outside, "A link or path leads outside the skill."),
-    Rule("unmentioned-file", WARNING, unmentioned.files, "Nothing in the skill names a file or its folder."),
+    Rule("unmentioned-file", WARNING, files.unmentioned, "Nothing in the skill names a file or its folder."),
     Rule("empty-file", WARNING, files.empty, "A document, table or picture has nothing in it."),
     Rule("unseen-file", WARNING, files.unseen, "The target's agent cannot see a file of this type or at this depth."),
     Rule("script-syntax", WARNING, scripts.syntax, "A script has a syntax error."),
@@ -114,7 +111,7 @@ AGENT_RULES: list[Rule[AgentPackages]] = [
     Rule("duplicate-name", ERROR, agent.duplicate_names, "Two ticked skills have one name."),
     Rule("agent-length", ERROR, agent.detail_lengths, "One of the agent's details is too long."),
     Rule("agent-text", ERROR, agent.manifest_text, "One of the agent's details cannot go into a manifest."),
-    Rule("alike", WARNING, alike.descriptions, "An agent could not tell two skills apart by their descriptions."),
+    Rule("alike", WARNING, agent.alike_descriptions, "An agent could not tell two skills apart by their descriptions."),
     Rule("agent-details", WARNING, agent.placeholders, "A Toolkit project would get placeholders."),
     Rule("agent-short-name", WARNING, agent.shortened_name, "A Toolkit project would cut the agent's name short."),
 ]

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator
 
 from studio.checks.finding import Finding
-from studio.checks.script_reading import NODE_MODULES, Kind, Sighting, sightings
+from studio.checks.script_analysis import NODE_MODULES, ScriptBehaviour, ScriptMatch, sightings
 from studio.package import Package
+from studio.skill.file_operations import SCRIPT_TYPES
 from studio.skill.model import SkillFile
-from studio.skill.rearranging import SCRIPT_TYPES
 
 _PROGRAM_TYPES = SCRIPT_TYPES | {
     "cs",
@@ -34,25 +34,25 @@ def is_program(file: SkillFile) -> bool:
 
 
 def syntax(package: Package) -> Iterator[Finding]:
-    for file, seen in _first_of_each(package, Kind.SYNTAX):
+    for file, seen in _first_of_each(package, ScriptBehaviour.SYNTAX):
         yield _at(file, seen, f"{file.path} has a mistake near line {seen.line} and will not run: {seen.what}.")
 
 
 def network(package: Package) -> Iterator[Finding]:
-    for file, seen in _first_of_each(package, Kind.NETWORK) if package.target.sandbox else ():
+    for file, seen in _first_of_each(package, ScriptBehaviour.NETWORK) if package.target.sandbox else ():
         message = f"{file.path} uses the network ({seen.what}), and scripts in {package.target.short_title} have none."
         yield _at(file, seen, f"{message} Put what it fetches in a file of the skill.")
 
 
 def installs(package: Package) -> Iterator[Finding]:
-    for file, seen in _first_of_each(package, Kind.INSTALL) if package.target.sandbox else ():
+    for file, seen in _first_of_each(package, ScriptBehaviour.INSTALL) if package.target.sandbox else ():
         message = f"{file.path} installs packages ({seen.what}), which {package.target.short_title} does not allow."
         yield _at(file, seen, message)
 
 
 def imports(package: Package) -> Iterator[Finding]:
     sandbox = package.target.sandbox
-    if not sandbox or not (found := list(_first_of_each(package, Kind.IMPORT))):
+    if not sandbox or not (found := list(_first_of_each(package, ScriptBehaviour.IMPORT))):
         return
     own = {
         posixpath.splitext(part)[0]
@@ -69,17 +69,17 @@ def imports(package: Package) -> Iterator[Finding]:
 
 def modules_imported_by(file: SkillFile) -> list[str]:
     """Every part of every name, since any of them may be one of the skill's own files."""
-    return [seen.what for seen in sightings(file) if seen.kind is Kind.MODULE]
+    return [seen.what for seen in sightings(file) if seen.kind is ScriptBehaviour.MODULE]
 
 
-def _first_of_each(package: Package, kind: Kind) -> Iterator[tuple[SkillFile, Sighting]]:
+def _first_of_each(package: Package, kind: ScriptBehaviour) -> Iterator[tuple[SkillFile, ScriptMatch]]:
     for file in package.companions:
-        first: dict[str, Sighting] = {}
+        first: dict[str, ScriptMatch] = {}
         for seen in sightings(file):
             if seen.kind is kind:
-                first.setdefault(seen.what if kind is Kind.IMPORT else "", seen)
+                first.setdefault(seen.what if kind is ScriptBehaviour.IMPORT else "", seen)
         yield from ((file, seen) for seen in first.values())
 
 
-def _at(file: SkillFile, seen: Sighting, message: str) -> Finding:
+def _at(file: SkillFile, seen: ScriptMatch, message: str) -> Finding:
     return Finding(message, file.path, seen.line, seen.span)

@@ -10,12 +10,12 @@ from studio.documents.text import estimated_tokens
 from studio.package import Package
 from studio.skill.edits import with_field
 from studio.skill.fields import Field, Misreading
-from studio.skill.fitting import Size
+from studio.skill.fitter import Size
 from studio.skill.header import STANDARD_KEYS, text_of
+from studio.skill.header_repairs import with_extra_fields_as_metadata, with_metadata_as_text
 from studio.skill.lifecycle import renamed
 from studio.skill.model import Skill
 from studio.skill.names import LONGEST_NAME, derive_name, is_valid_name
-from studio.skill.repairs import with_extra_fields_as_metadata, with_metadata_as_text
 from studio.wording import listed, shortened
 
 LONGEST = {"name": LONGEST_NAME, "description": 1024, "compatibility": 500}

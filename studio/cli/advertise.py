@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from studio.agent.formats import DEFAULT_FORMAT, FORMATS, pasted_tokens
+from studio.agent.prompt_formats import DEFAULT_FORMAT, FORMATS, pasted_tokens
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common
 from studio.package import Package
 

@@ -7,9 +7,9 @@ from itertools import chain, count
 from pathlib import Path
 
 from studio.agent.attachments import read_attachment
+from studio.agent.chat_log import ChatLog
 from studio.agent.setup import Setup
 from studio.agent.steps import Approval, Listener, Reply
-from studio.agent.trace import Trace
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common
 from studio.cli.model_options import add_model_arguments, chosen_model, may_send
 from studio.errors import explained
@@ -41,7 +41,7 @@ def run(options: Namespace) -> int:
 
     from studio.agent.chat import Chat
 
-    chat, noted = Chat(Trace(workspace.root)), set[str]()
+    chat, noted = Chat(ChatLog(workspace.root)), set[str]()
     for message in [options.message] if options.message is not None else _typed_messages():
         reply = asyncio.run(chat.ask(message, setup, _listener(options), attachments))
         attachments = []

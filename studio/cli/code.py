@@ -1,14 +1,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from studio.cli import FOUND_PROBLEMS, SUCCESS, common, gate
+from studio.cli import FOUND_PROBLEMS, SUCCESS, common, export_gate
 from studio.export import handover_target, write_export
 from studio.export.code import LANGUAGES, inline_code, plan_code
-from studio.skill.exported import EXPORT_RECORD
+from studio.skill.export_record import EXPORT_RECORD
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    gate.add_arguments(parser)
+    export_gate.add_arguments(parser)
     parser.add_argument("--language", choices=LANGUAGES, default="python")
     form = parser.add_mutually_exclusive_group(required=True)
     form.add_argument("--out", type=Path, metavar="DIR", help="write a project for each skill into this folder")
@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    if not (export := gate.cleared(options, handover_target().id)):
+    if not (export := export_gate.cleared(options, handover_target().id)):
         return FOUND_PROBLEMS
     language = LANGUAGES[options.language]
     if options.inline:

@@ -2,21 +2,21 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from studio.checks.privacy.labels import sensitivity_labels
-from studio.cli import FOUND_PROBLEMS, SUCCESS, common, gate
+from studio.cli import FOUND_PROBLEMS, SUCCESS, common, export_gate
 from studio.export import write_export
 from studio.export.contents_sheet import with_contents_sheet
-from studio.skill.exported import EXPORT_RECORD
+from studio.skill.export_record import EXPORT_RECORD
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    gate.add_arguments(parser)
+    export_gate.add_arguments(parser)
     common.add_target(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write into")
     parser.add_argument("--contents-sheet", action="store_true", help="also write a page that lists all that ships")
 
 
 def run(options: Namespace) -> int:
-    if not (export := gate.cleared(options, options.target)):
+    if not (export := export_gate.cleared(options, options.target)):
         return FOUND_PROBLEMS
     plan = export.plan(options.out)
     if options.contents_sheet:

@@ -3,11 +3,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.checks import check_workspace
-from studio.checks.fixing import fixed
+from studio.checks.autofix import fixed
 from studio.cli import COULD_NOT_WORK, FOUND_PROBLEMS, SUCCESS, common
 from studio.cli.check import print_reports
 from studio.errors import StudioError
-from studio.skill.history import History, Kind
+from studio.skill.history import History, VersionKind
 from studio.skill.model import Skill
 from studio.skill.saving import save_skill
 from studio.skill.workspace import open_paths
@@ -51,7 +51,7 @@ def _fix(skill: Skill, target: Target, root: Path, make_it_fit: bool) -> Skill:
     if not result.applied:
         return skill
     history = History()
-    history.record(skill, Kind.BEFORE, "Before fixes")
+    history.record(skill, VersionKind.BEFORE, "Before fixes")
     saved = save_skill(skill, result.skill, root).on_disk
     if saved.folder != skill.folder:
         history.follow_rename(skill.folder, saved.folder)

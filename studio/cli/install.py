@@ -1,14 +1,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from studio.cli import FOUND_PROBLEMS, SUCCESS, common, gate
+from studio.cli import FOUND_PROBLEMS, SUCCESS, common, export_gate
 from studio.export import handover_target
 from studio.export.install import AGENT_FOLDERS, plan_install, skills_folder, write_install
 from studio.wording import listed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    gate.add_arguments(parser)
+    export_gate.add_arguments(parser)
     parser.add_argument("--into", type=Path, required=True, metavar="DIR", help="a project, or your home folder")
     parser.add_argument(
         "--agent", choices=AGENT_FOLDERS, default="agents", help=f"picks from {', '.join(AGENT_FOLDERS.values())}"
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    if not (export := gate.cleared(options, handover_target().id)):
+    if not (export := export_gate.cleared(options, handover_target().id)):
         return FOUND_PROBLEMS
     install = plan_install(export, skills_folder(options.into.absolute(), AGENT_FOLDERS[options.agent]))
     for skill in install.replaced:

@@ -75,7 +75,7 @@ def _named(options: Namespace) -> Model:
 
 
 def _download(model: LocalModel, agreed: bool) -> None:
-    from studio.agent.download import download
+    from studio.agent.model_download import download
 
     size = f" ({file_size(BUILT_IN_BYTES)})" if model.source == BUILT_IN.source else ""
     missing = f"{model.title}{size} is not on this computer yet."

@@ -6,10 +6,10 @@ from contextlib import suppress
 from studio.cli import SUCCESS, common
 from studio.errors import StudioError
 from studio.export.mcp.catalogue import Catalogue, Status
-from studio.export.mcp.clients import TOKEN_VARIABLE, settings_for_address, settings_for_folder
-from studio.export.mcp.disk import SkillsOnDisk
+from studio.export.mcp.client_settings import TOKEN_VARIABLE, settings_for_address, settings_for_folder
+from studio.export.mcp.disk_cache import SkillsOnDisk
+from studio.export.mcp.http_server import LOOPBACK, HttpServer, address_of, is_loopback
 from studio.export.mcp.server import serve_stdio
-from studio.export.mcp.sharing import LOOPBACK, Share, address_of, is_loopback
 from studio.skill.model import SKILL_FILE
 from studio.skill.workspace import find_skill_folders, root_of
 from studio.wording import counted
@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or Ctrl+C would wait for the next line of input.
         serve_stdio(catalogue)
         return SUCCESS
-    with Share(catalogue, options.http, host, token) as share, suppress(KeyboardInterrupt):
+    with HttpServer(catalogue, options.http, host, token) as share, suppress(KeyboardInterrupt):
         common.remark(f"Listening at {share.address} until you press Ctrl+C. Add --settings for clients’ settings.")
         catalogue.shelf()
         share.wait()

@@ -34,7 +34,7 @@ _LEADS_OUTSIDE = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)")
 
 
 @dataclass(frozen=True)
-class Unpacked:
+class ArchiveContents:
     files: Mapping[str, bytes]
     """By relative path, with forward slashes."""
     notes: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ def is_archive(head: bytes) -> bool:
     return head.startswith((*_ZIP, *_COMPRESSIONS)) or head[257:262] == b"ustar"
 
 
-def read_archive(source: bytes | Path, progress: Progress = silently) -> Unpacked:
+def read_archive(source: bytes | Path, progress: Progress = silently) -> ArchiveContents:
     name = source.name if isinstance(source, Path) else "The archive"
     with explained(f"read {name}"), source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
         head = file.read(tarfile.BLOCKSIZE)
@@ -80,7 +80,7 @@ def _listed(entries: Iterator[_Entry], progress: Progress) -> list[_Entry]:
     return found
 
 
-def _unpack(entries: list[_Entry], progress: Progress) -> Unpacked:
+def _unpack(entries: list[_Entry], progress: Progress) -> ArchiveContents:
     files: dict[str, bytes] = {}
     notes = []
     for done, entry in enumerate(entries):
@@ -96,7 +96,7 @@ def _unpack(entries: list[_Entry], progress: Progress) -> Unpacked:
             if files.get(path, data) != data:
                 notes.append(f"Left out an earlier copy of {shortened(path)}: The archive holds it twice.")
             files[path] = data
-    return Unpacked(files, tuple(notes))
+    return ArchiveContents(files, tuple(notes))
 
 
 def _zip_entries(file: IO[bytes]) -> Iterator[_Entry]:

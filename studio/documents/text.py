@@ -84,3 +84,8 @@ def estimated_tokens(text: str) -> int:
     """Four ASCII characters make about a token; any other character makes about one by itself."""
     plain = len(text.encode("ascii", errors="ignore"))
     return (plain + 3) // 4 + len(text) - plain
+
+
+def whole_characters(text: str) -> str:
+    """JSON can spell half of an emoji, which nothing could send or save."""
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text)

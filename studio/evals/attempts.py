@@ -8,18 +8,23 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from studio.agent.steps import LOAD, READ, RUN, Reply
-from studio.evals.cases import Expect, Expectation
+from studio.evals.cases import Expectation, ExpectationKind
 from studio.evals.files import folded
 from studio.evals.outcomes import Outcome, passing_if, worst
 
 NOTHING_TO_CHECK = "This test expects nothing yet. Add an expectation."
 SCRIPTS_NOT_ALLOWED = "The agent asked to run a script, and scripts were not allowed in this run."
-_TOOLS = {Expect.LOADED: LOAD, Expect.NOT_LOADED: LOAD, Expect.READ: READ, Expect.RAN: RUN}
+_TOOLS = {
+    ExpectationKind.LOADED: LOAD,
+    ExpectationKind.NOT_LOADED: LOAD,
+    ExpectationKind.READ: READ,
+    ExpectationKind.RAN: RUN,
+}
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "*`")
 _AROUND = 50
 
 
-class Way(StrEnum):
+class AnswerMode(StrEnum):
     SKILLS = "with-skills"
     WITHOUT = "without-skills"
     PASTED = "pasted"
@@ -46,7 +51,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Attempt:
-    way: Way
+    way: AnswerMode
     answer: str = ""
     steps: Sequence[str] = ()
     checks: Sequence[Check] = ()
@@ -77,12 +82,12 @@ def check_exactly(expectation: Expectation, reply: Reply) -> Check:
     if kind.about_the_answer:
         place = passage_with(expectation.text, reply.answer)
         evidence = f"Found in “{place}”" if place else "It is not in the answer."
-        return Check(expectation.sentence, passing_if(bool(place) == (kind is Expect.CONTAINS)), evidence)
+        return Check(expectation.sentence, passing_if(bool(place) == (kind is ExpectationKind.CONTAINS)), evidence)
     wanted = folded(expectation.text).replace("\\", "/")
     subjects = [step.subject.casefold() for step in reply.steps if step.tool == _TOOLS[kind] and step.succeeded]
     done = any(wanted in (subject, posixpath.basename(subject)) for subject in subjects)
     evidence = f"{'. '.join(step.summary for step in reply.steps) or 'The agent used no skill'}."
-    outcome = passing_if(done != (kind is Expect.NOT_LOADED))
+    outcome = passing_if(done != (kind is ExpectationKind.NOT_LOADED))
     return Check(expectation.sentence, outcome, evidence, about_the_answer=False)
 
 
@@ -105,8 +110,8 @@ def _plain(text: str) -> str:
 def loaded_a_wrong_skill(skill: str, expectations: Sequence[Expectation], reply: Reply) -> bool:
     """Any but the one being tested and those that the test expects."""
 
-    def named(kind: Expect) -> set[str]:
+    def named(kind: ExpectationKind) -> set[str]:
         return {folded(expectation.text) for expectation in expectations if expectation.kind is kind}
 
-    right = ({skill} | named(Expect.LOADED)) - named(Expect.NOT_LOADED)
+    right = ({skill} | named(ExpectationKind.LOADED)) - named(ExpectationKind.NOT_LOADED)
     return any(step.tool == LOAD and step.skill not in right for step in reply.steps)

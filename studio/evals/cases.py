@@ -11,6 +11,7 @@ from typing import Any
 
 from studio.agent.attachments import Attachment
 from studio.agent.steps import LOAD, READ, RUN, Step
+from studio.documents.text import whole_characters
 from studio.errors import StudioError
 from studio.evals import files
 from studio.skill.model import Skill, SkillFile
@@ -21,7 +22,7 @@ _QUOTED = r' (?:"((?:[^"]|"")+)"|“([^“”]+)”)\.?'
 _LIST_KEYS = ("assertions", "expectations")
 
 
-class Expect(Enum):
+class ExpectationKind(Enum):
     """Each is saved as a sentence that starts with these words, so that other tools can have a model judge it."""
 
     CONTAINS = "The answer contains"
@@ -34,12 +35,12 @@ class Expect(Enum):
 
     @property
     def about_the_answer(self) -> bool:
-        return self in (Expect.CONTAINS, Expect.LACKS, Expect.JUDGED)
+        return self in (ExpectationKind.CONTAINS, ExpectationKind.LACKS, ExpectationKind.JUDGED)
 
 
 @dataclass(frozen=True)
 class Expectation:
-    kind: Expect
+    kind: ExpectationKind
     text: str
     entry: Any = field(default=None, compare=False, repr=False)
     """As it was read."""
@@ -47,7 +48,7 @@ class Expectation:
     @property
     def sentence(self) -> str:
         quoted = self.text.replace('"', '""')
-        return self.text if self.kind is Expect.JUDGED else f'{self.kind.value} "{quoted}"'
+        return self.text if self.kind is ExpectationKind.JUDGED else f'{self.kind.value} "{quoted}"'
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Case:
     def to_check(self) -> tuple[Expectation, ...]:
         if self.expectations or not self.expected_output.strip():
             return self.expectations
-        return (Expectation(Expect.JUDGED, f"The answer agrees with this: {self.expected_output}"),)
+        return (Expectation(ExpectationKind.JUDGED, f"The answer agrees with this: {self.expected_output}"),)
 
     @property
     def key(self) -> str:
@@ -74,7 +75,7 @@ class Case:
 
 def expectations_from(steps: Sequence[Step]) -> list[Expectation]:
     """That the agent does again what it did."""
-    kinds = {LOAD: Expect.LOADED, READ: Expect.READ, RUN: Expect.RAN}
+    kinds = {LOAD: ExpectationKind.LOADED, READ: ExpectationKind.READ, RUN: ExpectationKind.RAN}
     done = (Expectation(kinds[step.tool], step.subject) for step in steps if step.succeeded and step.tool in kinds)
     return list(dict.fromkeys(done))
 
@@ -157,25 +158,25 @@ def _case(skill: Skill, number: int, entry: dict[str, Any]) -> Case:
         texts = [item.get("text") or item.get("description") if isinstance(item, dict) else item for item in items]
         if not all(isinstance(text, str) and text.strip() for text in texts):
             raise refusal(f"has something other than text under “{key}”")
-        return [(files.whole_characters(str(text)), item) for text, item in zip(texts, items, strict=True)]
+        return [(whole_characters(str(text)), item) for text, item in zip(texts, items, strict=True)]
 
     if all(entry.get(key) for key in _LIST_KEYS):
         raise refusal("has both “assertions” and “expectations”, and may have only one of them")
     return Case(
-        files.whole_characters(entry["prompt"]),
+        whole_characters(entry["prompt"]),
         tuple(_expectation(text, item) for text, item in texts_under(_list_key(entry))),
         tuple(path for path, _ in texts_under("files")),
-        files.whole_characters(str(entry.get("expected_output") or "")),
+        whole_characters(str(entry.get("expected_output") or "")),
         entry,
     )
 
 
 def _expectation(sentence: str, entry: Any) -> Expectation:
-    for kind in Expect:
+    for kind in ExpectationKind:
         found = re.fullmatch(kind.value + _QUOTED, sentence.strip(), re.IGNORECASE)
-        if found and kind is not Expect.JUDGED:
+        if found and kind is not ExpectationKind.JUDGED:
             return Expectation(kind, found[2] or found[1].replace('""', '"'), entry)
-    return Expectation(Expect.JUDGED, sentence, entry)
+    return Expectation(ExpectationKind.JUDGED, sentence, entry)
 
 
 def _entry(case: Case, usual_key: str, old: Mapping[str, Any]) -> dict[str, Any]:

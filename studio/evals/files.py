@@ -1,7 +1,6 @@
 """The JSON files in a skill's tests folder. One that cannot be read is never written."""
 
 import json
-import re
 from collections import Counter
 from typing import Any
 
@@ -64,11 +63,6 @@ def entries_of(skill: Skill, path: str, listed: Any, text_key: str) -> list[dict
 def refuse_too_many(count: int) -> None:
     if count > MOST_TESTS:
         raise StudioError(f"That would make {count:,} tests, and the limit for a skill is {MOST_TESTS:,}.")
-
-
-def whole_characters(text: str) -> str:
-    """JSON can spell half of an emoji, which nothing could send or save."""
-    return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
 
 
 def folded(text: str) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from studio.evals.attempts import Attempt
-from studio.evals.comparing import MEANT_FOR_ANOTHER, Confusion, compare_ways, confusion_in
+from studio.evals.comparison import MEANT_FOR_ANOTHER, Confusion, compare_modes, confusion_in
 from studio.evals.outcomes import Outcome
-from studio.evals.sheets import TITLES, QuestionRow, Sheet
+from studio.evals.scorecard import TITLES, QuestionRow, Scorecard
 
 _STYLE = """
 :root { color-scheme: light dark }
@@ -26,7 +26,7 @@ td p { margin: 0 0 .5em }
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
-def as_html(title: str, sheets: Sequence[Sheet]) -> bytes:
+def as_html(title: str, sheets: Sequence[Scorecard]) -> bytes:
     heading = f"Tests of {escape(title)}"
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">',
@@ -43,7 +43,7 @@ def as_html(title: str, sheets: Sequence[Sheet]) -> bytes:
     return "\n".join([*parts, "</html>\n"]).encode(errors="replace")
 
 
-def _section(sheet: Sheet) -> Iterator[str]:
+def _section(sheet: Scorecard) -> Iterator[str]:
     yield f"<h2>{escape(sheet.skill)}: {TITLES[sheet.kind]}</h2>"
     yield f"<p>{escape(sheet.summary)}</p>"
     if sheet.out_of_date:
@@ -53,7 +53,7 @@ def _section(sheet: Sheet) -> Iterator[str]:
         yield f'<p class="muted">{escape(sheet.origin)} Content hash {version}.</p>'
     if asked := [row for row in sheet.questions if not row.question.suggested]:
         yield _table(["Question", "Should use it", "Result", "The agent chose"], (_question(sheet, r) for r in asked))
-    if totals := compare_ways(sheet):
+    if totals := compare_modes(sheet):
         yield _table(["", *totals[0].figures], ([way.way.words, *way.figures.values()] for way in totals))
     for row in sheet.cases:
         yield f"<h3>{_text(row.case.prompt)}</h3><p>{_outcome(row.outcome, row.change)}</p>"
@@ -61,7 +61,7 @@ def _section(sheet: Sheet) -> Iterator[str]:
             yield _table([one.way.words for one in row.attempts], [map(_attempt, row.attempts)], "even")
 
 
-def _question(sheet: Sheet, row: QuestionRow) -> list[str]:
+def _question(sheet: Scorecard, row: QuestionRow) -> list[str]:
     chosen = escape(row.picks.summary(sheet.name_in_run)) if row.picks else ""
     should = "Yes" if row.question.should_trigger else "No"
     return [_text(row.question.query), should, _outcome(row.outcome, row.change), chosen]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from studio.documents.text import whole_characters
 from studio.errors import StudioError
 from studio.evals import files
 from studio.skill.model import Skill
@@ -20,7 +21,7 @@ _HEADINGS = {"question", "questions", "query", "queries", "prompt", "prompts", "
 
 
 @dataclass(frozen=True)
-class Question:
+class TriggerQuestion:
     query: str
     should_trigger: bool = True
     suggested: bool = False
@@ -29,7 +30,7 @@ class Question:
     """As it was read, with any keys of other tools."""
 
 
-def read_questions(skill: Skill) -> list[Question]:
+def read_questions(skill: Skill) -> list[TriggerQuestion]:
     listed = files.read_json(skill, QUESTIONS_FILE)
     questions = []
     for number, entry in enumerate(files.entries_of(skill, QUESTIONS_FILE, [] if listed is None else listed, "query")):
@@ -37,16 +38,16 @@ def read_questions(skill: Skill) -> list[Question]:
         if should is None or entry["should_trigger"] is None:
             cause = f"“should_trigger” in test {number + 1} must be true or false"
             raise files.UnreadableTestsError(skill, QUESTIONS_FILE, cause)
-        query = files.whole_characters(entry["query"])
-        questions.append(Question(query, should, entry.get("suggested") is True, entry))
+        query = whole_characters(entry["query"])
+        questions.append(TriggerQuestion(query, should, entry.get("suggested") is True, entry))
     return questions
 
 
-def kept_questions(skill: Skill) -> list[Question]:
+def kept_questions(skill: Skill) -> list[TriggerQuestion]:
     return [question for question in read_questions(skill) if not question.suggested]
 
 
-def with_questions(skill: Skill, questions: Sequence[Question]) -> Skill:
+def with_questions(skill: Skill, questions: Sequence[TriggerQuestion]) -> Skill:
     if list(questions) == read_questions(skill):
         return skill
     files.refuse_too_many(len(questions))
@@ -54,7 +55,7 @@ def with_questions(skill: Skill, questions: Sequence[Question]) -> Skill:
     return skill.with_text_of(files.path_as_spelled(skill, QUESTIONS_FILE), f"[\n{lines}\n]\n" if lines else "[]\n")
 
 
-def with_more_questions(skill: Skill, more: Iterable[Question]) -> Skill:
+def with_more_questions(skill: Skill, more: Iterable[TriggerQuestion]) -> Skill:
     """One that is there already takes the new answer, unless that is only a suggestion."""
     questions = read_questions(skill)
     places = {files.folded(question.query): place for place, question in enumerate(questions)}
@@ -77,7 +78,7 @@ def with_pasted_questions(
         del rows[0]
     known = {files.folded(question.query): question.should_trigger for question in read_questions(skill)}
     pasted = [
-        Question(query, known.get(files.folded(query), should_trigger) if should is None else should)
+        TriggerQuestion(query, known.get(files.folded(query), should_trigger) if should is None else should)
         for query, should in (_read_row(row, answers) for row in rows)
     ]
     return with_more_questions(skill, pasted)
@@ -107,7 +108,7 @@ def _read_row(row: list[str], answers: Mapping[str, bool]) -> tuple[str, bool | 
     return query, should
 
 
-def _entry(question: Question) -> dict[str, Any]:
+def _entry(question: TriggerQuestion) -> dict[str, Any]:
     entry = {**question.entry, "query": question.query, "should_trigger": question.should_trigger}
     if question.suggested:
         entry["suggested"] = True

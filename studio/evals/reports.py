@@ -7,24 +7,24 @@ from typing import Any
 from xml.etree import ElementTree
 
 from studio.evals.attempts import Attempt
-from studio.evals.comparing import compare_ways
+from studio.evals.comparison import compare_modes
 from studio.evals.outcomes import Outcome
-from studio.evals.sheets import CaseRow, QuestionRow, Sheet
+from studio.evals.scorecard import CaseRow, QuestionRow, Scorecard
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNKNOWN = (None, Outcome.NOT_MEASURED)
 _ELEMENTS = {Outcome.FAIL: "failure", Outcome.NOT_MEASURED: "error", Outcome.UNSURE: "skipped", None: "skipped"}
 
 
-def as_json(sheets: Sequence[Sheet]) -> dict[str, Any]:
+def as_json(sheets: Sequence[Scorecard]) -> dict[str, Any]:
     return {
         "triggers": [_trigger(sheet, row) for sheet in sheets for row in sheet.questions if row.picks],
         "answers": [_answer(sheet, row) for sheet in sheets for row in sheet.cases if row.attempts],
-        "comparison": [{"skill": sheet.skill, **asdict(way)} for sheet in sheets for way in compare_ways(sheet)],
+        "comparison": [{"skill": sheet.skill, **asdict(way)} for sheet in sheets for way in compare_modes(sheet)],
     }
 
 
-def _trigger(sheet: Sheet, row: QuestionRow) -> dict[str, Any]:
+def _trigger(sheet: Scorecard, row: QuestionRow) -> dict[str, Any]:
     assert row.picks
     return {
         "skill": sheet.skill,
@@ -37,7 +37,7 @@ def _trigger(sheet: Sheet, row: QuestionRow) -> dict[str, Any]:
     }
 
 
-def _answer(sheet: Sheet, row: CaseRow) -> dict[str, Any]:
+def _answer(sheet: Scorecard, row: CaseRow) -> dict[str, Any]:
     def described(attempt: Attempt) -> dict[str, Any]:
         checks = [{"outcome": check.outcome, **asdict(check)} for check in attempt.checks]
         return {**asdict(attempt), "outcome": attempt.outcome, "checks": checks}
@@ -47,7 +47,7 @@ def _answer(sheet: Sheet, row: CaseRow) -> dict[str, Any]:
     return {**about, **first, "change": row.change or None, "compared_with": others}
 
 
-def findings_of(sheet: Sheet) -> Iterator[tuple[str, Outcome | None, str]]:
+def findings_of(sheet: Scorecard) -> Iterator[tuple[str, Outcome | None, str]]:
     """Each test that counts: its question, how it ended, and why."""
     for asked in (row for row in sheet.questions if not row.question.suggested):
         expected = f"Should {'' if asked.question.should_trigger else 'not '}use {sheet.skill}."
@@ -57,7 +57,7 @@ def findings_of(sheet: Sheet) -> Iterator[tuple[str, Outcome | None, str]]:
         yield row.case.prompt, row.outcome, row.attempts[0].summary if row.attempts else "Not run yet."
 
 
-def as_junit(sheets: Sequence[Sheet]) -> bytes:
+def as_junit(sheets: Sequence[Scorecard]) -> bytes:
     """A test that was not measured is an error, and a close call is skipped."""
     root = ElementTree.Element("testsuites", _counts(sheets), name="Skill Studio")
     for sheet in (sheet for sheet in sheets if sheet.rows):
@@ -76,7 +76,7 @@ def as_junit(sheets: Sequence[Sheet]) -> bytes:
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 
 
-def _counts(sheets: Sequence[Sheet]) -> dict[str, str]:
+def _counts(sheets: Sequence[Scorecard]) -> dict[str, str]:
     counted: dict[str, Sequence[Outcome | None]] = {
         "tests": [*Outcome, None],
         "failures": [Outcome.FAIL],

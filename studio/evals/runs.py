@@ -9,9 +9,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from studio.agent.chat_log import ChatFile
 from studio.agent.setup import Setup, content_hash
-from studio.agent.trace import Source
-from studio.evals.attempts import Attempt, Check, Way
+from studio.evals.attempts import AnswerMode, Attempt, Check
 from studio.evals.cases import CASES_FILE
 from studio.evals.outcomes import Outcome
 from studio.evals.picks import Picks
@@ -26,7 +26,7 @@ MOST_RUNS_OF_A_SKILL = 20
 MOST_BYTES = 100_000_000
 
 
-class Kind(StrEnum):
+class RunKind(StrEnum):
     TRIGGERS = "triggers"
     ANSWERS = "answers"
 
@@ -43,11 +43,11 @@ class Basis:
     descriptions: Mapping[str, str]
     test_files: str
 
-    def changes_since(self, old: "Basis", kind: Kind) -> str:
+    def changes_since(self, old: "Basis", kind: RunKind) -> str:
         """As a sentence, or empty. Picking depends on nothing in a skill but its name and description."""
-        now, then = (self.descriptions, old.descriptions) if kind is Kind.TRIGGERS else (self.hashes, old.hashes)
+        now, then = (self.descriptions, old.descriptions) if kind is RunKind.TRIGGERS else (self.hashes, old.hashes)
         edited = [name for name in now if name in then and now[name] != then[name]]
-        answers = kind is Kind.ANSWERS
+        answers = kind is RunKind.ANSWERS
         changed = {
             f"{'' if answers else 'the description of '}{listed(edited)}": bool(edited),
             "the list of skills": now.keys() != then.keys(),
@@ -85,7 +85,7 @@ def _digest(value: object) -> str:
 
 @dataclass(frozen=True)
 class Run:
-    kind: Kind
+    kind: RunKind
     skill: str
     """Its name at the time."""
     basis: Basis
@@ -101,7 +101,7 @@ class Run:
         results: list[Picks | Attempt] = [*self.picks.values(), *(tried[0] for tried in self.attempts.values())]
         return any(not result.problem for result in results)
 
-    def with_verdict(self, key: str, way: Way, sentence: str, verdict: Outcome | None) -> "Run":
+    def with_verdict(self, key: str, way: AnswerMode, sentence: str, verdict: Outcome | None) -> "Run":
         tried = [one.with_verdict(sentence, verdict) if one.way is way else one for one in self.attempts[key]]
         return replace(self, attempts={**self.attempts, key: tried})
 
@@ -110,7 +110,7 @@ class Results:
     def __init__(self, database: Path | None = None) -> None:
         self._database = database or usual_database()
 
-    def add(self, folder: Path, run: Run, sources: Iterable[Source]) -> Run:
+    def add(self, folder: Path, run: Run, sources: Iterable[ChatFile]) -> Run:
         """`sources` are the files whose content may be in the run."""
         with transaction(self._database) as database:
             row = (str(folder), run.kind, _as_record(run))
@@ -127,7 +127,7 @@ class Results:
         with transaction(self._database) as database:
             database.execute("UPDATE test_runs SET record = ? WHERE id = ?", (_as_record(run), run.id))
 
-    def last_two(self, folder: Path, kind: Kind) -> tuple[Run | None, Run | None]:
+    def last_two(self, folder: Path, kind: RunKind) -> tuple[Run | None, Run | None]:
         """The latest run, and the last before it that measured anything."""
         if not self._database.exists():
             return None, None
@@ -149,8 +149,10 @@ def _from_record(number: int, record: dict[str, Any]) -> Run:
 
     def attempt(saved: dict[str, Any]) -> Attempt:
         checks = tuple(map(check, saved["checks"]))
-        return replace(Attempt(**saved), way=Way(saved["way"]), steps=tuple(saved["steps"]), checks=checks)
+        return replace(Attempt(**saved), way=AnswerMode(saved["way"]), steps=tuple(saved["steps"]), checks=checks)
 
     picks = {query: Picks(**saved) for query, saved in record["picks"].items()}
     attempts = {key: list(map(attempt, tried)) for key, tried in record["attempts"].items()}
-    return Run(Kind(record["kind"]), record["skill"], Basis(**record["basis"]), picks, attempts, record["time"], number)
+    return Run(
+        RunKind(record["kind"]), record["skill"], Basis(**record["basis"]), picks, attempts, record["time"], number
+    )

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from studio.checks import Report, check_workspace
 from studio.errors import StudioError, explained
-from studio.export.plan import Archive, Plan, entries_of, skill_folders, without_earlier_sheet
-from studio.export.sources import exported_from_elsewhere, remember_sources
-from studio.export.toolkit import plan_toolkit
-from studio.export.writing import write_plan
+from studio.export.plan import Archive, ExportPlan, entries_of, skill_folders, without_earlier_sheet
+from studio.export.toolkit.export_log import exported_from_elsewhere, remember_sources
+from studio.export.toolkit.project import plan_toolkit
+from studio.export.writer import write_plan
 from studio.package import Package
 from studio.package.app import App, completed_details
 from studio.progress import Progress, silently
-from studio.skill.exported import EXPORT_RECORD, ExportRecord, read_export_record
+from studio.skill.export_record import EXPORT_RECORD, ExportRecord, read_export_record
 from studio.skill.workspace import Workspace, is_skill_folder
 from studio.targets import Layout, Target, load_target
 
@@ -29,14 +29,14 @@ class Export:
     def packages(self) -> list[Package]:
         return [skill.package for skill in self.report.skills]
 
-    def plan(self, destination: Path, lay_out: Callable[[Path], Plan] | None = None) -> Plan:
+    def plan(self, destination: Path, lay_out: Callable[[Path], ExportPlan] | None = None) -> ExportPlan:
         """Laid out as the target wants it, unless `lay_out` is given."""
         destination = destination.expanduser().resolve()
         with explained(f"read {destination}"):
             plan = lay_out(destination) if lay_out else without_earlier_sheet(self._lay_out(destination))
         return _kept_apart(plan, [skill.folder for skill in self.workspace.skills])
 
-    def _lay_out(self, destination: Path) -> Plan:
+    def _lay_out(self, destination: Path) -> ExportPlan:
         limits = self.target.limits
         if self.target.layout is Layout.TOOLKIT:
             app = App(completed_details(self.workspace.settings), self.packages)
@@ -45,7 +45,7 @@ class Export:
         if self.target.layout is Layout.FOLDERS:
             return _without_replacing_others(plan_folders(self.packages, destination))
         zips = {f"{p.name}.zip": Archive(entries_of(p, p.prefix), limits.zipped_bytes) for p in self.packages}
-        return Plan(destination, zips)
+        return ExportPlan(destination, zips)
 
 
 def prepare_export(workspace: Workspace, target: Target, progress: Progress = silently) -> Export:
@@ -64,7 +64,7 @@ def prepare_handover(workspace: Workspace, progress: Progress = silently) -> Exp
 
 
 def write_export(
-    export: Export, plan: Plan, accepted_rules: Collection[str] = (), progress: Progress = silently
+    export: Export, plan: ExportPlan, accepted_rules: Collection[str] = (), progress: Progress = silently
 ) -> None:
     if blocking := export.report.blocking(accepted_rules):
         raise StudioError(f"Nothing was exported. {blocking[0].message}")
@@ -73,16 +73,16 @@ def write_export(
         remember_sources(plan.destination, {package.name: package.skill.folder for package in export.packages})
 
 
-def plan_folders(packages: Sequence[Package], destination: Path) -> Plan:
+def plan_folders(packages: Sequence[Package], destination: Path) -> ExportPlan:
     """A folder for each skill. Other skills in the destination stay, whoever put them there."""
     earlier = read_export_record(destination)
     folders = {package.name: package for package in packages}
     record = replace(earlier, folders=tuple(sorted({*earlier.folders, *folders})))
     ours = [path for path in earlier.folders if path in folders]
-    return Plan(destination, {**skill_folders(destination, folders, ours), EXPORT_RECORD: record.to_bytes()})
+    return ExportPlan(destination, {**skill_folders(destination, folders, ours), EXPORT_RECORD: record.to_bytes()})
 
 
-def _without_replacing_others(plan: Plan) -> Plan:
+def _without_replacing_others(plan: ExportPlan) -> ExportPlan:
     ours = read_export_record(plan.destination).folders
     for path in plan.outputs:
         if path not in ours and is_skill_folder(plan.destination / path):
@@ -93,7 +93,7 @@ def _without_replacing_others(plan: Plan) -> Plan:
     return plan
 
 
-def _kept_apart(plan: Plan, sources: Sequence[Path]) -> Plan:
+def _kept_apart(plan: ExportPlan, sources: Sequence[Path]) -> ExportPlan:
     """An export must never replace the author's skills, nor become part of one."""
     written = [(plan.destination / path).resolve() for path in plan.outputs]
     replaced, entered = set(written), {above for path in written for above in path.parents}

@@ -12,7 +12,7 @@ from studio.checks.finding import Finding, Severity
 from studio.checks.privacy.labels import sensitivity_labels
 from studio.checks.scripts import is_program
 from studio.export import Export
-from studio.export.plan import CONTENTS_SHEET, Plan
+from studio.export.plan import CONTENTS_SHEET, ExportPlan
 from studio.package.content import shipped_digest, shipped_size
 from studio.progress import Progress, silently
 from studio.wording import counted, file_size
@@ -38,8 +38,8 @@ _COLUMNS = (
 
 
 def with_contents_sheet(
-    plan: Plan, export: Export, accepted_rules: Collection[str] = (), progress: Progress = silently
-) -> Plan:
+    plan: ExportPlan, export: Export, accepted_rules: Collection[str] = (), progress: Progress = silently
+) -> ExportPlan:
     sheet = contents_sheet(export, accepted_rules, progress).encode(errors="replace")
     return replace(plan, outputs={**plan.outputs, CONTENTS_SHEET: sheet})
 

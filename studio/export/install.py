@@ -10,27 +10,27 @@ from pathlib import Path
 from studio.documents.text import decode
 from studio.errors import StudioError, explained
 from studio.export import Export, plan_folders, write_export
-from studio.export.plan import Plan, files_under
+from studio.export.plan import ExportPlan, files_under
 from studio.package import Package
 from studio.package.content import shipped_content
 from studio.progress import Progress, silently
-from studio.skill.exported import EXPORT_RECORD, read_export_record
-from studio.skill.reading import litter_reason
+from studio.skill.export_record import EXPORT_RECORD, read_export_record
+from studio.skill.reader import litter_reason
 
 AGENT_FOLDERS = {"agents": ".agents/skills", "claude": ".claude/skills", "github": ".github/skills"}
 _LARGEST_COMPARED = 200_000
 
 
-class Change(StrEnum):
+class FileStatus(StrEnum):
     ADDED = "added"
     CHANGED = "changed"
     REMOVED = "removed"
 
 
 @dataclass(frozen=True)
-class Difference:
+class InstalledFileChange:
     path: str
-    change: Change
+    change: FileStatus
     lines: str = ""
     """A unified diff, for a changed text that is short enough to read."""
 
@@ -39,14 +39,14 @@ class Difference:
 class SkillInstall:
     name: str
     is_new: bool
-    differences: tuple[Difference, ...]
+    differences: tuple[InstalledFileChange, ...]
     """From the copy that is there. Empty for a new skill, or for one that is up to date."""
 
 
 @dataclass(frozen=True)
 class Install:
     export: Export
-    plan: Plan
+    plan: ExportPlan
     skills: tuple[SkillInstall, ...]
 
     @property
@@ -91,19 +91,19 @@ def _compared(package: Package, folder: Path) -> SkillInstall:
     return SkillInstall(package.name, not there, tuple(_differences(package, folder, there)) if there else ())
 
 
-def _differences(package: Package, folder: Path, there: set[str]) -> Iterator[Difference]:
+def _differences(package: Package, folder: Path, there: set[str]) -> Iterator[InstalledFileChange]:
     found = []
     for file in package.files:
         if file.path not in there:
-            found.append(Difference(file.path, Change.ADDED))
+            found.append(InstalledFileChange(file.path, FileStatus.ADDED))
         elif os.path.islink(path := folder / file.path) or not path.is_file():
-            found.append(Difference(file.path, Change.CHANGED))
+            found.append(InstalledFileChange(file.path, FileStatus.CHANGED))
         elif (old := path.read_bytes()) != (new := shipped_content(file)):
-            found.append(Difference(file.path, Change.CHANGED, _changed_lines(old, new)))
+            found.append(InstalledFileChange(file.path, FileStatus.CHANGED, _changed_lines(old, new)))
     extra = sorted(there - {file.path for file in package.files})
     # What a script leaves behind when it runs is no reason to replace a copy, but is listed if that is replaced.
     if found or not all(any(map(litter_reason, path.split("/"))) for path in extra):
-        yield from (*found, *(Difference(path, Change.REMOVED) for path in extra))
+        yield from (*found, *(InstalledFileChange(path, FileStatus.REMOVED) for path in extra))
 
 
 def _changed_lines(old: bytes, new: bytes) -> str:

@@ -34,7 +34,7 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExportPlan:
     destination: Path
     outputs: Mapping[str, Content | Archive | Folder | None]
     """By path below the destination. None removes what is there."""
@@ -55,7 +55,7 @@ class Plan:
         return not output.over_others_work or content_of(new) == (self.destination / file).read_bytes()
 
 
-def without_earlier_sheet(plan: Plan) -> Plan:
+def without_earlier_sheet(plan: ExportPlan) -> ExportPlan:
     """It would stand beside files that it does not describe. Someone else's file of that name stays."""
     sheet = plan.destination / CONTENTS_SHEET
     is_ours = sheet.is_file() and not sheet.is_symlink() and _OUR_SHEET.search(sheet.read_bytes())

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from studio.documents.text import utf16_length
 from studio.package.content import PLAIN_TEXT_TYPES, shipped_size, zipped_content_size
-from studio.package.zipping import zip_size
-from studio.skill.model import SKILL_FILE, LeftOut, Skill, SkillFile
+from studio.package.zip_writer import zip_size
+from studio.skill.model import SKILL_FILE, LeftOutFile, Skill, SkillFile
 from studio.skill.paths import TESTS_FOLDER, is_own_record
 from studio.targets import Layout, Target
 
@@ -36,8 +36,10 @@ class Package:
         return (self.main, *self.companions)
 
     @cached_property
-    def left_out(self) -> tuple[LeftOut, ...]:
-        held_back = [LeftOut(file.path, why) for file in self.skill.files if (why := self._reason_to_leave_out(file))]
+    def left_out(self) -> tuple[LeftOutFile, ...]:
+        held_back = [
+            LeftOutFile(file.path, why) for file in self.skill.files if (why := self._reason_to_leave_out(file))
+        ]
         return tuple(sorted([*held_back, *self.skill.ignored], key=lambda item: item.path))
 
     def _chosen_out(self, path: str) -> bool:

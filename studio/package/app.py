@@ -10,7 +10,7 @@ from typing import Any
 
 from studio.documents.text import utf16_length
 from studio.package import Package
-from studio.package.zipping import compressed_size, zip_size
+from studio.package.zip_writer import compressed_size, zip_size
 from studio.resources import RESOURCES
 from studio.skill.settings import AgentDetails, Settings
 from studio.wording import shortened

@@ -7,7 +7,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from studio.documents.text import decode_exactly
-from studio.package.zipping import compressed_size
+from studio.package.zip_writer import compressed_size
 from studio.skill.model import SKILL_FILE, SkillFile
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from studio.documents.splice import Splice
 from studio.skill.changes import Change, changed_paths, rebased
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.saving import Saved
+from studio.skill.saving import SaveResult
 
 _PAUSE_THAT_ENDS_A_STEP, _LONGEST_STEP = 1.0, 5.0
 _MOST_STEPS, _MOST_BYTES = 2000, 100_000_000
@@ -87,7 +87,7 @@ class Draft:
         self._done.clear()
         self._undone.clear()
 
-    def adopt(self, sent: Skill, result: Saved) -> None:
+    def adopt(self, sent: Skill, result: SaveResult) -> None:
         """Take on what is on disk after `sent` was saved, keeping whatever has been typed since."""
         if changed_paths(sent, self.skill) & result.changed_outside:
             # Keep the old picture of those files, so that the next save finds the clash.

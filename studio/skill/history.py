@@ -18,7 +18,7 @@ MOST_AUTOMATIC_VERSIONS = 200
 _SECONDS_BETWEEN_VERSIONS = 300
 
 
-class Kind(StrEnum):
+class VersionKind(StrEnum):
     AUTOMATIC = "automatic"
     """Taken at each save. Each replaces the one before it until five minutes have passed."""
     BEFORE = "before"
@@ -30,7 +30,7 @@ class Kind(StrEnum):
     """Edits that could not be written to the skill's folder."""
 
 
-_ROUTINE = (Kind.AUTOMATIC, Kind.BEFORE)
+_ROUTINE = (VersionKind.AUTOMATIC, VersionKind.BEFORE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Version:
     id: int
     folder: Path
     time: float
-    kind: Kind
+    kind: VersionKind
     label: str
 
 
@@ -50,15 +50,18 @@ class History:
         self._clock = clock
         self._most_bytes = most_bytes
 
-    def record(self, skill: Skill, kind: Kind = Kind.AUTOMATIC, label: str = "") -> None:
+    def record(self, skill: Skill, kind: VersionKind = VersionKind.AUTOMATIC, label: str = "") -> None:
         if skill.unreadable:
             return
         digests = digests_of(skill)
         with transaction(self.path) as database:
             recent = _versions(database, "WHERE folder = ? ORDER BY id DESC LIMIT 2", str(skill.folder))
             unchanged = bool(recent) and _digests(database, recent[0].id) == digests
-            if unchanged and kind in _ROUTINE and recent[0].kind not in (Kind.UNSAVED, Kind.DELETED):
-                if (kind, recent[0].kind) == (Kind.BEFORE, Kind.AUTOMATIC):  # Or the next save would replace it.
+            if unchanged and kind in _ROUTINE and recent[0].kind not in (VersionKind.UNSAVED, VersionKind.DELETED):
+                if (kind, recent[0].kind) == (
+                    VersionKind.BEFORE,
+                    VersionKind.AUTOMATIC,
+                ):  # Or the next save would replace it.
                     relabel = "UPDATE versions SET kind = ?, label = ? WHERE id = ?"
                     database.execute(relabel, (kind, label, recent[0].id))
                 return
@@ -72,15 +75,17 @@ class History:
             _delete(database, [old.id for old in superseded])
             self._trim(database, skill.folder)
 
-    def _supersedes(self, kind: Kind, recent: list[Version], unchanged: bool) -> bool:
+    def _supersedes(self, kind: VersionKind, recent: list[Version], unchanged: bool) -> bool:
         latest = recent[0]
-        if latest.kind is Kind.UNSAVED:
-            return unchanged or (kind is Kind.UNSAVED and self._clock() - latest.time < _SECONDS_BETWEEN_VERSIONS)
-        if latest.kind is not Kind.AUTOMATIC:
+        if latest.kind is VersionKind.UNSAVED:
+            return unchanged or (
+                kind is VersionKind.UNSAVED and self._clock() - latest.time < _SECONDS_BETWEEN_VERSIONS
+            )
+        if latest.kind is not VersionKind.AUTOMATIC:
             return False
         still_typing = self._clock() - latest.time < _SECONDS_BETWEEN_VERSIONS
         close_to_previous = len(recent) == 2 and latest.time - recent[1].time < _SECONDS_BETWEEN_VERSIONS
-        return unchanged or (kind is Kind.AUTOMATIC and still_typing and close_to_previous)
+        return unchanged or (kind is VersionKind.AUTOMATIC and still_typing and close_to_previous)
 
     def _trim(self, database: sqlite3.Connection, folder: Path) -> None:
         """The oldest go first, automatic ones before any that the author made. The newest always stays."""
@@ -159,7 +164,7 @@ def _erase_test_runs(database: sqlite3.Connection, which: str, **values: str) ->
 
 def _versions(database: sqlite3.Connection, clauses: str, *values: str) -> list[Version]:
     rows = database.execute(f"SELECT id, folder, time, kind, label FROM versions {clauses}", values)
-    return [Version(number, Path(folder), when, Kind(kind), label) for number, folder, when, kind, label in rows]
+    return [Version(number, Path(folder), when, VersionKind(kind), label) for number, folder, when, kind, label in rows]
 
 
 def _digests(database: sqlite3.Connection, version: int) -> Mapping[str, str]:

@@ -24,7 +24,7 @@ _LOOKS_LIKE_A_FILE = re.compile(r"[^<>*?\"|]*[^\s./\\]\.[A-Za-z]\w{0,7}")
 _HAS_SCHEME = re.compile(r"(?!file:)[A-Za-z][A-Za-z0-9+.-]+:|//")
 
 
-class Form(Enum):
+class MentionForm(Enum):
     LINK = auto()
     CODE = auto()
     BARE = auto()
@@ -35,7 +35,7 @@ class Mention(NamedTuple):
     end: int
     path: str
     """As written, with `%20` as a space and without a `#section`."""
-    form: Form
+    form: MentionForm
 
 
 def mentions(text: str) -> Iterator[Mention]:
@@ -70,9 +70,11 @@ def _mentions_in(source: str) -> tuple[Mention, ...]:
             if written and (
                 match[0].startswith("](") or _DEFINITION.search(source, max(start - 300, 0), match.start())
             ):
-                found.append(Mention(start, start + len(written), unquote(written), Form.LINK))
+                found.append(Mention(start, start + len(written), unquote(written), MentionForm.LINK))
         elif _LOOKS_LIKE_A_FILE.fullmatch(written):
-            found.append(Mention(start, match.end(kind), written, Form.CODE if kind == "code" else Form.BARE))
+            found.append(
+                Mention(start, match.end(kind), written, MentionForm.CODE if kind == "code" else MentionForm.BARE)
+            )
     return tuple(found)
 
 

@@ -43,7 +43,7 @@ class SkillFile:
 
 
 @dataclass(frozen=True)
-class LeftOut:
+class LeftOutFile:
     path: str
     reason: str
     expected: bool = True
@@ -69,7 +69,7 @@ class Skill:
     files: tuple[SkillFile, ...] = ()
     main_file: str = SKILL_FILE
     """As spelled on disk: `skill.md` and `SKILL.md.txt` open too."""
-    ignored: tuple[LeftOut, ...] = ()
+    ignored: tuple[LeftOutFile, ...] = ()
     """Things in the folder that are no part of the skill and are never read."""
     choices: Choices = Choices()
     unreadable: str = ""

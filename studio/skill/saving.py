@@ -1,22 +1,25 @@
-"""Writes a skill's edits to its folder, without overwriting what another program has changed."""
+"""Saving with a safety net: what is replaced, and what cannot be written, both go into the history."""
 
+import logging
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.documents.text import encode_like
 from studio.errors import StudioError, explained
 from studio.skill.changes import changed_files, changed_paths, rebased
-from studio.skill.exported import is_inner_path
+from studio.skill.export_record import is_inner_path
+from studio.skill.history import History, VersionKind
 from studio.skill.model import SKILL_FILE, Choices, Skill
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.skill.settings import settings_folder, update_settings
 from studio.store.files import remove_abandoned_files, rename, scratch_folder, write_file
 
 
 @dataclass(frozen=True)
-class Saved:
+class SaveResult:
     on_disk: Skill
     changed_outside: frozenset[str]
     """Paths that another program had changed."""
@@ -31,12 +34,12 @@ class ConflictError(StudioError):
         self.paths = paths
 
 
-def save_skill(base: Skill, edited: Skill, root: Path) -> Saved:
+def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
     """Write what `edited` changes in `base`, the skill as it was last read. `root` is the folder that was opened."""
     on_disk = read_skill(base.folder, base.choices)
     outside = frozenset(changed_paths(base, on_disk))
     if edited == base:
-        return Saved(on_disk, outside)
+        return SaveResult(on_disk, outside)
     if on_disk.unreadable:
         raise StudioError(on_disk.unreadable)
     clashes = [
@@ -47,7 +50,7 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> Saved:
     merged = rebased(edited, base, on_disk)
     _write_files(on_disk, merged)
     _move_and_record(on_disk, merged, root)
-    return Saved(read_skill(merged.folder, merged.choices), outside)
+    return SaveResult(read_skill(merged.folder, merged.choices), outside)
 
 
 def after_failed_save(base: Skill, edited: Skill) -> Skill:
@@ -149,3 +152,60 @@ def create_skill(skill: Skill, root: Path) -> Skill:
 def forget_skill(skill: Skill, root: Path) -> None:
     """Drop the choices about a skill whose folder is gone."""
     update_settings(settings_folder(skill.folder, root), lambda kept: kept.with_choices(skill.folder, Choices()))
+
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SaveFailure:
+    error: StudioError
+    in_history: bool
+    """Whether the edits can be recovered after the app has closed."""
+    base: Skill
+    """What the next attempt starts from."""
+
+
+def save_with_history(
+    base: Skill, edited: Skill, root: Path, history: History, keep_base: bool
+) -> SaveResult | SaveFailure:
+    changed = edited != base
+    if changed and keep_base:
+        with history_may_fail():
+            history.record(read_skill(base.folder), VersionKind.BEFORE, "Before a change")
+    try:
+        saved = save_skill(base, edited, root)
+    except StudioError as error:
+        return _not_saved(error, base, edited, history)
+    except Exception:  # Whatever the cause, the edits are kept and the author is told.
+        log.exception("A save failed")
+        return _not_saved(StudioError("Something went wrong in Skill Studio."), base, edited, history)
+    with history_may_fail():
+        if edited.folder != base.folder:
+            history.follow_rename(base.folder, edited.folder)
+        if changed:
+            history.record(saved.on_disk)
+    return saved
+
+
+def _not_saved(error: StudioError, base: Skill, edited: Skill, history: History) -> SaveFailure:
+    with suppress(StudioError):
+        base = after_failed_save(base, edited)
+    with history_may_fail():
+        history.record(replace(still_readable(edited), folder=base.folder), VersionKind.UNSAVED)
+        return SaveFailure(error, True, base)
+    return SaveFailure(error, False, base)
+
+
+def still_readable(skill: Skill) -> Skill:
+    """Without the files that have gone from the disk since it was read."""
+    return replace(skill, files=tuple(f for f in skill.files if isinstance(f.source, bytes) or f.source.is_file()))
+
+
+@contextmanager
+def history_may_fail() -> Iterator[None]:
+    """A history that cannot be written must not stop the skill from being saved. Its own page shows the cause."""
+    try:
+        yield
+    except Exception:
+        log.warning("The history was not updated", exc_info=True)

@@ -18,7 +18,7 @@ _NEVER_TEXT = frozenset({"pdf", "rtf", "doc", "xls", "ppt", "docx", "xlsx", "ppt
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
     path: str
     span: tuple[int, int]
     line: str
@@ -40,12 +40,12 @@ def _text_files(skill: Skill) -> Iterator[tuple[str, str]]:
     return ((path, text) for path in written if (text := editable_text(skill, path)))
 
 
-def hits(skill: Skill, pattern: re.Pattern[str]) -> Iterator[Hit]:
+def hits(skill: Skill, pattern: re.Pattern[str]) -> Iterator[SearchHit]:
     for found in pattern.finditer(skill.description):
-        yield Hit(SKILL_FILE, (0, 0), _around(skill.description, found), "description")
+        yield SearchHit(SKILL_FILE, (0, 0), _around(skill.description, found), "description")
     for path, text in [(SKILL_FILE, skill.text), *_text_files(skill)]:
         for found in pattern.finditer(text, skill.body_start if path == SKILL_FILE else 0):
-            yield Hit(path, found.span(), _around(text, found))
+            yield SearchHit(path, found.span(), _around(text, found))
 
 
 def _around(text: str, found: re.Match[str]) -> str:

@@ -18,7 +18,7 @@ from studio.wording import listed, shortened
 
 
 @dataclass(frozen=True)
-class Part:
+class Excerpt:
     """One section, a run of short ones, or a stretch of text that has no heading of its own."""
 
     start: int
@@ -53,7 +53,7 @@ def title_of(heading: Heading) -> str:
     return " ".join(heading.title.split())
 
 
-def with_parts_moved(skill: Skill, parts: Iterable[Part]) -> Skill:
+def with_parts_moved(skill: Skill, parts: Iterable[Excerpt]) -> Skill:
     body = skill.body
     definitions = outline(body).definitions
     kept, done = [], 0
@@ -97,5 +97,5 @@ def with_section_moved(skill: Skill, offset: int) -> tuple[Skill, str]:
     if not section:
         raise StudioError("Put the cursor under a heading first. A section runs from one heading to the next.")
     heading, end = section
-    part = Part(heading.offset, body[heading.offset : end], title_of(heading), heading.level)
+    part = Excerpt(heading.offset, body[heading.offset : end], title_of(heading), heading.level)
     return with_parts_moved(skill, [part]), free_path(skill, part.path)

@@ -12,7 +12,7 @@ import yaml
 from studio.documents.text import decode
 from studio.errors import StudioError, explained
 from studio.skill.model import Choices
-from studio.skill.reading import WORKSPACE_FILE
+from studio.skill.reader import WORKSPACE_FILE
 from studio.store.files import write_file
 
 FORMAT = 1

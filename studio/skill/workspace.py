@@ -8,9 +8,9 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.progress import Progress, silently
-from studio.skill.exported import EXPORT_RECORD, read_export_record
+from studio.skill.export_record import EXPORT_RECORD, read_export_record
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.reading import WORKSPACE_FILE, is_link, litter_reason, main_file_among, read_skill
+from studio.skill.reader import WORKSPACE_FILE, is_link, litter_reason, main_file_among, read_skill
 from studio.skill.settings import Settings, read_settings, settings_folder
 from studio.store.folders import is_personal_folder
 

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from PySide6.QtGui import QKeySequence
 
-from studio.ui.look.theme import THEMES
+from studio.ui.widgets.theme import THEMES
 
 _Key = QKeySequence.StandardKey
 

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from studio.resources import RESOURCES
 from studio.store.folders import data_folder
 from studio.store.preferences import Preferences
-from studio.ui.look.messages import tell
-from studio.ui.look.theme import Theme
+from studio.ui.widgets.messages import tell
+from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 from studio.ui.worker import Worker
 
@@ -105,8 +105,8 @@ def survive(window: MainWindow, error: BaseException, trace: TracebackType | Non
         return
     try:
         if window.open_bench:
-            window.desk.saver.flush()
-        saved = not window.open_bench or window.desk.saver.all_saved
+            window.context.saver.flush()
+        saved = not window.open_bench or window.context.saver.all_saved
     except Exception as second:
         _log(second)
         saved = False

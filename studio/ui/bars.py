@@ -10,21 +10,21 @@ from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QProgressBar
 from studio.checks.finding import Severity
 from studio.checks.meters import Meter
 from studio.targets import all_targets
-from studio.ui.look.layouts import STRETCH, row
-from studio.ui.look.marking import literal, named, tip, with_role
-from studio.ui.look.messages import attempt
-from studio.ui.look.widgets import action_button, button, label
-from studio.ui.model import Desk
-from studio.ui.model.sharing import Sharing
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.mcp_share import McpShare
+from studio.ui.widgets.controls import action_button, button, label
+from studio.ui.widgets.layouts import STRETCH, row
+from studio.ui.widgets.messages import attempt
+from studio.ui.widgets.properties import literal, named, tip, with_role
 from studio.wording import shortened
 
 _COUNT_WORDS = {Severity.ERROR: "must be fixed", Severity.REVIEW: "to decide", Severity.WARNING: "to consider"}
 
 
 class TopBar(QFrame):
-    def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, context: WorkspaceContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.title = button("", role="heading")
         self.title.setMenu(menu := QMenu(self.title))
         menu.addActions([actions[name] for name in ("agent-details", "open", "close")])
@@ -49,25 +49,25 @@ class TopBar(QFrame):
         )
         with_role(self, "ruled")
         self.target.activated.connect(lambda: attempt(self, self._choose_target))
-        desk.session.settings_changed.connect(self._show)
-        desk.saver.state_changed.connect(self._show_state)
+        context.session.settings_changed.connect(self._show)
+        context.saver.state_changed.connect(self._show_state)
         self._show()
 
     def _choose_target(self) -> None:
         chosen = self.target.currentData()
         try:
-            self._desk.session.update_settings(lambda settings: replace(settings, target=chosen))
+            self._context.session.update_settings(lambda settings: replace(settings, target=chosen))
         finally:
             self._show()
 
     def _show(self) -> None:
-        session = self._desk.session
+        session = self._context.session
         self.title.setText(literal(shortened(" ".join(session.workspace.title.split()), 40)))
         self.title.setToolTip(tip(str(session.root)))
         self.target.setCurrentIndex(self.target.findData(session.target.id))
 
     def _show_state(self) -> None:
-        saver = self._desk.saver
+        saver = self._context.saver
         self.state.setText("Not saved" if saver.problems else "Saved" if saver.all_saved else "Saving…")
 
 
@@ -89,13 +89,17 @@ class MeterView(QFrame):
 
 class StatusBar(QFrame):
     def __init__(
-        self, desk: Desk, go_to_findings: Callable[[], object], sharing: Sharing, open_sharing: Callable[[], object]
+        self,
+        context: WorkspaceContext,
+        go_to_findings: Callable[[], object],
+        sharing: McpShare,
+        open_sharing: Callable[[], object],
     ) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.counts = {kind: button("", go_to_findings, "quiet") for kind in (*Severity, "good", "waiting")}
         for kind, count in self.counts.items():
-            desk.theme.adorn(count, kind, "muted" if kind == "waiting" else kind)
+            context.theme.adorn(count, kind, "muted" if kind == "waiting" else kind)
             count.hide()
         self.meters: list[MeterView] = []
         self._meter_row = row()
@@ -104,18 +108,18 @@ class StatusBar(QFrame):
         sharing.changed.connect(self._show_sharing)
         self.setLayout(row(*self.counts.values(), STRETCH, self.shared, self._meter_row, margins=(10, 1, 16, 1)))
         with_role(self, "bottom").setMinimumHeight(30)
-        desk.checker.checked.connect(self._show)
+        context.checker.checked.connect(self._show)
 
     def _show_sharing(self) -> None:
         self.shared.setText(self._sharing.summary)
         self.shared.setVisible(self._sharing.wanted)
 
     def _show(self) -> None:
-        checker = self._desk.checker
+        checker = self._context.checker
         found = Counter(finding.severity for finding in checker.findings)
         texts: dict[str, str] = {severity: f"{found[severity]:,} {_COUNT_WORDS[severity]}" for severity in found}
         texts |= {"good": "This skill is ready"} if checker.report and not found else {}
-        texts |= {"waiting": "Checking…"} if self._desk.session.draft and not checker.report else {}
+        texts |= {"waiting": "Checking…"} if self._context.session.draft and not checker.report else {}
         for kind, count in self.counts.items():
             count.setText(texts.get(kind, ""))
             count.setVisible(kind in texts)

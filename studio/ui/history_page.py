@@ -5,51 +5,51 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from studio.skill.history import Kind, Version
-from studio.ui.commands.recovery import erase_a_file, name_version, restore_version, when
-from studio.ui.look.differences import skill_differences
-from studio.ui.look.keys import starts_at
-from studio.ui.look.layouts import STRETCH, column, row
-from studio.ui.look.lists import list_box
-from studio.ui.look.marking import with_role
-from studio.ui.look.texts import RichText
-from studio.ui.look.widgets import button, label
-from studio.ui.model import Desk
+from studio.skill.history import Version, VersionKind
+from studio.ui.commands.history import erase_a_file, name_version, restore_version, when
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.diff_html import skill_differences
+from studio.ui.widgets.keyboard import starts_at
+from studio.ui.widgets.layouts import STRETCH, column, row
+from studio.ui.widgets.lists import list_box
+from studio.ui.widgets.properties import with_role
+from studio.ui.widgets.text_boxes import RichText
 from studio.ui.worker import Worker
 
 _KINDS = {
-    Kind.AUTOMATIC: "Saved automatically",
-    Kind.BEFORE: "{}",
-    Kind.NAMED: "★ {}",
-    Kind.EXPORT: "Exported for {}",
-    Kind.DELETED: "Before it was deleted",
-    Kind.UNSAVED: "Edits that could not be saved",
+    VersionKind.AUTOMATIC: "Saved automatically",
+    VersionKind.BEFORE: "{}",
+    VersionKind.NAMED: "★ {}",
+    VersionKind.EXPORT: "Exported for {}",
+    VersionKind.DELETED: "Before it was deleted",
+    VersionKind.UNSAVED: "Edits that could not be saved",
 }
 
 
 class HistoryPage(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
-        self._desk, self._session = desk, desk.session
+        self._context, self._session = context, context.session
         self.versions: list[Version] = []
         self._lister, self._worker = Worker(self), Worker(self)
         self.list = list_box("Versions", maximumWidth=230, wordWrap=True)
         self.caption = label(role="muted", wrap=True)
-        self.differences = with_role(RichText(desk.theme, "Changes since this version"), "box")
+        self.differences = with_role(RichText(context.theme, "Changes since this version"), "box")
         self.restore = button("Restore this version", self._restore, "primary")
-        name = button("Name the current version…", partial(name_version, self, desk))
-        erase = button("Erase a file for good…", partial(erase_a_file, self, desk))
+        name = button("Name the current version…", partial(name_version, self, context))
+        erase = button("Erase a file for good…", partial(erase_a_file, self, context))
         detail = column(row(self.caption, self.restore, grow=self.caption), self.differences, grow=self.differences)
         both = row(self.list, detail, spacing=12, grow=detail)
         self.setLayout(column(row(name, erase, STRETCH), both, margins=(20, 14, 20, 16), spacing=12, grow=both))
         starts_at(self, self.list)
         self.list.currentRowChanged.connect(self._compare)
-        desk.session.opened.connect(self._start_afresh)
-        desk.saver.saved.connect(self._load)
+        context.session.opened.connect(self._start_afresh)
+        context.saver.saved.connect(self._load)
         self._start_afresh()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._desk.saver.save_all()
+        self._context.saver.save_all()
         self._load()
 
     def _start_afresh(self) -> None:
@@ -96,4 +96,4 @@ class HistoryPage(QFrame):
 
     def _restore(self) -> None:
         if version := self._chosen():
-            restore_version(self, self._desk, version)
+            restore_version(self, self._context, version)

@@ -6,19 +6,19 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from studio.skill.draft import Draft
-from studio.skill.history import Kind, Version
+from studio.skill.history import Version, VersionKind
 from studio.skill.saving import ConflictError
-from studio.ui.look.layouts import clear, column, frame, row
-from studio.ui.look.widgets import button, label
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.layouts import clear, column, frame, row
 
 Choices = dict[str, Callable[[], object]]
 
 
 class Notices(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._asked: Draft | None = None
         self._others: dict[str, tuple[str, Choices]] = {}
         self.message, self._buttons = label(wrap=True), row()
@@ -29,8 +29,8 @@ class Notices(QFrame):
             )
         )
         self.hide()
-        desk.saver.state_changed.connect(self._show)
-        desk.session.opened.connect(self._look_for_unsaved)
+        context.saver.state_changed.connect(self._show)
+        context.session.opened.connect(self._look_for_unsaved)
         self._look_for_unsaved()
 
     def post(self, topic: str, message: str = "", choices: Choices | None = None) -> None:
@@ -40,26 +40,31 @@ class Notices(QFrame):
         self._show()
 
     def _look_for_unsaved(self) -> None:
-        desk, draft = self._desk, self._desk.session.draft
+        context, draft = self._context, self._context.session.draft
         if draft and draft is not self._asked:
             self._asked = draft
             self.post("unsaved")
-            versions = partial(desk.session.history.versions, draft.saved.folder)
-            desk.saver.disk.run(versions, partial(self._offer_unsaved, draft), lambda error: None)
+            versions = partial(context.session.history.versions, draft.saved.folder)
+            context.saver.disk.run(versions, partial(self._offer_unsaved, draft), lambda error: None)
 
     def _offer_unsaved(self, draft: Draft, versions: list[Version]) -> None:
-        desk = self._desk
-        if not versions or versions[0].kind is not Kind.UNSAVED or draft is not desk.session.draft or draft.unsaved:
+        context = self._context
+        if (
+            not versions
+            or versions[0].kind is not VersionKind.UNSAVED
+            or draft is not context.session.draft
+            or draft.unsaved
+        ):
             return
-        from studio.ui.commands import recovery
+        from studio.ui.commands import history
 
         def choose(restore: bool) -> None:
             self.post("unsaved")
-            desk.saver.record(draft, Kind.BEFORE, "As it was opened")  # So they are no longer the latest.
+            context.saver.record(draft, VersionKind.BEFORE, "As it was opened")  # So they are no longer the latest.
             if restore:
-                recovery.restore_version(self, desk, versions[0])
+                history.restore_version(self, context, versions[0])
 
-        message = f"Some edits could not be saved ({recovery.when(versions[0])}). They were kept for you."
+        message = f"Some edits could not be saved ({history.when(versions[0])}). They were kept for you."
         self.post(
             "unsaved",
             message,
@@ -67,14 +72,14 @@ class Notices(QFrame):
         )
 
     def _most_urgent(self) -> tuple[str, Choices]:
-        desk = self._desk
-        for draft, problem in desk.saver.problems.items():
-            from studio.ui.commands import recovery
+        context = self._context
+        for draft, problem in context.saver.problems.items():
+            from studio.ui.commands import history
 
             name = draft.skill.folder.name
             if isinstance(problem.error, ConflictError):
                 return f"{name}: {problem.error}", {
-                    "Compare and choose…": partial(recovery.settle_conflict, self, desk, draft)
+                    "Compare and choose…": partial(history.settle_conflict, self, context, draft)
                 }
             safety = (
                 "Your edits are kept in the history."
@@ -82,8 +87,8 @@ class Notices(QFrame):
                 else "Keep this window open, or save a copy."
             )
             choices: Choices = {
-                "Try again": desk.saver.save_all,
-                "Save a copy…": partial(recovery.save_copy, self, desk, draft),
+                "Try again": context.saver.save_all,
+                "Save a copy…": partial(history.save_copy, self, context, draft),
             }
             return f"{name} is not saved. {problem.error} {safety}", choices
         return next(iter(self._others.values()), ("", {}))

@@ -8,10 +8,10 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QStackedWidget, QToolButton, QWidget
 
-from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
-from studio.ui.look.marking import named
-from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import button, label
+from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.widgets.properties import named
+from studio.ui.widgets.theme import Theme
 from studio.wording import shortened
 
 _OPENING_MS = 1500

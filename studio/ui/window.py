@@ -11,18 +11,17 @@ from PySide6.QtWidgets import QMainWindow
 
 from studio.errors import StudioError
 from studio.progress import Progress
-from studio.store.preferences import Preferences
-from studio.store.recent import recent_workspaces, remember_workspace
+from studio.store.preferences import Preferences, recent_workspaces, remember_workspace
 from studio.ui.actions import ACTIONS, MENUS, Action, Needs
-from studio.ui.look.keys import tab_as_it_reads
-from studio.ui.look.marking import tip
-from studio.ui.look.messages import ask, attempt, tell
-from studio.ui.look.theme import Theme
 from studio.ui.welcome import Opening, Welcome
+from studio.ui.widgets.keyboard import tab_as_it_reads
+from studio.ui.widgets.messages import ask, attempt, tell
+from studio.ui.widgets.properties import tip
+from studio.ui.widgets.theme import Theme
 
 if TYPE_CHECKING:
     from studio.skill.workspace import Workspace
-    from studio.ui.model import Desk
+    from studio.ui.state.context import WorkspaceContext
     from studio.ui.workbench import Workbench
 
 _FRAME = QSize(0, 40)  # The title bar, which would push the status bar off a small screen.
@@ -55,8 +54,8 @@ class MainWindow(QMainWindow):
         return self.open_bench
 
     @property
-    def desk(self) -> "Desk":
-        return self.bench.desk
+    def context(self) -> "WorkspaceContext":
+        return self.bench.context
 
     def _make(self, action: Action) -> QAction:
         made = QAction(action.text, self, checkable=action.checkable)
@@ -82,7 +81,7 @@ class MainWindow(QMainWindow):
 
     def update_actions(self) -> None:
         bench = self.open_bench
-        draft = bench.desk.session.draft if bench else None
+        draft = bench.context.session.draft if bench else None
         writing = bench and bench.write.pane.writes_markdown and bench.tabs.currentWidget() is bench.write
         met = {
             Needs.NOTHING: True,
@@ -98,7 +97,7 @@ class MainWindow(QMainWindow):
             if action.id.startswith("theme-"):
                 self.commands[action.id].setChecked(action.id == f"theme-{self.theme.choice}")
         self.commands["leave-out"].setChecked(
-            bool(bench and draft and bench.desk.session.path in draft.skill.choices.left_out)
+            bool(bench and draft and bench.context.session.path in draft.skill.choices.left_out)
         )
 
     def show_welcome(self, opening: str = "") -> None:
@@ -134,7 +133,7 @@ class MainWindow(QMainWindow):
             tell(self, str(error))
 
         if self.open_bench:
-            self.desk.saver.flush()
+            self.context.saver.flush()
         run_with_progress(self, "Opening", read, show, fail)
 
     def show_workspace(self, workspace: "Workspace", then: Callable[[], object] | None = None) -> None:
@@ -143,14 +142,14 @@ class MainWindow(QMainWindow):
         bench = self.open_bench = Workbench(workspace, self.theme, self.preferences, self.commands)
         self.setCentralWidget(bench)
         for signal in (
-            bench.desk.session.opened,
+            bench.context.session.opened,
             bench.write.pane.view_changed,
             bench.tabs.currentChanged,
             bench.sidebar.files.chosen,
         ):
             signal.connect(self.update_actions)
-        bench.desk.session.changed.connect(self._follow_edit)
-        bench.desk.session.settings_changed.connect(self._remember)
+        bench.context.session.changed.connect(self._follow_edit)
+        bench.context.session.settings_changed.connect(self._remember)
         bench.write.pane.editor.files_pasted.connect(lambda names: self.take_files([Path(name) for name in names]))
         bench.write.pane.focus()
         self._remember()
@@ -159,11 +158,11 @@ class MainWindow(QMainWindow):
             then()
 
     def _follow_edit(self) -> None:
-        draft = self.desk.session.draft if self.open_bench else None
+        draft = self.context.session.draft if self.open_bench else None
         self.commands["redo"].setEnabled(bool(draft and draft.can_redo))
 
     def _remember(self) -> None:
-        session = self.desk.session
+        session = self.context.session
         self.setWindowTitle(f"{session.workspace.title.replace('[*]', '')} – Skill Studio")
         remember_workspace(self.preferences, session.root, session.workspace.title)
 
@@ -177,8 +176,8 @@ class MainWindow(QMainWindow):
             then()
 
         if self.open_bench:
-            self.desk.saver.flush()
-        problems = self.desk.saver.problems if self.open_bench else {}
+            self.context.saver.flush()
+        problems = self.context.saver.problems if self.open_bench else {}
         if not problems:
             leave()
             return True
@@ -189,7 +188,7 @@ class MainWindow(QMainWindow):
         return False
 
     def take_files(self, paths: list[Path]) -> None:
-        from studio.ui.commands.opening import take_files
+        from studio.ui.commands.workspace import take_files
 
         attempt(self, lambda: take_files(self, paths))
 
@@ -201,7 +200,7 @@ class MainWindow(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.ActivationChange and self.open_bench:
-            (self.desk.saver.rescan if self.isActiveWindow() else self.desk.saver.save_now)()
+            (self.context.saver.rescan if self.isActiveWindow() else self.context.saver.save_now)()
         super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -13,24 +13,24 @@ from studio.store.preferences import Preferences
 from studio.ui.async_loop import AsyncLoop
 from studio.ui.bars import StatusBar, TopBar
 from studio.ui.dialogs.progress import Job
-from studio.ui.look.areas import LazyPage
-from studio.ui.look.keys import focus_in
-from studio.ui.look.layouts import STRETCH, column, frame, row
-from studio.ui.look.marking import named
-from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import button, label
-from studio.ui.model import Desk
-from studio.ui.model.checker import Checker
-from studio.ui.model.in_use import ModelInUse
-from studio.ui.model.places import Place
-from studio.ui.model.saver import Saver
-from studio.ui.model.session import Session
-from studio.ui.model.sharing import Sharing
+from studio.ui.editor.page import WritePage
+from studio.ui.importer.source_watcher import SourceWatcher
 from studio.ui.notices import Notices
-from studio.ui.side.preview import Preview
+from studio.ui.preview.page import Preview
 from studio.ui.sidebar.panel import Sidebar
-from studio.ui.starting.watching import SourceWatch
-from studio.ui.write.page import WritePage
+from studio.ui.state.checker import Checker
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.current_model import CurrentModel
+from studio.ui.state.mcp_share import McpShare
+from studio.ui.state.places import Place
+from studio.ui.state.saver import Saver
+from studio.ui.state.session import Session
+from studio.ui.widgets.containers import LazyPage
+from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.keyboard import focus_in
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
+from studio.ui.widgets.properties import named
+from studio.ui.widgets.theme import Theme
 
 _PANEL_WIDTHS = [224, 732, 410]
 
@@ -42,16 +42,16 @@ class Workbench(QFrame):
         super().__init__()
         session = Session(self, workspace, History())
         session.draft = session.draft_in(Path(preferences.get("last_skill", ""))) or session.draft
-        services = Saver(session), Checker(session), ModelInUse(session), AsyncLoop(session)
-        desk = self.desk = Desk(session, *services, theme, preferences)
-        self.top, self.notices, self.sidebar = TopBar(desk, actions), Notices(desk), Sidebar(desk, actions)
-        self.write, self.preview = WritePage(desk, actions), Preview(desk)
-        self.tests = LazyPage(lambda: _tests_page(desk))
-        self.history = LazyPage(lambda: _history_page(desk))
-        self.agent_view = LazyPage(lambda: _agent_view(desk))
-        self.chat = LazyPage(lambda: _chat_page(desk))
-        self.sharing = Sharing(desk)
-        self.status = StatusBar(desk, self.show_findings, self.sharing, actions["share"].trigger)
+        services = Saver(session), Checker(session), CurrentModel(session), AsyncLoop(session)
+        context = self.context = WorkspaceContext(session, *services, theme, preferences)
+        self.top, self.notices, self.sidebar = TopBar(context, actions), Notices(context), Sidebar(context, actions)
+        self.write, self.preview = WritePage(context, actions), Preview(context)
+        self.tests = LazyPage(lambda: _tests_page(context))
+        self.history = LazyPage(lambda: _history_page(context))
+        self.agent_view = LazyPage(lambda: _agent_view(context))
+        self.chat = LazyPage(lambda: _chat_page(context))
+        self.sharing = McpShare(context)
+        self.status = StatusBar(context, self.show_findings, self.sharing, actions["share"].trigger)
         self.tabs = _tabs("Pages", {"Write": self.write, "Tests": self.tests, "History": self.history})
         self.side = _tabs(
             "Views", {"Preview": self.preview, "What the agent sees": self.agent_view, "Test chat": self.chat}
@@ -73,7 +73,7 @@ class Workbench(QFrame):
         session.opened.connect(self._show_middle)
         session.revealed.connect(self._reveal)
         self._show_middle()
-        SourceWatch(self)
+        SourceWatcher(self)
 
     def show_page(self, page: QWidget) -> None:
         (self.tabs if self.tabs.indexOf(page) >= 0 else self.side).setCurrentWidget(page)
@@ -96,25 +96,25 @@ class Workbench(QFrame):
             focus_in(following)
 
     def stop(self) -> None:
-        draft = self.desk.session.draft
-        self.desk.preferences.set(
+        draft = self.context.session.draft
+        self.context.preferences.set(
             panel_widths=self.splitter.sizes(), last_skill=str(draft.saved.folder) if draft else ""
         )
         for job in self.window().findChildren(Job):
             job.abandon()
-        self.desk.session.closing.emit()
-        self.desk.loop.close()
-        self.desk.checker.stop()
-        self.desk.saver.stop()
+        self.context.session.closing.emit()
+        self.context.loop.close()
+        self.context.checker.stop()
+        self.context.saver.stop()
 
     def _show_middle(self) -> None:
-        self._middle.setCurrentIndex(0 if self.desk.session.draft else 1)
+        self._middle.setCurrentIndex(0 if self.context.session.draft else 1)
 
     def _reveal(self, place: Place) -> None:
         if place.field and place.field.startswith("agent."):
             from studio.ui.dialogs.agent_details import AgentDetailsDialog
 
-            AgentDetailsDialog(self, self.desk, place.field.removeprefix("agent.")).open()
+            AgentDetailsDialog(self, self.context, place.field.removeprefix("agent.")).open()
         else:
             self.tabs.setCurrentWidget(self.write)
             self.write.reveal(place)
@@ -139,25 +139,25 @@ def _no_skills(actions: Mapping[str, QAction]) -> QWidget:
     return frame(column(STRETCH, row(STRETCH, title, STRETCH), row(STRETCH, hint, STRETCH), 8, buttons, STRETCH))
 
 
-def _tests_page(desk: Desk) -> QWidget:
-    from studio.ui.testing.page import TestsPage
+def _tests_page(context: WorkspaceContext) -> QWidget:
+    from studio.ui.evals.page import TestsPage
 
-    return TestsPage(desk)
+    return TestsPage(context)
 
 
-def _history_page(desk: Desk) -> QWidget:
+def _history_page(context: WorkspaceContext) -> QWidget:
     from studio.ui.history_page import HistoryPage
 
-    return HistoryPage(desk)
+    return HistoryPage(context)
 
 
-def _agent_view(desk: Desk) -> QWidget:
-    from studio.ui.side.agent_view import AgentViewPage
+def _agent_view(context: WorkspaceContext) -> QWidget:
+    from studio.ui.agent_view import AgentViewPage
 
-    return AgentViewPage(desk)
+    return AgentViewPage(context)
 
 
-def _chat_page(desk: Desk) -> QWidget:
+def _chat_page(context: WorkspaceContext) -> QWidget:
     from studio.ui.chat.page import ChatPage
 
-    return ChatPage(desk)
+    return ChatPage(context)

@@ -13,10 +13,10 @@ import pytest
 
 from studio.agent import clients
 from studio.agent.calibration import check_connection
-from studio.agent.choice import choose_skill
 from studio.agent.clients import connect
 from studio.agent.engine import engine_for, stop_engine
 from studio.agent.models import LocalModel, local_model
+from studio.agent.skill_choice import choose_skill
 from studio.errors import StudioError
 from tests.support.chats import Talk
 from tests.support.skills import write_skill

@@ -1,7 +1,7 @@
 import pytest
 import skills_ref
 
-from studio.agent.formats import FORMATS
+from studio.agent.prompt_formats import FORMATS
 from studio.agent.stage import Stage
 from studio.agent.view import view_of
 from studio.package import Package

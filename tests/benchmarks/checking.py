@@ -12,7 +12,7 @@ from studio.checks import check_agent, check_skill
 from studio.checks.finding import AgentPackages
 from studio.package import Package
 from studio.skill.edits import with_field
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 from tests.benchmarks.commands import TOOLS, measured

@@ -19,17 +19,16 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from studio.agent.models import Endpoint
 from studio.checks import check_skill
-from studio.evals.runs import Kind as Tested
+from studio.evals.runs import RunKind as Tested
 from studio.package import Package
-from studio.skill.history import History, Kind
+from studio.skill.history import History, VersionKind
 from studio.skill.workspace import open_workspace
 from studio.store.preferences import Preferences
 from studio.targets import load_target
 from studio.ui.app import make_application
-from studio.ui.handing.export_dialog import ExportDialog
-from studio.ui.handing.upload_steps import UploadSteps
-from studio.ui.look.theme import Theme
-from studio.ui.starting.bundles import BundleDialog
+from studio.ui.export.export_dialog import ExportDialog, UploadSteps
+from studio.ui.importer.bundle_dialog import BundleDialog
+from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 from tests.benchmarks.commands import measured
 from tests.benchmarks.window import Stopwatch
@@ -53,7 +52,7 @@ def make_workspace(folder, scale):
     (first.folder / "evals/eval_queries.json").write_text(json.dumps(questions))
     (folder / "skill-studio.yaml").write_text("format: 1\ntarget: spec\n")
     for number in range(20 * scale):
-        History().record(first.with_text(f"{first.text}\nEdit {number}"), Kind.NAMED, str(number))
+        History().record(first.with_text(f"{first.text}\nEdit {number}"), VersionKind.NAMED, str(number))
     return first
 
 
@@ -102,14 +101,14 @@ def in_the_window(window, folder, first, server):
         return lambda: isinstance(QApplication.activeModalWidget(), kind)
 
     yield from timed(
-        "open", lambda: window.open_path(folder), lambda: window.open_bench and window.desk.session.root == folder
+        "open", lambda: window.open_path(folder), lambda: window.open_bench and window.context.session.root == folder
     )
-    bench, session, run = window.bench, window.desk.session, lambda name: window.commands[name].trigger
-    yield from timed("check all", lambda: None, lambda: len(bench.desk.checker.reports) == len(session.drafts))
+    bench, session, run = window.bench, window.context.session, lambda name: window.commands[name].trigger
+    yield from timed("check all", lambda: None, lambda: len(bench.context.checker.reports) == len(session.drafts))
     yield from timed("history", run("show-history"), lambda: bench.history.content().differences.toPlainText())
 
     yield from timed("what the agent sees", run("show-agent"), lambda: bench.agent_view.content().view)
-    bench.desk.model.use(Endpoint("m", server.url), "")
+    bench.context.model.use(Endpoint("m", server.url), "")
     run("show-chat")()
     chat = bench.chat.content()
     for turn in ("first message", "next message"):
@@ -124,10 +123,10 @@ def in_the_window(window, folder, first, server):
     run("show-write")()
     sound = session.skill
     session.edit(sound.with_text(sound.text.replace("name:", "Name:", 1)))
-    watch.ms(lambda: None, lambda: bench.desk.checker.up_to_date)
+    watch.ms(lambda: None, lambda: bench.context.checker.up_to_date)
     watch.rest(0.2)
     fix = button_in(bench.write.findings, "Repair")
-    yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and bench.desk.checker.up_to_date)
+    yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and bench.context.checker.up_to_date)
     yield from timed("export, to its dialog", run("export"), front(ExportDialog))
     dialog = QApplication.activeModalWidget()
     dialog.destination.setText(f"{folder}-window")

@@ -11,11 +11,11 @@ from pathlib import Path
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
-from studio.intake.bundles import import_skills
-from studio.intake.drafts import review, suggest_plan
-from studio.intake.sources import read_source
-from studio.intake.updating import prepare_update
-from studio.skill.origin import origins_of
+from studio.importer.bundles import import_skills
+from studio.importer.drafts import review, suggest_plan
+from studio.importer.sources import read_source
+from studio.importer.update import prepare_update
+from studio.skill.source_record import origins_of
 from studio.targets import load_target
 from tests.support.documents import deleted, heading, inserted, paragraph, run, saved, word_file, workbook
 

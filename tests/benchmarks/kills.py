@@ -36,7 +36,7 @@ def type_until_killed(folder):
 
     from studio.skill.workspace import open_workspace
     from studio.store.preferences import Preferences
-    from studio.ui.look.theme import Theme
+    from studio.ui.widgets.theme import Theme
     from studio.ui.window import MainWindow
 
     application, preferences, keys = QApplication([]), Preferences(), count()
@@ -45,7 +45,7 @@ def type_until_killed(folder):
     window.show()
 
     def press():
-        number, session, editor = next(keys), window.desk.session, window.bench.write.pane.editor
+        number, session, editor = next(keys), window.context.session, window.bench.write.pane.editor
         session.open(session.draft, path := FILES[number // 15 % 2])
         QTest.keyClick(editor, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
         QTest.keyClicks(editor, key(number))

@@ -22,7 +22,7 @@ from studio.agent.setup import Setup, gather
 from studio.agent.steps import Listener
 from studio.cli.model_options import add_model_arguments, chosen_model
 from studio.evals.outcomes import Outcome
-from studio.evals.picking import TRIES, measure_picks
+from studio.evals.trigger_runner import TRIES, measure_picks
 from studio.resources import RESOURCES
 from studio.targets import load_target
 

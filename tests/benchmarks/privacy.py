@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from studio.checks.privacy import RULES
-from studio.checks.privacy.scanning import hits_in
+from studio.checks.privacy.scanner import hits_in
 from studio.package import Package
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target

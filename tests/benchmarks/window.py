@@ -18,7 +18,7 @@ from PySide6.QtTest import QTest
 from studio.skill.model import Skill
 from studio.store.preferences import Preferences
 from studio.ui.app import make_application
-from studio.ui.look.theme import Theme
+from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 from tests.support.skills import noise, write_skill
 
@@ -68,21 +68,21 @@ class Stopwatch:
 
 
 def time_skill(window, watch, draft, home):
-    desk, editor = window.desk, window.bench.write.pane.editor
-    desk.session.open(home)
+    context, editor = window.context, window.bench.write.pane.editor
+    context.session.open(home)
     watch.rest(0.5)
     watch.take_longest()
-    switch = watch.ms(lambda: desk.session.open(draft))
-    watch.ms(lambda: None, lambda: desk.checker.up_to_date)
+    switch = watch.ms(lambda: context.session.open(draft))
+    watch.ms(lambda: None, lambda: context.checker.up_to_date)
     editor.select(*[len(editor.text) // 2] * 2)
     painted, checked = [], []
     for character in "The quick brown fox jumps over":
         watch.rest(0.12)
         painted.append(watch.ms(lambda character=character: QTest.keyClicks(editor, character)))
-        checked.append(painted[-1] + watch.ms(lambda: None, lambda: desk.checker.up_to_date))
+        checked.append(painted[-1] + watch.ms(lambda: None, lambda: context.checker.up_to_date))
     editor.select(0, 0)
-    watch.ms(lambda: editor.insertPlainText("```\n"), lambda: desk.checker.up_to_date)  # Changes all that follows.
-    watch.ms(desk.session.undo, lambda: desk.checker.up_to_date)
+    watch.ms(lambda: editor.insertPlainText("```\n"), lambda: context.checker.up_to_date)  # Changes all that follows.
+    watch.ms(context.session.undo, lambda: context.checker.up_to_date)
     print(
         f"{draft.skill.name:12} switch {switch:.0f} ms, key to paint {median(painted):.1f} ms, "
         f"key to findings {median(checked):.0f} ms (worst {max(checked):.0f}), {watch.take_longest()}"
@@ -91,7 +91,7 @@ def time_skill(window, watch, draft, home):
 
 def time_the_largest(window, watch, text):
     """What is near the editor's limit of 2 MB."""
-    session, editor = window.desk.session, window.bench.write.pane.editor
+    session, editor = window.context.session, window.bench.write.pane.editor
     session.edit(session.skill.with_files({"references/long.md": text.encode()}))
     steps = {
         "open 1.8 MB of Markdown": lambda: session.open(session.draft, "references/long.md"),
@@ -137,24 +137,24 @@ def main(root):
 
     def open_folder(folder):
         def usable():
-            return window.open_bench and window.desk.session.root == folder and window.bench.isVisible()
+            return window.open_bench and window.context.session.root == folder and window.bench.isVisible()
 
         def all_checked():
-            return len(window.desk.checker.reports) == len(window.desk.session.drafts)
+            return len(window.context.checker.reports) == len(window.context.session.drafts)
 
         watch.take_longest()
         opened = watch.ms(lambda: window.open_path(folder), usable)
         filled = opened + watch.ms(lambda: None, all_checked)
-        skills = len(window.desk.session.drafts)
+        skills = len(window.context.session.drafts)
         print(f"{skills} skills: usable in {opened:.0f} ms, all checked in {filled:.0f} ms, {watch.take_longest()}")
 
     open_folder(few)
-    for draft in window.desk.session.drafts[1:]:
-        time_skill(window, watch, draft, window.desk.session.drafts[0])
-    window.desk.session.open(window.desk.session.drafts[0])
+    for draft in window.context.session.drafts[1:]:
+        time_skill(window, watch, draft, window.context.session.drafts[0])
+    window.context.session.open(window.context.session.drafts[0])
     time_the_largest(window, watch, joined(bodies, 1_800_000).encode()[:1_800_000].decode(errors="ignore"))
     open_folder(many)
-    time_skill(window, watch, *window.desk.session.drafts[1::-1])
+    time_skill(window, watch, *window.context.session.drafts[1::-1])
     window.close()
 
 

@@ -3,11 +3,11 @@ import io
 import pytest
 from PIL import Image
 
-from studio.checks.fixing import fixed
+from studio.checks.autofix import fixed
 from studio.errors import StudioError
 from studio.package import Package
-from studio.skill.history import History, Kind
-from studio.skill.reading import read_skill
+from studio.skill.history import History, VersionKind
+from studio.skill.reader import read_skill
 from studio.targets import load_target
 from tests.support.commands import command
 from tests.support.findings import found, made
@@ -109,7 +109,7 @@ def test_fix_goes_on_until_nothing_is_left_and_keeps_the_earlier_version(tmp_pat
     skill = read_skill(tmp_path / "annual-leave")
     assert (found(skill), skill.description, folder.exists()) == ([], "Use when: policy #12", False)
     (version,) = History().versions(skill.folder)
-    assert (version.kind, History().restored(version, skill).text) == (Kind.BEFORE, text)
+    assert (version.kind, History().restored(version, skill).text) == (VersionKind.BEFORE, text)
     assert command(capsys, "fix", tmp_path).out == "Checked 1 skill: no problems.\n"
 
 

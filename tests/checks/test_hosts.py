@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
+from studio.checks.compatibility import verdicts
 from studio.checks.rules import SKILL_RULES
-from studio.checks.verdicts import verdicts
 from studio.targets import all_targets
 from tests.support.exports import export_to
 from tests.support.findings import found, made

@@ -6,7 +6,7 @@ import pytest
 
 from studio.skill.edits import with_field
 from studio.skill.lifecycle import renamed
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
 from tests.support.commands import command
 from tests.support.exports import export_to

@@ -1,8 +1,8 @@
 import pytest
 
-from studio.checks.fixing import fixed
+from studio.checks.autofix import fixed
 from studio.errors import StudioError
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.targets import load_target
 from tests.support.findings import found, made, underlined
 from tests.support.skills import write_skill

@@ -9,8 +9,8 @@ import pytest
 from skills_ref import validate
 
 from studio.checks import check_skill
+from studio.checks.autofix import fixed
 from studio.checks.finding import Severity
-from studio.checks.fixing import fixed
 from studio.errors import StudioError
 from studio.package import Package
 from studio.package.content import shipped_content

@@ -8,10 +8,19 @@ from hypothesis import strategies as st
 
 from studio.agent.attachments import Attachment
 from studio.errors import StudioError
-from studio.evals.cases import CASES_FILE, Case, Expect, Expectation, attachments_of, read_cases, with_case, with_cases
+from studio.evals.cases import (
+    CASES_FILE,
+    Case,
+    Expectation,
+    ExpectationKind,
+    attachments_of,
+    read_cases,
+    with_case,
+    with_cases,
+)
 from studio.evals.questions import (
     QUESTIONS_FILE,
-    Question,
+    TriggerQuestion,
     read_questions,
     with_more_questions,
     with_pasted_questions,
@@ -35,10 +44,10 @@ def holding(path, content):
 def test_questions_are_read_however_they_were_saved(encoding):
     text = '[\r\n{"query": "Is the limit for a hotel £45 or €50 a night?", "should_trigger": "Yes"}\r\n]'
     skill = holding("Evals/eval_queries.json", text.encode(encoding))
-    edited = with_more_questions(skill, [Question("休暇は?", False)])
+    edited = with_more_questions(skill, [TriggerQuestion("休暇は?", False)])
     assert read_questions(edited) == [
-        Question("Is the limit for a hotel £45 or €50 a night?"),
-        Question("休暇は?", False),
+        TriggerQuestion("Is the limit for a hotel £45 or €50 a night?"),
+        TriggerQuestion("休暇は?", False),
     ]
     assert list(edited.files_by_path) == ["Evals/eval_queries.json"]
 
@@ -58,7 +67,7 @@ def test_questions_are_read_however_they_were_saved(encoding):
 )
 def test_a_file_that_cannot_be_read_is_never_written(content, cause):
     with pytest.raises(StudioError, match=cause):
-        with_questions(holding(QUESTIONS_FILE, content), [Question("New")])
+        with_questions(holding(QUESTIONS_FILE, content), [TriggerQuestion("New")])
 
 
 def test_keys_of_other_tools_survive_edits():
@@ -70,7 +79,7 @@ def test_keys_of_other_tools_survive_edits():
     skill = holding(CASES_FILE, {"owner": "HR", "evals": [first]})
     (case,) = read_cases(skill)
     skill = with_case(skill, replace(case, prompt="q"), replacing=case)
-    skill = with_case(skill, Case("r", (Expectation(Expect.CONTAINS, "5"),)))
+    skill = with_case(skill, Case("r", (Expectation(ExpectationKind.CONTAINS, "5"),)))
     second = {"id": 5, "prompt": "r", "expected_output": "", "files": [], "expectations": ['The answer contains "5"']}
     assert json.loads(skill.text_of(CASES_FILE)) == {"owner": "HR", "evals": [first | {"prompt": "q"}, second]}
 
@@ -100,12 +109,15 @@ def test_an_unclear_cell_is_named():
 
 
 def test_a_suggestion_or_a_bare_column_never_changes_a_kept_question():
-    skill = with_more_questions(EMPTY, [Question("One?", False)])
-    assert with_more_questions(skill, [Question("one?", True, suggested=True)]) is skill
+    skill = with_more_questions(EMPTY, [TriggerQuestion("One?", False)])
+    assert with_more_questions(skill, [TriggerQuestion("one?", True, suggested=True)]) is skill
     assert with_pasted_questions(skill, "One?\n") is skill
 
 
-@given(st.sampled_from(Expect), st.text(min_size=1).filter(str.strip) | st.sampled_from(['say "yes" or "no"', '"a"']))
+@given(
+    st.sampled_from(ExpectationKind),
+    st.text(min_size=1).filter(str.strip) | st.sampled_from(['say "yes" or "no"', '"a"']),
+)
 def test_an_expectation_comes_back_as_it_was_chosen(kind, text):
     case = Case("Why?", (Expectation(kind, text),))
     assert read_cases(with_cases(EMPTY, [case])) == [case]
@@ -113,7 +125,7 @@ def test_an_expectation_comes_back_as_it_was_chosen(kind, text):
 
 def test_a_compound_sentence_is_left_to_the_judge():
     skill = holding(CASES_FILE, {"evals": [{"prompt": "p", "assertions": ['The answer contains "a" or "b"']}]})
-    assert read_cases(skill)[0].expectations[0].kind is Expect.JUDGED
+    assert read_cases(skill)[0].expectations[0].kind is ExpectationKind.JUDGED
 
 
 def test_attached_files_stay_with_the_tests_and_never_ship():

@@ -16,7 +16,7 @@ from studio.errors import StudioError
 from studio.export import prepare_handover, write_export
 from studio.export.code import LANGUAGES, csharp, inline_code, plan_code
 from studio.skill.model import Skill
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.skill.workspace import open_workspace
 from tests.support.commands import command
 from tests.support.csharp import parsed, texts_in

@@ -2,7 +2,7 @@ import pytest
 
 from studio.package import Package
 from studio.package.content import shipped_content
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.targets import all_targets, load_target
 from tests.support.skills import skill_text, write_skill
 

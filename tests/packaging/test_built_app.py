@@ -16,7 +16,7 @@ from PIL import Image
 
 from studio import __version__
 from studio.agent.models import Endpoint, save_model
-from studio.checks.privacy.ahead import WORTH_A_PROCESS
+from studio.checks.privacy.scan_cache import WORTH_A_PROCESS
 from studio.store.folders import data_folder
 from studio.store.preferences import Preferences
 from tests.support import documents, model_server

@@ -11,7 +11,7 @@ from studio.skill.edits import clean_value, with_body, with_field, with_metadata
 from studio.skill.header import read_header
 from studio.skill.model import Skill
 from studio.skill.names import derive_name
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
 from tests.support.skills import provider_skills, skill_text, write_skill
 

@@ -1,8 +1,8 @@
 import pytest
 
 from studio.skill.header import Flaw, read_header
+from studio.skill.header_repairs import with_fences_repaired, with_values_repaired
 from studio.skill.model import Skill
-from studio.skill.repairs import with_fences_repaired, with_values_repaired
 from tests.support.skills import provider_skills, skill_text, write_skill
 
 CLEAN = skill_text(description="Leave help")

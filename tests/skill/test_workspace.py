@@ -6,7 +6,7 @@ import pytest
 from studio.errors import StudioError
 from studio.skill.lifecycle import duplicated, new_skill, renamed
 from studio.skill.model import Choices
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.skill.saving import ConflictError, create_skill, save_skill
 from studio.skill.settings import AgentDetails, read_settings, update_settings
 from studio.skill.workspace import open_workspace

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from studio.agent.trace import Trace
-from studio.evals.runs import Kind, Results
+from studio.agent.chat_log import ChatLog
+from studio.evals.runs import Results, RunKind
 from studio.skill.history import History
 from studio.skill.model import Choices, Skill
-from studio.skill.origin import ORIGIN_FILE, origins_of
 from studio.skill.settings import read_settings
+from studio.skill.source_record import ORIGIN_FILE, origins_of
 
 pytestmark = pytest.mark.parametrize(
     "stored", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
@@ -40,7 +40,7 @@ def test_the_database(stored, tmp_path):
     (version,) = History(path).versions(folder)
     skill = History(path).restored(version, Skill(folder, ""))
     assert (version.label, skill.text, skill.files[0].read()) == ("Approved", "An earlier text.\n", bytes(range(8)))
-    assert [run["answer"] for run in Trace(workspace, path).runs()] == ["5 days."]
-    assert Results(path).last_two(folder, Kind.TRIGGERS)[0].picks["Days?"].chosen("leave") == "leave"
-    (attempts,) = Results(path).last_two(folder, Kind.ANSWERS)[0].attempts.values()
+    assert [run["answer"] for run in ChatLog(workspace, path).runs()] == ["5 days."]
+    assert Results(path).last_two(folder, RunKind.TRIGGERS)[0].picks["Days?"].chosen("leave") == "leave"
+    (attempts,) = Results(path).last_two(folder, RunKind.ANSWERS)[0].attempts.values()
     assert attempts[0].answer == "5 days."

@@ -3,9 +3,9 @@
 import asyncio
 
 from studio.agent.chat import Chat
+from studio.agent.chat_log import ChatLog
 from studio.agent.setup import Setup, gather
 from studio.agent.steps import Listener
-from studio.agent.trace import Trace
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 
@@ -13,7 +13,7 @@ from studio.targets import load_target
 class Talk:
     def __init__(self, folder, model, target="agent-builder"):
         self.folder, self.model, self.target = folder, model, load_target(target)
-        self.trace = Trace(folder)
+        self.trace = ChatLog(folder)
         self.chat = Chat(self.trace)
         self.approving, self.asked, self.streamed = True, [], []
         self.listener = Listener(on_text=self.streamed.append, approve=self._approve)

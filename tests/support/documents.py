@@ -9,9 +9,9 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from reportlab.pdfgen.canvas import Canvas
 
-from studio.documents.convert import read_document
-from studio.documents.convert.grids import grid_of
-from studio.documents.convert.rendering import Renderer, joined
+from studio.documents.converter import read_document
+from studio.documents.model.grids import grid_of
+from studio.documents.model.renderer import Renderer, joined
 
 
 def saved(document):

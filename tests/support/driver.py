@@ -21,7 +21,7 @@ class Driver:
 
     @property
     def session(self):
-        return self.bench.desk.session
+        return self.bench.context.session
 
     @property
     def editor(self):
@@ -46,11 +46,11 @@ class Driver:
         """Until jobs, checks and saves under way have finished."""
         self.wait(lambda: not any(job.running for job in self.window.findChildren(Job)))
         if self.window.open_bench:
-            self.wait(lambda: self.bench.desk.checker.up_to_date and not self.bench.desk.saver.disk.busy)
+            self.wait(lambda: self.bench.context.checker.up_to_date and not self.bench.context.saver.disk.busy)
         self.activate()
 
     def save(self):
-        self.bench.desk.saver.flush()
+        self.bench.context.saver.flush()
         self.settle()
 
     def dialog(self, kind=QDialog):

@@ -4,12 +4,12 @@ import asyncio
 import json
 import re
 
-from studio.agent.listings import advertised
 from studio.agent.models import Endpoint
+from studio.agent.provider_prompt import advertised
 from studio.agent.setup import Setup, gather
-from studio.evals.running import run_tests
+from studio.evals.runner import run_tests
 from studio.evals.runs import Results
-from studio.evals.sheets import latest_sheet
+from studio.evals.scorecard import latest_scorecard
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 from tests.support.model_server import load
@@ -86,7 +86,7 @@ class Bench:
         return self.sheet(kind)
 
     def sheet(self, kind):
-        return latest_sheet(kind, *self.subject(), self.results)
+        return latest_scorecard(kind, *self.subject(), self.results)
 
 
 def outcomes(sheet):

@@ -2,7 +2,7 @@
 
 from studio.checks import check_skill
 from studio.package import Package
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.targets import load_target
 from tests.support.skills import write_skill
 

@@ -10,8 +10,8 @@ from mcp import Client, StdioServerParameters
 from mcp.extensions.skills.client import SkillsClientExtension
 
 from studio.export.mcp.catalogue import Catalogue
-from studio.export.mcp.disk import SkillsOnDisk
-from studio.export.mcp.sharing import Share
+from studio.export.mcp.disk_cache import SkillsOnDisk
+from studio.export.mcp.http_server import HttpServer
 
 EXPERIMENTAL = r"ignore:.*MCP_SKILLS.*"
 
@@ -23,7 +23,7 @@ def catalogue_of(folder, archives=False):
 
 @contextmanager
 def shared_over_http(folder, archives=False, token=""):
-    with Share(catalogue_of(folder, archives), port=0, token=token) as share:
+    with HttpServer(catalogue_of(folder, archives), port=0, token=token) as share:
         yield share.address
 
 

@@ -5,7 +5,7 @@ import textwrap
 
 from studio.agent.sandbox import run_script
 from studio.package import Package
-from studio.skill.reading import read_skill
+from studio.skill.reader import read_skill
 from studio.targets import load_target
 from tests.support.skills import write_skill
 

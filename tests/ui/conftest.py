@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent
 
 from studio.store.preferences import Preferences
-from studio.ui.look.theme import Theme
+from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 from tests.support.driver import Driver
 
@@ -32,7 +32,7 @@ def launch(qapp, qtbot, tmp_path, monkeypatch):
     yield launch
     for window in windows:
         if window.open_bench:
-            window.desk.saver.disk.finish()
+            window.context.saver.disk.finish()
             window.open_bench.stop()
         window.deleteLater()
         window.theme.deleteLater()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QTableView
 
 from studio.skill.lifecycle import renamed
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.model.places import Place
+from studio.ui.state.places import Place
 from tests.support.skills import tree, write_skill
 
 TABLE = "references/allowances.csv"
@@ -133,7 +133,7 @@ def test_a_file_can_take_the_name_of_its_own_folder_and_give_it_back(app, exampl
 
 
 def test_a_rename_that_is_undone_while_it_is_saved_makes_no_second_skill(app, example, monkeypatch):
-    saver, go = app.bench.desk.saver, threading.Event()
+    saver, go = app.bench.context.saver, threading.Event()
     monkeypatch.setattr(app.session.history, "follow_rename", lambda old, new: go.wait(5))
     app.fill("Name", "holiday\n")
     app.wait((example / "holiday").exists)

@@ -2,7 +2,7 @@ import random
 
 from PySide6.QtGui import QImage
 
-from studio.ui.side.preview import Preview
+from studio.ui.preview.page import Preview
 from tests.support.markdown import FRAGMENTS, sample_document
 from tests.support.skills import write_skill
 
@@ -29,7 +29,7 @@ def test_after_any_edits_the_preview_equals_a_fresh_one(app):
             app.editor.select(start, start + chance.choice([0, 0, 1, 40]))
             app.editor.insertPlainText(chance.choice(FRAGMENTS))
         app.settle()
-        fresh = Preview(app.bench.desk)
+        fresh = Preview(app.bench.context)
         fresh.setFont(app.bench.preview.font())
         assert shown(app.bench.preview) == shown(fresh)
         fresh.deleteLater()

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from studio.agent.sandbox import javascript, python, report
 from studio.agent.sandbox.arguments import Arguments, command_line
 from studio.agent.sandbox.imports import outside_imports
-from studio.agent.sandbox.limits import DEFAULT_LIMITS, Limits
-from studio.agent.sandbox.running import ScriptResult, run
+from studio.agent.sandbox.limits import DEFAULT_LIMITS, ScriptLimits
+from studio.agent.sandbox.runner import ScriptResult, run
 from studio.errors import StudioError, explained
 from studio.package import Package
 from studio.progress import Cancelled, Progress, silently
@@ -50,7 +50,7 @@ async def run_script(
     args: Arguments,
     attachments: Mapping[str, bytes],
     progress: Progress = silently,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: ScriptLimits = DEFAULT_LIMITS,
 ) -> ScriptResult:
     """Every failure is a result. `progress` hears of downloads and setting up, from another thread."""
     cancelled = threading.Event()

@@ -14,7 +14,7 @@ from typing import IO
 import psutil
 
 from studio.agent.sandbox import deno
-from studio.agent.sandbox.limits import Limits
+from studio.agent.sandbox.limits import ScriptLimits
 from studio.wording import counted, file_size
 
 _POLL_SECONDS = 0.02
@@ -24,7 +24,7 @@ _AS_NODE = ("--unstable-detect-cjs", "--unstable-sloppy-imports", f"--import-map
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProcessResult:
     status: int
     printed: bytes
     reports: str
@@ -38,9 +38,9 @@ def confined(
     private: Path,
     writable: Sequence[Path],
     readable: Sequence[Path],
-    limits: Limits,
+    limits: ScriptLimits,
     pulse: Callable[[], None],
-) -> Outcome:
+) -> ProcessResult:
     """Work starts in the first of `writable`. `pulse` is called often, and may raise to stop the work."""
     arguments = _arguments(private, writable, readable, limits)
     watch = _Watch(private, limits)
@@ -64,10 +64,10 @@ def confined(
             excess = too_much_memory(limits)
         if len(printed.result()) > limits.printed_bytes:
             excess = too_much_output(limits)
-        return Outcome(process.returncode, printed.result(), said, excess or watch.excess_on_disk())
+        return ProcessResult(process.returncode, printed.result(), said, excess or watch.excess_on_disk())
 
 
-def _arguments(private: Path, writable: Sequence[Path], readable: Sequence[Path], limits: Limits) -> list[str]:
+def _arguments(private: Path, writable: Sequence[Path], readable: Sequence[Path], limits: ScriptLimits) -> list[str]:
     # In a file, because on the command line a comma in a folder's name would make two permissions of one.
     permissions = {"read": [deno.PROGRAMS, *writable, *readable], "write": writable}
     settings = private / "deno.json"
@@ -78,11 +78,11 @@ def _arguments(private: Path, writable: Sequence[Path], readable: Sequence[Path]
     return ["run", *chosen, *_RESTRICTIONS, *_AS_NODE, str(deno.PROGRAMS / "start.mjs")]
 
 
-def too_much_memory(limits: Limits) -> str:
+def too_much_memory(limits: ScriptLimits) -> str:
     return f"needed more than {file_size(limits.memory_bytes)} of memory"
 
 
-def too_much_output(limits: Limits) -> str:
+def too_much_output(limits: ScriptLimits) -> str:
     return f"printed more than {file_size(limits.printed_bytes)}"
 
 
@@ -110,7 +110,7 @@ def entries(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
 
 
 class _Watch:
-    def __init__(self, folder: Path, limits: Limits) -> None:
+    def __init__(self, folder: Path, limits: ScriptLimits) -> None:
         self._folder = folder
         self._limits = limits
         self._deadline = time.monotonic() + limits.seconds

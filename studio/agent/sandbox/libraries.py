@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from studio.agent.sandbox import runtime
+from studio.agent.sandbox import pyodide
 from studio.progress import Progress
 
 
@@ -44,7 +44,7 @@ def with_their_imports(modules: Iterable[str]) -> set[str]:
 def folder_of(library: Library, progress: Progress) -> Path:
     """A copy with bytecode for Pyodide, made on first use."""
     version = importlib.metadata.version(library.distribution)
-    goal = runtime.cache_folder() / "libraries" / f"{library.module}-{version}"
+    goal = pyodide.cache_folder() / "libraries" / f"{library.module}-{version}"
 
     def fill(folder: Path) -> None:
         spec = importlib.util.find_spec(library.module)
@@ -55,7 +55,7 @@ def folder_of(library: Library, progress: Progress) -> Path:
         record = folder / f"{library.distribution.replace('-', '_')}-{version}.dist-info"
         record.mkdir()
         (record / "METADATA").write_text(f"Name: {library.distribution}\nVersion: {version}\n")
-        runtime.set_up({"runner": "compile", **runtime.job_basics()}, folder, f"Setting up {library.module}", progress)
+        pyodide.set_up({"runner": "compile", **pyodide.job_basics()}, folder, f"Setting up {library.module}", progress)
 
-    runtime.keep(goal, fill, (goal / library.module / "__init__.py").is_file)
+    pyodide.keep(goal, fill, (goal / library.module / "__init__.py").is_file)
     return goal

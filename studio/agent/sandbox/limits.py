@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Limits:
+class ScriptLimits:
     seconds: float = 60
     memory_bytes: int = 1_500_000_000
     """Of the whole process, so buffers and files that Python holds in memory count."""
@@ -16,4 +16,4 @@ class Limits:
     shown_characters: int = 20_000
 
 
-DEFAULT_LIMITS = Limits()
+DEFAULT_LIMITS = ScriptLimits()

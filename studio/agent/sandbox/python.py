@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from studio.agent.sandbox import builds, libraries, runtime
+from studio.agent.sandbox import libraries, pyodide, pyodide_packages
 from studio.agent.sandbox.imports import Imports
 from studio.agent.sandbox.report import lacking
 from studio.errors import StudioError
@@ -16,10 +16,10 @@ _BRIDGE = {"js", "pyodide", "pyodide_js"}
 
 def check_available(imports: Imports) -> None:
     """Refuse a script that cannot start for lack of a package. That is not known until Python has been fetched."""
-    if not imports.certain or not runtime.is_ready():
+    if not imports.certain or not pyodide.is_ready():
         return
-    built = {module for build in runtime.lock()["packages"].values() for module in build["imports"]}
-    missing = imports.certain - built - libraries.installed().keys() - set(runtime.facts()["modules"]) - _BRIDGE
+    built = {module for build in pyodide.lock()["packages"].values() for module in build["imports"]}
+    missing = imports.certain - built - libraries.installed().keys() - set(pyodide.facts()["modules"]) - _BRIDGE
     if missing:
         raise StudioError(lacking(sorted(missing)))
 
@@ -27,13 +27,13 @@ def check_available(imports: Imports) -> None:
 def downloads(imports: Imports) -> list[str]:
     """Each with its size, if that is known."""
     modules = sorted(libraries.with_their_imports(imports.possible) - libraries.installed().keys() - _BRIDGE)
-    if not runtime.is_fetched():
-        return [f"Python (about {file_size(runtime.SIZE)})", *map(_with_size, modules)]
-    catalogue = runtime.lock()["packages"]
+    if not pyodide.is_fetched():
+        return [f"Python (about {file_size(pyodide.SIZE)})", *map(_with_size, modules)]
+    catalogue = pyodide.lock()["packages"]
     return [
         _with_size(module)
         for module in modules
-        if not all(map(builds.is_fetched, builds.builds_for([module], catalogue).values()))
+        if not all(map(pyodide_packages.is_fetched, pyodide_packages.builds_for([module], catalogue).values()))
     ]
 
 
@@ -43,19 +43,19 @@ def _with_size(module: str) -> str:
 
 def make_ready(imports: Imports, progress: Progress) -> tuple[dict[str, object], dict[str, str]]:
     """Python's part of the job, and for each module that the script may manage without, why it is not there."""
-    runtime.make_ready(progress)
+    pyodide.make_ready(progress)
     check_available(imports)
-    catalogue = runtime.lock()["packages"]
+    catalogue = pyodide.lock()["packages"]
     modules = libraries.with_their_imports(imports.possible)
     essential = libraries.with_their_imports(imports.certain)
-    chosen: dict[str, builds.Build] = {}
+    chosen: dict[str, pyodide_packages.Build] = {}
     bytecode: list[str] = []
     failures: dict[str, str] = {}
     for module in sorted(modules - libraries.installed().keys()):
-        needed = builds.builds_for([module], catalogue)
+        needed = pyodide_packages.builds_for([module], catalogue)
         try:
             _fetch_missing(needed.values(), progress)
-            bytecode += [str(builds.bytecode_for(module, needed, progress))] if needed else []
+            bytecode += [str(pyodide_packages.bytecode_for(module, needed, progress))] if needed else []
             chosen |= needed
         except StudioError as error:
             if module in essential:
@@ -63,7 +63,7 @@ def make_ready(imports: Imports, progress: Progress) -> tuple[dict[str, object],
             failures[module] = str(error)
     lent = {name: libraries.installed()[name] for name in sorted(modules & libraries.installed().keys())}
     job = {
-        **builds.job_basics(chosen),
+        **pyodide_packages.job_basics(chosen),
         "runner": "python",
         "bytecode": bytecode,
         "libraries": {name: str(libraries.folder_of(library, progress)) for name, library in lent.items()},
@@ -71,7 +71,7 @@ def make_ready(imports: Imports, progress: Progress) -> tuple[dict[str, object],
     return job, failures
 
 
-def _fetch_missing(needed: Iterable[builds.Build], progress: Progress) -> None:
+def _fetch_missing(needed: Iterable[pyodide_packages.Build], progress: Progress) -> None:
     for build in needed:
-        if not builds.is_fetched(build):
-            builds.fetch(build, progress)
+        if not pyodide_packages.is_fetched(build):
+            pyodide_packages.fetch(build, progress)

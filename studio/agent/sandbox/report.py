@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from studio.agent.sandbox.confinement import Outcome, too_much_memory
-from studio.agent.sandbox.limits import Limits
+from studio.agent.sandbox.confinement import ProcessResult, too_much_memory
+from studio.agent.sandbox.limits import ScriptLimits
 from studio.wording import counted, file_size, listed
 
 _NO_START = "The part of Skill Studio that runs scripts did not start. The page “Scripts” in Help says what to check."
@@ -27,7 +27,7 @@ def lacking(packages: Sequence[str]) -> str:
     return f"It needs {listed(packages)}, which the test chat does not have."
 
 
-def printed_text(outcome: Outcome, private: Path, limits: Limits) -> str:
+def printed_text(outcome: ProcessResult, private: Path, limits: ScriptLimits) -> str:
     """Without the path of the run's folder, which may hold the author's name. A long text loses its middle."""
     text = re.sub(rf"file:///\S{{0,999}}?/{private.name}", "", outcome.printed.decode(errors="replace"))
     for spelling in (str(private), private.as_posix(), str(private).replace("\\", "\\\\")):
@@ -39,7 +39,7 @@ def printed_text(outcome: Outcome, private: Path, limits: Limits) -> str:
     return "\n".join([text[:half], gap, text[-half:].rstrip("\r\n")])
 
 
-def failure(outcome: Outcome, not_fetched: Mapping[str, str], limits: Limits) -> str | None:
+def failure(outcome: ProcessResult, not_fetched: Mapping[str, str], limits: ScriptLimits) -> str | None:
     if outcome.status and "started" not in outcome.reports.splitlines():
         return cannot_be_tried(_NO_START)
     lack = _LACK.search(outcome.reports) if outcome.status else None

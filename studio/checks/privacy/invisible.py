@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from studio.checks.privacy.hits import Hit, Text
+from studio.checks.privacy.matches import PrivateMatch, SearchableText
 from studio.wording import counted
 
 RULE = "invisible-text"
@@ -23,7 +23,7 @@ _SHORTEST_MESSAGE = 8
 """Pasting from the web leaves a few in a row. It takes eight to spell one letter in zeros and ones."""
 
 
-def find_invisible(text: Text) -> Iterator[Hit]:
+def find_invisible(text: SearchableText) -> Iterator[PrivateMatch]:
     done = 0
     for run in () if text.text.isascii() else _RUN.finditer(text.text):
         start, end = run.span()
@@ -31,14 +31,16 @@ def find_invisible(text: Text) -> Iterator[Hit]:
             continue
         if _TAG.search(run[0]):
             if not (text.text[start - 1 : start] == "🏴" and _FLAG_OF_A_REGION.fullmatch(run[0].rstrip("\ufe0f"))):
-                yield Hit(RULE, "invisible writing", start, end, counted(end - start, "character"))
+                yield PrivateMatch(RULE, "invisible writing", start, end, counted(end - start, "character"))
         elif len(_NO_WIDTH.findall(run[0])) >= _SHORTEST_MESSAGE and len(set(run[0])) > 1:
-            yield Hit(RULE, "invisible writing", start, end, counted(end - start, "character"))
+            yield PrivateMatch(RULE, "invisible writing", start, end, counted(end - start, "character"))
         elif _REVERSES.search(run[0]) and not _RIGHT_TO_LEFT.search(text.before(start, 200) + text.after(end, 200)):
-            yield Hit(RULE, "an invisible character that shows the words after it in another order", start, end)
+            yield PrivateMatch(
+                RULE, "an invisible character that shows the words after it in another order", start, end
+            )
         elif woven := _BETWEEN_LETTERS.match(text.text, start):
             done = woven.end()
-            yield Hit(RULE, "invisible characters between its letters", start, done)
+            yield PrivateMatch(RULE, "invisible characters between its letters", start, done)
 
 
 def visible(words: str) -> str:

@@ -1,6 +1,6 @@
 """The sensitivity labels that would ship. They are listed for the author, and are never a finding."""
 
-from studio.documents.inspection import sensitivity_label
+from studio.documents.sensitivity_labels import sensitivity_label
 from studio.package import Package
 from studio.package.content import PLAIN_TEXT_TYPES, once_per_version
 from studio.skill.model import SkillFile

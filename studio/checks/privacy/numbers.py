@@ -4,10 +4,69 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib import import_module
+from typing import NamedTuple
 
-from studio.checks.privacy.hits import Hit, Text
-from studio.checks.privacy.number_kinds import CARD, CARD_LABEL, KINDS, Kind
+from studio.checks.privacy.matches import PrivateMatch, SearchableText
 from studio.checks.privacy.tables import Headings
+
+CARD, BANK, NATIONAL_ID = "card-number", "bank-account", "national-id"
+
+
+class NumberFormat(NamedTuple):
+    rule: str
+    what: str
+    form: str
+    checked_by: str = ""
+    """A module of python-stdnum."""
+    label: str = ""
+    """Needed before the number or above its column, where the form alone could be any number."""
+    nearby: str = ""
+    """Needed too, anywhere close by."""
+
+
+CARD_LABEL = r"card|carte|karte|tarjeta|カード"
+_CARD = "a payment card number"
+_SSN = "a US Social Security number"
+KINDS = (
+    NumberFormat(BANK, "a bank account number", r"(?i:[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?)", "iban"),
+    NumberFormat(CARD, _CARD, r"(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6[0245]\d\d|35\d\d)(?:[ -]\d{4}){3}", "luhn"),
+    NumberFormat(CARD, _CARD, r"3[04678]\d\d[ -]\d{6}[ -]\d{4,5}", "luhn"),
+    NumberFormat(CARD, _CARD, r"(?:4\d|5[1-5])\d{14}|3[47]\d{13}", "luhn"),
+    NumberFormat(CARD, _CARD, r"[2-6]\d{12,18}", "luhn", CARD_LABEL),
+    NumberFormat(NATIONAL_ID, _SSN, r"\d{3}-\d\d-\d{4}", "us.ssn"),
+    NumberFormat(NATIONAL_ID, _SSN, r"\d{3} ?\d\d ?\d{4}", "us.ssn", r"\bssn|social.security"),
+    NumberFormat(
+        NATIONAL_ID,
+        "a UK National Insurance number",
+        r"(?!BG|GB|KN|NK|NT|TN|ZZ)[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?\d\d ?\d\d ?\d\d ?[A-D]",
+    ),
+    NumberFormat(NATIONAL_ID, "an NHS number", r"\d{3}[ -]?\d{3}[ -]?\d{4}", "gb.nhs", r"\bnhs"),
+    NumberFormat(
+        NATIONAL_ID, "a Canadian Social Insurance number", r"\d{3}(?:[ -]?\d{3}){2}", "ca.sin", r"\bsin\b|social.ins"
+    ),
+    NumberFormat(NATIONAL_ID, "an Australian tax file number", r"\d{3} ?\d{3} ?\d{2,3}", "au.tfn", r"\btfn|tax.file"),
+    NumberFormat(NATIONAL_ID, "a Dutch citizen service number", r"\d{9}", "nl.bsn", r"\bbsn|burgerservice"),
+    NumberFormat(NATIONAL_ID, "a German tax ID", r"\d\d(?: ?\d{3}){3}", "de.idnr", r"steuer.?id|idnr|tax.id"),
+    NumberFormat(NATIONAL_ID, "a French social security number", r"[12](?: \d\d){3}(?: \d{3}){2} \d\d", "fr.nir"),
+    NumberFormat(NATIONAL_ID, "a French social security number", r"[12]\d{14}", "fr.nir", r"\bnir\b|s[ée]cu"),
+    NumberFormat(NATIONAL_ID, "a Spanish ID number", r"\d{8}-?[A-Z]", "es.dni", r"\b(?:dni|nif)\b"),
+    NumberFormat(NATIONAL_ID, "an Irish PPS number", r"\d{7}[A-W][A-Z]?", "ie.pps", r"\bpps"),
+    NumberFormat(NATIONAL_ID, "a Polish PESEL number", r"\d{11}", "pl.pesel", r"pesel"),
+    NumberFormat(NATIONAL_ID, "a Swedish personal number", r"\d{6}(?:\d\d)?-?\d{4}", "se.personnummer", r"personn"),
+    NumberFormat(NATIONAL_ID, "a Swiss social security number", r"756\.\d{4}\.\d{4}\.\d\d", "ch.ssn"),
+    NumberFormat(NATIONAL_ID, "a Brazilian CPF number", r"\d{3}\.\d{3}\.\d{3}-\d\d", "br.cpf"),
+    NumberFormat(NATIONAL_ID, "an Aadhaar number", r"\d{4}(?:[ -]?\d{4}){2}", "in_.aadhaar", r"aadha"),
+    NumberFormat(
+        NATIONAL_ID, "a Japanese My Number", r"\d{4}(?:[ -]?\d{4}){2}", "jp.in_", r"my.number|マイナンバー|個人番号"
+    ),
+    NumberFormat(NATIONAL_ID, "a Chinese resident ID number", r"\d{17}[\dX]", "cn.ric", r"身份证|\bid\b"),
+    NumberFormat(NATIONAL_ID, "a South African ID number", r"\d{13}", "za.idnr", r"\bid.n[ou]|identity"),
+    NumberFormat(BANK, "a bank account number", r"\d{7,17}", "", r"bank.acc(?:oun)?t|口座番号|kontonummer"),
+    NumberFormat(
+        BANK, "a bank account number", r"\d{7,17}", "", r"acc(?:oun)?t|a/c", r"sort.?code|routing|\b(?:aba|bsb|ifsc)\b"
+    ),
+)
+
 
 # Six digits or more, perhaps in groups, or the first two of an IBAN. Not the digits after a decimal point.
 _CANDIDATE = re.compile(rb"0(?:(?<![0a_/.#=+-]0)|(?<=[a ][.=]0))(?:(?:[ .?-]?0){5,}+|0(?<=AA00)(?= ?[A0]{4} ?[A0]))")
@@ -23,9 +82,9 @@ _ANY_LABEL = "|".join(kind.label for kind in KINDS if kind.label)
 _SPACES = str.maketrans("\xa0\u202f\u2009\u2011\u2013", "   --")
 
 
-def find_numbers(text: Text) -> Iterator[Hit]:
+def find_numbers(text: SearchableText) -> Iterator[PrivateMatch]:
     headings = Headings(text.text)
-    unlabelled: list[Hit] = []
+    unlabelled: list[PrivateMatch] = []
     long_numbers = 0
     for candidate in _CANDIDATE.finditer(text.shape):
         shape, start = candidate[0], candidate.start()
@@ -49,7 +108,7 @@ def find_numbers(text: Text) -> Iterator[Hit]:
         yield from unlabelled
 
 
-def _number_at(text: Text, start: int, headings: Headings) -> Hit | None:
+def _number_at(text: SearchableText, start: int, headings: Headings) -> PrivateMatch | None:
     words = text.after(start, 50)
     words = words if words.isascii() else words.translate(_SPACES)
     labels = _labels(text, start, headings)
@@ -72,13 +131,15 @@ def _number_at(text: Text, start: int, headings: Headings) -> Hit | None:
     return None
 
 
-def _hit(kind: Kind, start: int, number: str) -> Hit:
+def _hit(kind: NumberFormat, start: int, number: str) -> PrivateMatch:
     digits = re.sub(r"\W", "", number)
-    return Hit(kind.rule, kind.what, start, start + len(number), f"ending {digits[-4 if len(digits) > 12 else -2 :]}")
+    return PrivateMatch(
+        kind.rule, kind.what, start, start + len(number), f"ending {digits[-4 if len(digits) > 12 else -2 :]}"
+    )
 
 
 @cache
-def _forms(is_labelled: bool) -> list[tuple[Kind, re.Pattern[str]]]:
+def _forms(is_labelled: bool) -> list[tuple[NumberFormat, re.Pattern[str]]]:
     kinds = (kind for kind in KINDS if is_labelled or not kind.label)
     return [(kind, re.compile(rf"(?:{kind.form})(?![A-Za-z\d_]|[.-]\d)", re.ASCII)) for kind in kinds]
 
@@ -89,7 +150,7 @@ def _needs_no_label() -> re.Pattern[str]:
     return re.compile("|".join(form.pattern for _, form in _forms(is_labelled=False)), re.ASCII)
 
 
-def _labels(text: Text, start: int, headings: Headings) -> tuple[str, str]:
+def _labels(text: SearchableText, start: int, headings: Headings) -> tuple[str, str]:
     lead = _FOUR_DIGITS.split(text.before(start, 40))[-1]  # A label belongs to the first number after it.
     return lead, headings.above(start)
 
@@ -103,11 +164,11 @@ def _says(label: str, *passages: str) -> bool:
     return re.search(label, "\n".join(passages).lower().replace("_", " ")) is not None
 
 
-def _is_valid(kind: Kind, number: str) -> bool:
+def _is_valid(kind: NumberFormat, number: str) -> bool:
     return not kind.checked_by or import_module(f"stdnum.{kind.checked_by}").is_valid(re.sub(r"[ .-]", "", number))
 
 
-def _is_example(text: Text, start: int, number: str) -> bool:
+def _is_example(text: SearchableText, start: int, number: str) -> bool:
     digits = re.sub(r"\D", "", number)
     line = text.before(start, 100) + text.after(start, 100)
     return (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from studio.checks.privacy.hits import Hit, Text
+from studio.checks.privacy.matches import PrivateMatch, SearchableText
 from studio.checks.privacy.tables import LONGEST_ROW, cells_of, delimiter_of, lines_from
 from studio.wording import counted
 
@@ -49,7 +49,7 @@ _HUMP = re.compile(r"[A-Z](?<=[a-z].)")
 _RECORD = re.compile(r'"([\w ]{2,30})": *"?([^"\n{}]{1,60}?)"?(?=,\s*"|\s*\})')
 
 
-def find_pay_tables(text: Text) -> Iterator[Hit]:
+def find_pay_tables(text: SearchableText) -> Iterator[PrivateMatch]:
     mentions = [found.start() for pattern in _STEM_PATTERNS for found in pattern.finditer(text.lower)]
     if not text.text.isascii():
         mentions += [found.start() for word in _OTHER_WORDS for found in re.finditer(word, text.text)]
@@ -79,7 +79,7 @@ def _possible_titles(line: str, delimiter: str | None) -> str:
     return ", ".join(cell for cell in cells if len(cell.split(maxsplit=_MOST_TITLE_WORDS)) <= _MOST_TITLE_WORDS)
 
 
-def _table_under(text: str, heading: str, start: int) -> Hit | None:
+def _table_under(text: str, heading: str, start: int) -> PrivateMatch | None:
     delimiter = delimiter_of(heading)
     words = _words(" ".join(_possible_titles(heading, delimiter).split()))
     if not _PAY.search(words.replace("gross", "pay")):
@@ -101,7 +101,9 @@ def _table_under(text: str, heading: str, start: int) -> Hit | None:
             break
     if len(rows) < (1 if delimiter else 2):
         return None
-    return Hit(RULE, "a table of named people with their pay", rows[0][0], rows[-1][1], counted(len(rows), "row"))
+    return PrivateMatch(
+        RULE, "a table of named people with their pay", rows[0][0], rows[-1][1], counted(len(rows), "row")
+    )
 
 
 def _row_test(heading: str, delimiter: str) -> Callable[[str], bool] | None:
@@ -137,7 +139,7 @@ def _is_listed_with_pay(line: str) -> bool:
     return bool(item and not item[1].isupper() and _is_name(item[1]) and not _ROLE_OR_PLACE.search(item[1]))
 
 
-def _record_at(text: str, offset: int) -> Hit | None:
+def _record_at(text: str, offset: int) -> PrivateMatch | None:
     """A JSON object with a name and a pay."""
     if '":' not in text[offset : offset + 30]:
         return None
@@ -145,7 +147,7 @@ def _record_at(text: str, offset: int) -> Hit | None:
     values = [(_words(key), value) for key, value in _RECORD.findall(text, start, end)] if start >= 0 else []
     named = any(_PERSON.fullmatch(key) and _is_name(value) for key, value in values)
     paid = any(_PAY.search(key) and _AMOUNT.fullmatch(value) for key, value in values)
-    return Hit(RULE, "a named person’s pay", start + 1, end - 1) if named and paid else None
+    return PrivateMatch(RULE, "a named person’s pay", start + 1, end - 1) if named and paid else None
 
 
 def _is_name(cell: str) -> bool:

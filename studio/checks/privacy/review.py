@@ -5,10 +5,10 @@ from functools import partial
 
 from studio.checks.finding import Finding, Fix, leave_out
 from studio.checks.privacy import invisible, pay, secrets
-from studio.checks.privacy.ahead import scan_of
-from studio.checks.privacy.scanning import Scan, Sighting, hits_in, scan_instructions
-from studio.documents.inspection.encryption import RIGHTS_MANAGEMENT
-from studio.documents.inspection.found import Hiding
+from studio.checks.privacy.scan_cache import scan_of
+from studio.checks.privacy.scanner import LocatedMatch, Scan, hits_in, scan_instructions
+from studio.documents.encryption import RIGHTS_MANAGEMENT
+from studio.documents.model.hidden import HiddenKind
 from studio.package import Package
 from studio.package.content import once_per_version
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
@@ -18,10 +18,10 @@ MOST_LISTED_SINGLY = 5
 REMOVED = "REMOVED"
 
 _HIDING_RULES = {
-    Hiding.CELLS: "hidden-cells",
-    Hiding.TEXT: "hidden-text",
-    Hiding.COMMENTS: "comments",
-    Hiding.CHANGES: "tracked-changes",
+    HiddenKind.CELLS: "hidden-cells",
+    HiddenKind.TEXT: "hidden-text",
+    HiddenKind.COMMENTS: "comments",
+    HiddenKind.CHANGES: "tracked-changes",
 }
 _WHY = {
     secrets.RULE: "Anyone who can use the agent could read it. Remove it, and have it changed if it is real.",
@@ -49,7 +49,7 @@ def _about_the_file(path: str, scan: Scan) -> Iterator[tuple[str, str]]:
     for kind, rule in _HIDING_RULES.items():
         if things := [hidden.what for hidden in scan.hidden if hidden.kind is kind]:
             # Office's own inspector finds neither white text nor cells that are formatted to look empty.
-            is_inspected = kind in (Hiding.COMMENTS, Hiding.CHANGES) and not path.lower().endswith(".pdf")
+            is_inspected = kind in (HiddenKind.COMMENTS, HiddenKind.CHANGES) and not path.lower().endswith(".pdf")
             how = "with File > Info > Check for Issues" if is_inspected else "in the program that made it"
             advice = f"Remove what is private {how}, or leave the file out."
             yield rule, f"{path} has {listed(things)}, which the agent can read and repeat. {advice}"
@@ -75,7 +75,7 @@ def _about_the_file(path: str, scan: Scan) -> Iterator[tuple[str, str]]:
 
 
 def _sighted(rule: str, path: str, scan: Scan) -> Iterator[Finding]:
-    by_value: dict[str, list[Sighting]] = {}
+    by_value: dict[str, list[LocatedMatch]] = {}
     for seen in scan.sightings:
         if seen.hit.rule == rule:
             by_value.setdefault(seen.value, []).append(seen)
@@ -86,7 +86,7 @@ def _sighted(rule: str, path: str, scan: Scan) -> Iterator[Finding]:
         yield from (_finding(path, same[:1], "") for same in by_value.values())
 
 
-def _finding(path: str, seen: Sequence[Sighting], digest: str) -> Finding:
+def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
     hit, _, line, place = seen[0]
     values = frozenset(each.value for each in seen)
     hint = f" ({hit.hint})" if hit.hint else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from studio.checks.privacy.hits import Hit, Text
+from studio.checks.privacy.matches import PrivateMatch, SearchableText
 from studio.checks.privacy.tables import LONGEST_ROW, cells_of, delimiter_of, lines_from
 
 RULE = "secret"
@@ -56,21 +56,21 @@ _STOCK_PASSWORD = re.compile(r"(?:my|new|old|wrong|secure|strong)?(?:pass(?:word
 _CODE = re.compile(r"[(\[]|^[A-Za-z_$][\w$]*(?:(?:\.|::|->)[A-Za-z_]\w*)+!?$|^[A-Z]+(?:_[A-Z0-9]+)+$|://|^[~.]?/")
 
 
-def find_secrets(text: Text) -> Iterator[Hit]:
+def find_secrets(text: SearchableText) -> Iterator[PrivateMatch]:
     """The surest finders come first, because only the first of two that overlap is kept."""
     for found in _PRIVATE_KEY.finditer(text.lower):
-        yield Hit(RULE, "a private key", found.start(), found.start() + len(found[0].rstrip()))
+        yield PrivateMatch(RULE, "a private key", found.start(), found.start() + len(found[0].rstrip()))
     yield from _keys(text)
     for pattern in _PASSWORDS:
         for found in pattern.finditer(text.lower):
             start, end = found.span(found.lastindex or 0)
             value = text.text[start:end].rstrip(".,*|)")
             if _is_password(value):
-                yield Hit(RULE, "a password", start, start + len(value))
+                yield PrivateMatch(RULE, "a password", start, start + len(value))
     yield from _password_columns(text)
 
 
-def _password_columns(text: Text) -> Iterator[Hit]:
+def _password_columns(text: SearchableText) -> Iterator[PrivateMatch]:
     done = 0
     for label in _LABEL_ENDING_A_CELL.finditer(text.lower):
         if label.start() < done:
@@ -87,7 +87,7 @@ def _password_columns(text: Text) -> Iterator[Hit]:
             for column, value in ((at, cells[at]) for at in columns if at < len(cells)):
                 at = line.find(value, len(delimiter.join(line.split(delimiter)[:column])))
                 if at >= 0 and " " not in value and _is_password(value):
-                    yield Hit(RULE, "a password", start + at, start + at + len(value))
+                    yield PrivateMatch(RULE, "a password", start + at, start + at + len(value))
 
 
 def _is_password(value: str) -> bool:
@@ -98,7 +98,7 @@ def _is_password(value: str) -> bool:
     return bool(len(value) >= 6 and value.isascii() and (mixed or value.isdigit()) and not known and not is_length)
 
 
-def _keys(text: Text) -> Iterator[Hit]:
+def _keys(text: SearchableText) -> Iterator[PrivateMatch]:
     """Only long words that mix letters and digits are shown to the patterns, and so no 1.2345678901234E-05."""
     runs = text.lower.translate(_AS_RUNS) + b" "
     end = 0
@@ -108,7 +108,7 @@ def _keys(text: Text) -> Iterator[Hit]:
         if len(shape) <= _LONGEST_KEY and shape.lower().count(b"a") > 1 and _MIXED.search(shape):
             lead = text.before(start)
             for what, first, last in _keys_in(lead + text.text[start:end] + text.after(end, 200).partition(" ")[0]):
-                yield Hit(RULE, what, start - len(lead) + first, start - len(lead) + last)
+                yield PrivateMatch(RULE, what, start - len(lead) + first, start - len(lead) + last)
 
 
 @lru_cache(maxsize=2000)

@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
-from studio.documents.code import coloured
 from studio.documents.markdown.pieces import Piece
+from studio.documents.syntax_colours import coloured
 
 PictureSource = Callable[[str], str | None]
 """From a picture's address as written to the one to show, or None if it must not be shown."""

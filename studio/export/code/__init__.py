@@ -10,8 +10,8 @@ from studio.errors import StudioError
 from studio.export import Export, handover_target
 from studio.export.code import csharp, python
 from studio.export.code.literals import quoted
-from studio.export.code.parts import MARK, SPARE_FOLDER, Parts, parts_of
-from studio.export.plan import Content, Folder, Plan
+from studio.export.code.skill_parts import MARK, SPARE_FOLDER, SkillParts, parts_of
+from studio.export.plan import Content, ExportPlan, Folder
 from studio.package import Package
 from studio.skill.model import Skill
 
@@ -23,8 +23,8 @@ class Language:
     id: str
     title: str
     comment: str
-    project: Callable[[Parts], dict[str, str]]
-    inline: Callable[[Parts], str]
+    project: Callable[[SkillParts], dict[str, str]]
+    inline: Callable[[SkillParts], str]
 
 
 LANGUAGES = {
@@ -52,24 +52,24 @@ def inline_code(skill: Skill, language: Language, accepted_rules: Collection[str
     return InlineCode(comments + language.inline(parts), tuple(parts.notes))
 
 
-def plan_code(export: Export, language: Language, destination: Path) -> Plan:
+def plan_code(export: Export, language: Language, destination: Path) -> ExportPlan:
     """A project for each skill of `prepare_handover`'s export, to be written by `write_export`."""
     if errors := [finding for finding in export.report.blocking() if finding.severity is Severity.ERROR]:
         raise StudioError(f"Nothing was exported. {errors[0].message}")
 
-    def lay_out(destination: Path) -> Plan:
+    def lay_out(destination: Path) -> ExportPlan:
         outputs: _Outputs = {}
         notes: list[str] = []
         for package in export.packages:
             project, remarks = _project(parts_of(package), language, destination)
             outputs |= project
             notes += [f"{package.name}: {remark}" for remark in remarks]
-        return Plan(destination, outputs, notes)
+        return ExportPlan(destination, outputs, notes)
 
     return export.plan(destination, lay_out)
 
 
-def _project(parts: Parts, language: Language, destination: Path) -> tuple[_Outputs, list[str]]:
+def _project(parts: SkillParts, language: Language, destination: Path) -> tuple[_Outputs, list[str]]:
     """File by file, so that whatever a developer has added to the project stays."""
     folder = f"{parts.name}-{language.id}"
     files, notes = language.project(parts), parts.notes

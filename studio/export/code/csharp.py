@@ -3,7 +3,7 @@
 from studio.documents.text import utf16_length
 from studio.errors import StudioError
 from studio.export.code.literals import indented, quoted, quoted_lines
-from studio.export.code.parts import Parts, filled
+from studio.export.code.skill_parts import SkillParts, filled
 
 # The compiler has 16 MB for all of an assembly's strings, at two bytes a character (error CS8103).
 MOST_CHARACTERS = 8_000_000
@@ -11,7 +11,7 @@ _LONGEST_FIELDS = {"description": 1024, "compatibility": 500}
 _PROPERTIES = {"license": "License", "compatibility": "Compatibility", "allowed-tools": "AllowedTools"}
 
 
-def project(parts: Parts) -> dict[str, str]:
+def project(parts: SkillParts) -> dict[str, str]:
     """The file that holds the skill comes first."""
     _require_what_dotnet_does(parts)
     names = {"name": parts.name, "class_name": parts.class_name}
@@ -29,7 +29,7 @@ def project(parts: Parts) -> dict[str, str]:
     }
 
 
-def inline(parts: Parts) -> str:
+def inline(parts: SkillParts) -> str:
     _require_what_dotnet_does(parts)
     return filled(
         "inline.cs",
@@ -40,7 +40,7 @@ def inline(parts: Parts) -> str:
     )
 
 
-def _require_what_dotnet_does(parts: Parts) -> None:
+def _require_what_dotnet_does(parts: SkillParts) -> None:
     """Or the code would fail only when a developer builds or runs it."""
     if not parts.instructions.strip():
         raise StudioError(f"{parts.name} has no instructions, and in C# a skill must have some.")
@@ -61,7 +61,7 @@ def _text(text: str) -> str:
     return " +\n".join(quoted_lines(text))
 
 
-def _frontmatter(parts: Parts) -> str:
+def _frontmatter(parts: SkillParts) -> str:
     call = f"new AgentSkillFrontmatter(\n    {quoted(parts.name)},\n    {quoted(parts.fields['description'])})"
     settings = [f"{name} = {quoted(parts.fields[key])}," for key, name in _PROPERTIES.items() if key in parts.fields]
     if pairs := [f"[{quoted(key)}] = {quoted(value)}," for key, value in parts.metadata.items()]:
@@ -73,5 +73,5 @@ def _block(lines: list[str]) -> str:
     return "\n" + indented("\n".join(["{", *lines]), 1) + "\n}" if lines else ""
 
 
-def _resources(parts: Parts) -> list[str]:
+def _resources(parts: SkillParts) -> list[str]:
     return [indented(f"\n{quoted(path)},\n{_text(text)}", 1) for path, text in parts.resources.items()]

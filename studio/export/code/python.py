@@ -1,10 +1,10 @@
 """A skill as Python for Agent Framework: a package with a `ClassSkill`, or an `InlineSkill` to paste."""
 
 from studio.export.code.literals import indented, quoted, quoted_lines
-from studio.export.code.parts import Parts, filled
+from studio.export.code.skill_parts import SkillParts, filled
 
 
-def project(parts: Parts) -> dict[str, str]:
+def project(parts: SkillParts) -> dict[str, str]:
     """The file that holds the skill comes first."""
     module, distribution = "_".join(parts.words), "-".join(parts.words)
     names = {"name": parts.name, "class_name": parts.class_name, "module": module}
@@ -25,7 +25,7 @@ def project(parts: Parts) -> dict[str, str]:
     }
 
 
-def inline(parts: Parts) -> str:
+def inline(parts: SkillParts) -> str:
     return filled(
         "inline.py",
         variable="_".join(parts.words),
@@ -44,7 +44,7 @@ def _enclosed(opening: str, items: list[str], closing: str) -> str:
     return indented("\n".join([opening, *items]), 1) + "\n" + closing if items else opening + closing
 
 
-def _frontmatter(parts: Parts) -> str:
+def _frontmatter(parts: SkillParts) -> str:
     values = {"name": parts.name, **parts.fields}
     arguments = [f"{key.replace('-', '_')}={quoted(value)}," for key, value in values.items()]
     if pairs := [f"{quoted(key)}: {quoted(value)}," for key, value in parts.metadata.items()]:
@@ -52,7 +52,7 @@ def _frontmatter(parts: Parts) -> str:
     return _enclosed("af.SkillFrontmatter(", arguments, ")")
 
 
-def _resources(parts: Parts) -> str:
+def _resources(parts: SkillParts) -> str:
     calls = [
         _enclosed("af.InlineSkillResource(", [f"name={quoted(path)},", f"content={_text(text)},"], "),")
         for path, text in parts.resources.items()

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
-from studio.export.mcp.offers import Offer, name_in, offer_of
+from studio.export.mcp.entries import ServedSkill, name_in, served_skill
 from studio.skill.model import Skill
 
 _INDEX_SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
-_Judged = tuple[Skill, Offer | str | StudioError]
+_Judged = tuple[Skill, ServedSkill | str | StudioError]
 
 
 @dataclass(frozen=True)
-class Withheld:
+class WithheldSkill:
     name: str
     folder: Path
     reason: str
@@ -27,16 +27,16 @@ class Withheld:
 @dataclass(frozen=True)
 class Status:
     served: tuple[str, ...] = ()
-    held_back: tuple[Withheld, ...] = ()
-    partly_served: tuple[Withheld, ...] = ()
+    held_back: tuple[WithheldSkill, ...] = ()
+    partly_served: tuple[WithheldSkill, ...] = ()
     """Served, but only clients that read the index will find them."""
     problem: str = ""
     """Why the skills could not be read at all. Nothing is served meanwhile."""
 
 
 @dataclass(frozen=True)
-class Shelf:
-    offers: Mapping[str, Offer] = field(default_factory=dict)
+class CatalogueSnapshot:
+    offers: Mapping[str, ServedSkill] = field(default_factory=dict)
     status: Status = Status()
 
     @cached_property
@@ -65,14 +65,14 @@ class Catalogue:
         self._lock = threading.Lock()
         self._looks_begun = 0
         self._judged: dict[Path, _Judged] = {}
-        self._shelf: Shelf | None = None
+        self._shelf: CatalogueSnapshot | None = None
 
     @property
     def status(self) -> Status:
         """As of the latest look. It never waits."""
         return self._shelf.status if self._shelf else Status()
 
-    def shelf(self) -> Shelf:
+    def shelf(self) -> CatalogueSnapshot:
         """As of a look that began after this call did. Callers that wait together share one."""
         begun = self._looks_begun
         with self._lock:
@@ -94,11 +94,11 @@ class Catalogue:
         offer = self.shelf().offers.get(name)
         return offer.read(uri) if offer else None
 
-    def _look(self) -> Shelf:
+    def _look(self) -> CatalogueSnapshot:
         try:
             skills = [skill for skill in self._current_skills() if skill.choices.ticked]
         except StudioError as error:
-            return Shelf(status=Status(problem=str(error)))
+            return CatalogueSnapshot(status=Status(problem=str(error)))
         earlier, self._judged = self._judged, {skill.folder: self._judge(skill) for skill in skills}
         if self._shelf and not self._shelf.status.problem and earlier == self._judged:
             return self._shelf
@@ -109,29 +109,29 @@ class Catalogue:
         if known and (known[0] is skill or known[0] == skill) and not isinstance(known[1], StudioError):
             return known
         try:
-            return skill, offer_of(skill, self._archives)
+            return skill, served_skill(skill, self._archives)
         except StudioError as error:
             return skill, error
 
 
-def _shelved(judged: list[_Judged]) -> Shelf:
+def _shelved(judged: list[_Judged]) -> CatalogueSnapshot:
     uses = Counter(skill.folder.name for skill, _ in judged)
-    offers: dict[str, Offer] = {}
+    offers: dict[str, ServedSkill] = {}
     held_back, partly_served = [], []
     for skill, verdict in judged:
         name = skill.folder.name
-        if not isinstance(verdict, Offer):
-            held_back.append(Withheld(name, skill.folder, str(verdict)))
+        if not isinstance(verdict, ServedSkill):
+            held_back.append(WithheldSkill(name, skill.folder, str(verdict)))
         elif uses[name] > 1:
             reason = (
                 f"{uses[name]} skills are called {name}, and a server can offer only one. Rename or untick the rest."
             )
-            held_back.append(Withheld(name, skill.folder, reason))
+            held_back.append(WithheldSkill(name, skill.folder, reason))
         else:
             offers[name] = verdict
             if verdict.unlisted_because:
                 reason = (
                     f"Agent Framework finds it, but stricter clients refuse its header: {verdict.unlisted_because}."
                 )
-                partly_served.append(Withheld(name, skill.folder, reason))
-    return Shelf(offers, Status(tuple(offers), tuple(held_back), tuple(partly_served)))
+                partly_served.append(WithheldSkill(name, skill.folder, reason))
+    return CatalogueSnapshot(offers, Status(tuple(offers), tuple(held_back), tuple(partly_served)))

@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from studio import __version__
 from studio.export.mcp.catalogue import Catalogue
-from studio.export.mcp.offers import INDEX_URI, SCHEME, name_in, uri_of
+from studio.export.mcp.entries import INDEX_URI, SCHEME, name_in, uri_of
 
 _Context = ServerRequestContext[Any, Any]
 # Python's own table, since the system's differs between computers.

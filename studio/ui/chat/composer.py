@@ -7,14 +7,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QFrame
 
 from studio.agent.attachments import Attachment, read_attachment
-from studio.ui.chat.conversation import Question
+from studio.ui.chat.conversation import ChatMessage
+from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.dialogs.system import pick_files
-from studio.ui.look.layouts import STRETCH, column, row
-from studio.ui.look.marking import literal, named
-from studio.ui.look.texts import GrowingText
-from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import button, icon_button
+from studio.ui.widgets.controls import button, icon_button
+from studio.ui.widgets.layouts import STRETCH, column, row
+from studio.ui.widgets.properties import literal, named
+from studio.ui.widgets.text_boxes import GrowingText
+from studio.ui.widgets.theme import Theme
 from studio.wording import listed, shortened
 
 
@@ -30,10 +30,10 @@ class Composer(QFrame):
         self.detach()
 
     @property
-    def question(self) -> Question:
-        return Question(self.message.text().strip(), tuple(self._attachments.values()))
+    def question(self) -> ChatMessage:
+        return ChatMessage(self.message.text().strip(), tuple(self._attachments.values()))
 
-    def put_back(self, question: Question) -> None:
+    def put_back(self, question: ChatMessage) -> None:
         self.message.insertPlainText(question.message)
         self._attach(question.attachments)
 

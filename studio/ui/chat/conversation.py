@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from studio.agent.attachments import Attachment
+from studio.agent.chat_log import ChatLog
 from studio.agent.models import Model
 from studio.agent.setup import Setup, gather
 from studio.agent.steps import Approval, Listener, Reply, Step
-from studio.agent.trace import Trace
 from studio.errors import StudioError
 from studio.ui.chat.model_choice import setup_of
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
 
 if TYPE_CHECKING:
     from studio.agent.chat import Chat
@@ -30,15 +30,15 @@ class Audience(Protocol):
 
 
 @dataclass(frozen=True)
-class Question:
+class ChatMessage:
     message: str
     attachments: Sequence[Attachment] = ()
     again: bool = False
 
 
 class Conversation:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, context: WorkspaceContext) -> None:
+        self._context = context
         self._chat: Chat | None = None
         self._cancel: Callable[[], object] | None = None
         self._cancel_warming: Callable[[], object] | None = None
@@ -50,8 +50,8 @@ class Conversation:
         return self._cancel is not None
 
     @property
-    def trace(self) -> Trace:
-        return Trace(self._desk.session.root)
+    def trace(self) -> ChatLog:
+        return ChatLog(self._context.session.root)
 
     def forget(self) -> None:
         self.stop()
@@ -64,7 +64,7 @@ class Conversation:
 
     def _preparation(self, model: Model) -> Callable[[], tuple["Chat", Setup]]:
         """Takes the skills as they are now, and leaves the slow part to be called on another thread."""
-        setup = replace(setup_of(self._desk, model), ask_for_all=self.ask_for_all)
+        setup = replace(setup_of(self._context, model), ask_for_all=self.ask_for_all)
         trace, folders = self.trace, list(self.more_folders)
 
         def prepare() -> tuple["Chat", Setup]:
@@ -76,7 +76,7 @@ class Conversation:
         return prepare
 
     def warm(self, model: Model, failed: Callable[[StudioError], object]) -> None:
-        session, prepare = self._desk.session, self._preparation(model)
+        session, prepare = self._context.session, self._preparation(model)
         focus = session.package_of(session.draft) if session.draft else None
 
         async def work() -> None:
@@ -85,18 +85,18 @@ class Conversation:
 
         if not self.busy:
             self.stop()
-            self._cancel_warming = self._desk.loop.start(work, lambda _: None, failed)
+            self._cancel_warming = self._context.loop.start(work, lambda _: None, failed)
 
     def ask(
         self,
-        question: Question,
+        question: ChatMessage,
         model: Model,
         audience: Audience,
         done: Callable[[Reply], object],
         failed: Callable[[StudioError], object],
     ) -> None:
         self.stop()
-        prepare, loop = self._preparation(model), self._desk.loop
+        prepare, loop = self._preparation(model), self._context.loop
 
         def relay(show: Callable[..., None], *values: object) -> None:
             loop.call(lambda: show(*values) if self._cancel is cancel else None)

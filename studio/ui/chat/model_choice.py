@@ -7,40 +7,40 @@ from PySide6.QtWidgets import QWidget
 from studio.agent.models import BUILT_IN, LocalModel, Model, saved_model
 from studio.agent.setup import HeldBackError, Setup
 from studio.ui.chat.model_dialog import ModelDialog
-from studio.ui.look.marking import literal, named, tip, with_role
-from studio.ui.look.messages import ask
-from studio.ui.look.widgets import Button
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import Button
+from studio.ui.widgets.messages import ask
+from studio.ui.widgets.properties import literal, named, tip, with_role
 from studio.wording import first_few, shortened
 
 _MOST_LISTED = 6
 
 
-def ready_model(desk: Desk) -> Model | None:
-    model = desk.model.chosen or saved_model(desk.preferences)
+def ready_model(context: WorkspaceContext) -> Model | None:
+    model = context.model.chosen or saved_model(context.preferences)
     return None if isinstance(model, LocalModel) and model.needs_download else model
 
 
-def with_model(parent: QWidget, desk: Desk, then: Callable[[Model], object]) -> None:
+def with_model(parent: QWidget, context: WorkspaceContext, then: Callable[[Model], object]) -> None:
     """Asks the author to choose one first, if need be."""
-    if model := ready_model(desk):
+    if model := ready_model(context):
         then(model)
     else:
-        ModelDialog(parent, desk, then).open()
+        ModelDialog(parent, context, then).open()
 
 
-def setup_of(desk: Desk, model: Model | None = None) -> Setup:
+def setup_of(context: WorkspaceContext, model: Model | None = None) -> Setup:
     """The ticked skills as they are now."""
-    session, model = desk.session, model or ready_model(desk) or BUILT_IN
-    instructions, may_send = session.settings.agent.instructions, desk.model.may_send[model]
+    session, model = context.session, model or ready_model(context) or BUILT_IN
+    instructions, may_send = session.settings.agent.instructions, context.model.may_send[model]
     return Setup(session.ticked_packages(), session.target, model, instructions, may_send=may_send)
 
 
 def ask_before_sending(
-    parent: QWidget, desk: Desk, model: Model, error: HeldBackError, try_again: Callable[[Model], object]
+    parent: QWidget, context: WorkspaceContext, model: Model, error: HeldBackError, try_again: Callable[[Model], object]
 ) -> None:
     def agree() -> None:
-        desk.model.may_send[model] |= error.keys
+        context.model.may_send[model] |= error.keys
         try_again(model)
 
     items = first_few([f"• {package.name}: {finding.message}" for package, finding in error.items], _MOST_LISTED)
@@ -48,16 +48,16 @@ def ask_before_sending(
 
 
 class ModelButton(Button):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         named(with_role(self, "small"), "Model", minimumWidth=80)
-        self.clicked.connect(lambda: ModelDialog(self, desk).open())
-        desk.model.changed.connect(self._show)
+        self.clicked.connect(lambda: ModelDialog(self, context).open())
+        context.model.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        model = ready_model(self._desk)
+        model = ready_model(self._context)
         title = "on this computer" if isinstance(model, LocalModel) else shortened(model.title, 16) if model else ""
         self.setText(literal(f"Model: {title}" + " · guided" * model.guided) if model else "Choose a model…")
         self.setToolTip(tip(f"{model.title}. {model.destination}" if model else ""))

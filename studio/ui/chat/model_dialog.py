@@ -20,13 +20,13 @@ from studio.agent.models import (
 from studio.progress import Progress
 from studio.ui.chat.service_form import ServiceForm
 from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress, wait_for
-from studio.ui.dialogs.system import pick_files
-from studio.ui.look.areas import Fold
-from studio.ui.look.layouts import STRETCH, column, frame, row
-from studio.ui.look.messages import ask
-from studio.ui.look.widgets import button, label, line_edit
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.containers import Fold
+from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
+from studio.ui.widgets.messages import ask
 from studio.wording import file_size
 
 if TYPE_CHECKING:
@@ -34,10 +34,12 @@ if TYPE_CHECKING:
 
 
 class ModelDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, then: Callable[[Model], object] | None = None) -> None:
+    def __init__(
+        self, parent: QWidget, context: WorkspaceContext, then: Callable[[Model], object] | None = None
+    ) -> None:
         super().__init__(parent, "Choose a model to try your skills with", 600)
-        self._desk, self._then = desk, then
-        current = desk.model.chosen or saved_model(desk.preferences)
+        self._context, self._then = context, then
+        current = context.model.chosen or saved_model(context.preferences)
         self.local, self.hosted = QRadioButton("On this computer"), QRadioButton("A service that I have an account for")
         self._local_part = frame(self._local_fields(current.source if isinstance(current, LocalModel) else ""))
         self.service = ServiceForm(current if isinstance(current, Endpoint) else None, self._list_models, self._test)
@@ -53,7 +55,7 @@ class ModelDialog(Dialog):
         other = "" if source == BUILT_IN.source else source
         self.source = line_edit("Another model", "A .gguf file, or a name on Hugging Face", other)
         choose = button("Choose a file…", self._pick_file)
-        more = Fold(self._desk.theme, "Use another model", frame(row(self.source, choose, grow=self.source)))
+        more = Fold(self._context.theme, "Use another model", frame(row(self.source, choose, grow=self.source)))
         more.set_open(bool(other))
         fetch = (
             f"It is downloaded once from Hugging Face ({file_size(BUILT_IN_BYTES)})"
@@ -83,13 +85,13 @@ class ModelDialog(Dialog):
     def _list_models(self) -> None:
         self.show_problem("")
         work = partial(_list_models, self.service.endpoint(needs_name=False))
-        wait_for(self, self._desk, "Asking for the models", work, self.service.offer, self.show_problem)
+        wait_for(self, self._context, "Asking for the models", work, self.service.offer, self.show_problem)
 
     def _test(self) -> None:
         self.show_problem("")
         self.outcome.clear()
         work = partial(_check, self.service.endpoint())
-        wait_for(self, self._desk, "Testing", work, self.outcome.setText, self.show_problem)
+        wait_for(self, self._context, "Testing", work, self.outcome.setText, self.show_problem)
 
     def _use(self) -> None:
         if self.hosted.isChecked():
@@ -116,14 +118,14 @@ class ModelDialog(Dialog):
             self._finish(calibration.model, "" if model == BUILT_IN else calibration.message)
 
         title = "Seeing whether it uses skills by itself"
-        wait_for(self, self._desk, title, partial(_calibrate, model), finish, self.show_problem)
+        wait_for(self, self._context, title, partial(_calibrate, model), finish, self.show_problem)
 
     def _finish(self, model: Model, remark: str) -> None:
-        if not save_model(self._desk.preferences, model):
+        if not save_model(self._context.preferences, model):
             remark += " This computer has no keyring, so the key is forgotten when the workspace is closed."
-        if isinstance(model, Endpoint) and not self._desk.loop.busy:
+        if isinstance(model, Endpoint) and not self._context.loop.busy:
             Thread(target=_free_the_memory).start()
-        self._desk.model.use(model, remark.strip())
+        self._context.model.use(model, remark.strip())
         self.accept()
         if self._then:
             self._then(model)
@@ -133,7 +135,7 @@ class ModelDialog(Dialog):
 
 
 def _download(model: LocalModel, progress: Progress) -> None:
-    from studio.agent.download import download
+    from studio.agent.model_download import download
 
     download(
         model,
@@ -150,7 +152,7 @@ def _free_the_memory() -> None:
 
 
 def _size_of(model: LocalModel) -> int:
-    from studio.agent.download import plan_download
+    from studio.agent.model_download import plan_download
 
     return plan_download(model).size
 

@@ -1,33 +1,64 @@
 """The Test chat tab."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
 from studio.agent.models import GUIDANCE_NOTICE, Model
 from studio.agent.setup import HeldBackError
 from studio.agent.steps import Reply
 from studio.errors import StudioError
 from studio.ui.chat.composer import Composer
-from studio.ui.chat.conversation import Conversation, Question
+from studio.ui.chat.conversation import ChatMessage, Conversation
 from studio.ui.chat.model_choice import ModelButton, ask_before_sending, ready_model, with_model
-from studio.ui.chat.options import options_button
 from studio.ui.chat.transcript import AnswerView, bubble
-from studio.ui.look.keys import starts_at
-from studio.ui.look.layouts import STRETCH, clear, column, row, scrolling
-from studio.ui.look.widgets import button, label
-from studio.ui.model import Desk
+from studio.ui.dialogs.file_pickers import pick_folder, pick_new_file
+from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.keyboard import starts_at
+from studio.ui.widgets.layouts import STRETCH, clear, column, row, scrolling
+from studio.ui.widgets.messages import ask
+from studio.ui.widgets.properties import literal
 from studio.wording import counted
 
 
+def options_button(conversation: Conversation) -> QPushButton:
+    options, folders = button("Options", role="quiet"), conversation.more_folders
+    options.setMenu(menu := QMenu(options))
+
+    def save(path: Path) -> None:
+        run_with_progress(options, "Saving", lambda _: conversation.trace.save(path), lambda _: None, writes=True)
+
+    def erase() -> None:
+        ask(options, "Erase the record of this workspace’s chats?", {"Erase": conversation.trace.clear})
+
+    def fill() -> None:
+        menu.clear()
+        switch = menu.addAction("Ask me before loading and reading too")
+        switch.setCheckable(True)
+        switch.setChecked(conversation.ask_for_all)
+        switch.toggled.connect(partial(setattr, conversation, "ask_for_all"))
+        menu.addAction("Add a folder of other skills…", lambda: pick_folder(options, "Other skills", folders.append))
+        for folder in folders:
+            menu.addAction(literal(f"Stop using {folder.name}"), partial(folders.remove, folder))
+        menu.addSeparator()
+        menu.addAction("Save the record of these chats…", lambda: pick_new_file(options, "Save", "chats.jsonl", save))
+        menu.addAction("Clear the record…", erase)
+
+    menu.aboutToShow.connect(fill)
+    return options
+
+
 class ChatPage(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
-        self._desk = desk
-        self.conversation = Conversation(desk)
-        self._last: tuple[Question, Reply] | None = None
-        self._waiting: tuple[Question, AnswerView] | None = None
+        self._context = context
+        self.conversation = Conversation(context)
+        self._last: tuple[ChatMessage, Reply] | None = None
+        self._waiting: tuple[ChatMessage, AnswerView] | None = None
         self._warmed = False
         self._unanswered = column(spacing=10)
         """The last message until it has its answer. One that gets none makes way for the next."""
@@ -35,10 +66,10 @@ class ChatPage(QFrame):
         self._trouble.hide()
         self._messages = column(spacing=10)
         self._area = scrolling(column(self._messages, self._unanswered, STRETCH, spacing=10, margins=(16, 4, 14, 4)))
-        self.composer = Composer(desk.theme, self._send_or_stop)
+        self.composer = Composer(context.theme, self._send_or_stop)
         self.again = button("Ask again with my changes", self._ask_again, "link")
         self.keep = button("Keep as a test", self._keep, "link")
-        tools = row(ModelButton(desk), STRETCH, options_button(self.conversation), spacing=2)
+        tools = row(ModelButton(context), STRETCH, options_button(self.conversation), spacing=2)
         tools.addWidget(button("New chat", self._clear, "quiet"))
         top = column(tools, self.about, margins=(16, 12, 12, 2), spacing=6)
         links = row(self.again, self.keep, STRETCH)
@@ -48,11 +79,11 @@ class ChatPage(QFrame):
         self.composer.message.submitted.connect(self._send)
         self.composer.message.textChanged.connect(self._warm)
         self._area.verticalScrollBar().rangeChanged.connect(self._follow_the_end)
-        for signal in (desk.model.changed, desk.checker.reported):
+        for signal in (context.model.changed, context.checker.reported):
             signal.connect(self._show_state)
-        for signal in (desk.model.changed, desk.session.changed, desk.session.opened):
+        for signal in (context.model.changed, context.session.changed, context.session.opened):
             signal.connect(self._cool)
-        desk.session.erased.connect(self._clear)
+        context.session.erased.connect(self._clear)
         self._end = 0
         self._show_state()
 
@@ -69,7 +100,7 @@ class ChatPage(QFrame):
         self._trouble.show()
 
     def _warm(self) -> None:
-        if not self._warmed and (model := ready_model(self._desk)):
+        if not self._warmed and (model := ready_model(self._context)):
             self._warmed = True
             self.conversation.warm(model, self._show_trouble)
 
@@ -81,10 +112,10 @@ class ChatPage(QFrame):
         self._end = end
 
     def _show_state(self) -> None:
-        session, model, busy = self._desk.session, ready_model(self._desk), self.conversation.busy
+        session, model, busy = self._context.session, ready_model(self._context), self.conversation.busy
         ticked = counted(sum(draft.skill.choices.ticked for draft in session.drafts), "ticked skill")
         about = (
-            [model.destination, GUIDANCE_NOTICE * model.guided, self._desk.model.remark]
+            [model.destination, GUIDANCE_NOTICE * model.guided, self._context.model.remark]
             if model
             else ["No account is needed."]
         )
@@ -109,20 +140,20 @@ class ChatPage(QFrame):
 
     def _send(self) -> None:
         if (question := self.composer.question).message and not self.conversation.busy:
-            with_model(self, self._desk, partial(self._ask, question))
+            with_model(self, self._context, partial(self._ask, question))
 
     def _ask_again(self) -> None:
         if self._last:
-            with_model(self, self._desk, partial(self._ask, Question(self._last[0].message, again=True)))
+            with_model(self, self._context, partial(self._ask, ChatMessage(self._last[0].message, again=True)))
 
     def _keep(self) -> None:
-        from studio.ui.testing.keeping import KeepDialog
+        from studio.ui.evals.keep_dialog import KeepDialog
 
         if self._last:
-            KeepDialog(self, self._desk, self._last[0].message, self._last[1]).open()
+            KeepDialog(self, self._context, self._last[0].message, self._last[1]).open()
 
-    def _ask(self, question: Question, model: Model) -> None:
-        self._desk.session.finishing_input.emit()
+    def _ask(self, question: ChatMessage, model: Model) -> None:
+        self._context.session.finishing_input.emit()
         clear(self._unanswered)
         self._trouble.hide()
         if not question.again:
@@ -131,7 +162,7 @@ class ChatPage(QFrame):
             )
             self.composer.message.clear()
             self.composer.detach()
-        answer = AnswerView(self._desk.theme, "With your changes" if question.again else "")
+        answer = AnswerView(self._context.theme, "With your changes" if question.again else "")
         self._unanswered.addWidget(answer)
         self._waiting, self._end = (question, answer), 0
         self.conversation.ask(question, model, answer, self._finish, partial(self._fail, model=model))
@@ -160,4 +191,4 @@ class ChatPage(QFrame):
             self._keep_on_page()
         self._show_state()
         if isinstance(error, HeldBackError) and model:
-            ask_before_sending(self, self._desk, model, error, partial(self._ask, question))
+            ask_before_sending(self, self._context, model, error, partial(self._ask, question))

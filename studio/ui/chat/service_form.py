@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit
 from studio.agent.models import Endpoint
 from studio.agent.presets import PRESETS, Preset
 from studio.errors import StudioError
-from studio.ui.look.layouts import Item, column, row
-from studio.ui.look.marking import named
-from studio.ui.look.widgets import button, label, line_edit
+from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.layouts import Item, column, row
+from studio.ui.widgets.properties import named
 
 
 class ServiceForm(QFrame):

@@ -13,13 +13,13 @@ from studio.agent.steps import RUN, Approval, Reply, Step
 from studio.documents.markdown.render import render
 from studio.errors import explained
 from studio.store.files import write_file
-from studio.ui.dialogs.system import pick_new_file
-from studio.ui.look.areas import Fold, LazyPage
-from studio.ui.look.layouts import STRETCH, column, frame, row
-from studio.ui.look.marking import with_role
-from studio.ui.look.texts import RichText, abridged, code_box
-from studio.ui.look.theme import Theme
-from studio.ui.look.widgets import button, label, status_icon
+from studio.ui.dialogs.file_pickers import pick_new_file
+from studio.ui.widgets.containers import Fold, LazyPage
+from studio.ui.widgets.controls import button, label, status_icon
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
+from studio.ui.widgets.properties import with_role
+from studio.ui.widgets.text_boxes import RichText, abridged, code_box
+from studio.ui.widgets.theme import Theme
 from studio.wording import file_size, shortened
 
 _REDRAW_MS = 60

@@ -7,19 +7,19 @@ from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError, explained
 from studio.progress import Progress
+from studio.skill.file_operations import with_file_added, with_files_moved, with_links
 from studio.skill.model import Skill
-from studio.skill.rearranging import with_file_added, with_files_moved, with_links
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.model import Desk
-from studio.ui.model.places import Place
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.places import Place
 
 _LARGEST_ADDED_FILE = 200_000_000
 
 
-def add_files(parent: QWidget, desk: Desk, sources: Sequence[Path], offset: int | None) -> None:
+def add_files(parent: QWidget, context: WorkspaceContext, sources: Sequence[Path], offset: int | None) -> None:
     """Copy them in and link them at `offset` in the instructions, or else at the end. It is one undo step."""
-    session, draft, before = desk.session, desk.session.current, desk.session.skill
+    session, draft, before = context.session, context.session.current, context.session.skill
 
     def work(progress: Progress) -> tuple[Skill, list[str]]:
         skill, paths = before, []
@@ -46,13 +46,13 @@ def _read(source: Path) -> bytes:
         return source.read_bytes()
 
 
-def new_file(parent: QWidget, desk: Desk) -> None:
+def new_file(parent: QWidget, context: WorkspaceContext) -> None:
     def create(name: str) -> None:
         if not name:
             raise StudioError("Give the file a name.")
-        skill, path = with_file_added(desk.session.skill, name if Path(name).suffix else f"{name}.md", b"")
-        desk.session.edit(with_links(skill, [path], None)[0])
-        desk.session.reveal(Place(path))
+        skill, path = with_file_added(context.session.skill, name if Path(name).suffix else f"{name}.md", b"")
+        context.session.edit(with_links(skill, [path], None)[0])
+        context.session.reveal(Place(path))
 
     ask_for_text(
         parent,
@@ -71,8 +71,8 @@ def _files_at(skill: Skill, chosen: str) -> list[str]:
     return paths
 
 
-def move(parent: QWidget, desk: Desk, chosen: str) -> None:
-    session, paths = desk.session, _files_at(desk.session.skill, chosen)
+def move(parent: QWidget, context: WorkspaceContext, chosen: str) -> None:
+    session, paths = context.session, _files_at(context.session.skill, chosen)
 
     def apply(typed: str) -> None:
         moves = {path: typed.replace("\\", "/").rstrip("/") + path.removeprefix(chosen) for path in paths}
@@ -85,16 +85,16 @@ def move(parent: QWidget, desk: Desk, chosen: str) -> None:
     )
 
 
-def toggle_left_out(desk: Desk, chosen: str) -> None:
-    skill = desk.session.skill
+def toggle_left_out(context: WorkspaceContext, chosen: str) -> None:
+    skill = context.session.skill
     paths = _files_at(skill, chosen)
     leave_out = not skill.choices.left_out.issuperset(paths)
     for path in paths:
         skill = skill.with_left_out(path, leave_out)
-    desk.session.edit(skill)
+    context.session.edit(skill)
 
 
-def remove(desk: Desk, chosen: str) -> None:
+def remove(context: WorkspaceContext, chosen: str) -> None:
     """No question is asked, since it can be undone and the history keeps the files."""
-    skill = desk.session.skill
-    desk.session.edit(skill.with_files(dict.fromkeys(_files_at(skill, chosen))))
+    skill = context.session.skill
+    context.session.edit(skill.with_files(dict.fromkeys(_files_at(skill, chosen))))

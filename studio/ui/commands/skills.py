@@ -9,19 +9,18 @@ from PySide6.QtWidgets import QWidget
 from studio.errors import explained
 from studio.progress import Progress
 from studio.skill.draft import Draft
-from studio.skill.history import Kind
-from studio.skill.keeping import history_may_fail, still_readable
+from studio.skill.history import VersionKind
 from studio.skill.lifecycle import duplicated, renamed
-from studio.skill.saving import create_skill, forget_skill
+from studio.skill.saving import create_skill, forget_skill, history_may_fail, still_readable
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.messages import ask
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.messages import ask
 
 
-def duplicate(parent: QWidget, desk: Desk) -> None:
-    desk.saver.flush()
-    session, copy = desk.session, duplicated(desk.session.skill)
+def duplicate(parent: QWidget, context: WorkspaceContext) -> None:
+    context.saver.flush()
+    session, copy = context.session, duplicated(context.session.skill)
     run_with_progress(
         parent,
         "Duplicating",
@@ -31,8 +30,8 @@ def duplicate(parent: QWidget, desk: Desk) -> None:
     )
 
 
-def rename(parent: QWidget, desk: Desk) -> None:
-    session = desk.session
+def rename(parent: QWidget, context: WorkspaceContext) -> None:
+    session = context.session
     hint = "The folder is renamed too. Capitals, accents and spaces are simplified."
     ask_for_text(
         parent,
@@ -44,19 +43,19 @@ def rename(parent: QWidget, desk: Desk) -> None:
     )
 
 
-def delete(parent: QWidget, desk: Desk) -> None:
-    desk.saver.flush()
-    draft = desk.session.current
+def delete(parent: QWidget, context: WorkspaceContext) -> None:
+    context.saver.flush()
+    draft = context.session.current
     question = f"Delete {draft.saved.folder.name}? It goes to the bin, and the File menu can restore it."
-    ask(parent, question, {"Delete": partial(_delete, parent, desk, draft)})
+    ask(parent, question, {"Delete": partial(_delete, parent, context, draft)})
 
 
-def _delete(parent: QWidget, desk: Desk, draft: Draft) -> None:
-    session, folder = desk.session, draft.saved.folder
+def _delete(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
+    session, folder = context.session, draft.saved.folder
 
     def trash(progress: Progress) -> bool:
         with history_may_fail():
-            session.history.record(still_readable(draft.skill), Kind.DELETED)
+            session.history.record(still_readable(draft.skill), VersionKind.DELETED)
         progress("Moving it to the bin", 0, 0)
         return not folder.exists() or QFile(folder).moveToTrash()
 
@@ -80,7 +79,7 @@ def _delete(parent: QWidget, desk: Desk, draft: Draft) -> None:
             return
         if draft in session.drafts:
             session.remove(draft)
-        desk.saver.forget(draft)
+        context.saver.forget(draft)
         forget_skill(draft.saved, session.root)
 
     run_with_progress(parent, "Deleting", trash, finish, writes=True)

@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication
 
 from studio import __version__
-from studio.documents.markdown import formatting
-from studio.ui.commands import files, opening, recovery, skills, writing
+from studio.documents.markdown.formatting import insert_table, set_heading, toggle_emphasis, toggle_list
+from studio.ui.commands import files, formatting, history, skills, suggestions, workspace
 from studio.ui.dialogs.agent_details import AgentDetailsDialog
+from studio.ui.dialogs.file_pickers import pick_files, show_folder
 from studio.ui.dialogs.hosts import show_hosts
 from studio.ui.dialogs.manual import Manual
-from studio.ui.dialogs.system import pick_files, show_folder
-from studio.ui.handing.code_dialog import CodeDialog
-from studio.ui.handing.export_dialog import start_export
-from studio.ui.handing.install_dialog import InstallDialog
-from studio.ui.handing.share_dialog import ShareDialog
-from studio.ui.look.messages import tell
-from studio.ui.look.theme import THEMES
-from studio.ui.starting import proposing
-from studio.ui.starting.from_server import ServerDialog
+from studio.ui.export.code_dialog import CodeDialog
+from studio.ui.export.export_dialog import start_export
+from studio.ui.export.install_dialog import InstallDialog
+from studio.ui.export.share_dialog import ShareDialog
+from studio.ui.importer.server_dialog import ServerDialog
+from studio.ui.widgets.messages import tell
+from studio.ui.widgets.theme import THEMES
 
 if TYPE_CHECKING:
     from studio.ui.window import MainWindow
@@ -28,18 +27,18 @@ if TYPE_CHECKING:
 Command = Callable[["MainWindow"], object]
 
 _FORMATS = {
-    **{f"heading{level}": partial(formatting.set_heading, level=level) for level in (1, 2, 3)},
-    "plain": partial(formatting.set_heading, level=0),
-    "bold": partial(formatting.toggle_emphasis, stars=2),
-    "italic": partial(formatting.toggle_emphasis, stars=1),
-    "list": partial(formatting.toggle_list, numbered=False),
-    "steps": partial(formatting.toggle_list, numbered=True),
-    "table": partial(formatting.insert_table),
+    **{f"heading{level}": partial(set_heading, level=level) for level in (1, 2, 3)},
+    "plain": partial(set_heading, level=0),
+    "bold": partial(toggle_emphasis, stars=2),
+    "italic": partial(toggle_emphasis, stars=1),
+    "list": partial(toggle_list, numbered=False),
+    "steps": partial(toggle_list, numbered=True),
+    "table": partial(insert_table),
 }
 
 
 def _format(name: str, w: "MainWindow") -> None:
-    writing.format_selection(w.bench.write.pane, _FORMATS[name])
+    formatting.format_selection(w.bench.write.pane, _FORMATS[name])
 
 
 def _on_focused(method: str, w: "MainWindow") -> None:
@@ -52,7 +51,7 @@ def _choose_theme(name: str, w: "MainWindow") -> None:
 
 
 def _add_files(w: "MainWindow") -> None:
-    pick_files(w, "Add files to the skill", lambda paths: opening.add_to_skill(w, paths))
+    pick_files(w, "Add files to the skill", lambda paths: workspace.add_to_skill(w, paths))
 
 
 def _find(w: "MainWindow", everywhere: bool = False, again: bool = False) -> None:
@@ -61,46 +60,46 @@ def _find(w: "MainWindow", everywhere: bool = False, again: bool = False) -> Non
 
 
 COMMANDS: dict[str, Command] = {
-    "new": opening.new_skill,
-    "import": opening.choose_and_import,
-    "open": opening.choose_folder,
-    "example": opening.open_example,
-    "save": lambda w: w.desk.saver.save_all(),
-    "restore-deleted": lambda w: recovery.restore_deleted(w, w.desk),
-    "agent-details": lambda w: AgentDetailsDialog(w, w.desk).open(),
-    "export": lambda w: start_export(w, w.desk),
-    "import-server": lambda w: ServerDialog(w, w.desk).open(),
+    "new": workspace.new_skill,
+    "import": workspace.choose_and_import,
+    "open": workspace.choose_folder,
+    "example": workspace.open_example,
+    "save": lambda w: w.context.saver.save_all(),
+    "restore-deleted": lambda w: history.restore_deleted(w, w.context),
+    "agent-details": lambda w: AgentDetailsDialog(w, w.context).open(),
+    "export": lambda w: start_export(w, w.context),
+    "import-server": lambda w: ServerDialog(w, w.context).open(),
     "share": lambda w: ShareDialog(w, w.bench.sharing).open(),
-    "install": lambda w: InstallDialog(w, w.desk).open(),
-    "code": lambda w: CodeDialog(w, w.desk).open(),
+    "install": lambda w: InstallDialog(w, w.context).open(),
+    "code": lambda w: CodeDialog(w, w.context).open(),
     "close": lambda w: w.leave_workspace(w.show_welcome),
     "quit": lambda w: w.close(),
-    "undo": lambda w: w.desk.session.undo(),
-    "redo": lambda w: w.desk.session.redo(),
+    "undo": lambda w: w.context.session.undo(),
+    "redo": lambda w: w.context.session.redo(),
     **{method: partial(_on_focused, method) for method in ("cut", "copy", "paste")},
-    "paste-plain": lambda w: writing.paste_plain(w.bench.write.pane),
+    "paste-plain": lambda w: formatting.paste_plain(w.bench.write.pane),
     "find": _find,
     "find-next": partial(_find, again=True),
     "find-everywhere": partial(_find, everywhere=True),
     **{name: partial(_format, name) for name in _FORMATS},
-    "link": lambda w: writing.link_to_web(w.bench.write.pane),
-    "link-file": lambda w: writing.link_to_file(w.bench.write.pane, w.desk, w.commands["add-file"].trigger),
-    "move-section": lambda w: writing.move_section(w.bench.write.pane, w.desk),
-    "rename": lambda w: skills.rename(w, w.desk),
-    "duplicate": lambda w: skills.duplicate(w, w.desk),
-    "delete": lambda w: skills.delete(w, w.desk),
-    "show-folder": lambda w: show_folder(w.desk.session.current.saved.folder),
-    "draft-it": lambda w: proposing.draft_it(w, w.desk),
-    "suggest-description": lambda w: proposing.suggest_description(w, w.desk),
-    "update-from-source": opening.update_from_source,
-    "forget-source": opening.forget_source,
+    "link": lambda w: formatting.link_to_web(w.bench.write.pane),
+    "link-file": lambda w: formatting.link_to_file(w.bench.write.pane, w.context, w.commands["add-file"].trigger),
+    "move-section": lambda w: formatting.move_section(w.bench.write.pane, w.context),
+    "rename": lambda w: skills.rename(w, w.context),
+    "duplicate": lambda w: skills.duplicate(w, w.context),
+    "delete": lambda w: skills.delete(w, w.context),
+    "show-folder": lambda w: show_folder(w.context.session.current.saved.folder),
+    "draft-it": lambda w: suggestions.draft_it(w, w.context),
+    "suggest-description": lambda w: suggestions.suggest_description(w, w.context),
+    "update-from-source": workspace.update_from_source,
+    "forget-source": workspace.forget_source,
     "add-file": _add_files,
-    "new-file": lambda w: files.new_file(w, w.desk),
-    "move-file": lambda w: files.move(w, w.desk, w.bench.sidebar.files.chosen_path()),
-    "leave-out": lambda w: files.toggle_left_out(w.desk, w.bench.sidebar.files.chosen_path()),
-    "remove-file": lambda w: files.remove(w.desk, w.bench.sidebar.files.chosen_path()),
-    "name-version": lambda w: recovery.name_version(w, w.desk),
-    "hosts": lambda w: show_hosts(w, w.desk),
+    "new-file": lambda w: files.new_file(w, w.context),
+    "move-file": lambda w: files.move(w, w.context, w.bench.sidebar.files.chosen_path()),
+    "leave-out": lambda w: files.toggle_left_out(w.context, w.bench.sidebar.files.chosen_path()),
+    "remove-file": lambda w: files.remove(w.context, w.bench.sidebar.files.chosen_path()),
+    "name-version": lambda w: history.name_version(w, w.context),
+    "hosts": lambda w: show_hosts(w, w.context),
     "show-write": lambda w: w.bench.show_page(w.bench.write),
     "show-tests": lambda w: w.bench.show_page(w.bench.tests),
     "show-history": lambda w: w.bench.show_page(w.bench.history),

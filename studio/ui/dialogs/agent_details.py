@@ -18,14 +18,14 @@ from studio.skill.model import SkillFile
 from studio.skill.settings import AgentDetails
 from studio.targets import Layout
 from studio.ui.dialogs.base import LargeDialog
-from studio.ui.dialogs.system import pick_files
-from studio.ui.look.areas import Fold
-from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
-from studio.ui.look.marking import named
-from studio.ui.look.pictures import read_picture
-from studio.ui.look.texts import GrowingText
-from studio.ui.look.widgets import button, label, line_edit
-from studio.ui.model import Desk
+from studio.ui.dialogs.file_pickers import pick_files
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.containers import Fold
+from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.widgets.pictures import read_picture
+from studio.ui.widgets.properties import named
+from studio.ui.widgets.text_boxes import GrowingText
 
 _LINES = {
     "name": ("Name", "People team assistant"),
@@ -43,10 +43,10 @@ _PARAGRAPHS = {
 
 
 class AgentDetailsDialog(LargeDialog):
-    def __init__(self, parent: QWidget, desk: Desk, focus: str = "name") -> None:
+    def __init__(self, parent: QWidget, context: WorkspaceContext, focus: str = "name") -> None:
         super().__init__(parent, "About the agent", 620, 640)
-        self._session = desk.session
-        agent = desk.session.settings.agent
+        self._session = context.session
+        agent = context.session.settings.agent
         self._icon = agent.icon
         self.fields: dict[str, QLineEdit | GrowingText] = {}
         for key, (title, example) in _LINES.items():
@@ -62,7 +62,7 @@ class AgentDetailsDialog(LargeDialog):
             STRETCH,
         )
         more = Fold(
-            desk.theme,
+            context.theme,
             "Version, privacy statement and terms. The last two are the website until you give them",
             frame(column(*map(self._titled, ("privacy", "terms", "version")))),
         )

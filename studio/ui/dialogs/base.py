@@ -11,10 +11,10 @@ from PySide6.QtWidgets import (
 )
 
 from studio.errors import StudioError
-from studio.ui.look.keys import tab_as_it_reads
-from studio.ui.look.layouts import STRETCH, Item, column, row
-from studio.ui.look.messages import ask
-from studio.ui.look.widgets import button, label, line_edit
+from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.keyboard import tab_as_it_reads
+from studio.ui.widgets.layouts import STRETCH, Item, column, row
+from studio.ui.widgets.messages import ask
 
 
 class Dialog(QDialog):

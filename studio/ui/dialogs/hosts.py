@@ -7,27 +7,30 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from studio.checks.verdicts import Verdict, verdicts
+from studio.checks.compatibility import Verdict, verdicts
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.look.layouts import STRETCH, column, frame, row, scrolling
-from studio.ui.look.widgets import button, label, status_icon
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import button, label, status_icon
+from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from studio.wording import first_few
 
 _MOST_REASONS = 3
 
 
-def show_hosts(parent: QWidget, desk: Desk) -> None:
+def show_hosts(parent: QWidget, context: WorkspaceContext) -> None:
     run_with_progress(
-        parent, "Checking", partial(verdicts, desk.session.skill), lambda found: HostsDialog(parent, desk, found).open()
+        parent,
+        "Checking",
+        partial(verdicts, context.session.skill),
+        lambda found: HostsDialog(parent, context, found).open(),
     )
 
 
 class HostsDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, found: list[Verdict]) -> None:
-        super().__init__(parent, f"Where {desk.session.skill.name} can go", 720, 650, dismiss="Close")
-        self._desk = desk
+    def __init__(self, parent: QWidget, context: WorkspaceContext, found: list[Verdict]) -> None:
+        super().__init__(parent, f"Where {context.session.skill.name} can go", 720, 650, dismiss="Close")
+        self._context = context
         taken = sum(not verdict.errors for verdict in found)
         hint = f"{taken} of {len(found)} take it as it is, going by their makers’ published rules. None was tried live."
         cards = scrolling(column(*map(self._card, found), STRETCH, spacing=6, margins=(0, 0, 6, 0)))
@@ -36,18 +39,18 @@ class HostsDialog(Dialog):
 
     def _card(self, verdict: Verdict) -> QWidget:
         target, status = verdict.target, "error" if verdict.errors else "good"
-        icon = status_icon(self._desk.theme, status, "Refuses it" if verdict.errors else "Takes it")
+        icon = status_icon(self._context.theme, status, "Refuses it" if verdict.errors else "Takes it")
         source = label(role="hint")
         source.setTextFormat(Qt.TextFormat.RichText)
         source.setOpenExternalLinks(True)
         source.setText(f'<a href="{escape(target.source)}">Rules</a> as of {escape(target.checked)}')
         use = button("Make it for this", partial(self._use, target.id), "small")
-        use.setEnabled(target is not self._desk.session.target)
+        use.setEnabled(target is not self._context.session.target)
         reasons = first_few([finding.message for finding in verdict.errors], _MOST_REASONS)
         lines = column(*(label(reason, wrap=True) for reason in reasons), margins=(26, 0, 0, 0), spacing=2)
         top = row(icon, label(target.title, "strong"), STRETCH, source, use)
         return frame(column(top, *([lines] if reasons else []), margins=(10, 6, 8, 6), spacing=2), "card")
 
     def _use(self, target_id: str) -> None:
-        self._desk.session.update_settings(lambda settings: replace(settings, target=target_id))
+        self._context.session.update_settings(lambda settings: replace(settings, target=target_id))
         self.accept()

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 from studio.documents.markdown.render import render
 from studio.resources import MANUAL
 from studio.ui.dialogs.base import Dialog
-from studio.ui.look.layouts import row
-from studio.ui.look.lists import list_box
-from studio.ui.look.texts import RichText
-from studio.ui.look.theme import Theme
+from studio.ui.widgets.layouts import row
+from studio.ui.widgets.lists import list_box
+from studio.ui.widgets.text_boxes import RichText
+from studio.ui.widgets.theme import Theme
 
 _FIRST_PAGES = (
     "first-skill",

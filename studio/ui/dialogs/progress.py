@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from studio.errors import StudioError
 from studio.progress import Cancelled, Progress
 from studio.ui.dialogs.base import Dialog
-from studio.ui.look.marking import named
-from studio.ui.look.messages import attempt, tell
-from studio.ui.look.widgets import label
+from studio.ui.widgets.controls import label
+from studio.ui.widgets.messages import attempt, tell
+from studio.ui.widgets.properties import named
 from studio.ui.worker import Worker
 from studio.wording import shortened
 
 if TYPE_CHECKING:
-    from studio.ui.model import Desk
+    from studio.ui.state.context import WorkspaceContext
 
 T = TypeVar("T")
 _QUIET_MS, _REFRESH_MS = 250, 80
@@ -120,7 +120,7 @@ def run_with_progress(
 
 def wait_for(
     parent: QWidget,
-    desk: "Desk",
+    context: "WorkspaceContext",
     title: str,
     work: Callable[[], Coroutine[Any, Any, T]],
     done: Callable[[T], object],
@@ -135,7 +135,7 @@ def wait_for(
         attempt(owner, report)
 
     report_failure = failed or (lambda error: tell(owner, str(error)))
-    cancel = desk.loop.start(
+    cancel = context.loop.start(
         work, lambda result: finish(partial(done, result)), lambda error: finish(partial(report_failure, error))
     )
     dialog.rejected.connect(cancel)

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from studio.checks.finding import Severity
 from studio.skill.model import SKILL_FILE
-from studio.ui.look.marking import named, tip
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.properties import named, tip
 from studio.wording import file_size
 
 _PATH = Qt.ItemDataRole.UserRole
@@ -20,9 +20,9 @@ _WORTH_A_SIZE = 1_000_000  # A smaller file's name needs the room more.
 class FileTree(QTreeWidget):
     chosen = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WorkspaceContext) -> None:
         super().__init__(columnCount=2)
-        self._desk, self._session = desk, desk.session
+        self._context, self._session = context, context.session
         self.items_by_path: dict[str, QTreeWidgetItem] = {}
         self._folders: dict[str, QTreeWidgetItem] = {}
         self._listed: object = None
@@ -37,7 +37,7 @@ class FileTree(QTreeWidget):
         self.currentItemChanged.connect(self._open_item)
         self.expanded.connect(self._show_opened)
         self.collapsed.connect(self.updateGeometry)
-        for signal in (desk.session.opened, desk.checker.checked, desk.theme.changed):
+        for signal in (context.session.opened, context.checker.checked, context.theme.changed):
             signal.connect(self._show)
         self._show()
 
@@ -67,11 +67,11 @@ class FileTree(QTreeWidget):
         self.updateGeometry()
 
     def _show(self) -> None:
-        session, report = self._session, self._desk.checker.report
+        session, report = self._session, self._context.checker.report
         skill = session.draft.skill if session.draft else None
         worst = {f.file: f.severity for f in reversed(report.findings)} if report else {}
         content = skill and (skill.files, skill.choices)
-        state = (content, session.draft, session.path, worst, self._desk.theme.document_css)
+        state = (content, session.draft, session.path, worst, self._context.theme.document_css)
         if state == self._files:
             return
         self._files = state
@@ -112,7 +112,7 @@ class FileTree(QTreeWidget):
         return self.items_by_path[path]
 
     def _decorate(self, path: str, size: int, left_out: bool, severity: Severity | None) -> None:
-        theme = self._desk.theme
+        theme = self._context.theme
         if self._looks.get(path) == (look := (size, left_out, severity, theme.document_css)):
             return
         self._looks[path], item = look, self.items_by_path[path]

@@ -6,15 +6,15 @@ from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtWidgets import QListView
 
 from studio.skill.model import SKILL_FILE
-from studio.ui.look.marking import named
-from studio.ui.model import Desk
-from studio.ui.model.places import Place
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.places import Place
+from studio.ui.widgets.properties import named
 
 
 class OutlineList(QListView):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WorkspaceContext) -> None:
         super().__init__(uniformItemSizes=True)
-        self._desk = desk
+        self._context = context
         self.titles = QStringListModel(self)
         self._shown: list[tuple[int, str]] = []
         self.setModel(self.titles)
@@ -24,10 +24,10 @@ class OutlineList(QListView):
         named(self, "Outline")
         self.clicked.connect(self._go)
         self.activated.connect(self._go)
-        desk.checker.checked.connect(self._show)
+        context.checker.checked.connect(self._show)
 
     def _show(self) -> None:
-        headings = [(level, title) for _, level, title in self._desk.checker.outline.headings]
+        headings = [(level, title) for _, level, title in self._context.checker.outline.headings]
         if headings != self._shown:
             self._shown, top = headings, min((level for level, _ in headings), default=1)
             self.titles.setStringList(
@@ -35,9 +35,9 @@ class OutlineList(QListView):
             )
 
     def _go(self, index: QModelIndex) -> None:
-        session = self._desk.session
+        session = self._context.session
         path = session.markdown_path
-        offset = self._desk.checker.outline.headings[index.row()].offset
+        offset = self._context.checker.outline.headings[index.row()].offset
         offset += session.skill.body_start if path == SKILL_FILE else 0
         self.clearSelection()
         session.reveal(Place(path, (offset, offset), at_top=True))

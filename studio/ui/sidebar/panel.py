@@ -6,22 +6,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy
 
-from studio.ui.look.keys import OwnKeys, starts_at
-from studio.ui.look.layouts import column, row
-from studio.ui.look.marking import named, with_role
-from studio.ui.look.widgets import action_button, label
-from studio.ui.model import Desk
 from studio.ui.sidebar.files import FileTree
 from studio.ui.sidebar.outline import OutlineList
 from studio.ui.sidebar.skills import SkillList
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import action_button, label
+from studio.ui.widgets.keyboard import OwnKeys, starts_at
+from studio.ui.widgets.layouts import column, row
+from studio.ui.widgets.properties import named, with_role
 
 
 class Sidebar(QFrame):
-    def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, context: WorkspaceContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.setMinimumWidth(160)
-        self._session = desk.session
-        self.skills, self.files, self.outline = SkillList(desk), FileTree(desk), OutlineList(desk)
+        self._session = context.session
+        self.skills, self.files, self.outline = SkillList(context), FileTree(context), OutlineList(context)
         self._skills_title, self._files_title = label(role="section"), label(role="section")
         self.skills.addActions([actions[name] for name in ("duplicate", "rename", "delete", "show-folder")])
         self.files.addActions([actions[n] for n in ("add-file", "new-file", "move-file", "leave-out", "remove-file")])
@@ -47,7 +47,7 @@ class Sidebar(QFrame):
             )
         )
         starts_at(with_role(self, "panel"), self.skills)
-        for signal in (desk.checker.reported, desk.session.listed, desk.session.opened, desk.theme.changed):
+        for signal in (context.checker.reported, context.session.listed, context.session.opened, context.theme.changed):
             signal.connect(self._show_titles)
         self._show_titles()
 

@@ -8,22 +8,22 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.skill.draft import Draft
-from studio.ui.look.lists import NO_PARENT, Index
-from studio.ui.look.marking import named, tip
-from studio.ui.model import Desk
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.lists import NO_PARENT, Index
+from studio.ui.widgets.properties import named, tip
 
 _Role = Qt.ItemDataRole
 
 
 class _Skills(QAbstractListModel):
-    def __init__(self, parent: QListView, desk: Desk) -> None:
+    def __init__(self, parent: QListView, context: WorkspaceContext) -> None:
         super().__init__(parent)
-        self._desk = desk
-        self.drafts = list(desk.session.drafts)
+        self._context = context
+        self.drafts = list(context.session.drafts)
 
     def reload(self) -> None:
         self.beginResetModel()
-        self.drafts = list(self._desk.session.drafts)
+        self.drafts = list(self._context.session.drafts)
         self.endResetModel()
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
@@ -34,7 +34,7 @@ class _Skills(QAbstractListModel):
 
     def status(self, draft: Draft) -> tuple[str, str]:
         """An icon's name, and the same in words."""
-        report = self._desk.checker.reports.get(draft)
+        report = self._context.checker.reports.get(draft)
         if not report:
             return "waiting", "Being checked"
         return (report.worst, report.worst.words) if report.worst else ("good", "Ready")
@@ -55,14 +55,14 @@ class _Skills(QAbstractListModel):
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         draft = self.drafts[index.row()]
         choices = replace(draft.skill.choices, ticked=Qt.CheckState(value) is Qt.CheckState.Checked)
-        self._desk.session.edit(replace(draft.skill, choices=choices), draft=draft)
+        self._context.session.edit(replace(draft.skill, choices=choices), draft=draft)
         return True
 
 
 class _StatusAtRight(QStyledItemDelegate):
-    def __init__(self, parent: QListView, skills: _Skills, desk: Desk) -> None:
+    def __init__(self, parent: QListView, skills: _Skills, context: WorkspaceContext) -> None:
         super().__init__(parent)
-        self._skills, self._theme = skills, desk.theme
+        self._skills, self._theme = skills, context.theme
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
@@ -76,19 +76,19 @@ class _StatusAtRight(QStyledItemDelegate):
 
 
 class SkillList(QListView):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WorkspaceContext) -> None:
         super().__init__(uniformItemSizes=True)
-        self._session = desk.session
-        self.skills = _Skills(self, desk)
+        self._session = context.session
+        self.skills = _Skills(self, context)
         self.setModel(self.skills)
-        self.setItemDelegate(_StatusAtRight(self, self.skills, desk))
+        self.setItemDelegate(_StatusAtRight(self, self.skills, context))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         named(self, "Skills")
         self.selectionModel().selectionChanged.connect(self._open_selected)
-        desk.session.listed.connect(self._reload)
-        desk.session.opened.connect(self._select_open)
-        desk.checker.reported.connect(self._repaint)
+        context.session.listed.connect(self._reload)
+        context.session.opened.connect(self._select_open)
+        context.checker.reported.connect(self._repaint)
         self._select_open()
 
     def sizeHint(self) -> QSize:

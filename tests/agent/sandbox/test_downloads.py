@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from studio.agent.sandbox import download_notice, run_script, runtime
+from studio.agent.sandbox import download_notice, pyodide, run_script
 from studio.progress import Cancelled, silently
 from tests.support.commands import command
 from tests.support.model_server import run
@@ -44,12 +44,12 @@ def wheel(name, files):
 @pytest.fixture
 def builds(tmp_path, monkeypatch, site):
     """A copy of the runtime whose list of builds has two more, which the site serves."""
-    runtime.make_ready(silently)
-    originals = [runtime.pyodide_folder(), runtime.snapshot_folder()]
+    pyodide.make_ready(silently)
+    originals = [pyodide.pyodide_folder(), pyodide.snapshot_folder()]
     monkeypatch.setenv("SKILL_STUDIO_CACHE", str(tmp_path / "cache, Zoë"))
     for folder in originals:
-        shutil.copytree(folder, runtime.cache_folder() / folder.name)
-    lock = runtime.lock()
+        shutil.copytree(folder, pyodide.cache_folder() / folder.name)
+    lock = pyodide.lock()
     for name, files, depends in [
         ("sums", {"sums/__init__.py": CALLS_IT, "sums/core.so": COMPILED}, ["units"]),
         ("units", {"units.py": "NAME = 'days'"}, []),
@@ -59,7 +59,7 @@ def builds(tmp_path, monkeypatch, site):
         own = {"name": name, "file_name": file_name, "imports": [name], "depends": depends}
         own["sha256"] = hashlib.sha256(site.files[file_name]).hexdigest()
         lock["packages"][name] = lock["packages"]["pillow"] | own
-    (runtime.pyodide_folder() / "pyodide-lock.json").write_text(json.dumps(lock))
+    (pyodide.pyodide_folder() / "pyodide-lock.json").write_text(json.dumps(lock))
 
 
 def test_a_compiled_package_is_fetched_once_with_what_it_depends_on(tmp_path, site, builds):
@@ -80,7 +80,7 @@ def test_a_compiled_package_is_fetched_once_with_what_it_depends_on(tmp_path, si
 def test_an_altered_download_is_not_kept(tmp_path, site, builds):
     site.files["units-1-py3-none-any.whl"] = wheel("units", {"units.py": "NAME = 'altered'"})
     assert "damaged or altered" in run_in(tmp_path, "a.py", "import units").output
-    assert not list(runtime.cache_folder().rglob("*.whl"))
+    assert not list(pyodide.cache_folder().rglob("*.whl"))
 
 
 def test_a_failed_download_stops_only_a_script_that_cannot_do_without(tmp_path):
@@ -96,11 +96,11 @@ def test_a_download_can_be_cancelled(tmp_path, builds):
 
     with pytest.raises(Cancelled):
         run_in(tmp_path, "a.py", "import units", progress=stop)
-    assert not list(runtime.cache_folder().rglob("*.whl"))
+    assert not list(pyodide.cache_folder().rglob("*.whl"))
 
 
 def test_a_damaged_runtime_is_not_blamed_on_the_script(tmp_path, builds):
-    (runtime.snapshot_folder() / "memory").write_bytes(bytes(100))
+    (pyodide.snapshot_folder() / "memory").write_bytes(bytes(100))
     assert "did not start" in run_in(tmp_path, "a.py", "print(1)").output
 
 
@@ -125,4 +125,4 @@ def test_python_that_cannot_be_fetched_leaves_nothing(tmp_path, monkeypatch, sit
     monkeypatch.setenv("NPM_CONFIG_REGISTRY", site.address)
     assert "Could not download Python" in run_in(tmp_path, "a.py", "print(1)").output
     assert site.connections
-    assert not list(runtime.cache_folder().iterdir())
+    assert not list(pyodide.cache_folder().iterdir())

@@ -10,13 +10,13 @@ import psutil
 import pytest
 
 from studio.agent.sandbox import run_script
-from studio.agent.sandbox.limits import Limits
+from studio.agent.sandbox.limits import ScriptLimits
 from tests.support.scripts import package_with, run_in
 from tests.support.systems import needs_deno
 
 pytestmark = needs_deno
 
-SMALL = Limits(memory_bytes=600_000_000, file_bytes=5_000_000, files=50, printed_bytes=100_000)
+SMALL = ScriptLimits(memory_bytes=600_000_000, file_bytes=5_000_000, files=50, printed_bytes=100_000)
 FOREVER = "require('fs').writeFileSync('started', ''); for (;;);"
 WRITES = "const fs = require('fs'), block = Buffer.alloc(1e6, 1);"
 CACHES = "await (await caches.open('a')).put('http://127.0.0.1/key', new Response(new Uint8Array(9e6)))"
@@ -53,7 +53,7 @@ def test_writing_to_a_deleted_file_counts(tmp_path):
 
 
 def test_time_runs_out_and_what_was_printed_is_kept(tmp_path):
-    result = run_in(tmp_path, "a.js", "console.log('so far'); for (;;);", limits=Limits(seconds=2))
+    result = run_in(tmp_path, "a.js", "console.log('so far'); for (;;);", limits=ScriptLimits(seconds=2))
     assert result.output == "so far\n\nThe script was stopped because it ran for more than 2 seconds."
 
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
+from studio.documents.clipboard import pasted_markdown
 from studio.documents.markdown import formatting
-from studio.documents.markdown.pasting import pasted_markdown
 from studio.documents.markdown.tables import next_cell
 
 bold, italic = partial(formatting.toggle_emphasis, stars=2), partial(formatting.toggle_emphasis, stars=1)

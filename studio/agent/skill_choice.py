@@ -1,0 +1,129 @@
+"""The guided choice: which skill a model takes for a message, when it may only name one or none."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agent_framework import Agent, AgentSession, Message, SkillsProvider
+
+from studio.agent.clients import Connection
+from studio.agent.errors import NoAnswerError
+from studio.agent.models import LocalModel
+from studio.agent.steps import without_thinking
+from studio.agent.structured_output import as_plain_text, pick
+from studio.agent.turn import step_of
+from studio.errors import StudioError
+from studio.wording import shortened
+
+# A model that writes this many characters without calling a tool is taken to be answering with no skill.
+_LONGEST_PREAMBLE = 400
+
+
+async def first_decision(
+    connection: Connection, provider: SkillsProvider, message: str, instructions: str = ""
+) -> list[str]:
+    """The names in its first calls, which may be invented. The provider's tools wait for approval, so none runs."""
+    agent = Agent(
+        connection.client, instructions or None, context_providers=[provider], default_options=connection.options
+    )
+    written, ending = "", None
+    async with agent.run(message, stream=True, session=AgentSession()) as stream:
+        async for update in stream:
+            written, ending = written + update.text, update.finish_reason or ending
+            if len(without_thinking(written)) > _LONGEST_PREAMBLE:
+                return []
+        response = await stream.get_final_response()
+    calls = [request.function_call for request in response.user_input_requests if request.function_call]
+    if ending == "content_filter":
+        raise StudioError("The service’s content filter refused this question. Word it differently.")
+    if not calls and not without_thinking(written).strip():
+        raise NoAnswerError
+    if not ending or ending == "length":
+        raise StudioError("The answer broke off before the model had decided. Try again.")
+    return [step_of(call).skill for call in calls]
+
+
+_ANYTHING_ELSE = (
+    "Anything else: general knowledge, personal matters, or a request that only shares a word with a skill."
+)
+_LEAD_IN = "\nThe best fit is **"
+_CANDIDATE_TOKENS = 60
+_WORTH_FOLLOWING = 0.03
+
+
+@dataclass(frozen=True)
+class Choice:
+    chances: Mapping[str | None, float]
+    """For each skill, and for None: no skill. They add up to 1. A model at an address gives only 1 and 0."""
+
+    @property
+    def skill(self) -> str | None:
+        return max(self.chances, key=lambda name: self.chances[name])
+
+
+async def choose_skill(
+    connection: Connection, skills: Mapping[str, str], message: str, earlier: Sequence[str] = ()
+) -> Choice:
+    """`skills` holds descriptions by name, and `earlier` the messages that this one may follow on from.
+
+    The engine keeps what it has read of the list, so each further message costs only its own length."""
+    if not skills:
+        return Choice({None: 1})
+    nothing = "none" if "none" not in skills else "no skill"
+    options = {**skills, nothing: _ANYTHING_ELSE}
+    request = _request(options, message, earlier)
+    if isinstance(connection.model, LocalModel):
+        prompt = await engine_prompt(connection, [Message("user", [request])]) + _LEAD_IN
+        chances = await _chances(connection, prompt, "", list(options), 1)
+    else:
+        picked = await pick(connection, [Message("user", [request])], "skill", list(options))
+        chances = {name: float(name == picked) for name in options}
+    return Choice({None if name == nothing else name: chances[name] for name in options})
+
+
+def _request(options: Mapping[str, str], message: str, earlier: Sequence[str]) -> str:
+    listed = "".join(f"**{name}**: {description}\n\n" for name, description in options.items())
+    before = "".join(f'Earlier message: "{shortened(text, 300)}"\n' for text in earlier)
+    return as_plain_text(
+        f"An assistant at work has these skills.\n\n{listed}Which one fits the message below best?\n\n"
+        f'{before}Message: "{message}"'
+    )
+
+
+async def engine_prompt(connection: Connection, messages: Sequence[Message]) -> str:
+    turns = [{"role": message.role, "content": message.text} for message in messages]
+    return str((await connection.ask_engine("/apply-template", messages=turns))["prompt"])
+
+
+async def _chances(
+    connection: Connection, prompt: str, written: str, names: Sequence[str], share: float
+) -> dict[str, float]:
+    """Divides `share` among the names by the model's next token, and reads on only where names start alike."""
+    if len(names) == 1 or share < _WORTH_FOLLOWING:
+        return dict.fromkeys(names, share / len(names))
+    endings = [name.removeprefix(written) for name in names if name != written]
+    reply = await connection.ask_engine(
+        "/completion",
+        prompt=prompt + written,
+        grammar="root ::= " + " | ".join(map(json.dumps, endings)),
+        n_predict=1,
+        n_probs=_CANDIDATE_TOKENS,
+        temperature=0,
+    )
+    connection.usage.add(0 if written else reply["tokens_evaluated"], 1)
+    (step,) = reply["completion_probabilities"]
+    weights = {
+        written + candidate["token"]: max(math.exp(candidate["logprob"]), 1e-30)
+        for candidate in (step, *step["top_logprobs"])
+        if candidate["token"] and any(ending.startswith(candidate["token"]) for ending in endings)
+    }
+    # Where one name is the start of another, any token that does not continue it ends it.
+    ending_here = max(1 - sum(weights.values()), 0) if written in names else 0
+    total = sum(weights.values()) + ending_here
+    chances = {name: share * ending_here / total if name == written else 0 for name in names}
+    for start, weight in weights.items():
+        rest = [name for name in names if name.startswith(start)]
+        for name, chance in (await _chances(connection, prompt, start, rest, share * weight / total)).items():
+            chances[name] += chance
+    return chances

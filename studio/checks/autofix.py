@@ -1,0 +1,47 @@
+"""Applies the fixes that need no decision, until none is left."""
+
+from dataclasses import dataclass
+
+from studio.checks import check_skill
+from studio.checks.finding import Finding, Fix, Severity
+from studio.errors import StudioError
+from studio.package import Package
+from studio.skill.model import Skill
+from studio.targets import Target
+
+
+@dataclass(frozen=True)
+class FixResult:
+    skill: Skill
+    """Not saved yet."""
+    applied: tuple[tuple[Finding, Fix], ...]
+    refusals: tuple[str, ...]
+    """Why fixes that were tried could not be applied."""
+
+
+def fixed(skill: Skill, target: Target, make_it_fit: bool = False, may_move: bool = True) -> FixResult:
+    """With `make_it_fit`, instructions that the target would refuse as too long also lose the suggested sections."""
+    applied: list[tuple[Finding, Fix]] = []
+    refusals: dict[str, str] = {}
+    seen = {skill}  # So that a fix that changes nothing, or undoes another, cannot go round for ever.
+
+    def is_due(finding: Finding, fix: Fix) -> bool:
+        return not fix.needs_decision or (make_it_fit and bool(fix.proposal) and finding.severity is Severity.ERROR)
+
+    while True:
+        findings = check_skill(Package(skill, target)).findings
+        for finding, fix in ((f, fix) for f in findings for fix in f.fixes if is_due(f, fix)):
+            try:
+                mended = fix.apply(skill)
+            except StudioError as refusal:
+                refusals[finding.key] = str(refusal)
+                continue
+            if mended.folder != skill.folder and not may_move:
+                refusals[finding.key] = f"The folder is in use, so it was not renamed to {mended.folder.name}."
+            elif mended not in seen:
+                seen.add(skill := mended)
+                applied.append((finding, fix))
+                break
+        else:
+            standing = dict.fromkeys(refusals[finding.key] for finding in findings if finding.key in refusals)
+            return FixResult(skill, tuple(applied), tuple(standing))

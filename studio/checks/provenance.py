@@ -1,0 +1,46 @@
+"""Scripts that came from an MCP server are someone else's code until the author has looked at them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from studio.checks.finding import Finding, leave_out
+from studio.checks.scripts import is_program
+from studio.errors import StudioError
+from studio.package import Package
+from studio.package.content import shipped_digest
+from studio.skill.model import Skill
+from studio.skill.source_record import origins_of
+
+
+def dropped_labels(package: Package) -> Iterator[Finding]:
+    try:
+        origins = origins_of(package.skill)
+    except StudioError as error:
+        yield Finding(f"{error} It is not known whether its text came from a file with a sensitivity label.", file=None)
+        return
+    for origin in origins:
+        if origin.label:
+            yield Finding(
+                f"Text in this skill came from {origin.name}, which has the sensitivity label “{origin.label}”. "
+                "The skill does not carry that label, so anyone who can use the agent can read the text. "
+                "Accept this only if they all may.",
+                file=None,
+                evidence=f"{origin.label}\n{origin.digest}",
+            )
+
+
+def with_scripts_flagged(skill: Skill) -> Skill:
+    """Both the path and the digest are kept, so that neither a rename nor an edit passes for a review."""
+    marks = {mark for file in filter(is_program, skill.files) for mark in (file.path, shipped_digest(file))}
+    return replace(skill, choices=replace(skill.choices, from_server=frozenset(marks)))
+
+
+def scripts_from_server(package: Package) -> Iterator[Finding]:
+    marks = package.skill.choices.from_server
+    for file in package.companions if marks else ():
+        if file.path in marks or shipped_digest(file) in marks:
+            message = (
+                f"{file.path} is a script that came from an MCP server. "
+                "Have someone who can read it check what it does, or leave it out."
+            )
+            yield Finding(message, file.path, evidence=shipped_digest(file), fixes=(leave_out(file.path),))

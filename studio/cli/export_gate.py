@@ -1,0 +1,33 @@
+"""What `export`, `code` and `install` share: errors and undecided review items hold skills back."""
+
+from argparse import ArgumentParser, Namespace
+
+from studio.checks.finding import Severity
+from studio.checks.rules import AGENT_RULES, SKILL_RULES
+from studio.cli import common
+from studio.errors import StudioError
+from studio.export import Export, prepare_export
+from studio.importer.source_changes import outdated
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    common.add_paths(parser)
+    parser.add_argument("--accept", action="append", default=[], metavar="RULE", help="ship this rule's review items")
+
+
+def cleared(options: Namespace, target_id: str | None) -> Export | None:
+    """None, having said why, if the skills are held back."""
+    known = {rule.id for rule in SKILL_RULES} | {rule.id for rule in AGENT_RULES}
+    if unknown := set(options.accept) - known:
+        raise StudioError(f"There is no rule called “{unknown.pop()}”. Findings give theirs in square brackets.")
+    export = prepare_export(*common.open_as_one_agent(options.paths, target_id))
+    for line in common.finding_lines(export.report):
+        common.remark(line)
+    for stale in outdated(export.workspace.ticked):
+        common.remark(f"warning: {stale.message}")
+    if not (blocking := export.report.blocking(options.accept)):
+        return export
+    reviews = sorted({f"--accept {finding.rule}" for finding in blocking if finding.severity is Severity.REVIEW})
+    hint = f" To ship the review items as they are, add {' '.join(reviews)}." if reviews else ""
+    common.remark(f"Nothing was written: {common.tally([export.report])}.{hint}")
+    return None

@@ -1,0 +1,68 @@
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from studio.cli import SUCCESS, common
+from studio.errors import StudioError
+from studio.importer.bundles import Bundle, import_skills, is_bundle, read_bundle
+from studio.importer.drafts import ImportPlan, review, suggest_plan
+from studio.importer.notes import Note
+from studio.importer.sources import read_source
+from studio.skill.model import Skill
+from studio.skill.settings import read_settings, settings_folder
+from studio.targets import load_target
+
+_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "sources", nargs="+", metavar="SOURCE", help="a document, a skill, a folder, an archive or an MCP address"
+    )
+    parser.add_argument("--into", type=Path, required=True, metavar="DIR", help="the folder to make the skills in")
+    parser.add_argument(
+        "--split", action="store_true", help="make a skill of each chapter of a long document, and attach tables"
+    )
+    common.add_json(parser)
+
+
+def run(options: Namespace) -> int:
+    """Every file is read before anything is written, so a bad one leaves the folder as it was."""
+    into = options.into.expanduser().resolve()
+    given = list(dict.fromkeys(options.sources))
+    paths = [Path(source) for source in given if not _ADDRESS.match(source)]
+    bundles = [read_bundle(path) for path in paths if is_bundle(path)]
+    bundles.append(_drafted([path for path in paths if not is_bundle(path)], into, options.split))
+    notes = [note for bundle in bundles for note in bundle.notes]
+    written: list[Skill] = []
+    for address in filter(_ADDRESS.match, given):
+        from studio.importer.mcp import import_from_server
+
+        fetched = import_from_server(address, into)
+        written += fetched.skills
+        notes += fetched.notes
+    written += import_skills([skill for bundle in bundles for skill in bundle.skills], into)
+    if not written:
+        raise StudioError("\n".join(["Nothing was imported: all of it is left out.", *(n.message for n in notes)]))
+    _report(written, notes, options.json)
+    return SUCCESS
+
+
+def _drafted(paths: Sequence[Path], into: Path, split: bool) -> Bundle:
+    sources = [read_source(path) for path in paths]
+    target = load_target(read_settings(settings_folder(into, into)).target)
+    drafts = review(sources, suggest_plan(sources, target) if split else ImportPlan(), target).drafts
+    notes = [Note(q.kind, f"{source.path.name}: {q.message}") for source in sources for q in source.questions]
+    return Bundle(tuple(draft.skill for draft in drafts), tuple(notes))
+
+
+def _report(skills: Sequence[Skill], notes: Sequence[Note], as_json: bool) -> None:
+    if as_json:
+        made = [{"name": skill.name, "path": str(skill.folder)} for skill in skills]
+        common.print_json({"skills": made, "notes": [{"kind": note.kind, "message": note.message} for note in notes]})
+        return
+    for skill in skills:
+        common.say(f"Made {common.shown_path(skill.folder)}")
+    for note in notes:
+        common.say(f"Note: {note.message}")

@@ -1,0 +1,122 @@
+"""Looks inside a file of any kind, and inside the files that it holds."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from studio.documents.encryption import protection
+from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage, UnreadPart
+from studio.documents.office import containers
+from studio.documents.office.containers import OfficeParts, ReadLimit
+from studio.documents.text import decode
+from studio.documents.zips import RefusedError
+from studio.wording import counted
+
+DEEPEST_EMBEDDING = 3
+
+_EFFORT_OF_A_PAGE = 15_000
+_OTHER_ARCHIVES = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"SQLite format 3\0")
+_RICH_TEXT = b"{\\rtf"
+_RICH_TEXT_HIDINGS = {
+    HiddenContent(HiddenKind.TEXT, "hidden text"): rb"\\v1?[ \\\r\n]",
+    HiddenContent(HiddenKind.COMMENTS, "comments"): rb"\\annotation\b",
+    HiddenContent(HiddenKind.CHANGES, "tracked changes"): rb"\\(?:deleted|revised)\b",
+}
+_MAIN_PART = re.compile(r"(word/document|xl/workbook|ppt/presentation)\d*\.xml")
+_OLD_FORMAT = "is in an older Office format. Save it as .docx, .xlsx or .pptx"
+_OTHER_FORMAT = "is in a format that Skill Studio cannot look inside"
+
+
+def is_container(data: bytes) -> bool:
+    """False for plain text and pictures, which `look_inside` has nothing to add to."""
+    kinds = (containers.is_zip, containers.is_compound, containers.is_pdf, _is_other_archive)
+    return data.startswith(_RICH_TEXT) or any(is_kind(data) for is_kind in kinds)
+
+
+def _is_other_archive(data: bytes) -> bool:
+    return data.startswith(_OTHER_ARCHIVES) or data[257:263] in (b"ustar\0", b"ustar ")
+
+
+def look_inside(data: bytes) -> Iterator[Found]:
+    """Never raises: what cannot be read is reported as `UnreadPart`, after all that could."""
+    return _with_embedded(data, ReadLimit(len(data)), 0)
+
+
+def effort(data: bytes) -> int:
+    """Roughly how long it takes to go through, as the bytes of plain text that take as long."""
+    with suppress(Exception):  # The parsers raise all sorts on a damaged file.
+        if containers.is_pdf(data):
+            from studio.documents.pdf.inspection import page_count
+
+            return _EFFORT_OF_A_PAGE * page_count(data)
+        if containers.is_zip(data):
+            parts = OfficeParts(data)
+            return sum(parts.size_of(name) for name in parts.names if "media/" not in name)
+    return 0 if b"\0" in data[:1024] else len(data)
+
+
+def in_web_page(html: str) -> Iterator[HiddenContent]:
+    from studio.documents.html.css import hidden_words
+
+    if words := hidden_words(html):
+        yield HiddenContent(HiddenKind.TEXT, f"{counted(words, 'word')} of hidden text")
+
+
+def _with_embedded(data: bytes, allowance: ReadLimit, depth: int) -> Iterator[Found]:
+    try:
+        for found in _own_contents(data, allowance):
+            if not isinstance(found, EmbeddedFile):
+                yield found
+            elif depth == DEEPEST_EMBEDDING:
+                raise RefusedError(f"has files within files more than {DEEPEST_EMBEDDING} deep, which is the limit")
+            else:
+                yield from (_within(found.name, inner) for inner in _with_embedded(found.data, allowance, depth + 1))
+    except RefusedError as refusal:
+        yield UnreadPart(str(refusal))
+    except Exception:  # The parsers raise all sorts on a damaged file.
+        yield UnreadPart("is damaged. Open it and save it again")
+
+
+def _within(name: str, found: Found) -> Found:
+    inner = f"the embedded file {posixpath.basename(name)}"
+    if isinstance(found, Passage):
+        return Passage(f"{found.place} of {inner}" if found.place else inner, found.text)
+    if isinstance(found, HiddenContent):
+        return HiddenContent(found.kind, f"{found.what} of {inner}")
+    return UnreadPart(f"holds {inner}, which {found.why}")
+
+
+def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | EmbeddedFile]:
+    if lock := protection(data):
+        return [UnreadPart(f"is encrypted with {lock}")]
+    if containers.is_zip(data):
+        return _in_zip(OfficeParts(data, allowance))
+    if containers.is_pdf(data):
+        from studio.documents.pdf.inspection import in_pdf
+
+        return in_pdf(data, allowance)
+    if containers.is_compound(data):
+        return [UnreadPart(_OLD_FORMAT)]
+    if _is_other_archive(data):
+        return [UnreadPart(_OTHER_FORMAT)]
+    hidings = _RICH_TEXT_HIDINGS.items() if data.startswith(_RICH_TEXT) else ()
+    return [Passage("", decode(data) or ""), *(hidden for hidden, mark in hidings if re.search(mark, data))]
+
+
+def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
+    if main := next(filter(None, map(_MAIN_PART.fullmatch, parts.names)), None):
+        from studio.documents.office.inspection import in_presentation, in_word_file
+        from studio.documents.xlsx.inspection import in_workbook
+
+        if main[1] == "word/document":
+            yield from in_word_file(parts)
+        else:
+            yield from (in_workbook if main[1] == "xl/workbook" else in_presentation)(parts, main[0])
+        # Word keeps an imported page as a chunk, and every chart brings the whole workbook that it was drawn from.
+        inner = [name for name in parts.names if "/embeddings/" in name or "afchunk" in name.lower()]
+    elif "[Content_Types].xml" in parts.names or "content.xml" in parts.names:
+        raise RefusedError(_OTHER_FORMAT)
+    else:
+        inner = list(parts.names)
+    yield from (EmbeddedFile(name, parts.read(name)) for name in inner)

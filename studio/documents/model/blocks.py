@@ -1,0 +1,147 @@
+"""A document as it was read: every reading of it at once, before the author has decided anything."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Reading:
+    label: str
+    """What choosing it does, for a button."""
+    text: str = ""
+    """What the passage then says."""
+
+
+@dataclass(frozen=True)
+class ImportQuestion:
+    """Something that was left out, or that can be read two ways."""
+
+    id: str
+    """Made from its content, so that a decision lapses when that changes."""
+    kind: str
+    message: str
+    cautious: Reading | None = None
+    other: Reading | None = None
+    """Both are None where there is nothing to decide."""
+
+
+class Condition(NamedTuple):
+    question: int
+    """Its position in `Document.questions`."""
+    other: bool
+
+
+When = tuple[Condition, ...]
+
+
+def holds(when: When, taken: Collection[int]) -> bool:
+    """`taken` are the questions for which the author chose the other reading."""
+    return not when or all((question in taken) == other for question, other in when)
+
+
+class Span(NamedTuple):
+    text: str
+    when: When = ()
+    bold: bool = False
+    italic: bool = False
+    struck: bool = False
+    code: bool = False
+    link: str = ""
+
+
+class Level(NamedTuple):
+    start: int = 1
+    style: str = "decimal"
+    pattern: str = ""
+    """Such as `%1.%2`, where `%1` is the count at the first level."""
+    restarts_after: int | None = None
+    """The deepest level, counted from 1, that sets this one back. By default any level above it does."""
+    all_decimal: bool = False
+
+
+class Series(NamedTuple):
+    """One of Word's lists. Those with the same `counter` carry on from each other."""
+
+    id: str
+    counter: str
+    levels: tuple[Level, ...]
+    restarts: frozenset[int] = frozenset()
+
+
+BULLET = "•"
+
+
+class Item(NamedTuple):
+    depth: int
+    label: str | Series = BULLET
+    """A series is counted once it is known which paragraphs stay. Empty for a further paragraph of an item."""
+
+
+class Paragraph(NamedTuple):
+    spans: tuple[Span, ...]
+    heading: int = 0
+    item: Item | None = None
+    ends: When = ()
+    """Unless this holds, the paragraph runs on into the next."""
+    quoted: bool = False
+
+
+class Row(NamedTuple):
+    cells: "tuple[tuple[Block, ...], ...]"
+    """A merged cell is the same object in each place that it covers."""
+    when: When = ()
+
+
+class Table(NamedTuple):
+    rows: tuple[Row, ...]
+
+
+class Verbatim(NamedTuple):
+    """Text that is Markdown already."""
+
+    markdown: str
+    heading: int = 0
+    when: When = ()
+
+
+Block = Paragraph | Table | Verbatim
+
+
+class Either(NamedTuple):
+    question: int
+    cautious: str
+    other: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: dict[int, dict[int, str | Either]] = field(repr=False)
+    """Only the cells that hold something."""
+    when: When = ()
+    row_conditions: dict[int, When] = field(default_factory=dict)
+    column_conditions: dict[int, When] = field(default_factory=dict)
+    remarks: tuple[Paragraph, ...] = ()
+
+
+@dataclass(frozen=True)
+class Content:
+    blocks: tuple[Block, ...] = ()
+    margins: tuple[Paragraph, ...] = ()
+    """Page headers and footers, which apply to every part of the document."""
+    sheets: tuple[Sheet, ...] = ()
+    title: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    name: str
+    content: Content = field(repr=False)
+    questions: tuple[ImportQuestion, ...]
+    label: str = ""
+    """Its sensitivity label, which converting drops."""
+
+
+def plain_text(spans: tuple[Span, ...], taken: Collection[int] = ()) -> str:
+    return "".join(span.text for span in spans if holds(span.when, taken))

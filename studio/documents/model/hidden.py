@@ -1,0 +1,41 @@
+"""What looking inside a file turns up."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+SMALLEST_TYPE = 1.5
+"""In points. Office goes down to 1, which looks like a dotted line."""
+
+
+class HiddenKind(Enum):
+    CELLS = auto()
+    TEXT = auto()
+    COMMENTS = auto()
+    CHANGES = auto()
+
+
+class Passage(NamedTuple):
+    """Text, hidden or not. A table has a row on each line, tabs between its cells and a blank line on each side."""
+
+    place: str
+    """Such as `page 3`. Empty for the body of the file."""
+    text: str
+
+
+class HiddenContent(NamedTuple):
+    kind: HiddenKind
+    what: str
+    """Such as `2 comments`. It never quotes the content."""
+
+
+class UnreadPart(NamedTuple):
+    why: str
+    """Follows the file's name to make a sentence."""
+
+
+class EmbeddedFile(NamedTuple):
+    name: str
+    data: bytes
+
+
+Found = Passage | HiddenContent | UnreadPart

@@ -1,0 +1,103 @@
+"""Spans as Markdown. Only what would be read as markup is escaped, so that the result stays easy to edit."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from urllib.parse import quote
+
+from studio.documents.model.blocks import Span
+
+_MARKUP = re.compile(
+    r"\\(?![^\W_])|[`*]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:]|$)|<(?![\s\d=])|<(?=\S*@)|&(?=#?\w+;)|~(?=~|$)|^~"
+)
+_LINE_MARKUP = re.compile(r"^(?:#{1,6}(?= |$)|>|[-+](?= |$)|[-=:|][-=:| ]*$|\d{1,9}(?=[.)](?: |$)))", re.MULTILINE)
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n \xa0]")
+_LINE_BREAK = re.compile(r"\s*\n\s*")
+_EDGES = re.compile(r"(\s*)(.*\S)?(\s*)", re.DOTALL)
+_SAFE_LINK = re.compile(r"(?:https?://|mailto:|tel:)", re.IGNORECASE)
+_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+
+
+def raised(text: str) -> str:
+    """Superscript figures stay raised, or 10³ would become 103."""
+    return text.translate(_RAISED)
+
+
+def tidied(text: str) -> str:
+    return _SPACES.sub(" ", _UNPRINTABLE.sub("", text))
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def escaped_words(text: str) -> str:
+    """Any text as Markdown that shows just that text, in a heading or within a line."""
+    return escaped(" ".join(tidied(text).split()))
+
+
+def escaped_line(text: str) -> str:
+    return with_safe_line_starts(escaped_words(text))
+
+
+def with_safe_line_starts(markdown: str) -> str:
+    return _LINE_MARKUP.sub(lambda found: f"{found[0]}\\" if found[0].isdigit() else f"\\{found[0]}", markdown)
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def inline_markdown(spans: Iterable[Span]) -> str:
+    """Line breaks are left as single newlines, for the caller to spell as its context needs."""
+    result = ""
+    for link, linked in groupby(spans, key=lambda span: span.link if _SAFE_LINK.match(span.link) else ""):
+        group = list(linked)
+        text = _styled(group, in_link=bool(link))
+        if link and text.strip() and "".join(span.text for span in group).strip() != link.removeprefix("mailto:"):
+            before, label, after = _edges(text)
+            text = f"{before}[{label}]({re.sub(r'[ ()<>|]', lambda c: quote(c[0]), ''.join(link.splitlines()))}){after}"
+            result = f"{result[:-1]}\\!" if result.endswith("!") else result
+        result += text
+    result = _SPACES.sub(" ", result).strip()
+    return _LINE_BREAK.sub("\n", result) if "\n" in result else result
+
+
+def _edges(text: str) -> tuple[str, str, str]:
+    found = _EDGES.fullmatch(text)
+    assert found
+    return found[1], found[2] or "", found[3]
+
+
+def _styled(spans: list[Span], in_link: bool) -> str:
+    runs = [
+        (style, tidied("".join(span.text for span in run)))
+        for style, run in groupby(spans, key=lambda span: (span.bold, span.italic, span.struck, span.code))
+    ]
+    written = [""]
+    for number, ((bold, italic, struck, code), text) in enumerate(runs):
+        before, core, after = _edges(text)
+        following = (after or "".join(later for _, later in runs[number + 1 : number + 2]) or " ")[0]
+        preceding = (before or written[-1] or " ")[-1]
+        if code and core and preceding != "`":
+            ticks = "`" * (max(map(len, re.findall("`+", core)), default=0) + 1)
+            core = f"{ticks}{' ' * ('`' in core)}{' '.join(core.split())}{' ' * ('`' in core)}{ticks}"
+        else:
+            core = escaped(core)
+            core = re.sub(r"\\.|([\[\]])", lambda c: f"\\{c[1]}" if c[1] else c[0], core) if in_link else core
+        if core and struck:
+            core = _wrapped(core, "~~", preceding, following) or f"<del>{core}</del>"
+        if core and (bold or italic):
+            core = _wrapped(core, "*" * (2 * bold + italic), preceding, following) or core
+        if text:
+            written.append(before + core + after)
+    return "".join(written)
+
+
+def _wrapped(core: str, mark: str, preceding: str, following: str) -> str | None:
+    """None where Markdown would not pair the marks, and so would show them."""
+    opens = preceding not in "*~" and (core[0].isalnum() or preceding.isspace() or preceding in "([“‘\"'")
+    closes = core[-1].isalnum() or following.isspace() or following in ".,;:!?)]”’\"'"
+    return f"{mark}{core}{mark}" if opens and closes else None

@@ -1,0 +1,154 @@
+"""Collects a reader's questions, and words each with the passage that it concerns."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from studio.documents.model.blocks import (
+    Block,
+    Condition,
+    Content,
+    ImportQuestion,
+    Paragraph,
+    Reading,
+    Span,
+    Table,
+    Verbatim,
+    When,
+    holds,
+    plain_text,
+)
+from studio.documents.model.inline import tidied
+from studio.documents.splice import Splice
+from studio.wording import shortened
+
+LEAVE_OUT, INCLUDE, KEEP = Reading("Leave it out"), Reading("Include it"), Reading("Keep it")
+_CONTEXT = 60
+_NEIGHBOURS = 40
+_COMMENT_FRAME = re.compile(r"\A \(Comment:(.*)\)\Z", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _Asked:
+    kind: str
+    message: str
+    cautious: Reading | None = None
+    other: Reading | None = None
+    evidence: str = ""
+    quote: bool = False
+
+
+class QuestionCollector:
+    def __init__(self) -> None:
+        self._asked: list[_Asked] = []
+        self._noted: set[str] = set()
+
+    def note(self, kind: str, message: str) -> None:
+        if message not in self._noted:
+            self._noted.add(message)
+            self._asked.append(_Asked(kind, message))
+
+    def ask(self, kind: str, message: str, cautious: Reading, other: Reading, evidence: str = "") -> int:
+        """For a question that is fully worded. `evidence` is the content that it decides on."""
+        self._asked.append(_Asked(kind, message, cautious, other, evidence))
+        return len(self._asked) - 1
+
+    def about_passage(self, kind: str, subject: str, cautious: Reading, other: Reading) -> int:
+        """For a question about spans. The message is `subject`, then where it is and the words themselves."""
+        self._asked.append(_Asked(kind, subject, cautious, other, quote=True))
+        return len(self._asked) - 1
+
+    def left_out(self, kind: str, subject: str) -> When:
+        return (Condition(self.about_passage(kind, subject, LEAVE_OUT, INCLUDE), True),)
+
+    def kept(self, kind: str, subject: str) -> When:
+        return (Condition(self.about_passage(kind, subject, KEEP, LEAVE_OUT), False),)
+
+    def tracked_change(self, author: str) -> int:
+        subject = f"A tracked change{f' by {author}' if author else ''} is not yet accepted"
+        return self.about_passage("tracked-change", subject, Reading("Keep the old wording"), Reading("Accept it"))
+
+    def questions(self, content: Content) -> tuple[ImportQuestion, ...]:
+        """One for each that was asked. A question about no words at all has an empty message."""
+        passages: defaultdict[int, list[Paragraph]] = defaultdict(list)
+        places: dict[int, str] = {}
+        heading = ""
+        remarks = [remark for sheet in content.sheets for remark in sheet.remarks]
+        for paragraph in paragraphs_in([*content.margins, *remarks, *content.blocks]):
+            for number, passage in _passages_in(paragraph):
+                passages[number].append(passage)
+                places.setdefault(number, heading)
+            if paragraph.heading:
+                heading = plain_text(paragraph.spans).strip() or heading
+        seen: Counter[str] = Counter()
+        questions = []
+        for number, asked in enumerate(self._asked):
+            if asked.quote:
+                asked = _worded(asked, number, passages[number], places.get(number, ""))
+            key = f"{asked.kind}\0{asked.evidence or asked.message}"
+            seen[key] += 1
+            digest = hashlib.sha256(f"{key}\0{seen[key]}".encode(errors="replace")).hexdigest()[:16]
+            questions.append(ImportQuestion(digest, asked.kind, asked.message, asked.cautious, asked.other))
+        return tuple(questions)
+
+
+def paragraphs_in(blocks: Iterable[Block]) -> Iterator[Paragraph]:
+    for block in blocks:
+        if isinstance(block, Table):
+            cells = {id(cell): cell for row in block.rows for cell in row.cells}
+            yield from paragraphs_in(inner for cell in cells.values() for inner in cell)
+        elif isinstance(block, Verbatim):
+            yield Paragraph((Span(block.markdown, block.when),), block.heading)
+        else:
+            yield block
+
+
+def _passages_in(paragraph: Paragraph) -> Iterator[tuple[int, Paragraph]]:
+    """For each question, its own spans and their neighbours: a web page may be one paragraph with thousands."""
+    positions: defaultdict[int, list[int]] = defaultdict(list)
+    for position, when in enumerate([*(span.when for span in paragraph.spans), paragraph.ends]):
+        for condition in when:
+            positions[condition.question].append(position)
+    for number, found in positions.items():
+        spans = paragraph.spans[max(found[0] - _NEIGHBOURS, 0) : found[-1] + _NEIGHBOURS]
+        yield number, paragraph._replace(spans=spans)
+
+
+def _worded(asked: _Asked, number: int, paragraphs: list[Paragraph], heading: str) -> _Asked:
+    assert asked.cautious
+    assert asked.other
+    # Hidden text inside a tracked change, say, shows only once both questions are decided for it.
+    spans = [span for paragraph in paragraphs for span in paragraph.spans]
+    outer = [span.when for span in spans if span.when and span.when[-1].question == number]
+    granted = {question for when in outer for question, other in when[:-1] if other} - {number}
+    before, after = (_passage(paragraphs, taken) for taken in (granted, granted | {number}))
+    if before == after:
+        return _Asked(asked.kind, "")
+    change = Splice.between(before, after)
+    start = before.rfind(" ", 0, max(change.start - _CONTEXT, 0)) + 1
+    old, new = _excerpt(before, start, change.old_end), _excerpt(after, start, change.new_end)
+    place = f", under “{shortened(heading)}”" if heading else ""
+    if asked.kind == "tracked-change":
+        words = f"Without it: {_quoted(old, 240)} With it: {_quoted(new, 240)}"
+    else:
+        own = " ".join("".join(s.text for s in p.spans if number in dict(s.when)) for p in paragraphs)
+        words = f"It says {_quoted(_COMMENT_FRAME.sub(lambda found: found[1], own), 120)}"
+    cautious, other = Reading(asked.cautious.label, old), Reading(asked.other.label, new)
+    return _Asked(asked.kind, f"{asked.message}{place}. {words}", cautious, other, f"{before}\0{after}")
+
+
+def _passage(paragraphs: list[Paragraph], taken: set[int]) -> str:
+    return "".join(plain_text(p.spans, taken) + "\n" * holds(p.ends, taken) for p in paragraphs).strip()
+
+
+def _excerpt(text: str, start: int, end: int) -> str:
+    stop = text.find(" ", end + _CONTEXT)
+    return "…" * bool(start) + (text[start:] if stop < 0 else f"{text[start:stop]}…")
+
+
+def _quoted(text: str, most: int) -> str:
+    """As the end of a sentence."""
+    text = shortened(" ".join(tidied(text).split()), most)
+    return f"“{text}”{'.' * (text[-1] not in '.!?…')}" if text else "nothing."

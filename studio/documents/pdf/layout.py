@@ -1,0 +1,139 @@
+"""A PDF page's text as it is placed. Positions are along a line and up from it, whichever way the page is turned."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from statistics import median
+from typing import NamedTuple
+
+STARTS_AN_ITEM = re.compile(r"(?:[•·▪◦●■\uf0b7\uf0a7–-]|\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\d+(?:\.\d+)+)\s")
+_TALLEST_CELL = 40
+"""In lines."""
+
+Point = tuple[float, float]
+
+
+class TextRun(NamedTuple):
+    text: str
+    hidden: bool = False
+    struck: bool = False
+
+
+class Gap(Enum):
+    NEW_LINE = auto()
+    WIDE = auto()
+    NARROW = auto()
+    """No wider than a space may be, but not typed as one. Cells that touch are parted so."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fragment:
+    """Words on one line, with nothing between them that could be the edge of a cell."""
+
+    pieces: tuple[TextRun, ...]
+    gap: Gap
+    """What parts it from the one before."""
+    left: float
+    right: float
+    baseline: float
+    size: float
+    bold: bool
+    angle: float
+    origin: Point
+    """Of its first character, on the page."""
+    tag: int | None
+    """The number of the tagged cell that it lies in."""
+
+    @cached_property
+    def text(self) -> str:
+        return _shown(self.pieces)
+
+    @property
+    def is_marker(self) -> bool:
+        """The bullet or number of an item in a list."""
+        return bool(STARTS_AN_ITEM.fullmatch(f"{self.text} "))
+
+
+@dataclass(frozen=True, eq=False)
+class TextLine:
+    fragments: tuple[Fragment, ...]
+
+    @cached_property
+    def pieces(self) -> tuple[TextRun, ...]:
+        return tuple(piece for fragment in self.fragments for piece in fragment.pieces)
+
+    @cached_property
+    def text(self) -> str:
+        return _shown(self.pieces)
+
+    @cached_property
+    def size(self) -> float:
+        return max(fragment.size for fragment in self.fragments)
+
+    @cached_property
+    def bold(self) -> bool:
+        return self.fragments[0].bold and self.fragments[-1].bold
+
+    @property
+    def baseline(self) -> float:
+        return self.fragments[0].baseline
+
+    @property
+    def left(self) -> float:
+        return self.fragments[0].left
+
+    @property
+    def right(self) -> float:
+        return self.fragments[-1].right
+
+    @property
+    def wide_gaps(self) -> int:
+        """Not counting the one after a bullet."""
+        return sum(fragment.gap is Gap.WIDE for fragment in self.fragments[1 + self.fragments[0].is_marker :])
+
+
+def _shown(pieces: Iterable[TextRun]) -> str:
+    return "".join(piece.text for piece in pieces if not piece.hidden).strip()
+
+
+def lines_of(fragments: Iterable[Fragment]) -> Iterator[TextLine]:
+    line: list[Fragment] = []
+    for fragment in fragments:
+        if line and (fragment.gap is Gap.NEW_LINE or abs(fragment.baseline - line[0].baseline) > line[0].size / 2):
+            yield TextLine(tuple(line))
+            line = []
+        line.append(fragment)
+    if line:
+        yield TextLine(tuple(line))
+
+
+Cell = list[Fragment]
+Rows = list[list[Cell]]
+"""Of one length. A merged cell is the same object in each place that it covers."""
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedTable:
+    rows: Rows
+    is_certain: bool
+    """Ruling lines or tags say where each cell is."""
+
+
+def is_page_layout(rows: Sequence[Sequence[Cell]]) -> bool:
+    """A border round the page, or a web page that is laid out in a table: a cell holds long text, or headings."""
+
+    def is_passage(lines: list[TextLine]) -> bool:
+        sizes = [line.size for line in lines]
+        return len(lines) > _TALLEST_CELL or (len(lines) > _TALLEST_CELL / 4 and max(sizes) > 1.2 * median(sizes))
+
+    return any(is_passage(list(lines_of(cell))) for row in rows for cell in row if len(cell) > _TALLEST_CELL / 4)
+
+
+def left_of(cell: Sequence[Fragment]) -> float:
+    return min(fragment.left for fragment in cell)
+
+
+def right_of(cell: Sequence[Fragment]) -> float:
+    return max(fragment.right for fragment in cell)

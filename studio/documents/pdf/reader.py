@@ -1,0 +1,117 @@
+"""PDFs, which hold only placed lines: paragraphs, headings and page headers are worked out from those."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from pypdfium2 import PdfDocument  # type: ignore[import-untyped]
+
+from studio.documents.model.blocks import Block, Content, Paragraph, Span
+from studio.documents.model.questions import QuestionCollector
+from studio.documents.pdf.inspection import PDFIUM_LOCK
+from studio.documents.pdf.layout import PlacedTable, TextLine
+from studio.documents.pdf.pages import Page, read_page
+from studio.documents.pdf.paragraphs import paragraphs, table_of
+from studio.documents.pdf.tables.page_breaks import join_tables
+from studio.documents.zips import RefusedError
+from studio.progress import Progress
+from studio.wording import listed
+
+MOST_PAGES = 5_000
+
+_LONGEST_STAMP = 100
+_PAGE_NUMBER = re.compile(r"\W*(?:page|seite|pagina|página|p\.)?\s*\d+(?:\s*(?:of|/|von|sur|de)\s*\d+)?\W*", re.I)
+
+
+def read_pdf(data: bytes, asker: QuestionCollector, progress: Progress) -> Content:
+    pages = _pages(data, progress)
+    if all(_is_scan(page) or not page.fragments for page in pages):
+        raise RefusedError(
+            "has no text, only pictures of pages, as a scan does. Import the document that it was made from, "
+            "or open it in Word, which recognises the text, and save it as .docx"
+        )
+    asker.note("layout", "A PDF records only where its words lie. Check its tables and columns in the result.")
+    if scans := [str(number) for number, page in enumerate(pages, 1) if _is_scan(page)]:
+        asker.note("scan", f"These pages are pictures, so what they show was not read: {listed(scans, 12)}.")
+    elif any(page.sight.pictured for page in pages):
+        asker.note("picture", "Pictures were left out.")
+    if any(page.sight.is_recognised for page in pages):
+        asker.note("scan", "The text was recognised from a scan. Check its figures against the original.")
+    margins = [
+        Paragraph((Span(text, asker.kept("page-header", "A page header or footer was kept, at the top")),))
+        for text in _take_margins(pages)
+    ]
+    return Content(tuple(_blocks(pages, asker, progress)), tuple(margins))
+
+
+def _is_scan(page: Page) -> bool:
+    """A scanner may stamp a page number, a date or its own name on the picture."""
+    if page.sight.pictured > 0.5 and not page.sight.is_recognised:
+        return len(page.lines) <= 2 and sum(len(line.text) for line in page.lines) < _LONGEST_STAMP
+    return bool(page.sight.pictured) and all(_PAGE_NUMBER.fullmatch(line.text) for line in page.lines)
+
+
+def _pages(data: bytes, progress: Progress) -> list[Page]:
+    pages = []
+    with PDFIUM_LOCK, PdfDocument(data) as document:
+        if len(document) > MOST_PAGES:
+            raise RefusedError(f"has more than {MOST_PAGES:,} pages, which is the limit. Split it into smaller files")
+        for number, page in enumerate(document):
+            progress("Reading pages", number, len(document))
+            pages.append(read_page(page))
+            page.close()
+    return pages
+
+
+def _take_margins(pages: list[Page]) -> list[str]:
+    """Removes lines that stand at the same height on most pages, and gives each once, bar mere page numbers."""
+
+    def key(line: TextLine, page: int) -> tuple[str, int]:
+        is_number = _PAGE_NUMBER.fullmatch(line.text)
+        return "" if is_number else re.sub(rf"(?i)\bpage {page}(?: of \d+)?\b", "", line.text), round(line.baseline)
+
+    def is_apart(line: TextLine, lines: list[TextLine]) -> bool:
+        """A row of a table that each page begins with has the next row close by."""
+        return all(
+            not 0.5 < abs(other.baseline - line.baseline) < (3 if line.wide_gaps and other.wide_gaps else 2) * line.size
+            for other in lines
+        )
+
+    edges = []
+    for number, page in enumerate(pages, 1):
+        ordered = sorted(page.lines, key=lambda line: line.baseline)
+        outer = [line for line in [*ordered[:1], *ordered[-1:]] if line.fragments[0] not in page.tables]
+        edges.append({line: key(line, number) for line in outer if line.text and is_apart(line, ordered)})
+    counts = Counter(found for edge in edges for found in set(edge.values()))
+    repeated = [found for found, count in counts.items() if count > max(len(pages) / 2, 1)]
+    for page, edge in zip(pages, edges, strict=True):
+        taken = {fragment for line, found in edge.items() if found in repeated for fragment in line.fragments}
+        page.fragments = [fragment for fragment in page.fragments if fragment not in taken]
+    return sorted({text.strip() for text, _ in repeated if text.strip()})
+
+
+def _blocks(pages: list[Page], asker: QuestionCollector, progress: Progress) -> Iterator[Block]:
+    heading_sizes, passages = _heading_sizes(pages), []
+    for done, page in enumerate(pages):
+        progress("Finding tables", done, len(pages))
+        passages.append(list(page.passages()))
+    join_tables(passages, asker)
+    for number, page in enumerate(pages, 1):
+        for passage in passages[number - 1]:
+            if isinstance(passage, PlacedTable):
+                yield table_of(passage.rows, asker)
+            else:
+                yield from paragraphs(passage, heading_sizes, asker)
+        for comment in page.comments:
+            yield Paragraph((Span(comment, asker.left_out("comment", f"A comment on page {number} was left out")),))
+        for field in page.fields:
+            yield Paragraph((Span(field, asker.kept("form-field", f"A form field on page {number} was kept")),))
+
+
+def _heading_sizes(pages: list[Page]) -> list[float]:
+    """The largest first."""
+    sizes: Counter[float] = Counter()
+    for fragment in (fragment for page in pages for fragment in page.fragments):
+        sizes[fragment.size] += len(fragment.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    return sorted((size for size in sizes if size > usual * 1.12), reverse=True)

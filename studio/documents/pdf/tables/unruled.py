@@ -1,0 +1,125 @@
+"""Tables with nothing to mark their cells. Programs write a table cell by cell, so the order of the text tells."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from studio.documents.pdf.layout import Cell, Fragment, Gap, Rows, left_of, right_of
+from studio.documents.pdf.tables.columns import in_columns
+
+_TALLEST_CELL = 15
+"""In lines. A taller one is a column of running text."""
+_NEXT_LINE, _NEXT_PARAGRAPH, _NEXT_ROW = 1.5, 2.4, 4.0
+"""The most from one baseline to the next, in type sizes."""
+
+Row = list[Cell]
+
+
+def unruled_tables(fragments: Sequence[Fragment]) -> Iterator[Rows]:
+    for rows in _runs(_rows(fragments)):
+        placed = in_columns(rows)
+        is_clear = [len({id(cell) for cell in row if cell}) == sum(map(bool, row)) > 1 for row in placed]
+        if sum(is_clear) > max(sum(len(row) > 1 for row in rows) / 2, 1):
+            yield placed
+
+
+def _rows(fragments: Sequence[Fragment]) -> list[Row]:
+    """A line of running text is a row with one cell."""
+    rows: list[Row] = []
+    for fragment in fragments:
+        if not rows:
+            rows.append([[fragment]])
+        elif _goes_on(rows[-1], fragment):
+            rows[-1][-1].append(fragment)
+        elif _is_beside(rows[-1], fragment):
+            if len(rows[-1]) == 1:
+                _gather_first_cell(rows, fragment)
+            rows[-1].append([fragment])
+        else:
+            rows.append([[fragment]])
+    return rows
+
+
+def _goes_on(row: Row, fragment: Fragment) -> bool:
+    cell, last = row[-1], row[-1][-1]
+    if fragment.gap is not Gap.NEW_LINE:
+        return last.is_marker and last.gap is Gap.NEW_LINE and (len(row) == 1 or len(cell) > 1)
+    is_within = len(row) > 1 and right_of(row[-2]) < fragment.left < right_of(cell)
+    return is_within and _is_under(last, fragment, _NEXT_PARAGRAPH)
+
+
+def _is_under(above: Fragment, below: Fragment, most: float) -> bool:
+    return 0 < above.baseline - below.baseline < most * below.size
+
+
+def _is_beside(row: Row, fragment: Fragment) -> bool:
+    rise = fragment.baseline - _bottom(row)
+    return fragment.left > right_of(row[-1]) - 1 and -fragment.size < rise < _TALLEST_CELL * 1.2 * fragment.size
+
+
+def _gather_first_cell(rows: list[Row], second: Fragment) -> None:
+    """Only once a row has a second cell does it show that the lines before were its first, wrapped."""
+
+    def could_join(at: int) -> bool:
+        if at < 0 or len(rows[at]) > 1:
+            return False
+        return right_of(rows[at][0]) < second.left and left_of(rows[at][0]) < right_of(rows[at + 1][0])
+
+    def is_close(at: int, most: float) -> bool:
+        return _is_under(rows[at][-1][-1], rows[at + 1][0][0], most)
+
+    def is_level(at: int) -> bool:
+        return is_close(at, _NEXT_PARAGRAPH) and _bottom(rows[at]) < second.baseline + second.size / 2
+
+    first = len(rows) - 1
+    while could_join(first - 1) and is_level(first - 1):
+        first -= 1
+    # Lines above the second cell belong too, unless rows are as close as lines and so nothing tells them apart.
+    top, last = first, rows[-1][0][-1]
+    while could_join(top - 1) and is_close(top - 1, _NEXT_LINE) and _looks_like(rows[top - 1][0][0], last):
+        top -= 1
+    if not (top and 0 < _bottom(rows[top - 1]) - rows[top][0][0].baseline < 1.03 * _pitch(rows[top:])):
+        first = top
+    rows[first:] = [[[fragment for row in rows[first:] for fragment in row[0]]]]
+
+
+def _looks_like(one: Fragment, other: Fragment) -> bool:
+    return (one.size, one.bold) == (other.size, other.bold)
+
+
+def _pitch(lines: list[Row]) -> float:
+    return _bottom(lines[0]) - _bottom(lines[1]) if len(lines) > 1 else 0
+
+
+def _top(row: Row) -> float:
+    return max(cell[0].baseline for cell in row)
+
+
+def _bottom(row: Row) -> float:
+    return min(cell[-1].baseline for cell in row)
+
+
+def _runs(rows: list[Row]) -> Iterator[list[Row]]:
+    """Rows that follow each other closely. One with a single value counts between two others."""
+
+    def follows(at: int) -> bool:
+        above, row = rows[at - 1], rows[at]
+        return _top(above) > _top(row) > _bottom(above) - _NEXT_ROW * row[0][0].size
+
+    def is_wide(at: int) -> bool:
+        return 0 <= at < len(rows) and len(rows[at]) > 1 and max(map(len, rows[at])) <= _TALLEST_CELL
+
+    def is_row(at: int) -> bool:
+        if is_wide(at) or not (is_wide(at - 1) and is_wide(at + 1)):
+            return is_wide(at)
+        is_alike = rows[at][0][0].size == rows[at + 1][0][0].size and len(rows[at]) == 1
+        return is_alike and follows(at) and follows(at + 1) and left_of(rows[at][0]) < right_of(rows[at + 1][-1])
+
+    for are_rows, places in groupby(range(len(rows)), is_row):
+        run: list[Row] = []
+        for at in places if are_rows else ():
+            if run and not follows(at):
+                yield run
+                run = []
+            run.append(rows[at])
+        if run:
+            yield run

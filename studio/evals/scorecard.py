@@ -1,0 +1,172 @@
+"""A skill's tests as they are now, beside their latest results. The page, the command and the reports show these."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from studio.agent.setup import Setup
+from studio.errors import StudioError
+from studio.evals.attempts import Attempt
+from studio.evals.cases import Case, read_cases
+from studio.evals.outcomes import Outcome
+from studio.evals.picks import Picks
+from studio.evals.questions import TriggerQuestion, read_questions
+from studio.evals.runs import Results, Run, RunKind, basis_of
+from studio.package import Package
+from studio.skill.model import Skill
+from studio.wording import counted, listed
+
+TITLES = {RunKind.TRIGGERS: "Is it picked?", RunKind.ANSWERS: "Are the answers right?"}
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    outcome: Outcome | None
+    """None if it has not been run."""
+    before: Outcome | None
+
+    @property
+    def change(self) -> str:
+        """Since the run before: better, worse or nothing."""
+        now, then = self.outcome, self.before
+        if not now or not then or now is then or Outcome.NOT_MEASURED in (now, then):
+            return ""
+        return "better" if now.rank > then.rank else "worse"
+
+
+@dataclass(frozen=True)
+class QuestionRow(ScoreRow):
+    question: TriggerQuestion
+    picks: Picks | None
+
+
+@dataclass(frozen=True)
+class CaseRow(ScoreRow):
+    case: Case
+    attempts: Sequence[Attempt]
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    kind: RunKind
+    skill: str
+    run: Run | None = None
+    questions: Sequence[QuestionRow] = ()
+    cases: Sequence[CaseRow] = ()
+    out_of_date: str = ""
+
+    @property
+    def rows(self) -> Sequence[ScoreRow]:
+        """Those that count: not suggestions."""
+        return [*(row for row in self.questions if not row.question.suggested), *self.cases]
+
+    @property
+    def name_in_run(self) -> str:
+        return self.run.skill if self.run else self.skill
+
+    def count(self, *outcomes: Outcome | None) -> int:
+        return sum(row.outcome in outcomes for row in self.rows)
+
+    @property
+    def measured(self) -> int:
+        return self.count(Outcome.PASS, Outcome.FAIL, Outcome.UNSURE)
+
+    @property
+    def score(self) -> str:
+        if self.measured:
+            return f"{self.count(Outcome.PASS)} of {self.measured}"
+        return "Not measured" if self.count(Outcome.NOT_MEASURED) else "Not run yet"
+
+    @property
+    def details(self) -> str:
+        """What follows the score."""
+        if not self.measured:
+            return counted(len(self.rows), "question" if self.kind is RunKind.TRIGGERS else "test")
+        changes = Counter(row.change for row in self.rows)
+        moved = " and ".join(f"{changes[change]} {change}" for change in ("better", "worse") if changes[change])
+        same = "no change since the run before" if any(row.before for row in self.rows) else ""
+        rest = {"unsure": Outcome.UNSURE, "not measured": Outcome.NOT_MEASURED, "not run yet": None}
+        counts = [f"{self.count(outcome)} {words}" for words, outcome in rest.items() if self.count(outcome)]
+        return " · ".join(filter(None, ["as expected", *counts, f"{moved} than the run before" if moved else same]))
+
+    @property
+    def summary(self) -> str:
+        return f"{self.score}{' ' if self.measured else ': '}{self.details}"
+
+    @property
+    def origin(self) -> str:
+        if not self.run:
+            return ""
+        when = datetime.fromtimestamp(self.run.time)
+        return f"Run with {self.run.basis.model_title} on {when.day} {when:%B %Y at %H:%M}."
+
+    @property
+    def problems(self) -> list[str]:
+        """Why tests were not measured, each reason once."""
+        tried = [row.attempts[0] for row in self.cases if row.outcome is Outcome.NOT_MEASURED]
+        reasons = [row.picks.problem for row in self.questions if row.picks] + [one.problem for one in tried]
+        reasons += [check.evidence for one in tried for check in one.checks if check.outcome is Outcome.NOT_MEASURED]
+        return list(dict.fromkeys(filter(None, reasons)))
+
+
+def scorecard_of(kind: RunKind, skill: Skill, run: Run | None = None, before: Run | None = None) -> Scorecard:
+    """Raises if the file of tests cannot be read."""
+    if kind is RunKind.TRIGGERS:
+        questions = [_question_row(question, run, before) for question in read_questions(skill)]
+        return Scorecard(kind, skill.folder.name, run, questions=questions)
+    return Scorecard(kind, skill.folder.name, run, cases=[_case_row(case, run, before) for case in read_cases(skill)])
+
+
+def _question_row(question: TriggerQuestion, run: Run | None, before: Run | None) -> QuestionRow:
+    def outcome(of: Run | None) -> Outcome | None:
+        measured = of.picks.get(question.query) if of and not question.suggested else None
+        return measured.outcome(of.skill, question.should_trigger) if of and measured else None
+
+    now = outcome(run)
+    return QuestionRow(now, outcome(before), question, run.picks[question.query] if run and now else None)
+
+
+def _case_row(case: Case, run: Run | None, before: Run | None) -> CaseRow:
+    now, then = (of.attempts.get(case.key, ()) if of else () for of in (run, before))
+    return CaseRow(now[0].outcome if now else None, then[0].outcome if then else None, case, now)
+
+
+def among_the_others(setup: Setup, package: Package) -> Setup:
+    """A skill that is not ticked for the agent joins the others for its own tests."""
+    others = [other for other in setup.packages if other.skill.folder != package.skill.folder]
+    return replace(setup, packages=sorted([*others, package], key=lambda one: (one.name.lower(), one.skill.folder)))
+
+
+def out_of_date(run: Run | None, setup: Setup, package: Package) -> str:
+    """A sentence, or nothing. It may read every file of every skill."""
+    return basis_of(among_the_others(setup, package), package).changes_since(run.basis, run.kind) if run else ""
+
+
+def latest_scorecard(kind: RunKind, setup: Setup, package: Package, results: Results) -> Scorecard:
+    run, before = results.last_two(package.skill.folder, kind)
+    return replace(scorecard_of(kind, package.skill, run, before), out_of_date=out_of_date(run, setup, package))
+
+
+def latest_in_brief(setup: Setup, packages: Sequence[Package], results: Results) -> str:
+    """For whoever is about to export these skills."""
+    try:
+        sheets = [latest_scorecard(kind, setup, package, results) for package in packages for kind in RunKind]
+    except StudioError as error:
+        return str(error)
+    if not (measured := [sheet for sheet in sheets if sheet.measured]):
+        return "No tests have been run yet."
+    scores = []
+    for kind, words in {RunKind.TRIGGERS: "questions picked as expected", RunKind.ANSWERS: "answers right"}.items():
+        if own := [sheet for sheet in measured if sheet.kind is kind]:
+            scores.append(f"{sum(s.count(Outcome.PASS) for s in own)} of {sum(s.measured for s in own)} {words}")
+    unmeasured = sum(sheet.count(Outcome.NOT_MEASURED, None) for sheet in sheets)
+    stale = list(dict.fromkeys(sheet.skill for sheet in measured if sheet.out_of_date))
+    untested = [package.name for package in packages if all(sheet.skill != package.name for sheet in measured)]
+    sentences = {
+        f"Latest tests: {' and '.join(scores)}.": True,
+        f"{counted(unmeasured, 'test has', 'tests have')} no result.": unmeasured,
+        f"Out of date for {listed(stale)}.": stale,
+        f"Not tested: {listed(untested)}.": untested,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)

@@ -1,0 +1,104 @@
+"""One skill as it is served: its entry in each of the two listings, and the files that may be read."""
+
+import hashlib
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from mcp.extensions.skills.catalog import SkillCatalog
+
+from studio.checks import first_obstacle
+from studio.checks.finding import Severity
+from studio.checks.rules import UNREADABLE
+from studio.errors import StudioError, explained
+from studio.package import Package
+from studio.package.content import shipped_content, shipped_digest, shipped_size
+from studio.package.zip_writer import write_zip
+from studio.skill.model import SKILL_FILE, Skill, SkillFile
+from studio.store.temporary import own_prefix
+from studio.targets import Limits, Target, load_target
+
+SCHEME = "skill://"
+INDEX_URI = f"{SCHEME}index.json"
+SKILL_MD_ENTRY, ARCHIVE_ENTRY = "skill-md", "archive"
+
+
+@dataclass(frozen=True)
+class ServedSkill:
+    package: Package
+    index_entry: dict[str, str]
+    listing_entry: dict[str, Any] | None
+    """For `skills/list`, which is stricter about a header than the index is."""
+    unlisted_because: str
+    files: dict[str, tuple[SkillFile, str]] = field(repr=False)
+    """By path, each with its digest."""
+    archive: bytes | None = field(repr=False)
+
+    def read(self, uri: str) -> bytes | None:
+        """None for anything that does not ship, and for a file that has changed on disk since it was checked."""
+        if uri == self.index_entry["url"] and self.archive:
+            return self.archive
+        path = uri.removeprefix(f"{SCHEME}{self.package.name}/")
+        for spelling in (unquote(path), path):  # Agent Framework sends a file's name without escaping it.
+            if spelling in self.files:
+                file, digest = self.files[spelling]
+                with suppress(StudioError):
+                    data = shipped_content(file)
+                    return data if digest_of(data) == digest else None
+        return None
+
+
+def digest_of(data: bytes) -> str:
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
+def uri_of(name: str, path: str) -> str:
+    return f"{SCHEME}{name}/" + quote(path, safe="/!$&'()*+,;=:@")
+
+
+def name_in(uri: str) -> str:
+    return uri.removeprefix(SCHEME).partition("/")[0].removesuffix(".zip")
+
+
+@cache
+def serving_target(archives: bool) -> Target:
+    """The target's limits are those on an archive. Files that are read one at a time have none."""
+    target = load_target("mcp")
+    return target if archives else replace(target, limits=Limits())
+
+
+def served_skill(skill: Skill, archives: bool) -> ServedSkill | str:
+    """Or the reason to hold the skill back. One that may pass, such as a locked file, is raised instead."""
+    package = Package(skill, serving_target(archives))
+    if finding := first_obstacle(package):
+        if finding.rule == UNREADABLE.id:
+            raise StudioError(finding.message)
+        return ("A review item is undecided. " if finding.severity is Severity.REVIEW else "") + finding.message
+    name = package.name
+    files = {file.path: (file, f"sha256:{shipped_digest(file)}") for file in package.files}
+    archive = _zipped(package) if archives else None
+    index_entry = {
+        "name": name,
+        "type": ARCHIVE_ENTRY if archive else SKILL_MD_ENTRY,
+        "description": skill.description,
+        "url": f"{SCHEME}{name}.zip" if archive else uri_of(name, SKILL_FILE),
+        "digest": digest_of(archive) if archive else files[SKILL_FILE][1],
+    }
+    try:  # Clients compare the entry with the header as the SDK reads it, so the SDK is asked.
+        [entry] = SkillCatalog({f"{name}/{SKILL_FILE}": package.main.read()}).skills.values()
+    except ValueError as refusal:
+        return ServedSkill(package, index_entry, None, str(refusal).partition(": ")[2], files, archive)
+    resources = [{"uri": uri_of(name, f.path), "digest": d, "size": shipped_size(f)} for f, d in files.values()]
+    listing_entry = {"uri": entry.uri, "frontmatter": entry.frontmatter, "resources": resources}
+    return ServedSkill(package, index_entry, listing_entry, "", files, archive)
+
+
+def _zipped(package: Package) -> bytes:
+    with explained(f"zip {package.name}"), tempfile.TemporaryDirectory(prefix=own_prefix()) as folder:
+        path = Path(folder, "skill.zip")
+        write_zip(path, ((file.path, shipped_content(file)) for file in package.files))
+        return path.read_bytes()

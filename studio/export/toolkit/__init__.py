@@ -1,0 +1,1 @@
+"""Export as a Microsoft 365 Agents Toolkit project."""

@@ -1,0 +1,122 @@
+"""What the author decides in a review, and the skills and pages to read that follow from it."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+from studio.checks.standard import LONGEST
+from studio.documents.model.grids import Grid
+from studio.documents.model.inline import fenced
+from studio.documents.splice import Splice
+from studio.errors import StudioError
+from studio.importer.drafts import ImportPlan, ProposedSkill, Review, review, with_suggested_tables
+from studio.importer.sources import Source
+from studio.skill.edits import clean_value, with_field
+from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.names import derive_name
+from studio.skill.paths import is_content
+from studio.targets import Target
+
+_MOST_SHOWN_ROWS = 200
+
+Pages = Mapping[str, str]
+"""A skill's text files by path, each as Markdown."""
+
+
+@dataclass(frozen=True)
+class Decisions:
+    other: frozenset[str] = frozenset()
+    splits: frozenset[str] = frozenset()
+    tables: Mapping[tuple[str, str], bool] = field(default_factory=dict)
+    """Whether a table goes to a draft, where the author has said. The rest follow the suggestion."""
+
+
+@dataclass(frozen=True)
+class ImportPreview:
+    plan: ImportPlan
+    review: Review
+    pages: Mapping[str, Pages]
+    """By draft."""
+
+
+class TextEdit(NamedTuple):
+    name: str
+    description: str
+
+
+class Spot(NamedTuple):
+    draft: str
+    path: str
+    offset: int
+
+
+class TextEditError(StudioError):
+    def __init__(self, draft: ProposedSkill, problem: str) -> None:
+        super().__init__(f"“{draft.title}” {problem}")
+        self.draft = draft.id
+
+
+def toggled(ids: frozenset[str], changed: Iterable[str], on: bool) -> frozenset[str]:
+    return ids.union(changed) if on else ids.difference(changed)
+
+
+def outcome_of(sources: Sequence[Source], decisions: Decisions, target: Target) -> ImportPreview:
+    plan = with_suggested_tables(sources, ImportPlan(decisions.other, decisions.splits))
+    wanted = dict.fromkeys(plan.attached, True) | dict(decisions.tables)
+    plan = replace(plan, attached=frozenset(pair for pair, attached in wanted.items() if attached))
+    reviewed = review(sources, plan, target)
+    return ImportPreview(plan, reviewed, {draft.id: pages_of(draft.skill) for draft in reviewed.drafts})
+
+
+def pages_of(skill: Skill, paths: Iterable[str] | None = None) -> Pages:
+    """The instructions come last where `paths` says which other files matter."""
+    pages = {SKILL_FILE: skill.body} if paths is None else {}
+    for path in skill.files_by_path if paths is None else paths:
+        if is_content(path) and (text := skill.text_of(path)):
+            pages[path] = _as_markdown(text, path.rpartition(".")[2])
+    return pages | {SKILL_FILE: skill.body}
+
+
+def _as_markdown(text: str, suffix: str) -> str:
+    if suffix == "md":
+        return text
+    return _as_table(text) if suffix == "csv" else fenced(text.removesuffix("\n"), suffix)
+
+
+def _as_table(text: str) -> str:
+    rows = tuple(map(tuple, islice(csv.reader(io.StringIO(text)), _MOST_SHOWN_ROWS + 2)))
+    more = f"\n\nOnly the first {_MOST_SHOWN_ROWS} rows are shown here." if len(rows) > _MOST_SHOWN_ROWS + 1 else ""
+    return Grid("", (), rows[: _MOST_SHOWN_ROWS + 1]).markdown() + more
+
+
+def first_difference(shown: Mapping[str, Pages], other: Mapping[str, Pages], preferred: str = "") -> Spot | None:
+    """Where `shown` first differs from `other`. References come first, since a change to one also moves its link."""
+    for draft in sorted(shown, key=lambda draft: draft != preferred):
+        for path in sorted(shown[draft], key=lambda path: path == SKILL_FILE):
+            if change := Splice.between(shown[draft][path], other.get(draft, {}).get(path, "")):
+                return Spot(draft, path, change.start)
+    return None
+
+
+def worded(drafts: Sequence[ProposedSkill], typed: Mapping[str, TextEdit]) -> list[Skill]:
+    """With the names and descriptions that the author typed. Ready for `import_skills`."""
+    skills, names = [], Counter[str]()
+    for draft in drafts:
+        name, description = typed.get(draft.id) or (draft.skill.name, draft.skill.description)
+        name, description = derive_name(name), clean_value(description)
+        names[name] += 1
+        if not name:
+            raise TextEditError(draft, "needs a name with at least one letter from a to z, or a digit.")
+        if names[name] > 1:
+            raise TextEditError(draft, f"has the same name as another of these skills: {name}. Change one of them.")
+        if not description:
+            raise TextEditError(draft, "needs a description. The agent chooses a skill by that alone.")
+        if len(description) > (most := LONGEST["description"]):
+            raise TextEditError(draft, f"has a description of {len(description):,} characters. The limit is {most:,}.")
+        text = with_field(with_field(draft.skill.text, "name", name), "description", description)
+        skills.append(draft.skill.with_text(text))
+    return skills

@@ -1,0 +1,51 @@
+"""Which of a skill's sources a file may be an edition of."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path, PurePath
+
+from studio.documents.converter import type_of
+from studio.importer.sources import Source
+from studio.skill.model import Skill
+from studio.skill.source_record import Origin, Role, mark_of, usable_origins
+
+_ALIKE = 0.6
+
+
+def same_edition(skill: Skill, origin: Origin) -> list[Origin]:
+    """The skill's records of the very file that `origin` is of."""
+    return [kept for kept in usable_origins(skill) if (kept.path, kept.digest) == (origin.path, origin.digest)]
+
+
+def new_questions(origin: Origin, source: Source) -> frozenset[str]:
+    """The ids of those that the earlier edition did not raise."""
+    asked = set(origin.asked)
+    return frozenset(question.id for question in source.questions if mark_of(question.id) not in asked)
+
+
+def likely_origin(skill: Skill, file: Path) -> Origin | None:
+    """Judged by type and name, leaving aside the year and the version."""
+
+    def words(name: str) -> str:
+        return " ".join(re.findall(r"[^\W\d_]{2,}", re.sub(r"\([^()]*\)", "", PurePath(name).stem.casefold())))
+
+    def likeness(origin: Origin) -> float:
+        is_same_type = type_of(origin.name) == type_of(file.name)
+        return SequenceMatcher(None, words(origin.name), words(file.name)).ratio() if is_same_type else 0
+
+    best = max(usable_origins(skill), key=likeness, default=None)
+    return best if best and likeness(best) > _ALIKE else None
+
+
+def earlier_readings(sources: Sequence[Source], skills: Iterable[Skill]) -> frozenset[str]:
+    """The questions on which the author chose the other reading, when these skills were made from the same files."""
+    origins = [origin for skill in skills for origin in usable_origins(skill)]
+    chosen = {s.id_of(key) for s in sources for o in origins if o.path == str(s.path) for key in o.recipe.other}
+    return frozenset(question.id for source in sources for question in source.questions if question.id in chosen)
+
+
+def parts_made_from(skill: Skill) -> set[tuple[object, ...]]:
+    """Equal for two skills that are the same chapter, or the same sheets, of the same file."""
+    own = (origin for origin in usable_origins(skill) if origin.recipe.role is Role.INSTRUCTIONS)
+    return {(origin.path, origin.recipe.section, origin.recipe.sheets) for origin in own}

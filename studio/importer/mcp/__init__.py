@@ -1,0 +1,53 @@
+"""Skills from an MCP server. Every function here waits for the network, and the SDK is slow to import."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from mcp import Client
+
+from studio.checks.provenance import with_scripts_flagged
+from studio.errors import StudioError
+from studio.importer.bundles import Bundle, import_skills
+from studio.importer.mcp.connection import talk_to
+from studio.importer.mcp.download import SkillDownload
+from studio.importer.mcp.listing import RemoteSkill, remote_skills
+from studio.importer.notes import Note
+from studio.progress import Progress, silently
+from studio.wording import listed
+
+TOKEN_VARIABLE = "SKILL_STUDIO_IMPORT_TOKEN"  # Not the one for serving, which must never be sent to another server.
+
+
+def list_server_skills(address: str, token: str = "", progress: Progress = silently) -> list[RemoteSkill]:
+    return talk_to(address, _token(token), lambda client, _: remote_skills(client), progress)
+
+
+def import_from_server(
+    address: str, into: Path, names: Collection[str] | None = None, progress: Progress = silently, token: str = ""
+) -> Bundle:
+    """Writes the skills called `names`, or all that the server has. If one fails, none is written."""
+
+    async def fetch(client: Client, progress: Progress) -> Bundle:
+        return await SkillDownload(client, progress).bundle(_chosen(await remote_skills(client), names))
+
+    bundle = talk_to(address, _token(token), fetch, progress)
+    skills = import_skills([with_scripts_flagged(skill) for skill in bundle.skills], into, progress)
+    scripts = [
+        Note("script", f"{skill.name}/{file.path} is a script. It must be reviewed before the skill is exported.")
+        for skill in skills
+        for file in skill.files
+        if file.path in skill.choices.from_server
+    ]
+    return Bundle(tuple(skills), (*bundle.notes, *scripts))
+
+
+def _token(given: str) -> str:
+    return (given or os.environ.get(TOKEN_VARIABLE, "")).strip()
+
+
+def _chosen(offered: Sequence[RemoteSkill], names: Collection[str] | None) -> list[RemoteSkill]:
+    known = [skill.name for skill in offered]
+    if missing := sorted(set(names or ()) - set(known)):
+        raise StudioError(f"The server has no skill called {listed(missing)}. It has {listed(known, 8)}.")
+    return [skill for skill in offered if names is None or skill.name in names]

@@ -1,0 +1,138 @@
+"""A connection to the MCP server that the author named, with limits on what it may send and how long it may take."""
+
+import asyncio
+import base64
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TypeVar
+
+import httpx2
+from mcp import Client, MCPError, types
+from mcp.client.streamable_http import streamable_http_client
+from mcp.extensions.skills.client import SkillsClientExtension
+
+from studio.documents.archives import LARGEST_UNPACKED
+from studio.errors import StudioError
+from studio.export.mcp.http_server import is_loopback
+from studio.progress import Cancelled, Progress
+from studio.wording import shortened
+
+T = TypeVar("T")
+Work = Callable[[Client, Progress], Awaitable[T]]
+
+LARGEST_ANSWER = LARGEST_UNPACKED * 4 // 3 + 100_000  # Files travel in base64.
+_CONNECT_SECONDS, _ANSWER_SECONDS, _HEARTBEAT_SECONDS = 10, 120, 0.1
+_TOO_MUCH = "The server sent more than 1 GB, which is the limit."
+
+# The SDK logs a traceback for each bad answer, and with no handler Python would print it.
+logging.getLogger("mcp.client").addHandler(logging.NullHandler())
+
+
+def talk_to(address: str, token: str, work: Work[T], progress: Progress) -> T:
+    """`progress` is called all the while, so that the author can cancel even if the server says nothing."""
+    url = _url(address)
+    server = url.netloc.decode()  # The rest of an address may hold a secret.
+    if not token.isascii() or not token.isprintable():
+        raise StudioError("The token has a character that cannot be sent. Copy it again.")
+    try:
+        return asyncio.run(_talk(url, token, work, progress))
+    except Exception as error:
+        causes = _leaves(error)
+        if ours := next((cause for cause in causes if isinstance(cause, StudioError | Cancelled)), None):
+            raise ours from None
+        if isinstance(causes[0], httpx2.HTTPError | OSError):
+            raise StudioError(f"Could not reach {server}. Check the address, and that the server is running.") from None
+        if isinstance(causes[0], MCPError | ValueError):
+            said = shortened(str(causes[0]).partition("\n")[0].partition(": ")[0], 120)
+            raise StudioError(
+                f"{server} did not answer as an MCP server should ({said}). Check the address: most end in /mcp."
+            ) from None
+        raise
+
+
+def _url(address: str) -> httpx2.URL:
+    try:
+        url = httpx2.URL(address.strip())
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) <= 65535:
+            return url
+    except httpx2.InvalidURL:
+        pass
+    raise StudioError("That is not a server’s address. One starts with https:// or http://, and most end in /mcp.")
+
+
+def _leaves(error: BaseException) -> list[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        return [leaf for inner in error.exceptions for leaf in _leaves(inner)]
+    return [error]
+
+
+async def _talk(url: httpx2.URL, token: str, work: Work[T], progress: Progress) -> T:
+    latest = ("Waiting for the server", 0, 0)
+
+    def report(doing: str, done: int, total: int) -> None:
+        nonlocal latest
+        latest = (doing, done, total)
+        progress(*latest)
+
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            progress(*latest)
+
+    http = httpx2.AsyncClient(
+        headers={"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {}),
+        timeout=httpx2.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS),
+        event_hooks={"response": [_screen]},
+        trust_env=not is_loopback(url.host),  # A company's proxy cannot reach this computer.
+    )
+    transport = streamable_http_client(str(url), http_client=http, max_sse_event_size=LARGEST_ANSWER)
+    client = Client(transport, extensions=[SkillsClientExtension()], read_timeout_seconds=_ANSWER_SECONDS, cache=None)
+    async with asyncio.TaskGroup() as tasks:
+        beating = tasks.create_task(beat())
+        async with http, client:
+            result = await work(client, report)
+        beating.cancel()
+    return result
+
+
+async def _screen(response: httpx2.Response) -> None:
+    if response.status_code in (401, 403) and response.request.method == "POST":
+        if "Authorization" in response.request.headers:
+            raise StudioError("The server refused the token. Ask whoever runs it for a new one.")
+        raise StudioError("The server needs a token. Ask whoever runs it for one.")
+    if response.headers.get("Content-Encoding", "identity") != "identity":  # Its size would be unknown until too late.
+        raise StudioError("The server compressed its answer though it was asked not to. Tell whoever runs it.")
+    if int(response.headers.get("Content-Length", 0)) > LARGEST_ANSWER:
+        raise StudioError(_TOO_MUCH)
+    if isinstance(response.stream, httpx2.AsyncByteStream):
+        response.stream = _Limited(response.stream)
+
+
+class _Limited(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            if (size := size + len(chunk)) > LARGEST_ANSWER:
+                raise StudioError(_TOO_MUCH)
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def read_resource(client: Client, uri: str) -> bytes | None:
+    """None if the server has no such thing."""
+    try:
+        contents = (await client.read_resource(uri)).contents
+    except MCPError as error:
+        if error.code in (-32002, types.INVALID_PARAMS, types.METHOD_NOT_FOUND):  # The first is the older "not found".
+            return None
+        raise
+    if not contents:
+        return None
+    if isinstance(content := contents[0], types.TextResourceContents):
+        return content.text.encode()
+    return base64.b64decode(content.blob.rpartition(",")[2])  # Some servers send a data: address.

@@ -1,0 +1,132 @@
+"""The places at which a document can be split into skills, and the sections that result."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import pairwise
+
+from studio.documents.model.renderer import RenderedBlock
+
+MOST_SUGGESTED = 8
+_LINES_ON_A_COVER = 6
+_LONGEST_SHARED_OPENING = 2_000
+_NUMBER = re.compile(
+    r"(?:(?:chapter|part|section|article)\s+\w{1,4}\b[.:)]?|\d{1,2}(?:\.\d+)*[.)]?|[A-Z][.)])\s+(?:[-–—:]\s*)?(?=\S)",
+    re.I,
+)
+_MARKUP = re.compile(r"\\(.)|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()|\*+|~~|`")
+_GENERIC = re.compile(
+    r"(?:purpose|scope|introduction|overview|summary|background|definitions?|glossary|(?:table of )?contents"
+    r"|appendix|annex|roles?|responsibilities|policy|procedures?|process|references|conclusions?|welcome|about"
+    r"|version|slide)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class SplitPoint:
+    id: str
+    title: str
+    level: int
+    """From 1 for the highest headings. 0 for a line in bold."""
+    position: int
+    """Among the document's parts."""
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    """Of the place at which it starts. Empty for the start of the document."""
+    title: str
+    """Empty for the start of the document."""
+    parts: tuple[RenderedBlock, ...]
+
+
+def words_of(part: RenderedBlock) -> str:
+    return _MARKUP.sub(lambda found: found[1] or "", part.markdown).strip()
+
+
+def topic_of(title: str) -> str:
+    """Without its number, which changes from one edition to the next."""
+    return (title[found.end() :] if (found := _NUMBER.match(title)) else title).rstrip(":. ") or title
+
+
+def is_generic(title: str) -> bool:
+    """A heading that any document could have, and so not a subject."""
+    return bool(_GENERIC.match(topic_of(title))) and len(topic_of(title).split()) <= 3
+
+
+def title_and_rest(parts: Sequence[RenderedBlock]) -> tuple[str, Sequence[RenderedBlock]]:
+    """A title is a heading at the start, or on the cover, that stands above all the others."""
+    for position, first in enumerate(parts[:_LINES_ON_A_COVER]):
+        if first.heading:
+            rest = [*parts[:position], *parts[position + 1 :]]
+            others = [part.heading for part in rest if part.heading]
+            is_title = min(others) > first.heading if others else position == 0
+            return (words_of(first), rest) if is_title else ("", parts)
+    return "", parts
+
+
+def places_in(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
+    levels = [0, *sorted({part.heading for part in parts} - {0})]
+    seen: Counter[str] = Counter()
+    places = []
+    for position, part in enumerate(parts):
+        if part.heading or part.bold:
+            topic = topic_of(words_of(part)).casefold()
+            seen[topic] += 1
+            places.append(SplitPoint(f"{topic}#{seen[topic]}", words_of(part), levels.index(part.heading), position))
+    return places
+
+
+def found_again(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, SplitPoint]:
+    """The place for each key, also where its heading has since been reworded a little."""
+    free, keys = {place.id: place for place in places}, list(keys)
+    found = {key: free.pop(key) for key in keys if key in free}
+    for key in keys:
+        if key not in found and (close := get_close_matches(key, free, n=1, cutoff=0.8)):
+            found[key] = free.pop(close[0])
+    return found
+
+
+def suggested_splits(parts: Sequence[RenderedBlock], room: int) -> list[SplitPoint]:
+    """The chapters of a document that is too long for one skill, if each is a subject and one agent can hold them."""
+    places = places_in(parts)
+    chapters = [place for place in places if place.level == 1] or places
+    subjects = [place for place in chapters if not is_generic(place.title)]
+    is_long = sum(len(part.markdown) for part in parts) > room
+    if not is_long or len(subjects) < max(2, len(chapters) / 2):
+        return []
+    splits = chapters[chapters.index(subjects[0]) :]
+    return splits if len(splits) <= MOST_SUGGESTED else []
+
+
+def sections(parts: Sequence[RenderedBlock], splits: Collection[SplitPoint]) -> list[Section]:
+    """A short opening applies to every chapter, so each gets it. Headings with nothing under them go to the next."""
+    ordered = sorted(splits, key=lambda place: place.position)
+    opening = tuple(parts[: ordered[0].position] if ordered else parts)
+    is_short = sum(len(part.markdown) for part in opening) <= _LONGEST_SHARED_OPENING
+    is_introduction = is_short and all(is_generic(words_of(part)) for part in opening if part.heading)
+    is_shared = bool(ordered) and (_is_bare(opening) or (is_introduction and len(ordered) > 1))
+    found = [] if is_shared else [Section("", "", opening)]
+    shared = tuple(map(_as_label, opening)) if is_shared else ()
+    carried: tuple[RenderedBlock, ...] = ()
+    for place, following in pairwise([*ordered, None]):
+        assert place
+        own = tuple(parts[place.position : following.position if following else None])
+        if following and _is_bare(own):
+            carried += tuple(map(_as_label, own))
+        else:
+            found.append(Section(place.id, place.title, (*shared, *carried, *own[1:])))
+            carried = ()
+    return found
+
+
+def _is_bare(parts: Sequence[RenderedBlock]) -> bool:
+    return all(part.heading or part.bold for part in parts)
+
+
+def _as_label(part: RenderedBlock) -> RenderedBlock:
+    return RenderedBlock(f"**{part.markdown}**") if part.heading else part

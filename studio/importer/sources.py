@@ -1,0 +1,97 @@
+"""A document that has been read from disk, ready for the author's decisions."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from studio.documents.converter import check_readable, read_document, type_of
+from studio.documents.model.blocks import Document, ImportQuestion
+from studio.documents.model.grids import Grid, grid_of
+from studio.documents.model.renderer import RenderedBlock, Renderer
+from studio.documents.text import decode
+from studio.errors import StudioError, explained
+from studio.importer.network_paths import note_as_chosen
+from studio.progress import Progress, silently
+from studio.skill.header import Header, read_header
+
+_DRAFT_MARKS = re.compile(
+    r"\((?:\d+|[^()]*\b(?:final|draft|copy|v\d+)\b[^()]*)\)|\b(?:v\d+(?:\.\d+)*|(?:final|draft|copy)\s*$)", re.I
+)
+
+
+@dataclass(frozen=True)
+class RenderedSource:
+    """One reading of a source."""
+
+    margins: tuple[RenderedBlock, ...]
+    parts: tuple[RenderedBlock, ...]
+    grids: tuple[Grid, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: Path
+    digest: str
+    size: int
+    modified: int
+    document: Document
+    header: Header
+    """Of a Markdown file that was written as a skill."""
+
+    def id_of(self, key: str) -> str:
+        """Tells a question, a place or a table from its like in another source."""
+        return f"{self.path}|{key}"
+
+    def keys_among(self, ids: Iterable[str]) -> tuple[str, ...]:
+        prefix = self.id_of("")
+        return tuple(sorted(full.removeprefix(prefix) for full in ids if full.startswith(prefix)))
+
+    @cached_property
+    def questions(self) -> tuple[ImportQuestion, ...]:
+        return tuple(replace(asked, id=self.id_of(asked.id)) for asked in self.document.questions if asked.message)
+
+    @property
+    def title(self) -> str:
+        stem = " ".join(_DRAFT_MARKS.sub(" ", self.path.stem.replace("_", " ")).split()).strip(" -")
+        return self.document.content.title or stem or self.path.stem
+
+    @cached_property
+    def _versions(self) -> dict[frozenset[int], RenderedSource]:
+        return {}
+
+    def version(self, other: Iterable[str] = ()) -> RenderedSource:
+        """`other` are the keys of the questions that take their other reading."""
+        keys, content = set(other), self.document.content
+        taken = frozenset(number for number, asked in enumerate(self.document.questions) if asked.id in keys)
+        if not (version := self._versions.get(taken)):
+            margins, parts = (tuple(Renderer(taken).parts(blocks)) for blocks in (content.margins, content.blocks))
+            version = RenderedSource(
+                margins, parts, tuple(filter(None, (grid_of(sheet, taken) for sheet in content.sheets)))
+            )
+            self._versions.clear()  # Ticking a split asks for the same version again; an earlier one is seldom wanted.
+            self._versions[taken] = version
+        return version
+
+
+def read_source(path: Path, progress: Progress = silently) -> Source:
+    """Slow. Everything after it is quick, and touches no disk."""
+    if not path.is_file():
+        raise StudioError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+    with explained(f"read {path.name}"), path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        check_readable(path.name, status.st_size)
+        data = file.read()
+    document = read_document(path.name, data, progress)
+    header = read_header(decode(data) or "") if type_of(path.name) in ("md", "markdown") else Header()
+    source = Source(path.resolve(), hashlib.sha256(data).hexdigest(), len(data), status.st_mtime_ns, document, header)
+    note_as_chosen(source.path)
+    version = source.version()
+    if not (version.parts or version.grids or version.margins or any(asked.other for asked in source.questions)):
+        only_pictures = any(asked.kind in ("picture", "object") for asked in source.questions)
+        cause = "holds only pictures, and no text" if only_pictures else "is empty"
+        raise StudioError(f"{path.name} {cause}, so there is nothing to import.")
+    return source

@@ -1,0 +1,117 @@
+"""Reads a skill's folder. Links are never followed, so nothing outside it is read."""
+
+import os
+import re
+import stat
+from pathlib import Path
+
+from studio.documents.text import decode, doubtful_encoding
+from studio.errors import StudioError, explained
+from studio.skill.export_record import EXPORT_RECORD
+from studio.skill.model import SKILL_FILE, Choices, LeftOutFile, Skill, SkillFile
+from studio.store.files import TEMPORARY_PREFIX
+
+WORKSPACE_FILE = "skill-studio.yaml"
+LARGEST_SKILL_FILE = 5_000_000
+MOST_FILES = 10_000
+LARGEST_SKILL = 1_000_000_000
+
+_MAIN_FILE_SPELLINGS = ("skill.md", "skill.md.txt", "skill.md.md")
+_LITTER = {
+    "May hold passwords or keys": r"\.env|\.env\..*|\.envrc|\.netrc|\.npmrc|\.pypirc|\.ssh|\.aws",
+    "Skill Studio’s own file": "|".join(map(re.escape, (WORKSPACE_FILE, EXPORT_RECORD, TEMPORARY_PREFIX))) + ".*",
+    "Belongs to version control": r"\.git|\.git(?:ignore|attributes|keep|modules)|\.svn|\.hg",
+    "Left by the computer": r"\.ds_store|thumbs\.db|desktop\.ini|__macosx|\._.*",
+    "Marks a document as open": r"~\$.*|\.~lock\..*",
+    "Left by a programming tool": r"__pycache__|node_modules|\.venv|.*\.pyc|\.\w+_cache",
+}
+_LITTER_PATTERN = re.compile("|".join(f"({pattern})" for pattern in _LITTER.values()), re.IGNORECASE)
+_UNPORTABLE = re.compile(r"[\x00-\x1f\\\ud800-\udfff]")
+
+
+def litter_reason(name: str) -> str | None:
+    """Why a file or folder of this name is never part of a skill."""
+    found = _LITTER_PATTERN.fullmatch(name)
+    return list(_LITTER)[(found.lastindex or 1) - 1] if found else None
+
+
+def main_file_among(names: list[str]) -> str | None:
+    if SKILL_FILE in names:
+        return SKILL_FILE
+    return min((name for name in names if name.lower() in _MAIN_FILE_SPELLINGS), key=len, default=None)
+
+
+def is_link(entry: os.DirEntry[str]) -> bool:
+    if entry.is_symlink() or os.name != "nt":
+        return entry.is_symlink()
+    # A junction. OneDrive's placeholders are reparse points too, but they are real files.
+    return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003
+
+
+def read_skill(folder: Path, choices: Choices | None = None) -> Skill:
+    """Never raises for a bad skill, so that one of them does not close the workspace: see `Skill.unreadable`."""
+    choices = choices or Choices()
+    try:
+        with explained(f"read {folder.name}"):
+            if folder.is_symlink():
+                raise StudioError(f"{folder.name} is a link, which is never followed. Open {folder.resolve()} itself.")
+            main_file = main_file_among(os.listdir(folder))
+            if not main_file:
+                raise StudioError(f"{folder.name} has no {SKILL_FILE}.")
+            text, doubt = _read_main_file(folder / main_file)
+            files, ignored = _list_files(folder, main_file)
+    except StudioError as error:
+        return Skill(folder, "", choices=choices, unreadable=str(error))
+    return Skill(folder, text, files, main_file, ignored, choices, doubtful_encoding=doubt)
+
+
+def _read_main_file(path: Path) -> tuple[str, str]:
+    if not stat.S_ISREG(path.lstat().st_mode):
+        raise StudioError(f"{path.name} is a link or a folder, which is never followed. Put the file itself there.")
+    with path.open("rb") as file:
+        text = main_text(path.name, data := file.read(LARGEST_SKILL_FILE + 1))
+    return text, "" if data == text.encode() else doubtful_encoding(data)
+
+
+def main_text(name: str, data: bytes) -> str:
+    if len(data) > LARGEST_SKILL_FILE:
+        raise StudioError(f"{name} is over 5 MB, which is the limit. Move most of it into reference files.")
+    if (text := decode(data)) is None:
+        raise StudioError(f"{name} is not a text file. If it came from Word, save it there as plain text.")
+    return text
+
+
+def _list_files(folder: Path, main_file: str) -> tuple[tuple[SkillFile, ...], tuple[LeftOutFile, ...]]:
+    files: list[SkillFile] = []
+    ignored: list[LeftOutFile] = []
+    waiting, entries_seen = [""], 0
+    while waiting:
+        inside = waiting.pop()
+        for entry in list(os.scandir(folder / inside)):
+            path = inside + entry.name
+            if (entries_seen := entries_seen + 1) > MOST_FILES:
+                raise StudioError(f"{folder.name} holds more than {MOST_FILES:,} files, which is the limit.")
+            if left_out := _ignored(entry, path):
+                ignored.append(left_out)
+            elif entry.is_dir():
+                waiting.append(f"{path}/")
+            elif path != main_file:
+                status = entry.stat()
+                files.append(SkillFile(path, status.st_size, Path(entry.path), status.st_mtime_ns))
+    if sum(file.size for file in files) > LARGEST_SKILL:
+        raise StudioError(f"{folder.name} holds more than 1 GB, which is the limit.")
+    return tuple(sorted(files, key=lambda file: file.path)), tuple(sorted(ignored, key=lambda item: item.path))
+
+
+def _ignored(entry: os.DirEntry[str], path: str) -> LeftOutFile | None:
+    if reason := litter_reason(entry.name):
+        return LeftOutFile(path, reason)
+    if _UNPORTABLE.search(entry.name):
+        return LeftOutFile(
+            _UNPORTABLE.sub("?", path), "Its name has characters that other computers cannot store", False
+        )
+    if is_link(entry):
+        return LeftOutFile(path, "It is a link to somewhere else, and links are never followed", False)
+    if entry.is_dir():
+        return LeftOutFile(path, "An earlier export") if os.path.exists(os.path.join(entry, EXPORT_RECORD)) else None
+    return None if entry.is_file() else LeftOutFile(path, "It is not an ordinary file", False)

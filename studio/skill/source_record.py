@@ -1,0 +1,110 @@
+"""Where a skill's text was imported from. The record lies in the skill's folder, to move with it, and never ships."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+from studio.errors import StudioError
+from studio.skill.export_record import is_inner_path
+from studio.skill.model import Skill, SkillFile
+
+ORIGIN_FILE = ".skill-studio-source.json"
+_FORMAT = 1
+
+
+class Role(StrEnum):
+    INSTRUCTIONS = "instructions"
+    """The skill was made from it."""
+    REFERENCE = "reference"
+    """It was added to a skill."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to get the same part of the source again. Each id is without the source's path."""
+
+    role: Role
+    room: int
+    """The characters that it may take up in SKILL.md."""
+    other: tuple[str, ...] = ()
+    """The questions on which the author chose the other reading. Nothing is kept of what was left out."""
+    splits: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
+    """Headings of the same level as the splits, at which the author did not split."""
+    section: str = ""
+    """The split at which this skill starts. Empty for the start of the document."""
+    sheets: tuple[str, ...] = ()
+    """Empty for all of them."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    path: str
+    """Only the file's name, where the record came from another computer or the source is no longer followed."""
+    digest: str
+    size: int
+    modified: int
+    label: str
+    """The sensitivity label that converting dropped."""
+    recipe: Recipe
+    baseline: Mapping[str, str] = field(repr=False, hash=False)
+    """Each file as it was imported. For SKILL.md, only the part of the instructions that came from this source."""
+    asked: tuple[str, ...]
+    """A `mark_of` each question that the source raised."""
+
+    @property
+    def name(self) -> str:
+        return self.path.replace("\\", "/").rpartition("/")[2]
+
+
+def mark_of(question_id: str) -> str:
+    """Enough to tell that a question is new, and too little to test a guess at what was left out."""
+    return question_id[-4:]
+
+
+def origins_of(skill: Skill) -> tuple[Origin, ...]:
+    """Raises `StudioError` if the record is damaged or is from a later version."""
+    return _read(skill.files_by_path[ORIGIN_FILE]) if ORIGIN_FILE in skill.files_by_path else ()
+
+
+def followed_origins(skill: Skill) -> tuple[Origin, ...]:
+    """Those that the skill can be updated from. The others are kept only for their sensitivity labels."""
+    return tuple(origin for origin in origins_of(skill) if origin.baseline)
+
+
+def usable_origins(skill: Skill) -> tuple[Origin, ...]:
+    """Empty where the record cannot be read."""
+    try:
+        return followed_origins(skill)
+    except StudioError:  # The checks report a damaged record.
+        return ()
+
+
+def with_origins(skill: Skill, origins: Sequence[Origin]) -> Skill:
+    entries = [vars(origin) | {"recipe": vars(origin.recipe)} for origin in origins]
+    record = json.dumps({"format": _FORMAT, "sources": entries}, indent=2).encode() + b"\n"
+    return skill.with_files({ORIGIN_FILE: record if origins else None})
+
+
+@lru_cache(maxsize=64)
+def _read(file: SkillFile) -> tuple[Origin, ...]:
+    try:
+        record = json.loads(file.read())
+        if record["format"] > _FORMAT:
+            raise StudioError("This skill was imported by a later version of Skill Studio. Install that version.")
+        return tuple(map(_origin, record["sources"]))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise StudioError(f"The record of where this skill came from, {ORIGIN_FILE}, is damaged.") from error
+
+
+def _origin(entry: dict[str, Any]) -> Origin:
+    steps = entry["recipe"]
+    lists = {key: tuple(map(str, steps[key])) for key in ("other", "splits", "passed_over", "sheets")}
+    recipe = Recipe(Role(steps["role"]), int(steps["room"]), section=str(steps["section"]), **lists)
+    baseline = {path: str(text) for path, text in entry["baseline"].items() if is_inner_path(path)}
+    path, digest, label = (str(entry[key]) for key in ("path", "digest", "label"))
+    asked = tuple(map(str, entry["asked"]))
+    return Origin(path, digest, int(entry["size"]), int(entry["modified"]), label, recipe, baseline, asked)

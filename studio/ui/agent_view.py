@@ -1,0 +1,169 @@
+"""What the agent sees, stage by stage, from the real provider."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QPlainTextEdit, QTextEdit
+
+from studio.agent.prompt_formats import FORMATS, pasted_tokens
+from studio.documents.text import estimated_tokens, utf16_length
+from studio.package import Package
+from studio.targets import Target
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.containers import Fold
+from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.keyboard import starts_at
+from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.widgets.properties import named, with_role
+from studio.ui.widgets.text_boxes import abridged, code_box
+from studio.ui.worker import Worker
+from studio.wording import counted, first_few
+
+if TYPE_CHECKING:
+    from studio.agent.stage import Stage
+    from studio.agent.view import AgentView
+
+_AFTER_TYPING_MS = 300
+_MOST_LISTED = 20
+_NOT_SHOWN = "Not shown: it is large, or not text."
+
+
+def _about(tokens: int) -> str:
+    return f"about {counted(round(tokens, -1 if tokens > 100 else 0), 'token')}"
+
+
+class StageCard(QFrame):
+    def __init__(self, context: WorkspaceContext, title: str, hint: str) -> None:
+        super().__init__()
+        self.size_note, self.hint = label(role="hint"), label(hint, "hint", wrap=True)
+        self.box = code_box(title, most_lines=15)
+        self.text = ""
+        self.fold = Fold(context.theme, title, frame(column(self.hint, self.box, spacing=4)), "fold", self.size_note)
+        self.setLayout(column(self.fold, margins=(8, 6, 10, 8)))
+        with_role(self, "card")
+
+    def show_text(self, text: str, note: str) -> None:
+        self.size_note.setText(note)
+        self.box.setVisible(bool(text))
+        if text != self.text:
+            position, self.text = self.box.verticalScrollBar().value(), text
+            self.box.setPlainText(abridged(text))
+            self.box.verticalScrollBar().setValue(position)
+
+
+class AgentViewPage(QFrame):
+    def __init__(self, context: WorkspaceContext) -> None:
+        super().__init__()
+        self._context, self._session = context, context.session
+        self._worker = Worker(self)
+        self._stage: Stage | None = None
+        self.view: AgentView | None = None
+        self._stale = True
+        self._soon = QTimer(self, singleShot=True, interval=_AFTER_TYPING_MS)
+        self.format = with_role(named(QComboBox(), "Kind of agent"), "small")
+        for key, form in FORMATS.items():
+            self.format.addItem(form.title, key)
+        self.status = label("Asking Agent Framework…", "muted", wrap=True)
+        self.omitted = label(wrap=True)
+        self._omitted_card = frame(
+            column(label("The agent does not get", "strong"), self.omitted, margins=10), "notice"
+        )
+        self._omitted_card.hide()
+        self.cards = [
+            StageCard(context, "1 · Always", "The agent chooses a skill from this alone."),
+            StageCard(
+                context, "2 · Once it picks this skill", "The whole of the instructions, and a list of the files."
+            ),
+            StageCard(context, "3 · Files it may read", "One at a time, and only if it decides to."),
+            StageCard(context, "4 · Scripts it may ask to run", "It sees what a script prints, not the script."),
+        ]
+        self.cards[0].fold.set_open(True)
+        self.costs = label(role="hint", wrap=True)
+        copy = button("Copy", lambda: QApplication.clipboard().setText(self.cards[0].text), "small")
+        cards = scrolling(
+            column(self.status, self._omitted_card, *self.cards, self.costs, STRETCH, margins=(16, 0, 16, 12))
+        )
+        self.setLayout(column(row(self.format, STRETCH, copy, margins=(16, 12, 16, 2)), cards, grow=cards))
+        starts_at(self, self.format)
+        self.format.currentIndexChanged.connect(self._show)
+        self._soon.timeout.connect(self._ask)
+        for signal in (
+            context.session.changed,
+            context.session.opened,
+            context.session.listed,
+            context.session.settings_changed,
+        ):
+            signal.connect(self._outdate)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ask()
+
+    def _outdate(self) -> None:
+        self._stale = True
+        self._soon.start()
+
+    def _ask(self) -> None:
+        session = self._session
+        if self._stale and self.isVisible() and not self._worker.busy:
+            self._stale = False
+            focus = session.package_of(session.draft) if session.draft else None
+            work = partial(self._view_of, session.ticked_packages(), session.target, focus)
+            self._worker.run(work, self._take, self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        self.status.setText(str(error))
+        self.status.show()
+        self._ask()
+
+    def _view_of(self, packages: list[Package], target: Target, focus: Package | None) -> "AgentView":
+        from studio.agent.stage import Stage
+        from studio.agent.view import view_of
+
+        self._stage = self._stage or Stage()
+        return view_of(self._stage, packages, target, focus)
+
+    def _take(self, view: "AgentView") -> None:
+        self.view = view
+        self._show()
+        self._ask()
+
+    def _show(self) -> None:
+        if not (view := self.view):
+            return
+        session, form = self._session, FORMATS[self.format.currentData()]
+        unticked = session.draft and not session.skill.choices.ticked
+        self.status.setText("This skill is not ticked, so the agent does not get it." if unticked else "")
+        self.status.setVisible(bool(unticked))
+        omitted = [*(f"{item.name}: {item.reason}" for item in view.omitted), *form.remarks(view)]
+        self.omitted.setText("\n".join(first_few(omitted, _MOST_LISTED)))
+        self._omitted_card.setVisible(bool(omitted))
+        always, loaded, files, scripts = self.cards
+        always.show_text(form.text(view), f"{_about(form.standing_tokens(view))}, all skills")
+        self._mark_own_entry(always.box)
+        skill = view.skill
+        text = "" if not skill else form.loaded(session.package_of(session.current)) if form.loaded else skill.loaded
+        loaded.show_text(text, _about(estimated_tokens(text)) if text else "not loaded")
+        resources, names = (skill.resources, skill.scripts) if skill else ((), ())
+        tokens = sum(estimated_tokens(resource.text or "") for resource in resources)
+        listing = "\n\n".join(f"── {r.name} ──\n{_NOT_SHOWN if r.text is None else r.text}" for r in resources)
+        files.show_text(listing, counted(len(resources), "file") + (f", {_about(tokens)}" if tokens else ""))
+        scripts.show_text("\n".join(names), counted(len(names), "script"))
+        self.costs.setText(
+            f"Pasting every skill into the prompt instead would take {_about(pasted_tokens(view))} each time. "
+            "A token is about three quarters of a word. Microsoft 365 does not publish its own wording."
+        )
+
+    def _mark_own_entry(self, box: QPlainTextEdit) -> None:
+        text, name = box.toPlainText(), self._session.skill.folder.name if self._session.draft else ""
+        at = max(text.find(f"<name>{name}</name>"), text.find(f"<name>\n{name}\n"))
+        marks = []
+        if at >= 0:
+            cursor, style, mark = QTextCursor(box.document()), QTextCharFormat(), QTextEdit.ExtraSelection()
+            cursor.setPosition(utf16_length(text[: text.find("</skill>", at) + len("</skill>")]))
+            cursor.setPosition(utf16_length(text[: text.rfind("<skill>", 0, at)]), QTextCursor.MoveMode.KeepAnchor)
+            style.setBackground(self._context.theme.colour("selected"))
+            mark.cursor, mark.format = cursor, style
+            marks = [mark]
+        box.setExtraSelections(marks)

@@ -1,0 +1,93 @@
+"""Getting skills into the window: folders, the example, new skills, and whatever is dropped on it."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studio.errors import explained
+from studio.resources import RESOURCES
+from studio.store.files import scratch_folder
+from studio.store.folders import documents_folder
+from studio.ui.dialogs.file_pickers import pick_files, pick_folder
+from studio.ui.dialogs.progress import run_with_progress
+
+if TYPE_CHECKING:
+    from studio.ui.window import MainWindow
+
+_CORE = ("studio.importer.decisions", "studio.importer.bundles", "studio.documents.markdown.render")
+
+
+def choose_folder(window: "MainWindow") -> None:
+    pick_folder(window, "Open a skill or a folder of skills", window.open_path)
+
+
+def open_example(window: "MainWindow") -> None:
+    folder = documents_folder() / "Skill Studio" / "Example"
+    if not folder.exists():
+        with explained(f"create {folder}"), scratch_folder(folder.parent) as scratch:
+            shutil.copytree(RESOURCES / "example", scratch / "copy", copy_function=shutil.copyfile).rename(folder)
+    window.open_path(folder)
+
+
+def _once_loaded(window: "MainWindow", then: Callable[[], object]) -> None:
+    """The first use of importing loads enough code to hold up the window."""
+    run_with_progress(window, "Getting ready", lambda progress: list(map(import_module, _CORE)), lambda _: then())
+
+
+def new_skill(window: "MainWindow") -> None:
+    def show() -> None:
+        from studio.ui.importer.new_skill_dialog import NewSkillDialog
+
+        NewSkillDialog(window).open()
+
+    _once_loaded(window, show)
+
+
+def choose_and_import(window: "MainWindow") -> None:
+    def choose() -> None:
+        from studio.ui.importer.drop_handler import FILE_KINDS, take
+
+        pick_files(
+            window, "Choose documents, or a zip of skills", partial(take, window, as_new_skills=True), FILE_KINDS
+        )
+
+    _once_loaded(window, choose)
+
+
+def update_from_source(window: "MainWindow") -> None:
+    def choose() -> None:
+        from studio.ui.importer.update import choose_source
+
+        choose_source(window, window.context)
+
+    _once_loaded(window, choose)
+
+
+def forget_source(window: "MainWindow") -> None:
+    def offer() -> None:
+        from studio.ui.importer.update import offer_to_forget
+
+        offer_to_forget(window, window.context)
+
+    _once_loaded(window, offer)
+
+
+def add_to_skill(window: "MainWindow", paths: Sequence[Path]) -> None:
+    from studio.ui.importer.drop_handler import add
+
+    add(window, paths)
+
+
+def take_files(window: "MainWindow", paths: Sequence[Path]) -> None:
+    def go_on() -> None:
+        from studio.ui.importer.drop_handler import take
+
+        take(window, paths)
+
+    if len(paths) == 1 and paths[0].is_dir() and not window.open_bench:  # As at most starts, which need no converter.
+        window.open_path(paths[0])
+    else:
+        _once_loaded(window, go_on)

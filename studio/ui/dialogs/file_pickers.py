@@ -1,0 +1,62 @@
+"""The system's own windows: its file pickers and its file manager."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import (
+    Qt,
+    QUrl,
+)
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QWidget,
+)
+
+from studio.store.folders import documents_folder
+from studio.ui.widgets.messages import attempt
+
+
+def _picker(
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, start: str, act: Callable[[list[Path]], object]
+) -> QFileDialog:
+    owner = parent.window()
+    # Qt goes back to the last folder that was used, but the first time it would show the program's own.
+    first = (
+        "" if owner.property("has_picked") else str(documents_folder() if documents_folder().is_dir() else Path.home())
+    )
+    owner.setProperty("has_picked", True)
+    picker = QFileDialog(owner, title, start or first, fileMode=mode)
+    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    picker.accepted.connect(lambda: attempt(owner, lambda: act([Path(name) for name in picker.selectedFiles()])))
+    return picker
+
+
+def pick_folder(parent: QWidget, title: str, act: Callable[[Path], object], start: Path | str = "") -> None:
+    picker = _picker(parent, title, QFileDialog.FileMode.Directory, str(start), lambda paths: act(paths[0]))
+    picker.setOption(QFileDialog.Option.ShowDirsOnly)
+    picker.open()
+
+
+def pick_files(
+    parent: QWidget, title: str, act: Callable[[list[Path]], object], kinds: str = "", several: bool = True
+) -> None:
+    mode = QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile
+    picker = _picker(parent, title, mode, "", act)
+    picker.setNameFilters([*filter(None, [kinds]), "All files (*)"])
+    picker.open()
+
+
+def pick_new_file(parent: QWidget, title: str, name: str, act: Callable[[Path], object]) -> None:
+    picker = _picker(parent, title, QFileDialog.FileMode.AnyFile, "", lambda paths: act(paths[0]))
+    picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    picker.setDefaultSuffix(Path(name).suffix)
+    picker.selectFile(name)
+    picker.open()
+
+
+def show_folder(folder: Path) -> None:
+    """A folder with a dot in its name can be a program on a Mac, so its parent is shown instead."""
+    while folder.suffix or not folder.is_dir():
+        folder = folder.parent
+    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))

@@ -1,0 +1,98 @@
+"""Applies a finding's fix as one undo step, asking first where it needs the author."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from studio.checks.finding import Fix
+from studio.progress import Progress
+from studio.skill.changes import changed_paths
+from studio.skill.fitter import Proposal
+from studio.skill.model import Skill
+from studio.skill.sections import Excerpt, with_parts_moved
+from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.compare_dialog import compare
+from studio.ui.dialogs.file_pickers import pick_files
+from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import label
+from studio.ui.widgets.diff_html import skill_differences
+from studio.ui.widgets.layouts import row
+from studio.ui.widgets.lists import TickList
+from studio.ui.widgets.text_boxes import abridged, code_box
+
+
+def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
+    context.session.finishing_input.emit()
+    draft, before = context.session.current, context.session.skill
+
+    def apply(change: Callable[[Skill], Skill], show_first: bool = False) -> None:
+        def work(progress: Progress) -> tuple[Skill, str]:
+            after = change(before)
+            return after, skill_differences(before, after) if show_first and changed_paths(before, after) else ""
+
+        def finish(after: Skill, differences: str) -> None:
+            accept = partial(context.session.propose, draft, before, after)
+            if differences:
+                compare(
+                    parent,
+                    context.theme,
+                    fix.label,
+                    "This is what will change. You can undo it.",
+                    differences,
+                    {"Apply": accept},
+                )
+            else:
+                accept()
+
+        run_with_progress(parent, fix.label, work, lambda result: finish(*result))
+
+    if with_file := fix.with_file:
+        pick_files(
+            parent, fix.label.rstrip("…"), lambda paths: apply(lambda skill: with_file(skill, paths[0])), several=False
+        )
+    elif propose := fix.proposal:
+
+        def choose(proposal: Proposal) -> None:
+            FitDialog(parent, proposal, lambda parts: apply(lambda skill: with_parts_moved(skill, parts))).open()
+
+        run_with_progress(parent, fix.label, lambda progress: propose(before), choose)
+    else:
+        apply(fix.apply, fix.needs_decision)
+
+
+class FitDialog(Dialog):
+    def __init__(self, parent: QWidget, proposal: Proposal, move: Callable[[list[Excerpt]], object]) -> None:
+        super().__init__(parent, "Make it fit", 860, 540)
+        self._proposal = proposal
+        self.parts = TickList("Sections to move", whole_row=False)
+        self.parts.show_entries(
+            (str(n), _described(part), part in proposal.suggested) for n, part in enumerate(proposal.parts)
+        )
+        text = code_box("The section’s text", most_lines=0)
+        self.outcome = label(role="strong")
+        hint = (
+            "Each ticked section moves to a reference file and leaves a link, which the agent follows when it needs to."
+        )
+        both = row(self.parts, text)
+        self.fill(label(f"{hint} No word is lost.", "muted", wrap=True), both, self.outcome, grow=both)
+        self._move = self.add_button("Move the ticked sections", lambda: move(self._chosen()))
+        self.parts.ticked.connect(self._show_outcome)
+        self.parts.currentRowChanged.connect(lambda number: text.setPlainText(abridged(proposal.parts[number].text)))
+        self.parts.setCurrentRow(proposal.parts.index(proposal.suggested[0]) if proposal.suggested else 0)
+        self._show_outcome()
+
+    def _chosen(self) -> list[Excerpt]:
+        return [self._proposal.parts[int(number)] for number in self.parts.ticked_ids]
+
+    def _show_outcome(self) -> None:
+        chosen = self._chosen()
+        verdict = "That fits." if self._proposal.fits(chosen) else "That is still too long."
+        self.outcome.setText(f"About {self._proposal.size_after(chosen).characters:,} characters stay. {verdict}")
+        self._move.setEnabled(bool(chosen))
+
+
+def _described(part: Excerpt) -> str:
+    more = f" and {len(part.later_titles)} more" if part.later_titles else ""
+    return f"{part.title}{more}  ({len(part.text):,} characters)"

@@ -1,0 +1,185 @@
+"""Find and replace, in the open file or across the workspace."""
+
+import re
+from functools import partial
+from itertools import islice
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QListWidgetItem
+
+from studio.documents.markdown.edit import Edit, replacing
+from studio.progress import Progress
+from studio.skill.draft import Draft
+from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.search import SearchHit, hits, pattern_for, replaced_in, with_replaced
+from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.editor.text_pane import TextPane
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.places import Place
+from studio.ui.widgets.controls import button, icon_button, label, line_edit
+from studio.ui.widgets.layouts import STRETCH, column, row
+from studio.ui.widgets.lists import list_box
+from studio.ui.widgets.messages import ask
+from studio.ui.widgets.properties import with_role
+from studio.ui.worker import Worker
+from studio.wording import counted
+
+_MOST_MARKED, _MOST_LISTED = 200, 500
+
+
+class FindBar(QFrame):
+    def __init__(self, context: WorkspaceContext, pane: TextPane) -> None:
+        super().__init__()
+        self._session, self._pane, self._editor = context.session, pane, pane.editor
+        self.query, self.replacement = line_edit("Find", "Find"), line_edit("Replace with", "Replace with")
+        self.match_case, self.everywhere = QCheckBox("Match capitals"), QCheckBox("In all skills")
+        self.count = label(role="hint")
+        self.results = list_box("Places found", minimumHeight=40, maximumHeight=130, uniformItemSizes=True)
+        self._found: list[tuple[Draft, SearchHit]] = []
+        self._searcher = Worker(self)
+        self._soon = QTimer(self, singleShot=True, interval=120)
+        steps = [
+            icon_button(context.theme, "up", "Previous", lambda: self.go(backwards=True)),
+            icon_button(context.theme, "down", "Next", self.go),
+            icon_button(context.theme, "close", "Close", self.dismiss),
+        ]
+        replacers = [button("Replace", self.replace_one, "small"), button("Replace all", self.replace_all, "small")]
+        self.setLayout(
+            column(
+                row(self.query, self.replacement, *steps, spacing=4),
+                row(self.match_case, self.everywhere, STRETCH, self.count, *replacers),
+                self.results,
+                margins=(20, 8, 14, 8),
+                spacing=6,
+            )
+        )
+        with_role(self, "ruled")
+        self._soon.timeout.connect(self.search)
+        for signal in (
+            self.query.textChanged,
+            self.match_case.toggled,
+            self.everywhere.toggled,
+            context.session.changed,
+            context.session.opened,
+            context.theme.changed,
+        ):
+            signal.connect(self._search_soon)
+        self.query.returnPressed.connect(self.go)
+        self.replacement.returnPressed.connect(self.replace_one)
+        self.results.currentRowChanged.connect(self._go_to_result)
+
+    def begin(self, everywhere: bool) -> None:
+        selected = self._editor.text[slice(*self._editor.selection())]
+        if selected and "\n" not in selected:
+            self.query.setText(selected)
+        self.everywhere.setChecked(everywhere)
+        self.query.setFocus()
+        self.query.selectAll()
+        self.search()
+
+    def dismiss(self) -> None:
+        (self.parentWidget() or self).hide()
+        self._editor.mark("found", [])
+        self._pane.focus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.dismiss()
+        else:
+            super().keyPressEvent(event)
+
+    def _pattern(self) -> re.Pattern[str]:
+        return pattern_for(self.query.text(), self.match_case.isChecked())
+
+    def _matches(self) -> list[re.Match[str]]:
+        return list(self._pattern().finditer(self._editor.text)) if self.query.text() else []
+
+    def _search_soon(self) -> None:
+        if self.isVisible():
+            self._soon.start()
+
+    def search(self) -> None:
+        self._soon.stop()
+        self._searcher.abandon()
+        if self.isVisible() and self.query.text() and not self.everywhere.isChecked():
+            self._pane.show_as_text()
+        matches, top = self._matches(), self._editor.top_offset()
+        nearby = islice((match for match in matches if match.start() >= top), _MOST_MARKED)
+        self._editor.mark("found", [(*match.span(), "found") for match in nearby] if self.isVisible() else [])
+        self.results.setVisible(self.everywhere.isChecked())
+        if self.everywhere.isChecked() and self.query.text():
+            self.count.setText("Searching…")
+            skills, pattern = [(draft, draft.skill) for draft in self._session.drafts], self._pattern()
+            found = ((draft, hit) for draft, skill in skills for hit in hits(skill, pattern))
+            self._searcher.run(
+                lambda: list(islice(found, _MOST_LISTED + 1)), self._list, lambda e: self.count.setText(str(e))
+            )
+        else:
+            self._list([])
+            self.count.setText(counted(len(matches), "place") if self.query.text() else "")
+
+    def _list(self, found: list[tuple[Draft, SearchHit]]) -> None:
+        self.count.setText(f"Over {_MOST_LISTED} places" if len(found) > _MOST_LISTED else counted(len(found), "place"))
+        if found != self._found:
+            self._found = found
+            self.results.clear()
+            for draft, hit in found[:_MOST_LISTED]:
+                where = hit.field or ("instructions" if hit.path == SKILL_FILE else hit.path)
+                self.results.addItem(QListWidgetItem(f"{draft.skill.folder.name} · {where}:  {hit.line}"))
+
+    def _go_to_result(self, number: int) -> None:
+        if 0 <= number < len(self._found) and self._found[number][0] in self._session.drafts:
+            draft, hit = self._found[number]
+            focused = self.focusWidget()
+            self._session.reveal(Place(hit.path, hit.span, hit.field), draft)
+            (focused or self.results).setFocus()
+
+    def go(self, backwards: bool = False) -> None:
+        if self.everywhere.isChecked() and (count := self.results.count()):
+            self.results.setCurrentRow((self.results.currentRow() + (-1 if backwards else 1)) % count)
+        elif spans := [match.span() for match in self._matches()]:
+            start, end = self._editor.selection()
+            earlier, later = [s for s in spans if s[0] < start], [s for s in spans if s[0] >= end]
+            self._editor.select(*((earlier or spans)[-1] if backwards else (later or spans)[0]))
+            self.search()
+
+    def replace_one(self) -> None:
+        editor = self._editor
+        start, end = editor.selection()
+        if self.query.text() and self._pattern().fullmatch(editor.text, start, end):
+            editor.apply(replacing(editor.text, start, end, self.replacement.text()))
+        self.go()
+
+    def replace_all(self) -> None:
+        pattern, new, editor = self._pattern(), self.replacement.text(), self._editor
+        if not self.query.text():
+            return
+        if not self.everywhere.isChecked():
+            self._pane.show_as_text()
+            editor.apply(Edit(replaced_in(editor.text, pattern, new), (editor.selection()[0],) * 2))
+            self._pane.focus()  # So that Undo takes back the replacing.
+            return
+        skills = [(draft, draft.skill) for draft in self._session.drafts]
+
+        def replace_in_each(progress: Progress) -> list[tuple[Draft, Skill, Skill]]:
+            edits = []
+            for done, (draft, skill) in enumerate(skills):
+                progress(skill.folder.name, done, len(skills))
+                if any(hits(skill, pattern)):
+                    edits.append((draft, skill, with_replaced(skill, pattern, new)))
+            return edits
+
+        run_with_progress(self, "Replacing", replace_in_each, self._confirm)
+
+    def _confirm(self, edits: list[tuple[Draft, Skill, Skill]]) -> None:
+        if edits:
+            question = (
+                f"Replace “{self.query.text()}” with “{self.replacement.text()}” in {counted(len(edits), 'skill')}?"
+            )
+            ask(self, f"{question} You can undo it in each.", {"Replace all": partial(self._replace, edits)})
+
+    def _replace(self, edits: list[tuple[Draft, Skill, Skill]]) -> None:
+        for draft, before, after in edits:
+            self._session.propose(draft, before, after)
+        self._pane.focus()

@@ -1,0 +1,129 @@
+"""The header as a form. Each field edits its own span of SKILL.md."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from studio.checks.standard import LONGEST
+from studio.errors import StudioError
+from studio.skill.edits import clean_value, with_field
+from studio.skill.lifecycle import renamed
+from studio.skill.names import derive_name
+from studio.ui.editor.shared_undo import SharedUndo
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.containers import Fold, LazyPage
+from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.layouts import STRETCH, column, row
+from studio.ui.widgets.messages import attempt
+from studio.ui.widgets.properties import named, with_role
+from studio.ui.widgets.text_boxes import GrowingText
+
+if TYPE_CHECKING:
+    from studio.ui.editor.details import Details
+
+DESCRIPTION_LABEL = "What does it do, and when should the agent use it?"
+
+
+class HeaderForm(QFrame):
+    finished = Signal()
+    """Enter was pressed in the last field."""
+
+    def __init__(self, context: WorkspaceContext, suggest: Callable[[], object]) -> None:
+        super().__init__()
+        self._context, self._session = context, context.session
+        self.name = line_edit("Name", "Annual leave")
+        self.name_hint = label(role="hint")
+        self.name_hint.setMinimumWidth(1)  # A long name must not widen the window.
+        self.description = GrowingText(
+            DESCRIPTION_LABEL, "Answers questions about … Use when someone asks …", lines=(2, 4)
+        )
+        self.counter = label(role="hint")
+        self._details = LazyPage(self._build_details)
+        self.more = Fold(context.theme, "More details: owner, version, licence, requirements", self._details)
+        asking = label(DESCRIPTION_LABEL, "strong", wrap=True)
+        self.setLayout(
+            column(
+                row(label("Name", "strong"), STRETCH, self.name_hint),
+                self.name,
+                2,
+                row(
+                    asking,
+                    named(button("Suggest", suggest, "link"), "Suggest a description"),
+                    self.counter,
+                    grow=asking,
+                ),
+                self.description,
+                self.more,
+                margins=(20, 12, 20, 6),
+                spacing=4,
+            )
+        )
+        for field in (self.name, self.description):
+            SharedUndo(field)
+        self._showing = False
+        self._stored_name = ""
+        self.name.textEdited.connect(self._hint_name)
+        self.name.editingFinished.connect(self._store_name)
+        self.name.returnPressed.connect(self.description.setFocus)
+        self.description.textChanged.connect(lambda: attempt(self, self._store_description))
+        self.description.submitted.connect(self.finished)
+        self._session.finishing_input.connect(self._store_name)
+        self._session.opened.connect(lambda: self._show(afresh=True))
+        self._session.changed.connect(lambda draft: self._show() if draft is self._session.draft else None)
+        self._show(afresh=True)
+
+    def _build_details(self) -> "Details":
+        from studio.ui.editor.details import Details
+
+        return Details(self._context)
+
+    def focus_field(self, field: str) -> None:
+        if field in ("name", "description"):
+            (self.name if field == "name" else self.description).setFocus()
+        else:
+            self.more.set_open(True)
+            self._details.content().focus_field(field)
+
+    def _show(self, afresh: bool = False) -> None:
+        if not self._session.draft:
+            return
+        header = self._session.skill.header
+        self.setEnabled(header.editable and not self._session.skill.unreadable)
+        name, description = header.value("name"), clean_value(header.value("description"))
+        if afresh or name != self._stored_name:
+            self._stored_name = name
+            if afresh or derive_name(self.name.text()) != name:
+                self.name.setText(name)
+            self._hint_name()
+        if afresh or clean_value(self.description.text()) != description:
+            self._showing = True
+            self.description.setPlainText(description)
+            self._showing = False
+        self.counter.setText(f"{len(description):,} of {LONGEST['description']:,}")
+        with_role(self.counter, "error" if len(description) > LONGEST["description"] else "hint")
+
+    def _hint_name(self) -> None:
+        name = derive_name(self.name.text()) if self.name.isModified() else self._stored_name
+        hint = f"Saved as {name}" if name else "Needs a letter from a to z, or a digit"
+        with_role(self.name_hint, "hint").setText(
+            hint if self.isEnabled() else "The details cannot be read. See below."
+        )
+
+    def _store_name(self) -> None:
+        if not self.name.isModified() or not self._session.draft:
+            return
+        self.name.setModified(False)
+        try:
+            self._session.edit(renamed(self._session.skill, self.name.text()))
+        except StudioError as error:
+            self.name.setText(self._stored_name)
+            with_role(self.name_hint, "error").setText(str(error))
+
+    def _store_description(self) -> None:
+        if not self._showing:
+            skill = self._session.skill
+            self._session.edit(
+                skill.with_text(with_field(skill.text, "description", self.description.text())), "description"
+            )

@@ -1,0 +1,177 @@
+"""A text editor that speaks in Python's offsets and changes only the characters that the author changes."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QInputMethodEvent, QResizeEvent, QTextBlock, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from studio.documents.splice import Splice
+from studio.ui.editor.highlighter import Highlighter
+from studio.ui.editor.shared_undo import SharedUndo
+from studio.ui.widgets.theme import Theme
+
+_WIDE = re.compile("[\U00010000-\U0010ffff]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+Mark = tuple[int, int, str]
+"""Start, end, and `found` or the severity of a finding."""
+
+
+class TextEditor(QPlainTextEdit):
+    typed = Signal()
+    scrolled = Signal(int)
+    """The offset of the top line."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self.highlighter = Highlighter(theme)
+        self.text = ""
+        self._raw = ""
+        self._characters = 1
+        self._wide: tuple[str, list[int]] = ("", [])
+        self._showing = False
+        self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
+        self.document().setDocumentMargin(18)
+        SharedUndo(self)
+        self.textChanged.connect(self._take_typing)
+        self.verticalScrollBar().valueChanged.connect(self._follow_scroll)
+        theme.changed.connect(self._restyle)
+
+    def load(self, text: str) -> None:
+        self._showing = True
+        self._marks.clear()
+        self.setExtraSelections([])
+        self.setPlainText(_shown(text))
+        self._settle(text)
+
+    def set_text(self, text: str) -> None:
+        """Keeps the cursor and the scroll position."""
+        if splice := Splice.between(self.text, text):
+            self._showing = True
+            self._cursor_over(splice.start, splice.old_end).insertText(_shown(splice.new))
+            self._settle(text)
+
+    def _settle(self, text: str) -> None:
+        self._showing = False
+        self.text, self._raw = text, self.document().toRawText()
+        self._characters = self.document().characterCount()
+        self.highlight()
+
+    def _take_typing(self) -> None:
+        # Qt stores line breaks and a few other characters in its own way, so only the difference is carried over.
+        if not self._showing and (splice := Splice.between(self._raw, raw := self.document().toRawText())):
+            typed = splice.new.replace("\u2029", "\n").replace("\u2028", "\n")
+            self._wide = (raw, _moved(self._wide[1], splice)) if self._wide[0] is self._raw else self._wide
+            self.text, self._raw = Splice(splice.start, splice.old, typed).apply(self.text), raw
+            self._characters = self.document().characterCount()
+            self.typed.emit()
+            self.highlight()
+
+    def selection(self) -> tuple[int, int]:
+        cursor = self.textCursor()
+        return self._offset(cursor.selectionStart()), self._offset(cursor.selectionEnd())
+
+    def select(self, start: int, end: int) -> None:
+        self.setTextCursor(self._cursor_over(start, end))
+        self.highlight()
+        self.ensureCursorVisible()
+
+    def mark(self, layer: str, marks: Sequence[Mark]) -> None:
+        if not marks and not self._marks.get(layer):
+            return
+        self._marks[layer] = []
+        block = QTextCursor(self.document())
+        block.beginEditBlock()  # Outside one, Qt lays out each line that a cursor is put on.
+        for start, end, kind in marks:
+            style = QTextCharFormat()
+            if kind == "found":
+                style.setBackground(self._theme.colour(kind))
+            else:
+                style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+                style.setUnderlineColor(self._theme.colour(kind))
+            selection = QTextEdit.ExtraSelection()
+            selection.cursor, selection.format = self._cursor_over(start, end), style
+            self._marks[layer].append(selection)
+        block.endEditBlock()
+        self.setExtraSelections([selection for marked in self._marks.values() for selection in marked])
+
+    def _wide_characters(self) -> list[int]:
+        """The offsets of those, such as emoji, that Qt counts as two."""
+        if self._wide[0] is not self._raw:
+            plain = len(self._raw) == self.document().characterCount() - 1
+            self._wide = (self._raw, [] if plain else [found.start() for found in _WIDE.finditer(self._raw)])
+        return self._wide[1]
+
+    def _offset(self, position: int) -> int:
+        wide = self._wide_characters()
+        return position - bisect_left(range(len(wide)), position, key=lambda number: wide[number] + number)
+
+    def _cursor_over(self, start: int, end: int) -> QTextCursor:
+        cursor = QTextCursor(self.document())
+        for offset, mode in ((start, QTextCursor.MoveMode.MoveAnchor), (end, QTextCursor.MoveMode.KeepAnchor)):
+            offset = max(0, min(offset, len(self._raw)))
+            cursor.setPosition(offset + bisect_left(self._wide_characters(), offset), mode)
+        return cursor
+
+    def _visible_blocks(self) -> Iterator[tuple[QTextBlock, int, int]]:
+        block = self.firstVisibleBlock()
+        start = self._offset(block.position())
+        for _ in range(self.viewport().height() // max(int(self.fontMetrics().height() * 0.8), 1) + 2):
+            if not block.isValid():
+                return
+            end = start + len(block.text())
+            yield block, start, end
+            block, start = block.next(), end + 1
+
+    def highlight(self) -> None:
+        if not self._showing and (blocks := list(self._visible_blocks())):
+            self.highlighter.highlight(self.text, blocks)
+            self._align(self.text[blocks[0][1] : blocks[-1][2]][:2000])
+
+    def _align(self, on_screen: str) -> None:
+        """Each line runs in its own direction, but Qt's plain editor has one alignment for all of them."""
+        right_to_left = len(_RIGHT_TO_LEFT.findall(on_screen))
+        mostly = right_to_left > 0 and 2 * right_to_left > sum(map(str.isalpha, on_screen))
+        option = self.document().defaultTextOption()
+        side = Qt.AlignmentFlag.AlignRight if mostly else Qt.AlignmentFlag.AlignLeft
+        if option.alignment() != side:
+            option.setAlignment(side)
+            self.document().setDefaultTextOption(option)
+
+    def top_offset(self) -> int:
+        return self._offset(self.firstVisibleBlock().position())
+
+    def _follow_scroll(self) -> None:
+        # Qt scrolls in the middle of an edit too, before `text` has caught up.
+        if not self._showing and self._raw and self.document().characterCount() == self._characters:
+            self.highlight()
+            self.scrolled.emit(self.top_offset())
+
+    def _restyle(self) -> None:
+        self.highlighter.restyle()
+        self.highlight()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.highlight()
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        super().inputMethodEvent(event)
+        if not event.preeditString():  # Composing has wiped the line's styles.
+            self.textCursor().block().setUserState(-1)
+            self.highlight()
+
+
+def _shown(text: str) -> str:
+    """One character for one, or the offsets would drift: Qt makes a single line break of CR LF."""
+    return text.replace("\r", "\u240d")
+
+
+def _moved(wide: list[int], splice: Splice) -> list[int]:
+    """Spares searching a long text again after each key."""
+    typed = [splice.start + found.start() for found in _WIDE.finditer(splice.new)]
+    later = [offset + len(splice.new) - len(splice.old) for offset in wide[bisect_left(wide, splice.old_end) :]]
+    return wide[: bisect_left(wide, splice.start)] + typed + later

@@ -1,0 +1,195 @@
+"""The Tests tab."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QProgressBar, QPushButton
+
+from studio.errors import StudioError
+from studio.evals.files import UnreadableTestsError
+from studio.evals.runs import Results, Run, RunKind
+from studio.evals.scorecard import TITLES, Scorecard, out_of_date, scorecard_of
+from studio.skill.draft import Draft
+from studio.ui.chat.model_choice import ModelButton, ready_model, setup_of
+from studio.ui.evals import commands
+from studio.ui.evals.answers import AnswersView
+from studio.ui.evals.runner import Runner
+from studio.ui.evals.summary import Summary
+from studio.ui.evals.triggers import TriggersView
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.places import Place
+from studio.ui.widgets.controls import button, giving_way, label
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
+from studio.ui.widgets.messages import attempt, tell
+from studio.ui.widgets.properties import named
+from studio.ui.worker import Worker
+
+_BETWEEN_REDRAWS_MS = 100
+
+
+@dataclass(frozen=True)
+class _Stored:
+    subject: tuple[Draft, RunKind]
+    run: Run | None = None
+    before: Run | None = None
+    remark: str = ""
+
+
+class TestsPage(QFrame):
+    def __init__(self, context: WorkspaceContext) -> None:
+        super().__init__()
+        self._context, self._session = context, context.session
+        self.kind, self.runner = RunKind.TRIGGERS, Runner(self, context)
+        self._reader, self._writer = Worker(self), Worker(self)
+        self._stored: _Stored | None = None
+        self._unreadable_file = ""
+        self.picked, self.answers = TriggersView(context), AnswersView(context)
+        self.summary = Summary(
+            partial(commands.show_confusion, self, context), partial(commands.improve, self, context, self.runner)
+        )
+        self._suggest = giving_way(button("Suggest questions", partial(commands.suggest, context, self.runner)))
+        self._add = button("Add a test…", self.answers.add)
+        self._run = button("Run", self._run_or_stop, "primary")
+        self._doing, self._bar = label(role="hint"), named(QProgressBar(), "Progress")
+        self._progress = frame(row(self._doing, self._bar, spacing=12, grow=self._bar))
+        self._remark, self._origin = label(wrap=True), label(role="hint", wrap=True)
+        self._open_file = button("Open the file", lambda: self._session.reveal(Place(self._unreadable_file)), "small")
+        self._notice = frame(row(self._remark, self._open_file, margins=(12, 7, 8, 7), grow=self._remark), "notice")
+        views = column(self.picked, self.answers, STRETCH)
+        views.setStretch(0, 1000)
+        views.setStretch(1, 1000)
+        top = row(*self._switches(), STRETCH, self._suggest, self._add, self._run)
+        bottom = column(self._origin, row(ModelButton(context), STRETCH, self._more()), spacing=4)
+        parts = (top, self.summary, self._progress, self._notice, views, bottom)
+        self.setLayout(column(*parts, margins=(20, 14, 20, 10), spacing=10, grow=views))
+        self.setFocusProxy(self.picked)
+        self._redraw = QTimer(self, singleShot=True, interval=_BETWEEN_REDRAWS_MS)
+        self._redraw.timeout.connect(self._show)
+        self.runner.changed.connect(self._follow_runner)
+        self.answers.overruled.connect(self._overrule)
+        session = context.session
+        session.opened.connect(self.picked.table.clearSelection)
+        for signal in (session.opened, session.changed, session.listed, session.settings_changed):
+            signal.connect(self._refresh)
+        for signal in (context.model.changed, context.saver.saved, self.runner.stored):
+            signal.connect(self._refresh)
+
+    def _switches(self) -> list[QPushButton]:
+        group, switches = QButtonGroup(self), []
+        for kind, title in TITLES.items():
+            switch = button(title)
+            switch.setCheckable(True)
+            switch.setChecked(kind is self.kind)
+            switch.toggled.connect(partial(self._switch, kind))
+            group.addButton(switch)
+            switches.append(switch)
+        return switches
+
+    def _more(self) -> QPushButton:
+        more = button("Reports and more", role="quiet")
+        more.setMenu(menu := QMenu(more))
+        self._run_all = menu.addAction("Run these tests for all skills", partial(attempt, self, self._run_for_all))
+        for text, junit in {"Save a report…": False, "Save JUnit XML for CI…": True}.items():
+            menu.addAction(text, partial(commands.save_report, self, self._context, junit))
+        return more
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _switch(self, kind: RunKind, chosen: bool) -> None:
+        if chosen:
+            self.kind = kind
+            self._refresh()
+
+    def _run_or_stop(self) -> None:
+        if self.runner.busy:
+            self.runner.stop()
+        else:
+            self.picked.add_typed()
+            self._start([self._session.current])
+
+    def _run_for_all(self) -> None:
+        self._start(commands.workspace_drafts(self._context))
+
+    def _start(self, drafts: list[Draft]) -> None:
+        commands.run(self, self._context, self.runner, self.kind, drafts, self.summary.compare.isChecked())
+
+    def _overrule(self, change: Callable[[Run], Run]) -> None:
+        if self._stored and self._stored.run:
+            run = change(self._stored.run)
+            self._reader.abandon()  # A reading that is under way would bring back the old verdict.
+            self._take(replace(self._stored, run=run))
+            self._writer.run(partial(Results().update, run), lambda _: self._refresh(), lambda e: tell(self, str(e)))
+
+    def _follow_runner(self) -> None:
+        if not self.runner.busy or self._run.text() == "Run":
+            self._show()
+        elif not self._redraw.isActive():
+            self._redraw.start()
+
+    def _refresh(self) -> None:
+        """Shows what is known at once, and reads the stored results again."""
+        if not self.isVisible() or not (draft := self._session.draft):
+            return
+        subject, package, setup = (draft, self.kind), self._session.package_of(draft), setup_of(self._context)
+        folder = draft.saved.folder
+
+        def read() -> _Stored:
+            run, before = Results().last_two(folder, subject[1])
+            return _Stored(subject, run, before, out_of_date(run, setup, package))
+
+        self._show()
+        self._reader.abandon()
+        self._reader.run(read, self._take, lambda error: self._take(_Stored(subject, remark=str(error))))
+
+    def _take(self, stored: _Stored) -> None:
+        self._stored = stored
+        self._show()
+
+    def _sheet(self, draft: Draft) -> Scorecard:
+        subject, live = (draft, self.kind), self.runner.live
+        stored = self._stored if self._stored and self._stored.subject == subject else _Stored(subject)
+        if draft.skill.unreadable:
+            raise StudioError(draft.skill.unreadable)
+        if live and (live[0], live[1].kind) == subject:
+            return scorecard_of(self.kind, draft.skill, live[1])
+        return replace(scorecard_of(self.kind, draft.skill, stored.run, stored.before), out_of_date=stored.remark)
+
+    def _show(self) -> None:
+        if not self.isVisible() or not (draft := self._session.draft):
+            return
+        busy, picking, (doing, done, total) = self.runner.busy, self.kind is RunKind.TRIGGERS, self.runner.progress
+        self._run.setText("Stop" if busy else "Run")
+        self._run_all.setEnabled(not busy)
+        self._progress.setVisible(busy)
+        self._doing.setText(doing)
+        self._bar.setRange(0, total if done else 0)
+        self._bar.setValue(done)
+        sheet, self._unreadable_file = None, ""
+        try:
+            sheet = self._sheet(draft)
+            remarks = [] if busy else [sheet.out_of_date, *sheet.problems[:2]]
+        except StudioError as error:
+            self._unreadable_file, remarks = error.path if isinstance(error, UnreadableTestsError) else "", [str(error)]
+        self._remark.setText("\n".join(filter(None, remarks)))
+        self._notice.setVisible(any(remarks))
+        self._open_file.setVisible(bool(self._unreadable_file))
+        model = ready_model(self._context)
+        self._origin.setText(f"{sheet.origin if sheet else ''} {model.destination if model else ''}".strip())
+        self._suggest.setEnabled(not busy)
+        self._run.setEnabled(busy or bool(sheet))
+        self.summary.setVisible(bool(sheet))
+        for widget in (self.picked, self._suggest):
+            widget.setVisible(bool(sheet) and picking)
+        for other in (self.answers, self._add):
+            other.setVisible(bool(sheet) and not picking)
+        self.setFocusProxy(self.picked if picking else self.answers)
+        if sheet:
+            self.summary.show_sheet(sheet, busy)
+            if picking:
+                self.picked.show_sheet(sheet)
+            else:
+                self.answers.show_sheet(sheet, may_overrule=not busy)

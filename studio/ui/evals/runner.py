@@ -1,0 +1,132 @@
+"""The Tests page's work with a model, one job at a time."""
+
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.agent.chat_log import ChatFile
+from studio.agent.models import Model
+from studio.agent.setup import HeldBackError, Setup
+from studio.errors import StudioError
+from studio.evals.runs import Results, Run, RunKind
+from studio.evals.scorecard import among_the_others
+from studio.package import Package
+from studio.progress import Progress
+from studio.skill.draft import Draft
+from studio.ui.chat.model_choice import ask_before_sending, setup_of, with_model
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.messages import attempt, tell
+
+T = TypeVar("T")
+Subjects = Sequence[tuple[Setup, Package]]
+
+
+class Runner(QObject):
+    changed = Signal()
+    stored = Signal()
+
+    def __init__(self, page: QWidget, context: WorkspaceContext) -> None:
+        super().__init__(page)
+        self._page, self._context = page, context
+        self._cancel: Callable[[], object] | None = None
+        self._keeper: _Keeper | None = None
+        self.progress = ("", 0, 0)
+        self.live: tuple[Draft, Run] | None = None
+        """The run that is going on, as far as it has got."""
+        context.session.erased.connect(self._discard)
+
+    @property
+    def busy(self) -> bool:
+        return self._cancel is not None
+
+    def start(
+        self,
+        doing: str,
+        drafts: Sequence[Draft],
+        work: Callable[[Subjects, Progress], Coroutine[Any, Any, T]],
+        done: Callable[[T], object],
+    ) -> None:
+        """`work` runs on another thread, with the skills as they are now."""
+        context = self._context
+
+        def begin(model: Model) -> None:
+            context.session.finishing_input.emit()
+            context.saver.flush()
+            setup = setup_of(context, model)
+            subjects = [
+                (among_the_others(setup, package), package) for package in map(context.session.package_of, drafts)
+            ]
+
+            def show(progress: tuple[str, int, int]) -> None:
+                if self._cancel is cancel:
+                    self.progress = progress
+                    self.changed.emit()
+
+            def report(doing: str, done: int, total: int) -> None:
+                context.loop.call(partial(show, (doing, done, total)))
+
+            cancel = self._cancel = context.loop.start(partial(work, subjects, report), finish, partial(fail, model))
+            show((doing, 0, 0))
+
+        def finish(result: T) -> None:
+            self.stop()
+            attempt(self._page, partial(done, result))
+
+        def fail(model: Model, error: StudioError) -> None:
+            self.stop()
+            if isinstance(error, HeldBackError):
+                ask_before_sending(self._page, context, model, error, begin)
+            else:
+                tell(self._page, str(error))
+
+        if not self.busy:
+            with_model(self._page, context, begin)
+
+    def run(self, kind: RunKind, drafts: Sequence[Draft], compare: bool = False, allow_scripts: bool = False) -> None:
+        loop = self._context.loop
+
+        def show(draft: Draft, run: Run) -> None:
+            self.live = (draft, run) if self.busy else self.live
+
+        async def work(subjects: Subjects, progress: Progress) -> None:
+            from studio.evals.runner import run_tests
+
+            def watch(draft: Draft, run: Run, done: int, total: int) -> None:
+                loop.call(partial(show, draft, run))
+                progress(f"Testing {run.skill}: {done} of {total} done", done, total)
+
+            for draft, (setup, package) in zip(drafts, subjects, strict=True):
+                self._keeper = _Keeper(draft, partial(loop.call, self.stored.emit))
+                await run_tests(kind, setup, package, self._keeper, partial(watch, draft), compare, allow_scripts)
+
+        self.start("Getting ready", drafts, work, lambda _: None)
+
+    def stop(self) -> None:
+        if self._cancel:
+            self._cancel()
+        self._cancel = self.live = None
+        self.changed.emit()
+
+    def _discard(self) -> None:
+        if self._keeper:
+            self._keeper.draft = None
+        self.stop()
+
+
+class _Keeper(Results):
+    """While a run goes on, its skill may be renamed, or a file that it has read erased."""
+
+    def __init__(self, draft: Draft, announce: Callable[[], object]) -> None:
+        super().__init__()
+        self.draft: Draft | None = draft
+        self._announce = announce
+
+    def add(self, folder: Path, run: Run, sources: Iterable[ChatFile]) -> Run:
+        if draft := self.draft:
+            run = super().add(draft.saved.folder, run, sources)
+            self._announce()
+        return run

@@ -1,0 +1,81 @@
+"""Brings in skills from an MCP server that the author names."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from studio.errors import StudioError
+from studio.progress import Progress
+from studio.skill.model import Skill
+from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.layouts import row
+from studio.ui.widgets.lists import TickList
+from studio.ui.widgets.messages import tell
+from studio.wording import first_few, shortened
+
+_MOST_NOTES = 10
+
+
+class ServerDialog(Dialog):
+    def __init__(self, parent: QWidget, context: WorkspaceContext) -> None:
+        super().__init__(parent, "Bring in skills from a server", 680, 500)
+        self._context, self._owner = context, parent.window()
+        self._listed_from = ("", "")
+        self.address = line_edit("Address", "https://example.com/mcp")
+        self.token = line_edit("Token", "Token, if it needs one")
+        self.token.setEchoMode(QLineEdit.EchoMode.Password)
+        self.token.setMinimumWidth(170)
+        self.skills = TickList("Skills on the server")
+        hint = (
+            "Give the address of an MCP server. "
+            "Any scripts that come from it wait for your review before they can ship."
+        )
+        top = row(self.address, self.token, button("List its skills", self._list), grow=self.address)
+        self.fill(label(hint, "muted", wrap=True), top, self.skills, grow=self.skills)
+        self.address.returnPressed.connect(self._list)
+        self.bring = self.add_button("Bring in the ticked skills", self._bring, closes=False)
+        self.bring.setEnabled(False)
+
+    def _list(self) -> None:
+        place = (self.address.text().strip(), self.token.text().strip())
+        self.show_problem("")
+        run_with_progress(
+            self, "Asking the server", partial(_skills_at, *place), partial(self._show, place), self.show_problem
+        )
+
+    def _show(self, place: tuple[str, str], skills: dict[str, str]) -> None:
+        self._listed_from = place
+        self.skills.show_entries(
+            (name, f"{name}: {shortened(' '.join(about.split()), 1024)}", False) for name, about in skills.items()
+        )
+        self.bring.setEnabled(bool(skills))
+
+    def _bring(self) -> None:
+        if not (names := self.skills.ticked_ids):
+            raise StudioError("Tick the skills that you want.")
+        (address, token), into = self._listed_from, self._context.session.workspace.home_for_new_skills
+
+        def work(progress: Progress) -> tuple[list[Skill], list[str]]:
+            from studio.importer.mcp import import_from_server
+
+            imported = import_from_server(address, into, names, progress, token)
+            return list(imported.skills), [note.message for note in imported.notes]
+
+        run_with_progress(
+            self, "Bringing them in", work, lambda result: self._finish(*result), self.show_problem, writes=True
+        )
+
+    def _finish(self, skills: list[Skill], notes: list[str]) -> None:
+        self._context.session.add(skills)
+        self.accept()
+        if notes:
+            tell(self._owner, "\n".join(first_few(notes, _MOST_NOTES)))
+
+
+def _skills_at(address: str, token: str, progress: Progress) -> dict[str, str]:
+    from studio.importer.mcp import list_server_skills
+
+    return {skill.name: skill.description for skill in list_server_skills(address, token, progress)}

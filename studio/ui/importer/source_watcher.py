@@ -1,0 +1,78 @@
+"""Says when a file that a skill came from has changed."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication
+
+from studio.skill.draft import Draft
+from studio.skill.model import Skill, SkillFile
+from studio.skill.source_record import ORIGIN_FILE
+from studio.ui.worker import Worker
+
+if TYPE_CHECKING:
+    from studio.importer.source_changes import OutdatedSkill
+    from studio.ui.workbench import Workbench
+
+_TOPIC = "source"
+
+
+class SourceWatcher(QObject):
+    """Looks when a skill is opened, and when the author comes back from another program, such as Word."""
+
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self._bench, self._session = bench, bench.context.session
+        self._worker = Worker(self)  # A source may lie on a slow network drive.
+        self._seen: dict[Draft, tuple[SkillFile | None, bool]] = {}
+        self._open: Draft | None = None
+        self._put_off: set[tuple[str, str]] = set()
+        self._session.opened.connect(self._follow_opening)
+        self._session.changed.connect(self._follow)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusWindowChanged.connect(self._look)
+        QTimer.singleShot(0, self, self._look)
+
+    def _follow_opening(self) -> None:
+        if self._session.draft is not self._open:  # Not for another file of the same skill.
+            self._look()
+
+    def _follow(self, draft: Draft) -> None:
+        now = (draft.skill.files_by_path.get(ORIGIN_FILE), draft.skill.choices.ticked)
+        if now != self._seen.get(draft):
+            self._seen[draft] = now
+            self._look()
+
+    def _look(self) -> None:
+        self._worker.abandon()
+        session, self._open = self._session, self._session.draft
+        drafts = sorted(session.drafts, key=lambda draft: draft is not session.draft)
+        wanted = (draft.skill for draft in drafts if draft is session.draft or draft.skill.choices.ticked)
+        if skills := [skill for skill in wanted if ORIGIN_FILE in skill.files_by_path]:
+            self._worker.run(partial(_outdated, skills), self._tell)
+        else:
+            self._tell([])
+
+    def _tell(self, changed: "list[OutdatedSkill]") -> None:
+        first = next((each for each in changed if (each.origin.path, each.origin.digest) not in self._put_off), None)
+        if not first:
+            self._bench.notices.post(_TOPIC)
+            return
+
+        def review() -> None:
+            from studio.ui.importer.update import review_update
+
+            review_update(self._bench, self._bench.context, first.origin)
+
+        def put_off() -> None:
+            self._put_off.add((first.origin.path, first.origin.digest))
+            self._tell(changed)
+
+        self._bench.notices.post(_TOPIC, first.message, {"See what changed…": review, "Not now": put_off})
+
+
+def _outdated(skills: list[Skill]) -> "list[OutdatedSkill]":
+    from studio.importer.source_changes import outdated
+
+    return outdated(skills)

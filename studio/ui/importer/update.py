@@ -1,0 +1,129 @@
+"""Finds the new edition of a source, and takes each skill that came from it through its update."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from studio.errors import StudioError
+from studio.importer.editions import same_edition
+from studio.importer.network_paths import may_look_at
+from studio.importer.source_changes import changed_sources
+from studio.importer.sources import Source, read_source
+from studio.importer.update import Update, forget_source, prepare_update
+from studio.progress import Progress
+from studio.skill.draft import Draft
+from studio.skill.source_record import Origin, followed_origins
+from studio.ui.dialogs.choice_dialog import Option, choose_option
+from studio.ui.dialogs.file_pickers import pick_files
+from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.importer.update_dialog import UpdateDialog
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.messages import tell
+from studio.wording import shortened
+
+
+def _origins(context: WorkspaceContext) -> tuple[Origin, ...]:
+    context.session.finishing_input.emit()
+    if not (origins := followed_origins(context.session.skill)):
+        raise StudioError(f"{context.session.skill.name} does not follow any document.")
+    return origins
+
+
+def offer_to_forget(parent: QWidget, context: WorkspaceContext) -> None:
+    session, origins = context.session, _origins(context)
+
+    def forget(origin: Origin) -> None:
+        session.edit(forget_source(session.skill, origin))
+
+    why = "The skill keeps its text, but can no longer be updated from it. You can undo this."
+    ways = [Option(f"Forget {shortened(origin.name, 45)}", why, partial(forget, origin)) for origin in origins]
+    choose_option(parent, f"Forget where {session.skill.name} came from", ways)
+
+
+def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
+    origins, skill = _origins(context), context.session.skill
+
+    def way(origin: Origin, changed: Sequence[Origin]) -> Option:
+        there = may_look_at(origin.path) and os.path.isfile(origin.path)
+        name = shortened(origin.name, 45)
+        if origin in changed:
+            return Option(
+                f"See what changed in {name}", "It has changed.", partial(review_update, parent, context, origin)
+            )
+        state = (
+            "It has not changed. A new edition may have another name."
+            if there
+            else "It has been moved, or lies on another computer."
+        )
+        return Option(f"Choose the new edition of {name}…", state, partial(pick_edition, parent, context, origin))
+
+    def look(progress: Progress) -> tuple[list[Origin], list[Option]]:
+        changed = changed_sources(skill)
+        return changed, [way(origin, changed) for origin in origins]
+
+    def offer(changed: list[Origin], ways: list[Option]) -> None:
+        if len(changed) == len(ways) == 1:
+            ways[0].act()
+        else:
+            choose_option(parent, f"Update {skill.name}", ways)
+
+    run_with_progress(parent, "Looking for the source", look, lambda found: offer(*found))
+
+
+def pick_edition(parent: QWidget, context: WorkspaceContext, origin: Origin) -> None:
+    title = f"Choose the new edition of {origin.name}"
+    pick_files(parent, title, lambda paths: review_update(parent, context, origin, paths[0]), several=False)
+
+
+def review_update(parent: QWidget, context: WorkspaceContext, origin: Origin, path: Path | None = None) -> None:
+    """The open skill first, then each other one that came from the same edition."""
+    session = context.session
+    session.finishing_input.emit()
+    drafts = [(draft, draft.skill) for draft in sorted(session.drafts, key=lambda draft: draft is not session.draft)]
+
+    def read(progress: Progress) -> tuple[Source, list[tuple[Draft, Origin]]]:
+        source = read_source(path or Path(origin.path), progress)
+        return source, [(draft, same) for draft, skill in drafts for same in same_edition(skill, origin)]
+
+    run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, context, *found, {}, True))
+
+
+def _review_next(
+    parent: QWidget,
+    context: WorkspaceContext,
+    source: Source,
+    waiting: Sequence[tuple[Draft, Origin]],
+    decided: dict[str, bool],
+    is_first: bool = False,
+) -> None:
+    """`decided` holds the readings that the author has changed for the skills before this one."""
+    if not waiting:
+        return
+    (draft, origin), *later = waiting
+    skill, go_on = draft.skill, partial(_review_next, parent, context, source, later, decided)
+    readings = dict.fromkeys(map(source.id_of, origin.recipe.other), True) | decided
+
+    def fail(error: StudioError) -> None:
+        tell(parent, f"{skill.name} cannot be updated. {error}").finished.connect(lambda: go_on())
+
+    def show(update: Update) -> None:
+        if not is_first and not update.differences:  # The first has shown what is new in the document as a whole.
+            context.session.propose(draft, skill, update.applied())
+            go_on()
+            return
+        context.session.open(draft)
+        dialog = UpdateDialog(parent, context, skill, origin, source, update, len(later))
+        dialog.another_wanted.connect(partial(pick_edition, parent, context, origin))
+
+        def carry_on() -> None:
+            decided.update({key: key in dialog.questions.other for key in dialog.questions.other ^ update.other})
+            go_on()
+
+        dialog.accepted.connect(carry_on)
+        dialog.open()
+
+    other = [key for key, taken in readings.items() if taken]
+    run_with_progress(parent, "Comparing", lambda progress: prepare_update(skill, origin, source, other), show, fail)

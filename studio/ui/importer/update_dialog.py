@@ -1,0 +1,197 @@
+"""A new edition of a skill's source: what changed, what to decide, and applying it as one undo step."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from html import escape
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QRadioButton, QTabWidget, QWidget
+
+from studio.documents.merge import Clash
+from studio.importer.editions import new_questions
+from studio.importer.sources import Source
+from studio.importer.update import SourceChange, Update, prepare_update
+from studio.skill.changes import changed_paths
+from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.paths import shown_name
+from studio.skill.source_record import ORIGIN_FILE, Origin
+from studio.ui.dialogs.base import LargeDialog
+from studio.ui.importer.cards import CardPager, either
+from studio.ui.importer.live import Live
+from studio.ui.importer.questions import QuestionList
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.containers import Fold
+from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.diff_html import differences_html
+from studio.ui.widgets.layouts import clear, column, frame, row
+from studio.ui.widgets.properties import named
+from studio.ui.widgets.text_boxes import RichText
+from studio.ui.widgets.theme import Theme
+from studio.wording import counted, shortened
+
+_CHARACTERS_IN_A_PART = 25_000
+
+
+def in_parts(differences: Iterable[SourceChange], if_none: str) -> list[str]:
+    """As HTML. Comparing is slow, so this belongs on a worker."""
+    parts = [""]
+    for difference in differences:
+        title = heading = f"<h4>{escape(shown_name(difference.path))}</h4>"
+        for line in differences_html(difference.before, difference.after).split("</p>")[:-1]:
+            if len(parts[-1]) > _CHARACTERS_IN_A_PART:
+                parts.append("")
+                heading = title
+            parts[-1] += f"{heading}{line}</p>"
+            heading = ""
+    return parts if parts[0] else [f'<p class="muted">{if_none}</p>']
+
+
+class ChangeView(QFrame):
+    def __init__(self, theme: Theme, title: str) -> None:
+        super().__init__()
+        self._parts: Sequence[str] = ()
+        self._shown = ""
+        self.text, self._chooser = RichText(theme, title), named(QComboBox(), "Part of the changes")
+        self._chooser.hide()
+        self._chooser.activated.connect(self._show)
+        self.setLayout(column(self._chooser, self.text, margins=(6, 8, 0, 0), grow=self.text))
+
+    def show_parts(self, parts: Sequence[str]) -> None:
+        self._parts = parts
+        if len(parts) != self._chooser.count():
+            self._chooser.clear()
+            self._chooser.addItems([f"Part {number} of {len(parts)}" for number in range(1, len(parts) + 1)])
+        self._chooser.setVisible(len(parts) > 1)
+        self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        if self._parts and self.isVisible() and (part := self._parts[self._chooser.currentIndex()]) != self._shown:
+            self._shown = part
+            self.text.show_html(part)
+
+
+_LONGEST_QUOTED = 600
+
+
+class UpdateDialog(LargeDialog):
+    another_wanted = Signal()
+
+    def __init__(
+        self,
+        parent: QWidget,
+        context: WorkspaceContext,
+        before: Skill,
+        origin: Origin,
+        source: Source,
+        first: Update,
+        later: int,
+    ) -> None:
+        self._draft, self._before = context.session.current, before
+        super().__init__(parent, f"Update {self._before.name} from {shortened(source.path.name)}", 1240, 760)
+        self._session, self._origin, self._source, self._update = context.session, origin, source, first
+        self._after: Skill | None = None
+        self._taken = frozenset[tuple[str, Clash]]()
+        self.live = Live(self)
+        self._clashes = column()
+        notes = [frame(column(label(note.message, wrap=True), margins=10), "notice") for note in first.notes]
+        new = new_questions(origin, source)
+        self.questions = QuestionList([source], first.other, notes, finds=False, new=new)
+        found = Fold(
+            context.theme, "Check what was found" if new or notes else "What you decided before", self.questions, "fold"
+        )
+        found.set_open(bool(new or notes or not first.clashes))
+        self.in_source = ChangeView(context.theme, "What changed in the document")
+        self.in_skill = ChangeView(context.theme, "What will change in your skill")
+        views = named(QTabWidget(), "Changes")
+        for view in (self.in_source, self.in_skill):
+            views.addTab(view, view.text.accessibleName())
+        self._left = column(self._clashes, found, spacing=6)
+        both = row(spacing=18)
+        both.addLayout(self._left, 4)
+        both.addWidget(views, 5)
+        more = f" Next come any changes to {counted(later, 'other skill')} from the same file." if later else ""
+        self.fill(label(f"Your own edits are kept, and you can undo this.{more}", "muted", wrap=True), both, grow=both)
+
+        def pick_another() -> None:
+            self.done(self.DialogCode.Rejected)
+            self.another_wanted.emit()
+
+        self.buttons.insertWidget(0, button("Use another file…", pick_another))
+        self._apply = self.add_button("Apply the update", self._propose)
+        self.questions.decided.connect(self._decide)
+        found.toggle.clicked.connect(self._list_clashes)
+        self._list_clashes()
+        self._refresh(first)
+        options: list[QWidget] = [option for option in self.findChildren(QRadioButton) if option.isVisibleTo(self)]
+        [*options, views][0].setFocus()
+
+    def _decide(self) -> None:
+        self.touch()
+        self._refresh(None)
+
+    def _refresh(self, known: Update | None) -> None:
+        before, taken = self._before, self._taken
+        prepare = partial(prepare_update, before, self._origin, self._source, self.questions.other)
+
+        def work() -> tuple[Update, Skill, list[str], list[str]]:
+            update = known or prepare()
+            after = update.applied([number for number, clash in enumerate(update.clashes) if clash in taken])
+            in_source = in_parts(update.differences, "The part that this skill came from reads the same as before.")
+            return update, after, in_source, in_parts(_edits(before, after), "Its text stays as it is.")
+
+        self._after = None
+        self._apply.setEnabled(False)
+        self.live.refresh(work, lambda result: self._show(*result))
+
+    def _show(self, update: Update, after: Skill, in_source: list[str], in_skill: list[str]) -> None:
+        other_clashes = update.clashes != self._update.clashes
+        self._update, self._after = update, after
+        if other_clashes:
+            self._list_clashes()
+        self.in_source.show_parts(in_source)
+        self.in_skill.show_parts(in_skill)
+        self._apply.setText("Apply the update" if update.differences else "Mark as up to date")
+        self._apply.setEnabled(True)
+
+    def _list_clashes(self) -> None:
+        clear(self._clashes)
+        clashes = self._update.clashes
+        if clashes:
+            self._clashes.addWidget(
+                label(f"You and the document both changed {counted(len(clashes), 'passage')}", "strong")
+            )
+            self._clashes.addWidget(CardPager(len(clashes), lambda number, _: [self._clash_card(clashes[number])]), 1)
+        self._left.setStretch(0, 3 * bool(clashes))
+        self._left.setStretch(1, 2 * (self.questions.isVisibleTo(self) or not clashes))
+
+    def _clash_card(self, entry: tuple[str, Clash]) -> QWidget:
+        path, clash = entry
+        texts = [shortened(text.strip(), _LONGEST_QUOTED) or "(removed)" for text in (clash.mine, clash.theirs)]
+        content = column(label(shown_name(path), "section"), margins=(12, 8, 8, 8), spacing=3)
+        card = frame(content, "card")
+
+        def choose(theirs: bool) -> None:
+            self.touch()
+            self._taken = self._taken | {entry} if theirs else self._taken - {entry}
+            self._refresh(None if self.live.busy else self._update)
+
+        about = f"Yours: {texts[0]} The document’s: {texts[1]}"
+        options = either(card, ("Keep mine", "Take the document’s"), about, entry in self._taken, choose)
+        for option, text in zip(options, texts, strict=True):
+            content.addWidget(option)
+            content.addLayout(row(label(text, "muted", wrap=True), margins=(23, 0, 0, 2)))
+        return card
+
+    def _propose(self) -> None:
+        if self._after:
+            self._session.propose(self._draft, self._before, self._after)
+
+
+def _edits(before: Skill, after: Skill) -> Iterator[SourceChange]:
+    for path in sorted(changed_paths(before, after) - {ORIGIN_FILE}):
+        old, new = (skill.body if path == SKILL_FILE else skill.text_of(path) or "" for skill in (before, after))
+        yield SourceChange(path, old, new)

@@ -1,0 +1,172 @@
+"""Keeps findings and meters up to date: the open skill at once, and the others as time allows."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from studio.checks import SkillReport, check_agent, check_skill
+from studio.checks.finding import AgentPackages, Finding
+from studio.checks.meters import Meter, meters
+from studio.documents.markdown.pieces import Outline, outline
+from studio.errors import StudioError
+from studio.package import Package
+from studio.progress import Cancelled, Progress
+from studio.skill.draft import Draft
+from studio.ui.state.session import Session
+from studio.ui.worker import Worker
+
+# A busy thread slows the painting of a key, so each waits for that to be over.
+_AFTER_A_KEY_MS, _OTHERS_AFTER_A_KEY_MS = 6, 250
+_BATCH_SECONDS = 0.05
+_FEW_SKILLS = 24
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    report: SkillReport
+    meters: tuple[Meter, ...]
+    outline: Outline
+    """Of the instructions, or of the Markdown file that is open."""
+    agent_findings: tuple[Finding, ...] | None
+
+
+class Checker(QObject):
+    checked = Signal()
+    """There is news about the open skill, or about the agent as a whole."""
+    reported = Signal(list)
+    """These drafts have new reports."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.reports: dict[Draft, SkillReport] = {}
+        self.meters: tuple[Meter, ...] = ()
+        self.outline = Outline()
+        self.agent_findings: tuple[Finding, ...] = ()
+        self._agent: AgentPackages | None = None
+        self._first, self._others = Worker(self), Worker(self)
+        self._first_soon = QTimer(self, singleShot=True, interval=_AFTER_A_KEY_MS)
+        self._others_soon = QTimer(self, singleShot=True, interval=_OTHERS_AFTER_A_KEY_MS)
+        self._first_soon.timeout.connect(self._check_open_skill)
+        self._others_soon.timeout.connect(self._check_others)
+        self._wanted = self._stopped = False
+        session.opened.connect(self._clear)
+        for signal in (session.changed, session.opened, session.listed, session.settings_changed):
+            signal.connect(self._schedule)
+        self._schedule()
+
+    @property
+    def report(self) -> SkillReport | None:
+        return self.reports.get(self._session.draft) if self._session.draft else None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*(self.report.findings if self.report else ()), *self.agent_findings)
+
+    @property
+    def up_to_date(self) -> bool:
+        """As to the open skill."""
+        return not (self._wanted or self._first.busy)
+
+    def _clear(self) -> None:
+        """Until the first check of a skill is in, what is known of the last one must not pass for its own."""
+        if not self.report:
+            self.meters, self.outline = (), Outline()
+            self.checked.emit()
+
+    def stop(self) -> None:
+        self._stopped = True
+        for timer, worker in ((self._first_soon, self._first), (self._others_soon, self._others)):
+            timer.stop()
+            worker.abandon()
+
+    def _schedule(self) -> None:
+        self._wanted, self._agent = True, None
+        if not self._first_soon.isActive():
+            self._first_soon.start()
+        self._others_soon.start()
+
+    def _agent_now(self) -> AgentPackages:
+        return AgentPackages(self._session.ticked_packages(), self._session.target, self._session.settings)
+
+    def _check_open_skill(self) -> None:
+        session = self._session
+        if self._first.busy:
+            return
+        self._wanted = False
+        if not (draft := session.draft):
+            self.meters, self.outline = (), Outline()
+            self.checked.emit()
+            return
+
+        progress = partial(self._go_on_while, lambda: session.draft is draft)
+        work = partial(_check, session.package_of(draft), self._agent_now(), session.markdown, progress)
+        self._first.run(work, partial(self._show, draft, session.path))
+
+    def _go_on_while(self, wanted: Callable[[], bool], doing: str, done: int, total: int) -> None:
+        if self._stopped or not wanted():
+            raise Cancelled
+
+    def _show(self, draft: Draft, path: str, checked: CheckResult | None) -> None:
+        if self._wanted:
+            self._first_soon.start()
+        if not checked:
+            return
+        self.reports[draft] = checked.report
+        if checked.agent_findings is not None:
+            self.agent_findings = checked.agent_findings
+        if (draft, path) == (self._session.draft, self._session.path):
+            self.meters, self.outline = checked.meters, checked.outline
+            self.checked.emit()
+        self.reported.emit([draft])
+
+    def _check_others(self) -> None:
+        if self._others.busy or self._others_soon.isActive():
+            return
+        session = self._session
+        self.reports = {draft: self.reports[draft] for draft in session.drafts if draft in self.reports}
+        packages = ((draft, session.package_of(draft)) for draft in session.drafts if draft is not session.draft)
+        stale = [
+            (d, package) for d, package in packages if d not in self.reports or self.reports[d].package is not package
+        ]
+        if stale:
+            self._others.run(partial(_check_some, stale, partial(self._go_on_while, lambda: True)), self._show_others)
+        elif not self._agent:
+            self._agent = self._agent_now()
+            self._others.run(partial(check_agent, self._agent), partial(self._show_agent, self._agent))
+
+    def _show_others(self, reports: dict[Draft, SkillReport]) -> None:
+        self.reports |= {draft: report for draft, report in reports.items() if report.package.skill is draft.skill}
+        self.reported.emit(list(reports))
+        self._check_others()
+
+    def _show_agent(self, agent: AgentPackages, findings: tuple[Finding, ...]) -> None:
+        if agent is self._agent and findings != self.agent_findings:
+            self.agent_findings = findings
+            self.checked.emit()
+        self._check_others()
+
+
+def _check(package: Package, agent: AgentPackages, markdown: str, progress: Progress) -> CheckResult | None:
+    try:
+        report = check_skill(package, progress=progress)
+    except Cancelled:
+        return None
+    try:
+        measured = meters(package, agent)
+    except StudioError:  # A file cannot be read, which the report says.
+        measured = ()
+    spanning = check_agent(agent) if len(agent.packages) <= _FEW_SKILLS else None
+    return CheckResult(report, measured, outline(markdown), spanning)
+
+
+def _check_some(stale: list[tuple[Draft, Package]], progress: Progress) -> dict[Draft, SkillReport]:
+    reports, deadline = {}, time.monotonic() + _BATCH_SECONDS
+    for draft, package in stale:
+        reports[draft] = check_skill(package, progress=progress)
+        if time.monotonic() > deadline:
+            break
+    return reports

@@ -1,0 +1,86 @@
+"""Serves the ticked skills over MCP to programs on this computer, unsaved edits included."""
+
+from functools import partial
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from studio.errors import StudioError
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.worker import Worker
+from studio.wording import counted
+
+if TYPE_CHECKING:
+    from studio.export.mcp.catalogue import Catalogue
+    from studio.export.mcp.http_server import HttpServer
+
+_AFTER_TYPING_MS = 500
+
+
+class McpShare(QObject):
+    """Lives as long as the workspace is open, whether or not its dialog is."""
+
+    changed = Signal()
+
+    def __init__(self, context: WorkspaceContext) -> None:
+        super().__init__(context.session)
+        self._session = context.session
+        self.wanted = False
+        self.running: tuple[Catalogue, HttpServer] | None = None
+        self.problem = ""
+        self._worker = Worker(self)
+        self._soon = QTimer(self, singleShot=True, interval=_AFTER_TYPING_MS)
+        self._soon.timeout.connect(self._look_again)
+        context.session.changed.connect(self._note_edit)
+        context.session.listed.connect(self._note_edit)
+        context.session.closing.connect(partial(self.switch, False))
+
+    def switch(self, on: bool) -> None:
+        self.wanted, self.problem = on, ""
+        if on and not self.running:
+            self._worker.run(self._start, self._started, self._failed)
+        elif not on:
+            self._worker.finish()
+            self._stop()
+        self.changed.emit()
+
+    def _start(self) -> "tuple[Catalogue, HttpServer]":
+        from studio.export.mcp.catalogue import Catalogue
+        from studio.export.mcp.http_server import HttpServer
+
+        catalogue = Catalogue(lambda: self._session.workspace.ticked)
+        try:
+            return catalogue, HttpServer(catalogue)
+        except StudioError:  # The usual port is taken, perhaps by another window.
+            return catalogue, HttpServer(catalogue, port=0)
+
+    def _started(self, running: "tuple[Catalogue, HttpServer]") -> None:
+        self._stop()
+        self.running = running
+        self._look_again()
+
+    def _stop(self) -> None:
+        if self.running:
+            Thread(target=self.running[1].stop).start()
+            self.running = None
+
+    def _failed(self, error: StudioError) -> None:
+        self.wanted, self.problem = False, str(error)
+        self.changed.emit()
+
+    def _note_edit(self) -> None:
+        if self.running:
+            self._soon.start()
+
+    def _look_again(self) -> None:
+        if self.running and self.wanted:
+            self._worker.run(self.running[0].shelf, lambda _: self.changed.emit())
+
+    @property
+    def summary(self) -> str:
+        if not self.running:
+            return "Starting…" if self.wanted else ""
+        status = self.running[0].status
+        held = f", {len(status.held_back):,} held back" if status.held_back else ""
+        return f"Sharing {counted(len(status.served), 'skill')}{held}"

@@ -1,0 +1,189 @@
+"""Saves by itself soon after each edit, and takes in what other programs change."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from studio.errors import StudioError
+from studio.skill.changes import changed_paths
+from studio.skill.draft import Draft
+from studio.skill.history import VersionKind
+from studio.skill.model import Skill
+from studio.skill.saving import (
+    ConflictError,
+    SaveFailure,
+    SaveResult,
+    history_may_fail,
+    save_with_history,
+    still_readable,
+)
+from studio.skill.workspace import Workspace, open_workspace
+from studio.ui.state.session import Session
+from studio.ui.worker import Worker
+
+_SAVE_AFTER_MS = 600
+# Polled, because watching a folder fails on network drives, and on Windows stops it from being renamed.
+_LOOK_EVERY_MS = 1500
+
+
+class Saver(QObject):
+    state_changed = Signal()
+    saved = Signal(Draft)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.disk = Worker(self)
+        """Whatever else writes to a skill or its history goes through this too, to keep the order."""
+        self._scanner = Worker(self)
+        self.problems: dict[Draft, SaveFailure] = {}
+        self._waiting: set[Draft] = set()
+        self._saving: dict[Draft, Path] = {}
+        """With the folder that each will have."""
+        self._soon = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
+        self._soon.timeout.connect(self.save_now)
+        self._watch = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._watch.timeout.connect(self._look)
+        self._watch.start()
+        session.changed.connect(self._note)
+        session.opened.connect(self._look)
+
+    @property
+    def all_saved(self) -> bool:
+        return not self.problems and not any(draft.unsaved for draft in {*self._waiting, *self._saving})
+
+    def _note(self, draft: Draft) -> None:
+        if draft.unsaved or draft in self.problems or draft in self._saving:
+            self._waiting.add(draft)
+            if not self._soon.isActive():  # Not restarted by each key, or steady typing would never be saved.
+                self._soon.start(
+                    0 if draft.skill.folder != draft.saved.folder and not self.problems else _SAVE_AFTER_MS
+                )
+            self.state_changed.emit()
+
+    def _look(self) -> None:
+        if not self.disk.busy:
+            for draft in {*self.problems, *filter(None, [self._session.draft])} - self._waiting:
+                self._save(draft)
+
+    def save_now(self) -> None:
+        for draft in self._waiting - self._saving.keys():
+            self._save(draft)
+
+    def save_all(self) -> None:
+        """Half-typed fields too, without waiting for the disk."""
+        self._session.finishing_input.emit()
+        self._waiting |= self.problems.keys()
+        self.save_now()
+
+    def flush(self) -> None:
+        """Returns when everything that can be saved has been."""
+        self.disk.finish()
+        self.save_all()
+        self.disk.finish()
+
+    def wait_for_renames(self) -> None:
+        """Until then, a skill's files are not where it says they are."""
+        if any(folder != draft.saved.folder for draft, folder in self._saving.items()):
+            self.disk.finish()
+
+    def forget(self, draft: Draft) -> None:
+        self.problems.pop(draft, None)
+        self.state_changed.emit()
+
+    def stop(self) -> None:
+        self._watch.stop()
+        self._soon.stop()
+        self._scanner.abandon()
+
+    def _save(self, draft: Draft) -> None:
+        self._waiting.discard(draft)
+        if draft not in self._session.drafts:
+            self.problems.pop(draft, None)
+            return
+        self._saving[draft] = draft.skill.folder
+        base, sent, keep_base = draft.saved, draft.skill, draft.keep_saved and draft not in self.problems
+        draft.keep_saved &= not draft.unsaved
+        work = partial(save_with_history, base, sent, self._session.root, self._session.history, keep_base)
+        self.disk.run(work, partial(self._finished, draft, base, sent))
+
+    def _finished(self, draft: Draft, base: Skill, sent: Skill, result: SaveResult | SaveFailure) -> None:
+        del self._saving[draft]
+        had_problem = self.problems.pop(draft, None)
+        if draft not in self._session.drafts:
+            return
+        if isinstance(result, SaveFailure):
+            self.problems[draft], draft.saved = result, result.base
+        elif result.on_disk.unreadable and not draft.unsaved and not base.folder.exists():
+            self._session.remove(draft)
+            self.rescan()
+        elif result.on_disk != base or sent != base:
+            draft.adopt(sent, result)
+            self._session.follow_move(base.folder, result.on_disk.folder)
+            self._session.announce(draft)
+            self.saved.emit(draft)
+        if draft in self._waiting and not self._soon.isActive():
+            self._soon.start(_SAVE_AFTER_MS)
+        if had_problem or sent != base:
+            self.state_changed.emit()
+
+    def settle(self, draft: Draft, conflict: ConflictError, keep_mine: bool) -> None:
+        """Both versions go into the history first."""
+        self.disk.finish()
+        history, mine = self._session.history, replace(still_readable(draft.skill), folder=draft.saved.folder)
+
+        def keep_both() -> None:
+            history.record(mine, VersionKind.NAMED, "Your version, at a clash")
+            history.record(conflict.on_disk, VersionKind.NAMED, "The other program’s version")
+
+        def go_on(_: None) -> None:
+            self.problems.pop(draft, None)
+            draft.settle(conflict.on_disk, conflict.paths, keep_mine)
+            self._session.announce(draft)
+            self.state_changed.emit()
+
+        self.disk.run(keep_both, go_on, lambda error: go_on(None))
+        self.flush()
+
+    def record(self, draft: Draft, kind: VersionKind, label: str) -> None:
+        """Add the skill as it is now to its history."""
+        self.flush()
+        skill = replace(draft.skill, folder=draft.saved.folder)
+
+        def work() -> None:
+            with history_may_fail():
+                self._session.history.record(skill, kind, label)
+
+        self.disk.run(work, lambda _: self.saved.emit(draft))
+
+    def rescan(self) -> None:
+        """Look for skills that other programs have added, changed or removed."""
+        if not self._scanner.busy:
+            known = {draft: draft.saved for draft in self._session.drafts}
+            settings = self._session.settings
+            self._scanner.run(
+                partial(open_workspace, self._session.root),
+                lambda found: self._take_in(found, known, self._session.settings is settings),
+                lambda error: None,  # The open skill's own save says what is wrong.
+            )
+
+    def _take_in(self, found: Workspace, known: dict[Draft, Skill], same_settings: bool) -> None:
+        session = self._session
+        on_disk = {skill.folder: skill for skill in found.skills}
+        for draft in list(session.drafts):
+            skill = on_disk.pop(draft.saved.folder, None)
+            if known.get(draft) is not draft.saved or draft.unsaved or draft in self._saving or skill == draft.saved:
+                continue
+            if skill:
+                draft.adopt(draft.saved, SaveResult(skill, frozenset(changed_paths(draft.saved, skill))))
+                session.announce(draft)
+            elif not draft.saved.folder.exists():
+                session.remove(draft)
+        being_renamed = self._saving.values()
+        session.add([s for s in on_disk.values() if s.folder.exists() and s.folder not in being_renamed], select=False)
+        if same_settings:
+            with suppress(StudioError):  # A target that this release does not know.
+                session.take_settings(found.settings)

@@ -1,0 +1,193 @@
+"""The open workspace: its skills as drafts, which one is being edited, and every change to them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.documents.splice import Splice
+from studio.errors import StudioError
+from studio.package import Package
+from studio.skill.changes import Change, rebased
+from studio.skill.draft import Draft
+from studio.skill.history import History
+from studio.skill.model import SKILL_FILE, Skill, SkillFile
+from studio.skill.paths import is_content
+from studio.skill.search import editable_text
+from studio.skill.settings import Settings, update_settings
+from studio.skill.workspace import Workspace
+from studio.targets import Target, load_target
+from studio.ui.state.places import Place
+
+
+class Session(QObject):
+    listed = Signal()
+    """A skill was added or removed."""
+    opened = Signal()
+    """Another skill, or another of its files, is being edited."""
+    changed = Signal(Draft)
+    """A skill has a new value."""
+    settings_changed = Signal()
+    revealed = Signal(Place)
+    finishing_input = Signal()
+    """A field that is stored only when it is left should store itself now."""
+    erased = Signal()
+    """A file is being erased for good, so whatever holds a copy of it should let go."""
+    closing = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace, history: History) -> None:
+        super().__init__(parent)
+        load_target(workspace.settings.target)
+        self.root, self.settings, self.history = workspace.root, workspace.settings, history
+        self.drafts = [Draft(skill) for skill in workspace.skills]
+        self.draft = self.drafts[0] if self.drafts else None
+        self.path = SKILL_FILE
+        self._packages: dict[Draft, Package] = {}
+        self._decoded: tuple[SkillFile | None, str | None] = (None, None)
+
+    @property
+    def target(self) -> Target:
+        return load_target(self.settings.target)
+
+    @property
+    def workspace(self) -> Workspace:
+        """With unsaved edits."""
+        return Workspace(self.root, self.settings, tuple(draft.skill for draft in self.drafts))
+
+    @property
+    def current(self) -> Draft:
+        if not self.draft:
+            raise StudioError("Create or open a skill first.")
+        return self.draft
+
+    @property
+    def skill(self) -> Skill:
+        return self.current.skill
+
+    @property
+    def text(self) -> str | None:
+        """Of the file that is open. None if it is not one that can be edited."""
+        if not self.draft or self.skill.unreadable:
+            return None
+        if self.path == SKILL_FILE:
+            return self.skill.text
+        if (file := self.skill.files_by_path.get(self.path)) != self._decoded[0]:
+            try:
+                self._decoded = (file, editable_text(self.skill, self.path))
+            except StudioError:
+                return None
+        return self._decoded[1]
+
+    @property
+    def markdown_path(self) -> str:
+        """What the preview and the outline show: the open file if it is Markdown, else the instructions."""
+        return self.path if self.path.lower().endswith(".md") and self.text is not None else SKILL_FILE
+
+    @property
+    def markdown(self) -> str:
+        return self.skill.body if self.markdown_path == SKILL_FILE else self.text or ""
+
+    def package_of(self, draft: Draft) -> Package:
+        """The same object until the skill or the target changes, since a package remembers its sizes."""
+        package = self._packages.get(draft)
+        if not package or package.skill is not draft.skill or package.target is not self.target:
+            package = self._packages[draft] = Package(draft.skill, self.target)
+        return package
+
+    def ticked_packages(self) -> list[Package]:
+        return [self.package_of(draft) for draft in self.drafts if draft.skill.choices.ticked]
+
+    def draft_in(self, folder: Path) -> Draft | None:
+        return next((draft for draft in self.drafts if folder in (draft.saved.folder, draft.skill.folder)), None)
+
+    def open(self, draft: Draft | None, path: str = SKILL_FILE) -> None:
+        if (draft, path) != (self.draft, self.path):
+            self.finishing_input.emit()
+            self.draft, self.path = draft, path
+            self.opened.emit()
+
+    def reveal(self, place: Place, draft: Draft | None = None) -> None:
+        draft = draft or self.current
+        self.open(draft, place.path if place.path in draft.skill.files_by_path else SKILL_FILE)
+        self.revealed.emit(place)
+
+    def edit(self, edited: Skill, typing_in: str = "", draft: Draft | None = None) -> None:
+        draft = draft or self.current
+        if draft.skill.unreadable and edited != replace(draft.skill, choices=edited.choices):
+            raise StudioError(draft.skill.unreadable)
+        if draft.edit(edited, typing_in):
+            self.announce(draft)
+
+    def propose(self, draft: Draft, before: Skill, after: Skill) -> None:
+        """Apply an edit that took time to work out or to confirm, unless the same text has changed meanwhile."""
+        if draft.skill.text != before.text != after.text:
+            raise StudioError(f"{before.name} was changed in the meantime, so it was left as it is. Try again.")
+        self.edit(rebased(after, before, draft.skill), draft=draft)
+
+    def edit_text(self, text: str, typing: bool = False) -> None:
+        """Of the file that is open."""
+        edited = self.skill.with_text_of(self.path, text)
+        if self.path != SKILL_FILE:
+            self._decoded = (edited.files_by_path[self.path], text)
+        self.edit(edited, self.path if typing else "")
+
+    def announce(self, draft: Draft) -> None:
+        if draft is self.draft and self.path != SKILL_FILE and self.path not in draft.skill.files_by_path:
+            self.path = SKILL_FILE
+            self.opened.emit()
+        self.changed.emit(draft)
+
+    def undo(self) -> None:
+        self._travel(self.current.undo)
+
+    def redo(self) -> None:
+        self._travel(self.current.redo)
+
+    def _travel(self, step: Callable[[], Change | None]) -> None:
+        self.finishing_input.emit()
+        before = self.text
+        if not (change := step()):
+            return
+        self.announce(self.current)
+        rewritten = [path for path, (old, new) in change.files.items() if old is not None and new is not None]
+        rewritten = [path for path in rewritten if path == self.path or is_content(path)]
+        if self.path in rewritten and before is not None and self.text is not None:
+            self.reveal(Place(self.path, (Splice.between(before, self.text).new_end,) * 2))
+        elif change.text and change.text.new_end >= self.skill.body_start:
+            self.reveal(Place(span=(change.text.new_end,) * 2))
+        elif change.text or rewritten:
+            self.open(self.current, SKILL_FILE if change.text else rewritten[0])
+
+    def add(self, skills: list[Skill], select: bool = True) -> None:
+        """Skills that are on disk already."""
+        added = [Draft(skill) for skill in skills if not self.draft_in(skill.folder)]
+        if added:
+            self.drafts = sorted([*self.drafts, *added], key=lambda draft: draft.skill.folder.name.lower())
+            self.listed.emit()
+        if skills and (select or not self.draft):
+            self.open(self.draft_in(skills[0].folder))
+
+    def remove(self, draft: Draft) -> None:
+        position = self.drafts.index(draft)
+        self.drafts.remove(draft)
+        self._packages.pop(draft, None)
+        if draft is self.draft:
+            self.open(self.drafts[min(position, len(self.drafts) - 1)] if self.drafts else None)
+        self.listed.emit()
+
+    def update_settings(self, change: Callable[[Settings], Settings]) -> None:
+        self.take_settings(update_settings(self.settings.folder, change))
+
+    def take_settings(self, settings: Settings) -> None:
+        load_target(settings.target)
+        before, self.settings = self.settings, settings
+        if replace(before, skills={}) != replace(settings, skills={}):
+            self.settings_changed.emit()
+
+    def follow_move(self, old: Path, new: Path) -> None:
+        """A skill that was opened by itself is its own workspace."""
+        if old == self.root != new:
+            self.root = new
+            self.settings = replace(self.settings, folder=new) if self.settings.folder == old else self.settings
+            self.settings_changed.emit()

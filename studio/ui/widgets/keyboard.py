@@ -1,0 +1,60 @@
+"""The keyboard: keys that one widget keeps for itself, where the focus starts, and the order of Tab."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cmp_to_key
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from studio.ui.widgets.containers import LazyPage
+
+
+class OwnKeys(QObject):
+    def __init__(self, widget: QWidget, keys: Mapping[Qt.Key, Callable[[], object]]) -> None:
+        super().__init__(widget)
+        self._keys = {key.value: act for key, act in keys.items()}
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.key() not in self._keys:
+            return False
+        if event.type() is QEvent.Type.KeyPress and not event.isAutoRepeat():
+            self._keys[event.key()]()
+        event.accept()
+        return True
+
+
+def tab_as_it_reads(window: QWidget, forwards: bool) -> bool:
+    """Whether it moved the focus. Qt goes by age, which puts findings, notices and a chat's questions last."""
+    stops, focused = [stop for stop in _stops(window) if stop.isEnabled()], window.focusWidget()
+    if focused not in stops:
+        return False
+    step, reason = (1, Qt.FocusReason.TabFocusReason) if forwards else (-1, Qt.FocusReason.BacktabFocusReason)
+    stops[(stops.index(focused) + step) % len(stops)].setFocus(reason)
+    return True
+
+
+def _stops(widget: QWidget) -> Iterator[QWidget]:
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+        yield widget
+    shown = [c for c in widget.children() if isinstance(c, QWidget) and c.isVisible() and not c.isWindow()]
+    for child in sorted(shown, key=cmp_to_key(_reading_order)):
+        yield from _stops(child)
+
+
+def _reading_order(one: QWidget, other: QWidget) -> int:
+    side_by_side = (
+        abs(one.geometry().center().y() - other.geometry().center().y()) < min(one.height(), other.height()) / 2
+    )
+    return one.x() - other.x() if side_by_side else one.y() - other.y()
+
+
+def starts_at(panel: QWidget, first: QWidget) -> None:
+    """Where `focus_in` puts the cursor. With a focus proxy, Tab would skip all that comes before it."""
+    panel.setProperty("first", first)
+
+
+def focus_in(panel: QWidget) -> None:
+    panel = panel.content() if isinstance(panel, LazyPage) else panel
+    (panel.property("first") or panel).setFocus()

@@ -1,0 +1,138 @@
+import os
+
+import pytest
+
+from studio.errors import StudioError
+from studio.importer.bundles import import_skills
+from studio.importer.drafts import ImportPlan, review, with_suggested_tables
+from studio.importer.source_changes import changed_sources
+from studio.importer.sources import read_source
+from studio.importer.update import prepare_update
+from studio.skill.reader import read_skill
+from studio.skill.saving import save_skill
+from studio.skill.source_record import ORIGIN_FILE, origins_of
+from studio.targets import load_target
+from tests.support.documents import paragraph, run, saved, word_file, workbook
+from tests.support.skills import rules
+
+TARGET = load_target("agent-builder")
+HANDBOOK = "# Handbook\n\n## 1. Leave\n\nAsk first.\n\nCarry over 5 days.\n\n## 2. Travel\n\nGo by train.\n"
+RATES = "City,Rate\nOslo,90\nRome,70\nLima,40\n"
+
+
+@pytest.fixture
+def handbook(tmp_path):
+    (tmp_path / "handbook.md").write_text(HANDBOOK)
+    return tmp_path / "handbook.md"
+
+
+def imported(*paths, other_readings=False):
+    """Split at every heading."""
+    sources = [read_source(path) for path in paths]
+    other = frozenset(question.id for source in sources for question in source.questions if other_readings)
+    plan = ImportPlan(other, frozenset(split.id for split in review(sources, ImportPlan(), TARGET).splits))
+    drafts = review(sources, with_suggested_tables(sources, plan), TARGET).drafts
+    return import_skills([draft.skill for draft in drafts], paths[0].parent / "skills")
+
+
+def update_from(skill, path, text, origin=0):
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return prepare_update(skill, origins_of(skill)[origin], read_source(path))
+
+
+def edited(skill, old, new, path="SKILL.md"):
+    assert old in skill.text_of(path)
+    return skill.with_text_of(path, skill.text_of(path).replace(old, new))
+
+
+def test_a_change_is_noticed_after_the_skill_has_moved_and_a_new_date_alone_is_not(handbook, tmp_path):
+    skill = read_skill(imported(handbook)[0].folder.rename(tmp_path / "elsewhere"))
+    os.utime(handbook, (1, 1))
+    assert not changed_sources(skill)
+    handbook.write_text(HANDBOOK.replace("5", "6"))
+    assert [origin.name for origin in changed_sources(skill)] == ["handbook.md"]
+    handbook.unlink()
+    assert not changed_sources(skill)
+
+
+def test_an_update_shows_what_changed_and_keeps_the_edits_of_the_author(handbook):
+    original = imported(handbook)[0]
+    skill = edited(edited(original, "Ask first.", "Ask your manager first."), "Answers questions", "Explains")
+    update = update_from(skill, handbook, HANDBOOK.replace("5 days", "10 days"))
+    [difference] = update.differences
+    assert difference.after == difference.before.replace("5 days", "10 days")
+    assert not update.clashes
+    updated = save_skill(original, update.applied(), handbook.parent).on_disk
+    assert updated.text == skill.text.replace("5 days", "10 days")
+    assert not changed_sources(updated)
+    assert "12 days" in update_from(updated, handbook, HANDBOOK.replace("5 days", "12 days")).applied().body
+
+
+def test_the_author_decides_a_clash(handbook):
+    update = update_from(edited(imported(handbook)[0], "5 days", "6 days"), handbook, HANDBOOK.replace("5 d", "10 d"))
+    assert update.clashes == [("SKILL.md", ("Carry over 5 days.\n", "Carry over 6 days.\n", "Carry over 10 days.\n"))]
+    assert "6 days" in update.applied().body
+    assert "10 days" in update.applied({0}).body
+
+
+def test_a_renumbered_chapter_is_found_and_a_new_one_joins_no_skill(handbook):
+    leave, travel = imported(handbook)
+    edition = HANDBOOK.replace("## 2. Travel", "## 2. Sickness\n\nPhone in.\n\n## 3. Travels")
+    update = update_from(leave, handbook, edition)
+    assert not update.differences
+    assert "Sickness" in update.notes[0].message
+    assert update_from(travel, handbook, edition).applied().body.startswith("# 3. Travels\n")
+
+
+def test_a_chapter_that_is_gone_is_named_and_nothing_is_emptied(handbook):
+    with pytest.raises(StudioError, match="travel"):
+        update_from(imported(handbook)[1], handbook, HANDBOOK.replace("Travel", "Pensions"))
+
+
+def test_an_attached_table_is_updated_from_a_file_with_a_new_name(handbook, tmp_path):
+    (tmp_path / "Travel 2027.csv").write_text(RATES)
+    skill = imported(handbook, tmp_path / "Travel 2027.csv")[1]
+    skill = edited(skill, "Oslo,90", "Oslo,95", "references/travel-2027.csv")
+    updated = update_from(skill, tmp_path / "Travel 2028.csv", RATES.replace("70", "75"), origin=1).applied()
+    assert [file.path for file in updated.files] == [ORIGIN_FILE, "references/travel-2028.csv"]
+    assert updated.text_of("references/travel-2028.csv") == "City,Rate\nOslo,95\nRome,75\nLima,40\n"
+    assert updated.body == skill.body.replace("2027", "2028")
+
+
+def test_a_table_that_the_author_has_moved_is_updated_where_it_is(handbook, tmp_path):
+    (tmp_path / "travel.csv").write_text(RATES)
+    skill = imported(handbook, tmp_path / "travel.csv")[1]
+    skill = skill.with_files({"references/travel.csv": None, "references/cities.csv": RATES.encode()})
+    updated = update_from(skill, tmp_path / "travel.csv", RATES.replace("70", "75"), origin=1).applied()
+    assert "Rome,75" in updated.text_of("references/cities.csv")
+    assert "references/travel.csv" not in updated.files_by_path
+
+
+def test_a_decision_holds_until_its_passage_changes(tmp_path):
+    def edition(rule, aside):
+        return word_file(paragraph(rule), paragraph(run(aside, "<w:vanish/>")))
+
+    path = tmp_path / "policy.docx"
+    path.write_bytes(edition("5 days.", "Be kind."))
+    [skill] = imported(path, other_readings=True)
+    assert "Be kind." in update_from(skill, path, edition("10 days.", "Be kind.")).applied().body
+    lapsed = update_from(skill, path, edition("10 days.", "Pay is frozen.")).applied()
+    assert "frozen" not in lapsed.text + lapsed.text_of(ORIGIN_FILE)
+
+
+def test_a_sheet_that_has_since_been_hidden_is_not_replaced_by_another(handbook, tmp_path):
+    book = workbook(["City", "Rate"], ["Oslo", 90], title="Travel")
+    book.save(tmp_path / "a.xlsx")
+    skill = imported(handbook, tmp_path / "a.xlsx")[1]
+    book.create_sheet("Pay").append(["Ana", 81000])
+    book["Travel"].sheet_state, book.active = "hidden", 1
+    with pytest.raises(StudioError, match="no longer shows the sheet “Travel”"):
+        update_from(skill, tmp_path / "a.xlsx", saved(book), origin=1)
+
+
+@pytest.mark.parametrize("record", [b"{", b"[]", b'{"format": 2}', b'{"format": 1, "sources": [{}]}'])
+def test_a_record_that_cannot_be_read_is_a_review_item(handbook, record):
+    skill = imported(handbook)[0]
+    (skill.folder / ORIGIN_FILE).write_bytes(record)
+    assert rules(skill.folder, severity="review") == ["label-dropped"]
+    assert not changed_sources(skill.with_files({ORIGIN_FILE: record}))

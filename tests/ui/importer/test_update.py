@@ -1,0 +1,175 @@
+import pytest
+
+from studio.importer.bundles import import_skills
+from studio.importer.drafts import ImportPlan, review
+from studio.importer.sources import read_source
+from studio.targets import load_target
+from tests.support.documents import deleted, heading, inserted, paragraph, run, word_file
+
+NOTICE = "Handbook 2027.docx has changed"
+
+
+def edition(path, days="You get 25 days.", travel="Trains only.", more=()):
+    leave = heading("Leave"), paragraph(days), paragraph("Book it in the portal.")
+    path.write_bytes(word_file(*leave, heading("Travel"), paragraph(travel), *more))
+    return path
+
+
+@pytest.fixture
+def source(tmp_path):
+    return edition(tmp_path / "Handbook 2027.docx")
+
+
+@pytest.fixture
+def app(launch, source, tmp_path):
+    read = read_source(source)
+    plan = ImportPlan(splits=frozenset({read.id_of("leave#1"), read.id_of("travel#1")}))
+    drafts = review([read], plan, load_target("")).drafts
+    import_skills([draft.skill for draft in drafts], tmp_path / "skills")
+    return launch(tmp_path / "skills")
+
+
+def rewrite(app, old, new):
+    app.write(app.session.skill.body.replace(old, new))
+
+
+def come_back(app):
+    """As from Word, after saving there."""
+    app.choose("about")
+    app.click("OK")
+
+
+def changes(app):
+    return app.wait(lambda: app.field("What changed in the document").toPlainText())
+
+
+def test_a_changed_source_is_noticed_and_applied_round_the_authors_edits_in_one_step(app, source):
+    rewrite(app, "the portal", "Workday")
+    edited = app.session.skill.text
+    assert NOTICE not in app.words()
+    edition(source, "You get 28 days.")
+    come_back(app)
+    app.click("See what changed")
+    assert "You get 28 days." in changes(app)
+    app.click("Apply the update")
+    assert app.front is app.window  # Nothing changed in the other skill's chapter.
+    assert app.session.skill.text == edited.replace("25", "28")
+    assert app.wait(lambda: NOTICE not in app.words())
+    app.choose("undo")
+    assert app.session.skill.text == edited
+    assert app.sees(NOTICE)
+    app.click("Not now")
+    assert NOTICE not in app.words()
+
+
+@pytest.mark.parametrize(("choice", "kept"), [("Keep mine", "26 days"), ("Take the document’s", "28 days")])
+def test_the_author_settles_a_clash(app, source, choice, kept):
+    rewrite(app, "25 days", "26 days")
+    edition(source, "You get 28 days.")
+    app.choose("update-from-source")
+    assert app.sees("both changed 1 passage")
+    app.click(choice)
+    app.click("Apply the update")
+    assert kept in app.session.drafts[0].skill.body
+
+
+def test_a_new_tracked_change_is_asked_about_and_the_answer_carries_to_the_next_skill(app, source):
+    edition(source, travel=run("Trains ") + deleted("only") + inserted("or taxis") + run("."))
+    app.choose("update-from-source")
+    assert app.sees("New in this edition")
+    app.click("Accept it")
+    app.click("Mark as up to date")
+    assert app.sees("Update travel from")
+    assert "Trains or taxis." in changes(app)
+    app.click("Apply the update")
+    assert "Trains or taxis." in app.session.skill.body
+
+
+def test_a_source_that_has_moved_can_be_pointed_at(app, source, tmp_path):
+    source.unlink()
+    app.choose("update-from-source")
+    assert app.sees("It has been moved")
+    app.click("Choose the new edition")
+    app.pick(edition(tmp_path / "People.docx", "You get 28 days."))
+    app.click("Apply the update")
+    app.click("Cancel")
+    app.open("leave")
+    assert "28 days" in app.session.skill.body
+    edition(tmp_path / "People.docx", "You get 100 days.")
+    come_back(app)
+    assert app.sees("People.docx has changed")
+
+
+def test_dropping_next_years_file_offers_the_update(app, tmp_path):
+    app.drop(edition(tmp_path / "Handbook 2028 (final).docx", "You get 28 days."))
+    app.click("Update this skill")
+    assert "You get 28 days." in changes(app)
+
+
+def test_long_changes_come_in_parts_and_the_last_can_be_read(app, source):
+    clauses = [paragraph(f"Clause {number}. " + "Ask first. " * 40) for number in range(120)]
+    source.write_bytes(word_file(heading("Leave"), *clauses, heading("Travel"), paragraph("Trains only.")))
+    app.choose("update-from-source")
+    assert "Clause 119" not in changes(app)
+    app.field("Part of the changes").setFocus()
+    app.press("End")
+    assert "Clause 119" in changes(app)
+
+
+def test_a_skill_with_no_source_says_so(launch, example):
+    app = launch(example)
+    app.choose("update-from-source")
+    assert app.sees("does not follow any document")
+
+
+def test_a_forgotten_source_is_no_longer_watched_or_named_in_the_folder(app, source):
+    text, folder = app.session.skill.text, app.session.skill.folder
+    edition(source, "You get 28 days.")
+    come_back(app)
+    assert app.sees(NOTICE)
+    app.choose("forget-source")
+    app.click("Forget Handbook 2027.docx")
+    app.save()
+    assert app.sees("since travel was made")
+    assert app.session.skill.text == text
+    assert [path.name for path in folder.iterdir()] == ["SKILL.md"]
+    app.choose("undo")
+    assert app.sees("since leave and travel were made")
+
+
+def test_a_skill_that_was_left_behind_is_named_whichever_is_open_and_at_export(app, source):
+    edition(source, "You get 28 days.", "Any way you like.")
+    app.choose("update-from-source")
+    app.click("Apply the update")
+    assert app.sees("Update travel from")
+    app.click("Cancel")
+    app.open("leave")
+    assert app.sees("has changed since travel was made from it")
+    app.choose("export")
+    assert app.sees("has changed since travel was made from it")
+    app.click("See what changed")
+    assert "Any way you like." in changes(app)
+
+
+def test_importing_a_document_again_offers_only_its_new_chapter(launch, source, tmp_path):
+    filler = [paragraph("Ask your manager before you book anything at all. " * 200)]
+    chapters = {"Leave": [paragraph(run("Take ") + deleted("5") + inserted("10"))], "Travel": [], "Sickness": []}
+
+    def write(count):
+        parts = ([heading(title), *own, *filler] for title, own in list(chapters.items())[:count])
+        source.write_bytes(word_file(*(part for chapter in parts for part in chapter)))
+
+    write(2)
+    app = launch()
+    app.drop(source)
+    app.click("Accept it")
+    app.wait(lambda: not app.front.live.busy)
+    app.click("Create 2 skills")
+    app.wait(lambda: app.window.open_bench)
+    write(3)
+    app.choose("import")
+    app.pick(source)
+    assert app.sees("You already have 2 of these")
+    assert app.buttons("Accept it")[0].isChecked()
+    app.click("Create 1 skill")
+    assert [draft.skill.name for draft in app.session.drafts] == ["leave", "sickness", "travel"]
