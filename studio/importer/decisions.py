@@ -13,7 +13,7 @@ from studio.documents.model.grids import Grid
 from studio.documents.model.inline import fenced
 from studio.documents.splice import Splice
 from studio.errors import StudioError
-from studio.importer.drafts import ImportPlan, ProposedSkill, Review, review, with_suggested_tables
+from studio.importer.drafts import ImportPlan, ImportReview, ProposedSkill, review, with_suggested_tables
 from studio.importer.sources import Source
 from studio.skill.edits import clean_value, with_field
 from studio.skill.model import SKILL_FILE, Skill
@@ -38,23 +38,23 @@ class Decisions:
 @dataclass(frozen=True)
 class ImportPreview:
     plan: ImportPlan
-    review: Review
+    review: ImportReview
     pages: Mapping[str, Pages]
     """By draft."""
 
 
-class TextEdit(NamedTuple):
+class TypedFields(NamedTuple):
     name: str
     description: str
 
 
-class Spot(NamedTuple):
+class PagePosition(NamedTuple):
     draft: str
     path: str
     offset: int
 
 
-class TextEditError(StudioError):
+class TypedFieldError(StudioError):
     def __init__(self, draft: ProposedSkill, problem: str) -> None:
         super().__init__(f"“{draft.title}” {problem}")
         self.draft = draft.id
@@ -64,7 +64,7 @@ def toggled(ids: frozenset[str], changed: Iterable[str], on: bool) -> frozenset[
     return ids.union(changed) if on else ids.difference(changed)
 
 
-def outcome_of(sources: Sequence[Source], decisions: Decisions, target: Target) -> ImportPreview:
+def preview_import(sources: Sequence[Source], decisions: Decisions, target: Target) -> ImportPreview:
     plan = with_suggested_tables(sources, ImportPlan(decisions.other, decisions.splits))
     wanted = dict.fromkeys(plan.attached, True) | dict(decisions.tables)
     plan = replace(plan, attached=frozenset(pair for pair, attached in wanted.items() if attached))
@@ -93,16 +93,18 @@ def _as_table(text: str) -> str:
     return Grid("", (), rows[: _MOST_SHOWN_ROWS + 1]).markdown() + more
 
 
-def first_difference(shown: Mapping[str, Pages], other: Mapping[str, Pages], preferred: str = "") -> Spot | None:
+def first_difference(
+    shown: Mapping[str, Pages], other: Mapping[str, Pages], preferred: str = ""
+) -> PagePosition | None:
     """Where `shown` first differs from `other`. References come first, since a change to one also moves its link."""
     for draft in sorted(shown, key=lambda draft: draft != preferred):
         for path in sorted(shown[draft], key=lambda path: path == SKILL_FILE):
             if change := Splice.between(shown[draft][path], other.get(draft, {}).get(path, "")):
-                return Spot(draft, path, change.start)
+                return PagePosition(draft, path, change.start)
     return None
 
 
-def worded(drafts: Sequence[ProposedSkill], typed: Mapping[str, TextEdit]) -> list[Skill]:
+def with_typed_fields(drafts: Sequence[ProposedSkill], typed: Mapping[str, TypedFields]) -> list[Skill]:
     """With the names and descriptions that the author typed. Ready for `import_skills`."""
     skills, names = [], Counter[str]()
     for draft in drafts:
@@ -110,13 +112,15 @@ def worded(drafts: Sequence[ProposedSkill], typed: Mapping[str, TextEdit]) -> li
         name, description = derive_name(name), clean_value(description)
         names[name] += 1
         if not name:
-            raise TextEditError(draft, "needs a name with at least one letter from a to z, or a digit.")
+            raise TypedFieldError(draft, "needs a name with at least one letter from a to z, or a digit.")
         if names[name] > 1:
-            raise TextEditError(draft, f"has the same name as another of these skills: {name}. Change one of them.")
+            raise TypedFieldError(draft, f"has the same name as another of these skills: {name}. Change one of them.")
         if not description:
-            raise TextEditError(draft, "needs a description. The agent chooses a skill by that alone.")
+            raise TypedFieldError(draft, "needs a description. The agent chooses a skill by that alone.")
         if len(description) > (most := LONGEST["description"]):
-            raise TextEditError(draft, f"has a description of {len(description):,} characters. The limit is {most:,}.")
+            raise TypedFieldError(
+                draft, f"has a description of {len(description):,} characters. The limit is {most:,}."
+            )
         text = with_field(with_field(draft.skill.text, "name", name), "description", description)
         skills.append(draft.skill.with_text(text))
     return skills

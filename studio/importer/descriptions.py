@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from studio.documents.model.grids import Grid
-from studio.importer.sections import Section, is_generic, topic_of, words_of
+from studio.importer.splits import Section, is_generic, topic_of, words_of
 from studio.wording import listed, shortened
 
 _MOST_TOPICS = 6
@@ -41,7 +41,7 @@ def _stems(text: str) -> set[str]:
     return {word.removesuffix("s") for word in _WORD.findall(text.casefold())} - _COMMON
 
 
-def homes_for(title: str, grid: Grid, sections: Mapping[str, Section]) -> list[str]:
+def sections_for_table(title: str, grid: Grid, sections: Mapping[str, Section]) -> list[str]:
     """The sections that share most words with the table. All of them where none stands out, so none goes without."""
     named = _stems(" ".join([title, grid.name, *map(words_of, grid.remarks)]))
     words = named | _stems(" ".join(grid.rows[0] if grid.rows else ()))

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.importer.descriptions import describe_section, describe_tables, homes_for
+from studio.importer.descriptions import describe_section, describe_tables, sections_for_table
 from studio.importer.fitter import room_in
-from studio.importer.recipes import converted, grids_for, title_of, with_converted, with_reference
-from studio.importer.sections import (
+from studio.importer.recipes import convert_section, grids_for, title_of, with_converted, with_source_as_reference
+from studio.importer.sources import Source
+from studio.importer.splits import (
     MOST_SUGGESTED,
     Section,
     SplitPoint,
-    found_again,
-    places_in,
+    match_split_points,
     sections,
+    split_points,
     suggested_splits,
     title_and_rest,
     topic_of,
 )
-from studio.importer.sources import Source
 from studio.skill.edits import with_field
 from studio.skill.model import Skill
 from studio.skill.names import derive_name, name_apart_from
@@ -40,7 +40,7 @@ class ImportPlan:
 
 
 @dataclass(frozen=True)
-class Split:
+class SplitChoice:
     id: str
     """Put this in `Plan.splits` to tick it."""
     source: Source
@@ -51,7 +51,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Attachable:
+class SourceTable:
     id: str
     source: Source
     title: str
@@ -68,9 +68,9 @@ class ProposedSkill:
 
 
 @dataclass(frozen=True)
-class Review:
-    splits: tuple[Split, ...]
-    tables: tuple[Attachable, ...]
+class ImportReview:
+    splits: tuple[SplitChoice, ...]
+    tables: tuple[SourceTable, ...]
     drafts: tuple[ProposedSkill, ...]
 
 
@@ -93,15 +93,15 @@ def with_suggested_tables(sources: Sequence[Source], plan: ImportPlan) -> Import
     attached: set[tuple[str, str]] = set()
     for source in sources:
         for grid in source.version(source.keys_among(plan.other)).grids:
-            if len(keys := homes_for(source.title, grid, homes)) <= MOST_SUGGESTED:
+            if len(keys := sections_for_table(source.title, grid, homes)) <= MOST_SUGGESTED:
                 attached |= {(source.id_of(grid.name), key) for key in keys}
     return replace(plan, attached=frozenset(attached))
 
 
-def review(sources: Sequence[Source], plan: ImportPlan, target: Target) -> Review:
+def review(sources: Sequence[Source], plan: ImportPlan, target: Target) -> ImportReview:
     room = room_in(target)
     tables = [
-        Attachable(source.id_of(grid.name), source, grid.name, max(len(grid.rows) - 1, 0))
+        SourceTable(source.id_of(grid.name), source, grid.name, max(len(grid.rows) - 1, 0))
         for source in sources
         for grid in source.version(source.keys_among(plan.other)).grids
     ]
@@ -111,25 +111,27 @@ def review(sources: Sequence[Source], plan: ImportPlan, target: Target) -> Revie
         other = source.keys_among(plan.other)
         for number, draft in enumerate(drafts):
             if sheets := [t.title for t in tables if t.source is source and (t.id, draft.id) in plan.attached]:
-                drafts[number] = replace(draft, skill=with_reference(draft.skill, source, other, room, sheets))
+                drafts[number] = replace(
+                    draft, skill=with_source_as_reference(draft.skill, source, other, room, sheets)
+                )
         if sheets := [table.title for table in unattached if table.source is source]:
             are_all = len(sheets) == len(source.version(other).grids)
             recipe = Recipe(Role.INSTRUCTIONS, room, other, sheets=() if are_all else tuple(sheets))
             drafts.append(_draft(source, source.id_of("/tables"), recipe, Section("", "", ())))
     splits = tuple(split for source in sources for split in _splits(source, plan))
-    return Review(splits, tuple(tables), tuple(_named_apart(drafts)))
+    return ImportReview(splits, tuple(tables), tuple(_named_apart(drafts)))
 
 
 def _places(source: Source, plan: ImportPlan) -> tuple[list[SplitPoint], dict[SplitPoint, str]]:
     """All of them, and the ticked ones with the key by which each was ticked."""
-    places = places_in(title_and_rest(source.version(source.keys_among(plan.other)).parts)[1])
-    return places, {place: key for key, place in found_again(source.keys_among(plan.splits), places).items()}
+    places = split_points(title_and_rest(source.version(source.keys_among(plan.other)).parts)[1])
+    return places, {place: key for key, place in match_split_points(source.keys_among(plan.splits), places).items()}
 
 
-def _splits(source: Source, plan: ImportPlan) -> Iterator[Split]:
+def _splits(source: Source, plan: ImportPlan) -> Iterator[SplitChoice]:
     places, ticked = _places(source, plan)
     for place in places:
-        yield Split(source.id_of(ticked.get(place, place.id)), source, place.title, place.level, place in ticked)
+        yield SplitChoice(source.id_of(ticked.get(place, place.id)), source, place.title, place.level, place in ticked)
 
 
 def _sections(source: Source, plan: ImportPlan, room: int) -> Iterator[tuple[str, Recipe, Section]]:
@@ -155,7 +157,7 @@ def _draft(source: Source, draft_id: str, recipe: Recipe, section: Section) -> P
         name = derive_name(source.header.value("name")) or name
         description = source.header.value("description") or description
     text = with_field(with_field("---\nname:\ndescription:\n---\n\n", "name", name), "description", description)
-    skill = with_converted(Skill(Path(name), text), converted(source, recipe, section))
+    skill = with_converted(Skill(Path(name), text), convert_section(source, recipe, section))
     return ProposedSkill(draft_id, title, skill, takes_tables=not grids)
 
 
@@ -173,4 +175,4 @@ def add_converted(skill: Skill, source: Source, plan: ImportPlan, target: Target
     other = source.keys_among(plan.other)
     if not (source.version(other).parts or source.version(other).grids):
         raise StudioError(f"Everything in {source.path.name} is hidden or left out, so there is nothing to add.")
-    return with_reference(skill, source, other, room_in(target))
+    return with_source_as_reference(skill, source, other, room_in(target))

@@ -45,7 +45,7 @@ def earlier_readings(sources: Sequence[Source], skills: Iterable[Skill]) -> froz
     return frozenset(question.id for source in sources for question in source.questions if question.id in chosen)
 
 
-def parts_made_from(skill: Skill) -> set[tuple[object, ...]]:
+def source_parts(skill: Skill) -> set[tuple[object, ...]]:
     """Equal for two skills that are the same chapter, or the same sheets, of the same file."""
     own = (origin for origin in usable_origins(skill) if origin.recipe.role is Role.INSTRUCTIONS)
     return {(origin.path, origin.recipe.section, origin.recipe.sheets) for origin in own}

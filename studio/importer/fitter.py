@@ -6,7 +6,7 @@ from itertools import groupby
 from studio.documents.model.inline import escaped_words
 from studio.documents.model.renderer import RenderedBlock, joined
 from studio.documents.text import estimated_tokens, utf16_length
-from studio.importer.sections import topic_of, words_of
+from studio.importer.splits import topic_of, words_of
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE
 from studio.skill.names import derive_name

@@ -7,8 +7,8 @@ from studio.documents.model.grids import Grid
 from studio.documents.model.inline import escaped_words
 from studio.documents.model.renderer import RenderedBlock, joined
 from studio.importer.fitter import Files, fitted, under, weight
-from studio.importer.sections import Section, title_and_rest
 from studio.importer.sources import Source
+from studio.importer.splits import Section, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
@@ -27,7 +27,7 @@ def grids_for(source: Source, recipe: Recipe) -> list[Grid]:
     return [grid for grid in source.version(recipe.other).grids if not recipe.sheets or grid.name in recipe.sheets]
 
 
-def converted(source: Source, recipe: Recipe, section: Section, taken: Collection[str] = ()) -> Origin:
+def convert_section(source: Source, recipe: Recipe, section: Section, taken: Collection[str] = ()) -> Origin:
     """`taken` are the paths that the skill already uses for something else."""
     files, title = Files(taken), title_of(source, recipe)
     margins = source.version(recipe.other).margins
@@ -81,8 +81,10 @@ def with_appended(skill: Skill, markdown: str) -> Skill:
     return skill.with_text(with_body(skill.text, skill.body + gap + markdown))
 
 
-def with_reference(skill: Skill, source: Source, other: Sequence[str], room: int, sheets: Sequence[str] = ()) -> Skill:
+def with_source_as_reference(
+    skill: Skill, source: Source, other: Sequence[str], room: int, sheets: Sequence[str] = ()
+) -> Skill:
     left = max(room * 9 // 8 - weight(skill.text), 0)  # Into half of what was kept spare.
     recipe = Recipe(Role.REFERENCE, left, tuple(other), sheets=tuple(sheets))
     whole = Section("", "", tuple(title_and_rest(source.version(other).parts)[1]))
-    return with_converted(skill, converted(source, recipe, whole, skill.files_by_path))
+    return with_converted(skill, convert_section(source, recipe, whole, skill.files_by_path))

@@ -9,9 +9,9 @@ from studio.documents.converter import LARGEST_FILE
 from studio.documents.merge import Clash, merge
 from studio.errors import StudioError
 from studio.importer.notes import Note
-from studio.importer.recipes import converted
-from studio.importer.sections import Section, found_again, places_in, sections, title_and_rest
+from studio.importer.recipes import convert_section
 from studio.importer.sources import Source
+from studio.importer.splits import Section, match_split_points, sections, split_points, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.source_record import ORIGIN_FILE, Origin, Recipe, origins_of, with_origins
@@ -71,7 +71,7 @@ def prepare_update(skill: Skill, origin: Origin, source: Source, other: Iterable
     recipe = replace(origin.recipe, other=tuple(key for key in keys if key in asked))
     recipe, section, notes = _same_section(source, _same_sheets(source, recipe))
     homes = _homes(skill, origin)
-    new = converted(source, recipe, section, skill.files_by_path.keys() - origin.baseline.keys())
+    new = convert_section(source, recipe, section, skill.files_by_path.keys() - origin.baseline.keys())
     earlier = _earlier_paths(origin.baseline, new.baseline)
     differences = []
     merged: dict[str, list[str | Clash]] = {}
@@ -106,8 +106,8 @@ def _same_sheets(source: Source, recipe: Recipe) -> Recipe:
 def _same_section(source: Source, recipe: Recipe) -> tuple[Recipe, Section, list[Note]]:
     """A new chapter belongs to no skill yet, rather than to the one that happens to come before it."""
     parts = title_and_rest(source.version(recipe.other).parts)[1]
-    places = places_in(parts)
-    known = found_again([*recipe.splits, *recipe.passed_over], places)
+    places = split_points(parts)
+    known = match_split_points([*recipe.splits, *recipe.passed_over], places)
     splits = [known[key] for key in recipe.splits if key in known]
     passed_over = [known[key] for key in recipe.passed_over if key in known]
     chapter_levels = {place.level for place in splits} - {place.level for place in passed_over} - {0}

@@ -34,10 +34,6 @@ class Draft:
         return self.skill is not self.saved and self.skill != self.saved
 
     @property
-    def can_undo(self) -> bool:
-        return bool(self._done)
-
-    @property
     def can_redo(self) -> bool:
         return bool(self._undone)
 

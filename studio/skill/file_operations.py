@@ -22,7 +22,7 @@ PICTURE_TYPES = frozenset({"png", "jpg", "jpeg", "gif", "bmp", "svg", "webp"})
 _TEMPLATE_TYPES = frozenset({"dotx", "potx", "xltx", "ttf", "otf", "css"})
 
 
-def home_of(file_name: str) -> str:
+def usual_path(file_name: str) -> str:
     """Where a new file belongs in a skill."""
     suffix = PurePosixPath(file_name).suffix[1:].lower()
     folder = (
@@ -33,7 +33,7 @@ def home_of(file_name: str) -> str:
 
 def with_file_added(skill: Skill, file_name: str, data: bytes) -> tuple[Skill, str]:
     """Also returns where the file went. It never replaces another, and the same file twice is kept once."""
-    path = home_of(f"copy-of-{file_name}" if main_file_among([file_name]) else file_name)
+    path = usual_path(f"copy-of-{file_name}" if main_file_among([file_name]) else file_name)
     _check_path(path)
     if path in skill.files_by_path and skill.files_by_path[path].read() == data:
         return skill, path

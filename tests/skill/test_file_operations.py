@@ -2,10 +2,10 @@ import pytest
 
 from studio.errors import StudioError
 from studio.skill.file_operations import with_file_added, with_files_moved
+from studio.skill.fitter import with_section_moved
 from studio.skill.mentions import mentions
 from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
-from studio.skill.sections import with_section_moved
 from tests.support.skills import tree, write_skill
 
 

@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from studio.errors import StudioError
-from studio.skill.fitter import Size, made_to_fit, propose
+from studio.skill.fitter import Size, made_to_fit, propose, with_parts_moved
 from studio.skill.model import Skill
-from studio.skill.sections import with_parts_moved
 from tests.support.findings import found, made
 
 LIMIT = Size(characters=19_999)

@@ -194,7 +194,7 @@ def test_a_file_added_by_mistake_is_erased_for_good(app, example, tmp_path):
     app.click("Erase")
     app.click("Erase")
     assert not any(secret[100:200] in data for data in [*tree(History().path.parent).values(), *tree(example).values()])
-    assert not app.session.current.can_undo
+    assert app.session.current.undo() is None
 
 
 def test_an_unexpected_error_saves_logs_and_speaks_plainly(app, example):

@@ -56,4 +56,4 @@ def test_a_failure_is_explained_and_a_slow_model_can_be_cancelled(launch, tmp_pa
     app.window.commands["draft-it"].trigger()
     app.wait(lambda: len(server.requests) == 2)
     app.click("Cancel")
-    assert (app.front, app.session.current.can_undo) == (app.window, False)
+    assert (app.front, app.session.current.undo()) == (app.window, None)

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QMenu
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatting import insert_link, web_address
 from studio.errors import StudioError
+from studio.skill.fitter import section_at, with_section_moved
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
-from studio.skill.sections import section_at, with_section_moved
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext

@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QWidget
 from studio.checks.finding import Fix
 from studio.progress import Progress
 from studio.skill.changes import changed_paths
-from studio.skill.fitter import Proposal
+from studio.skill.fitter import Excerpt, Proposal, with_parts_moved
 from studio.skill.model import Skill
-from studio.skill.sections import Excerpt, with_parts_moved
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.compare_dialog import compare
 from studio.ui.dialogs.file_pickers import pick_files

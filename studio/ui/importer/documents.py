@@ -9,7 +9,15 @@ from PySide6.QtWidgets import QWidget
 
 from studio.documents.model.blocks import ImportQuestion
 from studio.errors import StudioError
-from studio.importer.decisions import Decisions, ImportPreview, Pages, Spot, first_difference, outcome_of, pages_of
+from studio.importer.decisions import (
+    Decisions,
+    ImportPreview,
+    PagePosition,
+    Pages,
+    first_difference,
+    pages_of,
+    preview_import,
+)
 from studio.importer.drafts import ImportPlan, add_converted, suggest_plan
 from studio.importer.editions import earlier_readings
 from studio.importer.sources import Source, read_source
@@ -62,7 +70,7 @@ def make_skills(window: "MainWindow", paths: Sequence[Path]) -> None:
         sources, problems = _read(paths, progress)
         progress("Drafting the skills", 0, 0)
         decisions = Decisions(earlier_readings(sources, skills), suggest_plan(sources, target).splits)
-        first = outcome_of(sources, decisions, target)
+        first = preview_import(sources, decisions, target)
         return sources, first, problems
 
     def show(sources: list[Source], first: ImportPreview, problems: str) -> None:
@@ -141,14 +149,14 @@ class AddDialog(LargeDialog):
             after = added(reading)
             return {"": pages_of(after, sorted(changed_files(before, after)))}
 
-        def work() -> tuple[Pages, Spot | None]:
+        def work() -> tuple[Pages, PagePosition | None]:
             now = pages(other)
             try:
                 return now[""], first_difference(now, pages(other ^ {question.id})) if question else None
             except StudioError:  # The other reading leaves nothing.
                 return now[""], None
 
-        def show(shown: Pages, spot: Spot | None) -> None:
+        def show(shown: Pages, spot: PagePosition | None) -> None:
             self.reader.show_pages(shown)
             if spot and question:
                 self.reader.go_to(spot.path, spot.offset, self.questions.words_for(question))

@@ -13,16 +13,16 @@ from studio.errors import StudioError
 from studio.importer.decisions import (
     Decisions,
     ImportPreview,
-    Spot,
-    TextEdit,
-    TextEditError,
+    PagePosition,
+    TypedFieldError,
+    TypedFields,
     first_difference,
-    outcome_of,
+    preview_import,
     toggled,
-    worded,
+    with_typed_fields,
 )
 from studio.importer.drafts import ProposedSkill
-from studio.importer.editions import parts_made_from
+from studio.importer.editions import source_parts
 from studio.importer.sources import Source
 from studio.skill.model import Skill
 from studio.skill.names import derive_name
@@ -48,7 +48,7 @@ class DraftPanel(QFrame):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.typed: dict[str, TextEdit] = {}
+        self.typed: dict[str, TypedFields] = {}
         self.draft_id = ""
         self.name, self._saved_as = line_edit("Name"), label(role="hint")
         self.description = GrowingText(DESCRIPTION_LABEL, lines=(2, 4))
@@ -66,7 +66,7 @@ class DraftPanel(QFrame):
 
     def show_draft(self, outcome: ImportPreview, draft: ProposedSkill | None) -> None:
         afresh, self.draft_id = not draft or draft.id != self.draft_id, draft.id if draft else ""
-        suggested = TextEdit(draft.skill.name, draft.skill.description) if draft else TextEdit("", "")
+        suggested = TypedFields(draft.skill.name, draft.skill.description) if draft else TypedFields("", "")
         name, description = self.typed.get(self.draft_id, suggested)
         self.setEnabled(bool(draft))
         self._showing = True
@@ -93,7 +93,7 @@ class DraftPanel(QFrame):
 
     def _store(self) -> None:
         if not self._showing:
-            self.typed[self.draft_id] = TextEdit(self.name.text(), self.description.text())
+            self.typed[self.draft_id] = TypedFields(self.name.text(), self.description.text())
             self._hint_name()
             self.reworded.emit()
 
@@ -118,7 +118,7 @@ class ReviewDialog(LargeDialog):
         )
         self._sources, self._target, self._outcome = sources, target_in(window), first
         self._others = sum(skill.choices.ticked for skill in skills_in(window))
-        self._made = {part for skill in skills_in(window) for part in parts_made_from(skill)}
+        self._made = {part for skill in skills_in(window) for part in source_parts(skill)}
         self._decisions = Decisions(first.plan.other, first.plan.splits)
         self._ticks: dict[str, bool] = {}
         """Of drafts, where the author has said."""
@@ -165,8 +165,8 @@ class ReviewDialog(LargeDialog):
         self._decisions = decisions = replace(self._decisions, **changes)  # type: ignore[arg-type]
         sources, target, before, preferred = self._sources, self._target, self._outcome, self.panel.draft_id
 
-        def work() -> tuple[ImportPreview, Spot | None]:
-            after = outcome_of(sources, decisions, target)
+        def work() -> tuple[ImportPreview, PagePosition | None]:
+            after = preview_import(sources, decisions, target)
             return after, first_difference(after.pages, before.pages, preferred) if question else None
 
         self.live.refresh(work, lambda result: self._show(*result, question))
@@ -177,13 +177,15 @@ class ReviewDialog(LargeDialog):
         flipped = replace(decisions, other=decisions.other ^ {question.id})
         shown = None if self.live.busy else self._outcome
 
-        def work() -> tuple[ImportPreview, Spot | None]:
-            now = shown or outcome_of(sources, decisions, target)
-            return now, first_difference(now.pages, outcome_of(sources, flipped, target).pages, preferred)
+        def work() -> tuple[ImportPreview, PagePosition | None]:
+            now = shown or preview_import(sources, decisions, target)
+            return now, first_difference(now.pages, preview_import(sources, flipped, target).pages, preferred)
 
         self.live.refresh(work, lambda result: self._show(*result, question))
 
-    def _show(self, outcome: ImportPreview, spot: Spot | None = None, question: ImportQuestion | None = None) -> None:
+    def _show(
+        self, outcome: ImportPreview, spot: PagePosition | None = None, question: ImportQuestion | None = None
+    ) -> None:
         self._outcome, splits = outcome, outcome.review.splits
         several = len({split.source for split in splits}) > 1
         self.splits.show_entries(
@@ -205,7 +207,7 @@ class ReviewDialog(LargeDialog):
             self.panel.reader.go_to(spot.path, spot.offset, self.questions.words_for(question))
 
     def _exists(self, draft: ProposedSkill) -> bool:
-        return bool(self._made and self._made & parts_made_from(draft.skill))
+        return bool(self._made and self._made & source_parts(draft.skill))
 
     def _is_ticked(self, draft: ProposedSkill) -> bool:
         """A second copy of a chapter would come to contradict the first."""
@@ -244,17 +246,19 @@ class ReviewDialog(LargeDialog):
 
     def _write(self) -> None:
         typed = dict(self.panel.typed)
-        latest = partial(outcome_of, self._sources, self._decisions, self._target)
+        latest = partial(preview_import, self._sources, self._decisions, self._target)
         shown = None if self.live.busy else self._outcome
 
         def make() -> list[Skill]:
-            return worded([draft for draft in (shown or latest()).review.drafts if self._is_ticked(draft)], typed)
+            return with_typed_fields(
+                [draft for draft in (shown or latest()).review.drafts if self._is_ticked(draft)], typed
+            )
 
         self._destination.write(make, failed=self._refuse)
 
     def _refuse(self, error: StudioError) -> None:
         self.show_problem(error)
-        if isinstance(error, TextEditError):
+        if isinstance(error, TypedFieldError):
             self.drafts.go_to(error.draft)
 
 

@@ -51,7 +51,9 @@ def test_form_and_source_stay_in_step_and_share_one_undo(app):
     assert app.bench.write.form.description.text() == 'Use when: "asked" #1 😀 twice'
     app.press("Ctrl+Z")
     assert app.bench.write.form.description.text() == 'Use when: "asked" #1 😀'
-    while app.session.current.can_undo:
+    before = None
+    while app.session.skill is not before:
+        before = app.session.skill
         app.press("Ctrl+Z")
     assert app.session.skill.text == original
     app.press("Ctrl+Y")

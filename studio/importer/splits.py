@@ -69,7 +69,7 @@ def title_and_rest(parts: Sequence[RenderedBlock]) -> tuple[str, Sequence[Render
     return "", parts
 
 
-def places_in(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
+def split_points(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
     levels = [0, *sorted({part.heading for part in parts} - {0})]
     seen: Counter[str] = Counter()
     places = []
@@ -81,7 +81,7 @@ def places_in(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
     return places
 
 
-def found_again(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, SplitPoint]:
+def match_split_points(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, SplitPoint]:
     """The place for each key, also where its heading has since been reworded a little."""
     free, keys = {place.id: place for place in places}, list(keys)
     found = {key: free.pop(key) for key in keys if key in free}
@@ -93,7 +93,7 @@ def found_again(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, 
 
 def suggested_splits(parts: Sequence[RenderedBlock], room: int) -> list[SplitPoint]:
     """The chapters of a document that is too long for one skill, if each is a subject and one agent can hold them."""
-    places = places_in(parts)
+    places = split_points(parts)
     chapters = [place for place in places if place.level == 1] or places
     subjects = [place for place in chapters if not is_generic(place.title)]
     is_long = sum(len(part.markdown) for part in parts) > room
