@@ -41,7 +41,7 @@ def document_text(name: str, data: bytes, target: Target) -> str | None:
     return as_text(name, data)
 
 
-def for_the_model(attachment: Attachment, target: Target, most_tokens: int) -> tuple[str, str | None]:
+def attachment_prompt(attachment: Attachment, target: Target, most_tokens: int) -> tuple[str, str | None]:
     """What the model is told about it, and a note for the author if that leaves out the content."""
     name, data = attachment.name, attachment.data
     text = document_text(name, data, target)

@@ -8,9 +8,9 @@ from agent_framework import Message
 from studio.agent.clients import connect
 from studio.agent.errors import NoAnswerError, ToolsRefusedError
 from studio.agent.models import BUILT_IN, LocalModel, Model
-from studio.agent.setup import gather
-from studio.agent.skill_choice import first_decision
-from studio.agent.stage import Stage
+from studio.agent.provider import StagingFolder
+from studio.agent.setup import gather_packages
+from studio.agent.skill_choice import skills_called_first
 from studio.resources import RESOURCES
 from studio.targets import load_target
 
@@ -55,11 +55,11 @@ async def calibrate(model: Model) -> Calibration:
 
 async def _loads_skills(model: Model) -> bool:
     target = load_target("agent-framework")
-    with closing(Stage()) as stage, suppress(NoAnswerError, ToolsRefusedError):
-        provider = stage.provider(gather([], [RESOURCES / "example"], target), target)
+    with closing(StagingFolder()) as stage, suppress(NoAnswerError, ToolsRefusedError):
+        provider = stage.provider(gather_packages([], [RESOURCES / "example"], target), target)
         async with connect(model) as connection:
             for question, skill in _TRIALS.items():
-                if skill not in await first_decision(connection, provider, question):
+                if skill not in await skills_called_first(connection, provider, question):
                     return False
             return True
     return False

@@ -10,19 +10,17 @@ from typing import Any
 
 from agent_framework import Agent, Content, Message, SkillsProvider, ToolApprovalMiddleware
 
-from studio.agent.attachments import Attachment, for_the_model
+from studio.agent.attachments import Attachment, attachment_prompt
 from studio.agent.chat_log import ChatFile, ChatLog
 from studio.agent.clients import Connection, connect
 from studio.agent.engine import CONTEXT_TOKENS
-from studio.agent.guided_mode import Guide, warm
+from studio.agent.guided_mode import GuidedMode, preload_prompts
 from studio.agent.models import LocalModel
-from studio.agent.provider_prompt import advertised
+from studio.agent.provider import AgentView, StagingFolder, advertised_skills, view_of
 from studio.agent.setup import Setup, content_hash, hold_back_if_private, shipped_digests
-from studio.agent.stage import Stage
 from studio.agent.steps import LOAD, READ, Listener, Reply, Step
-from studio.agent.tools import Tools
+from studio.agent.tools import SkillTools
 from studio.agent.turn import Turn
-from studio.agent.view import AgentView, view_of
 from studio.errors import StudioError
 from studio.package import Package
 from studio.skill.model import SKILL_FILE
@@ -104,7 +102,7 @@ class Chat:
     def __init__(self, trace: ChatLog | None = None) -> None:
         self.exchanges: tuple[Exchange, ...] = ()
         self._trace = trace
-        self._stage = Stage()
+        self._stage = StagingFolder()
         self._staging = threading.Lock()
 
     async def ask(
@@ -132,7 +130,7 @@ class Chat:
                 view = await asyncio.to_thread(self._view, setup, focus)
                 if setup.model.guided:
                     loaded = view.skill.loaded if view.skill else None
-                    await warm(connection, advertised(view.advertisement), setup.instructions, loaded)
+                    await preload_prompts(connection, advertised_skills(view.advertisement), setup.instructions, loaded)
 
     def _view(self, setup: Setup, focus: Package | None = None) -> AgentView:
         with self._staging:
@@ -158,17 +156,17 @@ class Chat:
         self.exchanges = (*run.earlier, exchange)
         return reply
 
-    def _prepare(self, run: _Run) -> tuple[AgentView, Tools, SkillsProvider]:
+    def _prepare(self, run: _Run) -> tuple[AgentView, SkillTools, SkillsProvider]:
         setup, view = run.setup, self._view(run.setup)
         run.offered = view.offered
         run.hashes = {package.name: content_hash(package) for package in view.offered}
         run.turn.notes += [f"Left out {omission.name}: {omission.reason}" for omission in view.omitted]
         most_tokens = CONTEXT_TOKENS // 3 if isinstance(setup.model, LocalModel) else _MOST_ATTACHED_TOKENS
         for attachment in run.attachments:
-            shown, note = for_the_model(attachment, setup.target, most_tokens)
+            shown, note = attachment_prompt(attachment, setup.target, most_tokens)
             run.shown.append(shown)
             run.turn.notes += [note] if note else []
-        tools = Tools(view.offered, attached_files(run.earlier, run.attachments), run.turn.listener.on_status)
+        tools = SkillTools(view.offered, attached_files(run.earlier, run.attachments), run.turn.listener.on_status)
         with self._staging:
             return view, tools, self._stage.provider(view.offered, setup.target, tools.run)
 
@@ -196,12 +194,12 @@ def _turn(listener: Listener, setup: Setup) -> Turn:
     return Turn(listener, setup.model.guided)
 
 
-def _agent(connection: Connection, run: _Run, view: AgentView, tools: Tools, provider: SkillsProvider) -> Agent:
+def _agent(connection: Connection, run: _Run, view: AgentView, tools: SkillTools, provider: SkillsProvider) -> Agent:
     automatic = [] if run.setup.ask_for_all else [SkillsProvider.read_only_tools_auto_approval_rule]
     middleware: list[Any] = [ToolApprovalMiddleware(auto_approval_rules=automatic), tools]
     if run.setup.model.guided:
-        skills = advertised(view.advertisement)
-        middleware.append(Guide(connection, skills, run.setup.instructions, tools, run.turn))
+        skills = advertised_skills(view.advertisement)
+        middleware.append(GuidedMode(connection, skills, run.setup.instructions, tools, run.turn))
     return Agent(
         connection.client,
         run.setup.instructions or None,

@@ -5,17 +5,44 @@ import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import openai
 from agent_framework import BaseChatClient, ChatContext, ChatMiddleware, ChatResponse
 from agent_framework.openai import OpenAIChatCompletionClient
+from azure.core.exceptions import AzureError
+from azure.identity import (
+    AzureCliCredential,
+    ChainedTokenCredential,
+    InteractiveBrowserCredential,
+    get_bearer_token_provider,
+)
 
 from studio.agent.engine import engine_for
-from studio.agent.errors import explain
+from studio.agent.errors import model_failure
 from studio.agent.models import Endpoint, LocalModel, Model
 from studio.agent.presets import ANTHROPIC, FOUNDRY_LOCAL, OPENAI
 from studio.errors import StudioError
+
+_SCOPE = "https://ai.azure.com/.default"
+_SECONDS_TO_SIGN_IN = 120
+
+
+@cache
+def _token_provider() -> Callable[[], str]:
+    """Not the default chain, which probes the network for a managed identity that a laptop never has."""
+    chain = ChainedTokenCredential(AzureCliCredential(), InteractiveBrowserCredential(timeout=_SECONDS_TO_SIGN_IN))
+    return get_bearer_token_provider(chain, _SCOPE)
+
+
+async def _entra_token() -> str:
+    """From the Azure CLI if that is signed in, else through the browser."""
+    try:
+        return await asyncio.to_thread(_token_provider())
+    except AzureError as error:
+        raise StudioError("Signing in did not finish. Try again with your work account, or use a key.") from error
+
 
 _TIMEOUT = openai.Timeout(300, connect=10)
 _MOST_ANTHROPIC_TOKENS = 8192  # It needs a limit, and the framework's own is 1,024.
@@ -68,7 +95,7 @@ async def connect(model: Model) -> AsyncIterator[Connection]:
         except StudioError:
             raise
         except Exception as error:
-            if failure := explain(error, model, connection.key):
+            if failure := model_failure(error, model, connection.key):
                 raise failure from error
             raise
 
@@ -97,9 +124,7 @@ async def _to_engine(model: LocalModel) -> Connection:
 
 async def _to_endpoint(endpoint: Endpoint) -> Connection:
     if endpoint.sign_in:
-        from studio.agent.sign_in import access_token
-
-        key = await access_token()
+        key = await _entra_token()
     else:
         key = await asyncio.to_thread(endpoint.find_key)  # The keyring may wait for the user to unlock it.
     if not key.isascii() or not key.isprintable():

@@ -38,7 +38,7 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def explain(error: Exception, model: Model, key: str) -> StudioError | None:
+def model_failure(error: Exception, model: Model, key: str) -> StudioError | None:
     """The error to show in its place, or None if the failure is not the model's."""
     chain = list(causes(error))
     # OpenAI's and Anthropic's errors share their attributes.

@@ -18,11 +18,11 @@ from agent_framework import (
 )
 
 from studio.agent.clients import Connection
-from studio.agent.provider_prompt import listed_in, without_lists
+from studio.agent.provider import listed_in, without_lists
 from studio.agent.skill_choice import choose_skill, engine_prompt
 from studio.agent.steps import LOAD, READ, RUN, Step
-from studio.agent.structured_output import as_plain_text, fill_in, pick, unclear_reply
-from studio.agent.tools import Tools
+from studio.agent.structured_output import ask_for_option, ask_for_value, unclear_reply, without_control_tokens
+from studio.agent.tools import SkillTools
 from studio.agent.turn import Turn
 from studio.wording import shortened
 
@@ -34,11 +34,11 @@ _MOST_TRIES_OF_A_SCRIPT = 2
 _MOST_SCRIPT_CHARACTERS = 3000
 
 
-class Guide(ChatMiddleware):
+class GuidedMode(ChatMiddleware):
     """Serves one turn."""
 
     def __init__(
-        self, connection: Connection, skills: Mapping[str, str], instructions: str, tools: Tools, turn: Turn
+        self, connection: Connection, skills: Mapping[str, str], instructions: str, tools: SkillTools, turn: Turn
     ) -> None:
         self._connection, self._skills, self._instructions = connection, skills, instructions
         self._tools, self._turn = tools, turn
@@ -87,7 +87,7 @@ class Guide(ChatMiddleware):
 
     async def _pick(self, offers: Mapping[str, Step], otherwise: str, condition: str) -> Step | None:
         request = _step_request(offers, f"{otherwise} (only if {condition})")
-        return offers.get(await pick(self._connection, self._prompt(request), "next", [*offers, otherwise]))
+        return offers.get(await ask_for_option(self._connection, self._prompt(request), "next", [*offers, otherwise]))
 
     def _offers(self) -> dict[str, Step]:
         """What the provider listed with the skill, less what has been done or refused."""
@@ -117,7 +117,7 @@ class Guide(ChatMiddleware):
             ' {"args": [...]}, with each option and each value as a string of its own.'
         )
         schema = {"type": "array", "items": {"type": "string"}}
-        args = await fill_in(self._connection, self._prompt(request), "args", schema)
+        args = await ask_for_value(self._connection, self._prompt(request), "args", schema)
         if not isinstance(args, list):
             raise unclear_reply(self._connection)
         if step.subject in args[:2]:  # It wrote the whole command, as `python NAME ...`.
@@ -140,7 +140,7 @@ class Guide(ChatMiddleware):
             *((message.role, "\n\n".join(part.text or "" for part in message.contents)) for message in earlier),
             ("user", "\n\n".join([*(part.text or "" for part in last.contents), *found, request]).strip()),
         ]
-        return [Message(role, [as_plain_text(text)]) for role, text in turns if text]
+        return [Message(role, [without_control_tokens(text)]) for role, text in turns if text]
 
 
 def _system_text(instructions: str, loaded: str | None) -> str:
@@ -170,9 +170,14 @@ def _calling(step: Step) -> ResponseStream[ChatResponseUpdate, ChatResponse[Any]
     return ResponseStream(updates(), finalizer=ChatResponse.from_updates)
 
 
-async def warm(connection: Connection, skills: Mapping[str, str], instructions: str, loaded: str | None) -> None:
+async def preload_prompts(
+    connection: Connection, skills: Mapping[str, str], instructions: str, loaded: str | None
+) -> None:
     """Has the engine read the starts of the prompts that the next message will need."""
     await choose_skill(connection, skills, "")
     if loaded:
-        opening = [Message("system", [as_plain_text(_system_text(instructions, loaded))]), Message("user", [""])]
+        opening = [
+            Message("system", [without_control_tokens(_system_text(instructions, loaded))]),
+            Message("user", [""]),
+        ]
         await connection.ask_engine("/completion", prompt=await engine_prompt(connection, opening), n_predict=1)

@@ -95,22 +95,22 @@ def definition(package: Package) -> str:
 
 
 if TYPE_CHECKING:
-    from studio.agent.view import AgentView
+    from studio.agent.provider import AgentView
 
 
 @dataclass(frozen=True)
 class PromptFormat:
     title: str
     text: Callable[["AgentView"], str]
-    standing: Callable[["AgentView"], str]
+    every_request: Callable[["AgentView"], str]
     """All that goes with every request, whether or not a skill is used."""
     loaded: Callable[[Package], str] | None = None
     """What loading a skill gives. None where that is the provider's own answer, `AgentView.skill`."""
     remarks: Callable[["AgentView"], list[str]] = lambda view: []
     """Where this kind of agent gets something other than what the author wrote."""
 
-    def standing_tokens(self, view: "AgentView") -> int:
-        return estimated_tokens(self.standing(view))
+    def tokens_per_request(self, view: "AgentView") -> int:
+        return estimated_tokens(self.every_request(view))
 
 
 def pasted_tokens(view: "AgentView") -> int:

@@ -49,7 +49,7 @@ def hold_back_if_private(setup: Setup) -> None:
             raise HeldBackError(items, setup.model)
 
 
-def gather(skills: Sequence[Skill], more_folders: Sequence[Path], target: Target) -> list[Package]:
+def gather_packages(skills: Sequence[Skill], more_folders: Sequence[Path], target: Target) -> list[Package]:
     """The chosen skills, then the ticked ones of each further folder in turn."""
     by_folder = {skill.folder: skill for skill in skills}
     for folder in more_folders:

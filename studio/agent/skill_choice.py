@@ -11,7 +11,7 @@ from studio.agent.clients import Connection
 from studio.agent.errors import NoAnswerError
 from studio.agent.models import LocalModel
 from studio.agent.steps import without_thinking
-from studio.agent.structured_output import as_plain_text, pick
+from studio.agent.structured_output import ask_for_option, without_control_tokens
 from studio.agent.turn import step_of
 from studio.errors import StudioError
 from studio.wording import shortened
@@ -20,7 +20,7 @@ from studio.wording import shortened
 _LONGEST_PREAMBLE = 400
 
 
-async def first_decision(
+async def skills_called_first(
     connection: Connection, provider: SkillsProvider, message: str, instructions: str = ""
 ) -> list[str]:
     """The names in its first calls, which may be invented. The provider's tools wait for approval, so none runs."""
@@ -77,7 +77,7 @@ async def choose_skill(
         prompt = await engine_prompt(connection, [Message("user", [request])]) + _LEAD_IN
         chances = await _chances(connection, prompt, "", list(options), 1)
     else:
-        picked = await pick(connection, [Message("user", [request])], "skill", list(options))
+        picked = await ask_for_option(connection, [Message("user", [request])], "skill", list(options))
         chances = {name: float(name == picked) for name in options}
     return Choice({None if name == nothing else name: chances[name] for name in options})
 
@@ -85,7 +85,7 @@ async def choose_skill(
 def _request(options: Mapping[str, str], message: str, earlier: Sequence[str]) -> str:
     listed = "".join(f"**{name}**: {description}\n\n" for name, description in options.items())
     before = "".join(f'Earlier message: "{shortened(text, 300)}"\n' for text in earlier)
-    return as_plain_text(
+    return without_control_tokens(
         f"An assistant at work has these skills.\n\n{listed}Which one fits the message below best?\n\n"
         f'{before}Message: "{message}"'
     )

@@ -15,9 +15,9 @@ from studio.errors import StudioError
 _MOST_LOCAL_TOKENS = 600
 
 
-async def fill_in(connection: Connection, messages: Sequence[Message], name: str, schema: dict[str, Any]) -> Any:
+async def ask_for_value(connection: Connection, messages: Sequence[Message], name: str, schema: dict[str, Any]) -> Any:
     """One value, which fits `schema` if the server heeds that."""
-    options: Any = {**connection.options, "response_format": object_of({name: schema})}
+    options: Any = {**connection.options, "response_format": object_schema({name: schema})}
     if isinstance(connection.model, LocalModel):
         options["max_tokens"] = _MOST_LOCAL_TOKENS
     response = await connection.client.get_response(messages, stream=True, options=options).get_final_response()
@@ -28,19 +28,19 @@ async def fill_in(connection: Connection, messages: Sequence[Message], name: str
         raise unclear_reply(connection) from error
 
 
-async def pick(connection: Connection, messages: Sequence[Message], what: str, options: Sequence[str]) -> str:
-    picked = await fill_in(connection, messages, what, {"type": "string", "enum": list(options)})
+async def ask_for_option(connection: Connection, messages: Sequence[Message], what: str, options: Sequence[str]) -> str:
+    picked = await ask_for_value(connection, messages, what, {"type": "string", "enum": list(options)})
     if picked not in options:
         raise unclear_reply(connection)
     return str(picked)
 
 
-def object_of(fields: Mapping[str, Any]) -> dict[str, Any]:
+def object_schema(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The schema of an object with exactly these fields."""
     return {"type": "object", "properties": dict(fields), "required": list(fields), "additionalProperties": False}
 
 
-def as_plain_text(text: str) -> str:
+def without_control_tokens(text: str) -> str:
     """llama.cpp would take `<|im_end|>` and the like in a skill or a message for the end of a turn."""
     return text.replace("<|", "<\u200b|")
 
@@ -49,14 +49,14 @@ def unclear_reply(connection: Connection) -> StudioError:
     return StudioError(f"{connection.model.title} did not reply as it was asked. Try again, or choose another model.")
 
 
-async def fill_in_texts(
+async def ask_for_texts(
     connection: Connection, request: str, name: str, fields: Mapping[str, list[str] | None]
 ) -> dict[str, str]:
     """A text for each field, in order: one of the field's options, if it has any."""
     properties = {key: {"type": "string"} | ({"enum": options} if options else {}) for key, options in fields.items()}
     shape = ", ".join(f'"{key}": "..."' for key in fields)
-    asked = as_plain_text(f'{request}\n\nReply in JSON, as {{"{name}": {{{shape}}}}}.')
-    filled: Any = await fill_in(connection, [Message("user", [asked])], name, object_of(properties))
+    asked = without_control_tokens(f'{request}\n\nReply in JSON, as {{"{name}": {{{shape}}}}}.')
+    filled: Any = await ask_for_value(connection, [Message("user", [asked])], name, object_schema(properties))
     if not isinstance(filled, dict) or not all(_fits(filled.get(key), options) for key, options in fields.items()):
         raise unclear_reply(connection)
     return {key: whole_characters(filled[key]).strip() for key in fields}

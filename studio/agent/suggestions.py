@@ -10,7 +10,7 @@ from agent_framework import Message
 from studio.agent.clients import connect
 from studio.agent.models import LocalModel
 from studio.agent.setup import Setup, hold_back_if_private
-from studio.agent.structured_output import as_plain_text, fill_in, object_of
+from studio.agent.structured_output import ask_for_value, object_schema, without_control_tokens
 from studio.checks.standard import LONGEST
 from studio.documents.model.inline import escaped, with_safe_line_starts
 from studio.errors import StudioError
@@ -158,9 +158,9 @@ async def _ask(setup: Setup, task: str, form: Mapping[str, str], lists: Mapping[
         f"- {key}: {f'up to {lists[key]} short entries: ' if key in lists else ''}{form[key]}" for key in form
     )
     about = _about(setup.packages[0], _MOST_READ_HERE if is_local else _MOST_READ_ELSEWHERE)
-    request = as_plain_text(f"{about}\n\n{task} {_ONLY_FACTS} Reply in JSON, with:\n{wanted}")
+    request = without_control_tokens(f"{about}\n\n{task} {_ONLY_FACTS} Reply in JSON, with:\n{wanted}")
     async with connect(setup.model) as connection:
-        reply = await fill_in(connection, [Message("user", [request])], "draft", object_of(fields))
+        reply = await ask_for_value(connection, [Message("user", [request])], "draft", object_schema(fields))
     return reply if isinstance(reply, dict) else {}
 
 

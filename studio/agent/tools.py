@@ -16,7 +16,7 @@ from studio.package.content import shipped_content
 from studio.skill.model import SkillFile
 
 
-class Tools(FunctionMiddleware):
+class SkillTools(FunctionMiddleware):
     def __init__(
         self, packages: Sequence[Package], attachments: Mapping[str, bytes], on_status: Callable[[str], None]
     ) -> None:

@@ -9,7 +9,7 @@ from agent_framework import Agent, AgentSession, Content, Message
 from studio.agent.clients import Usage
 from studio.agent.errors import NoAnswerError
 from studio.agent.steps import AUTOMATIC, Listener, Reply, Step, without_thinking
-from studio.agent.tools import Tools
+from studio.agent.tools import SkillTools
 from studio.errors import StudioError
 
 _LIBRARY_GAVE_UP = "Function invocation limit reached"  # It sends this as if it were the model's answer.
@@ -38,7 +38,7 @@ class Turn:
     def _seconds(self) -> float:
         return round(time.monotonic() - self._started, 3)
 
-    async def run(self, agent: Agent, messages: list[Message], tools: Tools) -> None:
+    async def run(self, agent: Agent, messages: list[Message], tools: SkillTools) -> None:
         session = AgentSession()  # Approvals are answered on the session that asked for them.
         for _ in range(_MOST_APPROVAL_ROUNDS):
             ending = None
@@ -65,7 +65,7 @@ class Turn:
         if ending == "length":
             self.notes.append("The answer stops early, because it reached the longest that this model may write.")
 
-    def _take(self, content: Content, tools: Tools) -> None:
+    def _take(self, content: Content, tools: SkillTools) -> None:
         if content.type == "text" and (text := content.text if self._text else (content.text or "").lstrip()):
             self._say(text)
         elif content.type == "function_call":
@@ -96,7 +96,7 @@ class Turn:
         if _LIBRARY_GAVE_UP not in text:
             self.listener.on_text(text)
 
-    async def _decide(self, request: Content, tools: Tools) -> Content:
+    async def _decide(self, request: Content, tools: SkillTools) -> Content:
         call = request.function_call
         assert call
         approved = await self.listener.approve(await asyncio.to_thread(tools.approval, step_of(call)))

@@ -12,16 +12,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from studio.agent.stage import Stage
-    from studio.agent.view import view_of
+    from studio.agent.provider import StagingFolder, view_of
 
     workspace, target = common.open_as_one_agent(options.paths, options.target)
-    view = view_of(Stage(), [Package(skill, target) for skill in workspace.ticked], target)
+    view = view_of(StagingFolder(), [Package(skill, target) for skill in workspace.ticked], target)
     if view.offered:
         chosen = FORMATS[options.format]
         common.say(chosen.text(view))
         common.remark(
-            f"About {chosen.standing_tokens(view):,} tokens go with every request. "
+            f"About {chosen.tokens_per_request(view):,} tokens go with every request. "
             f"Pasting every skill into the prompt would take about {pasted_tokens(view):,}."
         )
         for remark in chosen.remarks(view):

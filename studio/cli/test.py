@@ -7,19 +7,16 @@ from functools import partial
 from pathlib import Path
 
 from studio.agent.chat_log import ChatFile
-from studio.agent.setup import Setup, gather
+from studio.agent.setup import Setup, gather_packages
 from studio.cli import COULD_NOT_WORK, FOUND_PROBLEMS, INTERRUPTED, SUCCESS, common
 from studio.cli.model_options import add_model_arguments, chosen_model, may_send
 from studio.errors import StudioError, explained
-from studio.evals.attempts import SCRIPTS_NOT_ALLOWED
 from studio.evals.cases import CASES_FILE
-from studio.evals.comparison import compare_modes
-from studio.evals.html_report import as_html
 from studio.evals.outcomes import Outcome
 from studio.evals.questions import QUESTIONS_FILE
-from studio.evals.reports import as_json, as_junit, findings_of
-from studio.evals.runs import Results, Run, RunKind
-from studio.evals.scorecard import TITLES, Scorecard, among_the_others, scorecard_of
+from studio.evals.reports import as_html, as_json, as_junit, explained_results
+from studio.evals.runs import Run, RunKind, RunStore
+from studio.evals.scorecard import TITLES, Scorecard, compare_modes, scorecard_of, setup_for_testing
 from studio.package import Package
 from studio.skill.reader import WORKSPACE_FILE
 from studio.store.files import write_file
@@ -28,7 +25,7 @@ from studio.wording import counted, shortened
 _FILES = {RunKind.TRIGGERS: QUESTIONS_FILE, RunKind.ANSWERS: CASES_FILE}
 
 
-class _IfPossible(Results):
+class _IfPossible(RunStore):
     """A build machine may have nowhere to keep results, and still wants to hear them."""
 
     def last_two(self, folder: Path, kind: RunKind) -> tuple[Run | None, Run | None]:
@@ -67,35 +64,35 @@ def run(options: Namespace) -> int:
         files = " or ".join(_FILES[kind] for kind in kinds)
         raise StudioError(f"There are no tests to run. Add some on the window’s Tests page, or in a skill’s {files}.")
     home = workspace.settings.folder
-    packages = gather(workspace.ticked, [home] if (home / WORKSPACE_FILE).is_file() else [], target)
+    packages = gather_packages(workspace.ticked, [home] if (home / WORKSPACE_FILE).is_file() else [], target)
     setup = Setup(packages, target, chosen_model(options), workspace.settings.agent.instructions)
     if not may_send(setup):
         return FOUND_PROBLEMS
-    sheets: list[Scorecard] = []
+    scorecards: list[Scorecard] = []
     finished = False
     with suppress(KeyboardInterrupt):
         for kind, package in work:
-            _run_one(kind, among_the_others(setup, package), package, options, sheets)
+            _run_one(kind, setup_for_testing(setup, package), package, options, scorecards)
         finished = True
-    _report(workspace.title, sheets, options)
+    _report(workspace.title, scorecards, options)
     if not finished:
         return INTERRUPTED
-    if any(sheet.count(Outcome.NOT_MEASURED) for sheet in sheets):
+    if any(scorecard.count(Outcome.NOT_MEASURED) for scorecard in scorecards):
         return COULD_NOT_WORK
-    return FOUND_PROBLEMS if any(sheet.count(Outcome.FAIL) for sheet in sheets) else SUCCESS
+    return FOUND_PROBLEMS if any(scorecard.count(Outcome.FAIL) for scorecard in scorecards) else SUCCESS
 
 
 def _has_tests(kind: RunKind, package: Package) -> bool:
     if package.skill.unreadable:
         raise StudioError(package.skill.unreadable)
-    sheet = scorecard_of(kind, package.skill)
-    if waiting := sum(row.question.suggested for row in sheet.questions):
+    scorecard = scorecard_of(kind, package.skill)
+    if waiting := sum(row.question.suggested for row in scorecard.questions):
         common.remark(f"{package.name}: left out {counted(waiting, 'suggested question')} that nobody has kept yet.")
-    return bool(sheet.rows)
+    return bool(scorecard.rows)
 
 
-def _run_one(kind: RunKind, setup: Setup, package: Package, options: Namespace, sheets: list[Scorecard]) -> None:
-    """Adds its sheet to `sheets`, also if it is interrupted."""
+def _run_one(kind: RunKind, setup: Setup, package: Package, options: Namespace, scorecards: list[Scorecard]) -> None:
+    """Adds its scorecard to `scorecards`, also if it is interrupted."""
     from studio.evals.runner import run_tests
 
     results, so_far = _IfPossible(), None
@@ -110,28 +107,28 @@ def _run_one(kind: RunKind, setup: Setup, package: Package, options: Namespace, 
     try:
         asyncio.run(run_tests(kind, setup, package, results, watch, options.compare, options.allow_scripts))
     finally:
-        sheets.append(scorecard_of(kind, package.skill, so_far, before))
+        scorecards.append(scorecard_of(kind, package.skill, so_far, before))
     if not options.json:
-        _show(sheets[-1])
+        _show(scorecards[-1])
 
 
-def _show(sheet: Scorecard) -> None:
-    common.say(f"{sheet.skill}: {TITLES[sheet.kind]} {sheet.summary}")
-    for question, outcome, why in findings_of(sheet):
+def _show(scorecard: Scorecard) -> None:
+    common.say(f"{scorecard.skill}: {TITLES[scorecard.kind]} {scorecard.summary}")
+    for question, outcome, why in explained_results(scorecard):
         if outcome in (Outcome.FAIL, Outcome.UNSURE):
             common.say(f"  {outcome}: {shortened(' '.join(question.split()), 100)}")
             common.say("\n".join(f"    {line}" for line in why.splitlines()))
-    for totals in compare_modes(sheet):
-        common.say(f"  {totals.way.words}. {'; '.join(f'{name}: {value}' for name, value in totals.figures.items())}")
+    for totals in compare_modes(scorecard):
+        common.say(f"  {totals.mode.label}. {'; '.join(f'{name}: {value}' for name, value in totals.figures.items())}")
 
 
-def _report(title: str, sheets: Sequence[Scorecard], options: Namespace) -> None:
+def _report(title: str, scorecards: Sequence[Scorecard], options: Namespace) -> None:
     if options.json:
-        common.print_json(as_json(sheets))
-    for problem in dict.fromkeys(problem for sheet in sheets for problem in sheet.problems):
-        common.remark(f"not-measured: {problem}{' Add --allow-scripts.' * (problem == SCRIPTS_NOT_ALLOWED)}")
+        common.print_json(as_json(scorecards))
+    for problem in dict.fromkeys(problem for card in scorecards for problem in card.problems(" Add --allow-scripts.")):
+        common.remark(f"not-measured: {problem}")
     for path, make in ((options.html, partial(as_html, title)), (options.junit, as_junit)):
         if path:
             with explained(f"save {path}"):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                write_file(path, make(sheets))
+                write_file(path, make(scorecards))

@@ -3,24 +3,78 @@
 import asyncio
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from studio.agent.clients import connect
 from studio.agent.setup import Setup, hold_back_if_private
-from studio.agent.structured_output import fill_in_texts
+from studio.agent.structured_output import ask_for_texts
 from studio.agent.suggestions import as_description
 from studio.checks.standard import LONGEST
 from studio.errors import StudioError
-from studio.evals.description_trials import Improvement, Trial
-from studio.evals.outcomes import Outcome
-from studio.evals.picks import Picks
-from studio.evals.question_suggestions import introduction
+from studio.evals.outcomes import Outcome, Picks
+from studio.evals.question_suggestions import skill_introduction
 from studio.evals.questions import TriggerQuestion, kept_questions
 from studio.evals.trigger_runner import measure_picks
 from studio.package import Package
 from studio.progress import Progress, silently
 from studio.skill.edits import with_field
 from studio.wording import shortened
+
+
+@dataclass(frozen=True)
+class DescriptionTrial:
+    skill: str
+    description: str
+    picks: Mapping[str, Picks] = field(default_factory=dict)
+
+    def outcome(self, question: TriggerQuestion) -> Outcome:
+        return self.picks[question.query].outcome(self.skill, question.should_trigger)
+
+    def passes(self, questions: Sequence[TriggerQuestion]) -> int:
+        return sum(self.outcome(question) is Outcome.PASS for question in questions)
+
+    def lean(self, questions: Sequence[TriggerQuestion]) -> float:
+        """How far the chances point the right way. It only breaks ties."""
+        return sum(self.picks[q.query].chance(self.skill) * (1 if q.should_trigger else -1) for q in questions)
+
+
+@dataclass(frozen=True)
+class DescriptionComparison:
+    now: DescriptionTrial
+    rewrites: tuple[DescriptionTrial, ...]
+    """The best first."""
+    learning: tuple[TriggerQuestion, ...]
+    held_back: tuple[TriggerQuestion, ...]
+
+    @property
+    def gained(self) -> bool:
+        """The best rewrite passes more of the held-back questions, and more of all the questions."""
+        return bool(self.rewrites) and self._gain(self.held_back) > 0 and self._gain(self.learning + self.held_back) > 0
+
+    def _gain(self, questions: Sequence[TriggerQuestion]) -> int:
+        return self.rewrites[0].passes(questions) - self.now.passes(questions)
+
+    @property
+    def summary(self) -> str:
+        everything = self.learning + self.held_back
+        if self.now.passes(everything) == len(everything):
+            return "No gain is possible: every question goes as expected already. Add harder ones."
+        if self.now.passes(self.learning) == len(self.learning):
+            return (
+                "No gain: the only questions that go wrong are among those held back for checking, so there was"
+                " nothing to learn from. Add more questions like the ones that fail."
+            )
+        if not self.rewrites:
+            return "No gain: the model wrote no description that could be used."
+        held = f"{self._before_and_after(self.held_back)} of the questions that the writer never saw"
+        if self._gain(self.held_back) <= 0:
+            return f"No gain. The best rewrite goes from {held}."
+        both = f"The best rewrite goes from {held}, and from {self._before_and_after(everything)} in all."
+        return both if self.gained else f"No gain. {both}"
+
+    def _before_and_after(self, questions: Sequence[TriggerQuestion]) -> str:
+        return f"{self.now.passes(questions)} to {self.rewrites[0].passes(questions)} out of {len(questions)}"
+
 
 FEWEST_QUESTIONS = 5
 _HELD_BACK = 0.4
@@ -32,7 +86,7 @@ _APPROACHES = (
 )
 
 
-def split(questions: Sequence[TriggerQuestion]) -> tuple[list[TriggerQuestion], list[TriggerQuestion]]:
+def split_questions(questions: Sequence[TriggerQuestion]) -> tuple[list[TriggerQuestion], list[TriggerQuestion]]:
     """Those to learn from and those held back, each with its share of Yes and of No. The same every time."""
     unique = {question.query: question for question in questions}.values()
     mixed = sorted(unique, key=lambda q: (q.should_trigger, hashlib.sha256(q.query.encode()).digest()))
@@ -40,9 +94,9 @@ def split(questions: Sequence[TriggerQuestion]) -> tuple[list[TriggerQuestion], 
     return [q for q in unique if q.query not in held], [q for q in unique if q.query in held]
 
 
-async def improve_description(setup: Setup, package: Package, progress: Progress = silently) -> Improvement:
+async def improve_description(setup: Setup, package: Package, progress: Progress = silently) -> DescriptionComparison:
     """Changes nothing. Raises `HeldBackError` before anything is sent, and `StudioError` if a call fails."""
-    learning, held_back = split(kept_questions(package.skill))
+    learning, held_back = split_questions(kept_questions(package.skill))
     if len(learning) + len(held_back) < FEWEST_QUESTIONS:
         raise StudioError(f"This needs at least {FEWEST_QUESTIONS} questions, and works best with 20. Add some more.")
     await asyncio.to_thread(hold_back_if_private, setup)
@@ -52,7 +106,7 @@ async def improve_description(setup: Setup, package: Package, progress: Progress
         nonlocal done
         progress(doing, done := done + steps, total)
 
-    async def tried(trial: Trial, questions: Sequence[TriggerQuestion], doing: str) -> Trial:
+    async def tried(trial: DescriptionTrial, questions: Sequence[TriggerQuestion], doing: str) -> DescriptionTrial:
         picks = dict(trial.picks)
 
         def take(query: str, measured: Picks) -> None:
@@ -65,7 +119,7 @@ async def improve_description(setup: Setup, package: Package, progress: Progress
             raise StudioError(f"The descriptions could not be compared. {problem}")
         return replace(trial, picks=picks)
 
-    now = Trial(package.name, package.skill.description)
+    now = DescriptionTrial(package.name, package.skill.description)
     now = await tried(now, [*learning, *held_back], "Trying the description as it is")
     failures = [question for question in learning if now.outcome(question) is not Outcome.PASS]
     descriptions = []
@@ -74,13 +128,13 @@ async def improve_description(setup: Setup, package: Package, progress: Progress
         descriptions.append(await _rewrite(setup, package, failures, now.picks, approach))
     usable = [d for d in dict.fromkeys(descriptions) if 0 < len(d) <= LONGEST["description"] and d != now.description]
     trials = [
-        await tried(Trial(package.name, description), held_back, f"Trying rewrite {number} of {len(usable)}")
+        await tried(DescriptionTrial(package.name, description), held_back, f"Trying rewrite {number} of {len(usable)}")
         for number, description in enumerate(usable, 1)
     ]
     trials.sort(key=lambda trial: (trial.passes(held_back), trial.lean(held_back)), reverse=True)
     if trials and trials[0].passes(held_back) > now.passes(held_back):
         trials[0] = await tried(trials[0], learning, "Trying the best on the other questions")
-    return Improvement(now, tuple(trials), tuple(learning), tuple(held_back))
+    return DescriptionComparison(now, tuple(trials), tuple(learning), tuple(held_back))
 
 
 def _described_as(setup: Setup, package: Package, description: str) -> tuple[Setup, Package]:
@@ -108,6 +162,6 @@ async def _rewrite(
         f" 60 words. Describe kinds of request; do not copy the messages. Claim nothing that it cannot do. {approach}"
     )
     async with connect(setup.model) as connection:
-        request = "\n\n".join([introduction(package), *listed, task])
-        filled = await fill_in_texts(connection, request, "rewrite", {"description": None})
+        request = "\n\n".join([skill_introduction(package), *listed, task])
+        filled = await ask_for_texts(connection, request, "rewrite", {"description": None})
     return as_description(filled["description"])

@@ -1,7 +1,9 @@
-"""How a test can end."""
+"""One answer to an answer test, and how it met each expectation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 
 class Outcome(StrEnum):
@@ -13,7 +15,7 @@ class Outcome(StrEnum):
     PASS = "pass"
 
     @property
-    def words(self) -> str:
+    def label(self) -> str:
         return {"fail": "Failed", "not-measured": "Not measured", "unsure": "Unsure", "pass": "Passed"}[self]
 
     @property
@@ -31,3 +33,111 @@ def passing_if(holds: bool) -> Outcome:
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome | None:
     return min(outcomes, key=lambda outcome: outcome.rank, default=None)
+
+
+NO_SKILL = ""
+_CLEAR_LEAD = 2.001
+
+
+@dataclass(frozen=True)
+class Picks:
+    chances: Mapping[str, float] = field(default_factory=dict)
+    """By skill, and for `NO_SKILL`. They add up to over 1 only where a model loads several skills at once."""
+    tries: int = 1
+    """With more than one, a chance is the share of tries. With one, it is the model's own probability."""
+    problem: str = ""
+    """Why nothing was measured."""
+
+    def chosen(self, skill: str) -> str | None:
+        """The top choice. A tie goes to `skill`."""
+        return max(self.chances, key=lambda name: (self.chances[name], name == skill), default=NO_SKILL) or None
+
+    def chance(self, skill: str) -> float:
+        return self.chances.get(skill, 0)
+
+    def how_often(self, skill: str) -> str:
+        chance = self.chance(skill)
+        return f"{round(chance * self.tries)} of {self.tries}" if self.tries > 1 else f"{chance:.0%}"
+
+    def outcome(self, skill: str, should_trigger: bool) -> Outcome:
+        """It is a close call unless the skill is over twice as likely as its best rival, or under half as likely."""
+        if self.problem:
+            return Outcome.NOT_MEASURED
+        own = self.chance(skill)
+        rival = min(max((chance for name, chance in self.chances.items() if name != skill), default=0), 1 - own)
+        if max(own, rival) < _CLEAR_LEAD * min(own, rival):
+            return Outcome.UNSURE
+        return passing_if((own > rival) == should_trigger)
+
+    def summary(self, skill: str) -> str:
+        """All that was in the running, the likeliest first."""
+        likely = sorted((name for name in self.chances if self.chance(name) >= 0.05), key=self.chance, reverse=True)
+        names = dict.fromkeys([*likely, skill])
+        return self.problem or ", ".join(f"{name or 'no skill'} {self.how_often(name)}" for name in names)
+
+
+NOTHING_TO_CHECK = "This test expects nothing yet. Add an expectation."
+
+
+class AnswerMode(StrEnum):
+    SKILLS = "with-skills"
+    WITHOUT = "without-skills"
+    PASTED = "pasted"
+
+    @property
+    def label(self) -> str:
+        return {"with-skills": "With the skills", "without-skills": "Without them", "pasted": "All pasted in"}[self]
+
+
+@dataclass(frozen=True)
+class ExpectationResult:
+    sentence: str
+    found: Outcome
+    evidence: str
+    judged: bool = False
+    about_the_answer: bool = True
+    overruled: Outcome | None = None
+    """The author's own verdict, in place of the judging model's."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.overruled or self.found
+
+
+@dataclass(frozen=True)
+class Attempt:
+    mode: AnswerMode
+    answer: str = ""
+    steps: tuple[str, ...] = ()
+    checks: tuple[ExpectationResult, ...] = ()
+    wrong_skill: bool = False
+    tokens: int = 0
+    seconds: float = 0
+    problem: str = ""
+    """Why nothing was measured."""
+    scripts_refused: bool = False
+    """The problem is that the run allowed no scripts."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.NOT_MEASURED if self.problem else worst(c.outcome for c in self.checks) or Outcome.UNSURE
+
+    @property
+    def summary(self) -> str:
+        """Why it did not pass."""
+        unmet = [f"{c.sentence}: {c.evidence}" for c in self.checks if c.outcome is not Outcome.PASS]
+        return self.problem or ("\n".join(unmet) if self.checks else NOTHING_TO_CHECK)
+
+    def with_verdict(self, sentence: str, verdict: Outcome | None) -> "Attempt":
+        checks = [replace(c, overruled=verdict) if c.judged and c.sentence == sentence else c for c in self.checks]
+        return replace(self, checks=tuple(checks))
+
+
+def stored_name(field_name: str) -> str:
+    """A field's name in stored runs and in `test --json`, where a mode was released as `way`."""
+    return "way" if field_name == "mode" else field_name
+
+
+def as_record(value: Any) -> dict[str, Any]:
+    """A dataclass of results as it is stored and printed."""
+    return asdict(value, dict_factory=lambda pairs: {stored_name(name): item for name, item in pairs})

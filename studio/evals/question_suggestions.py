@@ -4,7 +4,7 @@ import asyncio
 
 from studio.agent.clients import connect
 from studio.agent.setup import Setup, hold_back_if_private
-from studio.agent.structured_output import fill_in_texts
+from studio.agent.structured_output import ask_for_texts
 from studio.errors import StudioError
 from studio.evals.files import folded
 from studio.evals.questions import TriggerQuestion, read_questions
@@ -16,7 +16,7 @@ _MOST_INSTRUCTIONS = 1500
 _MOST_EXAMPLES = 12
 
 
-def introduction(package: Package) -> str:
+def skill_introduction(package: Package) -> str:
     return (
         f"An assistant at work has a skill called {package.name}.\n\nIts description: {package.skill.description}\n\n"
         f"Its instructions start:\n<instructions>\n{shortened(package.skill.body.strip(), _MOST_INSTRUCTIONS)}\n"
@@ -39,7 +39,7 @@ async def suggest_questions(setup: Setup, package: Package) -> list[TriggerQuest
                 request += "\n- ".join(["\n\nThese are taken, so ask about other things:", *examples[-_MOST_EXAMPLES:]])
             numbers = range(1, _OF_EACH_KIND + 1)
             fields = dict.fromkeys(f"{part}_{number}" for number in numbers for part in ("topic", "question"))
-            filled = await fill_in_texts(connection, request, "questions", fields)
+            filled = await ask_for_texts(connection, request, "questions", fields)
             for query in filter(None, (filled[f"question_{number}"] for number in numbers)):
                 suggested.setdefault(folded(query), TriggerQuestion(query, should, suggested=True))
     if not (new := list(suggested.values())[known:]):
@@ -49,8 +49,8 @@ async def suggest_questions(setup: Setup, package: Package) -> list[TriggerQuest
 
 def _for_hits(package: Package) -> str:
     return (
-        f"{introduction(package)}\n\nName {_OF_EACH_KIND} different topics that this skill covers. For each, write a"
-        " short message in which a colleague asks about it in their own words."
+        f"{skill_introduction(package)}\n\nName {_OF_EACH_KIND} different topics that this skill covers. For each,"
+        " write a short message in which a colleague asks about it in their own words."
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from studio.agent.clients import Connection
-from studio.agent.errors import causes, explain
+from studio.agent.errors import causes, model_failure
 from studio.agent.models import LocalModel
 from studio.errors import StudioError
 
@@ -53,7 +53,7 @@ class RateLimiter:
                 self._turns.release()
 
     def _noted(self, error: Exception) -> StudioError:
-        failure = error if isinstance(error, StudioError) else explain(error, self._model, self._key)
+        failure = error if isinstance(error, StudioError) else model_failure(error, self._model, self._key)
         if not failure:
             raise error
         words = str(failure)
@@ -72,7 +72,7 @@ def _wait_asked_for(error: Exception, times_before: int) -> float | None:
     return float(2 ** (times_before + 1))
 
 
-async def together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+async def gather_or_cancel(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """Like `asyncio.gather`, but nothing runs on after one has raised."""
     tasks = [asyncio.create_task(coroutine) for coroutine in work]
     try:

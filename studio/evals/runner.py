@@ -7,11 +7,10 @@ from dataclasses import replace
 from studio.agent.chat_log import ChatFile
 from studio.agent.setup import Setup, hold_back_if_private
 from studio.evals.answer_runner import measure_answers
-from studio.evals.attempts import AnswerMode, Attempt
 from studio.evals.cases import Case, read_cases
-from studio.evals.picks import Picks
+from studio.evals.outcomes import AnswerMode, Attempt, Picks
 from studio.evals.questions import kept_questions
-from studio.evals.runs import Results, Run, RunKind, basis_of
+from studio.evals.runs import Run, RunKind, RunStore, inputs_of
 from studio.evals.trigger_runner import measure_picks
 from studio.package import Package
 from studio.skill.digests import digests_of
@@ -26,20 +25,20 @@ async def run_tests(
     kind: RunKind,
     setup: Setup,
     package: Package,
-    results: Results,
+    results: RunStore,
     watch: Watcher = lambda run, done, total: None,
     compare: bool = False,
     allow_scripts: bool = False,
 ) -> Run:
     """`package` is one of the setup's. Raises `HeldBackError` before anything is sent. Cancel the task to stop."""
     await asyncio.to_thread(hold_back_if_private, setup)
-    run = Run(kind, package.name, await asyncio.to_thread(basis_of, setup, package))
+    run = Run(kind, package.name, await asyncio.to_thread(inputs_of, setup, package))
     last, before = await asyncio.to_thread(results.last_two, package.skill.folder, kind)
     sources = await asyncio.to_thread(lambda: list(_sources(kind, setup, package)))
     queries = list(dict.fromkeys(q.query for q in kept_questions(package.skill))) if kind is RunKind.TRIGGERS else []
     cases = {case.key: case for case in read_cases(package.skill)} if kind is RunKind.ANSWERS else {}
-    ways = list(AnswerMode) if compare else [AnswerMode.SKILLS]
-    done, total = 0, len(queries) + len(cases) * len(ways)
+    modes = list(AnswerMode) if compare else [AnswerMode.SKILLS]
+    done, total = 0, len(queries) + len(cases) * len(modes)
 
     def advance(further: Run) -> None:
         nonlocal run, done
@@ -59,7 +58,7 @@ async def run_tests(
         if queries:
             await measure_picks(setup, package, queries, take_picks)
         if cases:
-            await measure_answers(setup, package, list(cases.values()), ways, allow_scripts, take_attempt)
+            await measure_answers(setup, package, list(cases.values()), modes, allow_scripts, take_attempt)
     finally:
         if done:
             if done < total and last and not run.basis.changes_since(last.basis, kind):  # The rest still holds.
@@ -70,7 +69,7 @@ async def run_tests(
 
 def _with_earlier_verdicts(attempt: Attempt, earlier: Sequence[Attempt]) -> Attempt:
     """The author need not overrule the judge twice about the very same answer."""
-    for old in (old for old in earlier if (old.way, old.answer) == (attempt.way, attempt.answer)):
+    for old in (old for old in earlier if (old.mode, old.answer) == (attempt.mode, attempt.answer)):
         for check in old.checks:
             attempt = attempt.with_verdict(check.sentence, check.overruled)
     return attempt

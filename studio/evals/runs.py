@@ -4,23 +4,25 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, ClassVar
 
 from studio.agent.chat_log import ChatFile
 from studio.agent.setup import Setup, content_hash
-from studio.evals.attempts import AnswerMode, Attempt, Check
 from studio.evals.cases import CASES_FILE
-from studio.evals.outcomes import Outcome
-from studio.evals.picks import Picks
+from studio.evals.outcomes import AnswerMode, Attempt, Outcome, Picks, as_record, stored_name
 from studio.evals.questions import QUESTIONS_FILE
 from studio.package import Package
 from studio.skill.digests import digests_of
 from studio.skill.paths import TESTS_FOLDER
 from studio.store.database import transaction, usual_database
 from studio.wording import listed
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 MOST_RUNS_OF_A_SKILL = 20
 MOST_BYTES = 100_000_000
@@ -32,7 +34,7 @@ class RunKind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Basis:
+class RunInputs:
     """All that a result depends on."""
 
     model: str
@@ -43,7 +45,7 @@ class Basis:
     descriptions: Mapping[str, str]
     test_files: str
 
-    def changes_since(self, old: "Basis", kind: RunKind) -> str:
+    def changes_since(self, old: "RunInputs", kind: RunKind) -> str:
         """As a sentence, or empty. Picking depends on nothing in a skill but its name and description."""
         now, then = (self.descriptions, old.descriptions) if kind is RunKind.TRIGGERS else (self.hashes, old.hashes)
         edited = [name for name in now if name in then and now[name] != then[name]]
@@ -60,7 +62,7 @@ class Basis:
         return f"Out of date: {what} changed after this run." if what else ""
 
 
-def basis_of(setup: Setup, package: Package) -> Basis:
+def inputs_of(setup: Setup, package: Package) -> RunInputs:
     """Reads every file that it has not seen before."""
     first_of_each = {other.name: other for other in reversed(setup.packages)}
     attached = {
@@ -68,7 +70,7 @@ def basis_of(setup: Setup, package: Package) -> Basis:
         for path, digest in digests_of(package.skill).items()
         if path.startswith(f"{TESTS_FOLDER}/") and path.lower() not in (QUESTIONS_FILE, CASES_FILE)
     }
-    return Basis(
+    return RunInputs(
         f"{setup.model.identity}, guided" if setup.model.guided else setup.model.identity,
         setup.model.title,
         setup.target.id,
@@ -88,7 +90,7 @@ class Run:
     kind: RunKind
     skill: str
     """Its name at the time."""
-    basis: Basis
+    basis: RunInputs
     picks: Mapping[str, Picks] = field(default_factory=dict)
     """By question."""
     attempts: Mapping[str, Sequence[Attempt]] = field(default_factory=dict)
@@ -96,24 +98,26 @@ class Run:
     time: float = field(default_factory=time.time)
     id: int | None = None
 
+    __pydantic_config__: ClassVar = {"alias_generator": stored_name}
+
     @property
     def measured_anything(self) -> bool:
         results: list[Picks | Attempt] = [*self.picks.values(), *(tried[0] for tried in self.attempts.values())]
         return any(not result.problem for result in results)
 
-    def with_verdict(self, key: str, way: AnswerMode, sentence: str, verdict: Outcome | None) -> "Run":
-        tried = [one.with_verdict(sentence, verdict) if one.way is way else one for one in self.attempts[key]]
+    def with_verdict(self, key: str, mode: AnswerMode, sentence: str, verdict: Outcome | None) -> "Run":
+        tried = [one.with_verdict(sentence, verdict) if one.mode is mode else one for one in self.attempts[key]]
         return replace(self, attempts={**self.attempts, key: tried})
 
 
-class Results:
+class RunStore:
     def __init__(self, database: Path | None = None) -> None:
         self._database = database or usual_database()
 
     def add(self, folder: Path, run: Run, sources: Iterable[ChatFile]) -> Run:
         """`sources` are the files whose content may be in the run."""
         with transaction(self._database) as database:
-            row = (str(folder), run.kind, _as_record(run))
+            row = (str(folder), run.kind, json.dumps(as_record(run)))
             number = database.execute("INSERT INTO test_runs (folder, kind, record) VALUES (?, ?, ?)", row).lastrowid
             database.executemany("INSERT INTO test_run_files VALUES (?, ?, ?, ?)", {(number, *s) for s in sources})
             surplus = "SELECT id FROM test_runs WHERE folder = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
@@ -125,7 +129,7 @@ class Results:
 
     def update(self, run: Run) -> None:
         with transaction(self._database) as database:
-            database.execute("UPDATE test_runs SET record = ? WHERE id = ?", (_as_record(run), run.id))
+            database.execute("UPDATE test_runs SET record = ? WHERE id = ?", (json.dumps(as_record(run)), run.id))
 
     def last_two(self, folder: Path, kind: RunKind) -> tuple[Run | None, Run | None]:
         """The latest run, and the last before it that measured anything."""
@@ -134,25 +138,17 @@ class Results:
         with transaction(self._database) as database:
             query = "SELECT id, record FROM test_runs WHERE folder = ? AND kind = ? ORDER BY id DESC"
             rows = database.execute(query, (str(folder), kind)).fetchall()
-        runs = (_from_record(number, json.loads(record)) for number, record in rows)
+        runs = (_decoded(number, record) for number, record in rows)
         return next(runs, None), next((run for run in runs if run.measured_anything), None)
 
 
-def _as_record(run: Run) -> str:
-    return json.dumps(asdict(run))
+def _decoded(number: int, record: str) -> Run:
+    # Not `validate_json`, which refuses the half of a character that a model's answer may end in.
+    return replace(_run_adapter().validate_python(json.loads(record)), id=number)
 
 
-def _from_record(number: int, record: dict[str, Any]) -> Run:
-    def check(saved: dict[str, Any]) -> Check:
-        overruled = saved["overruled"] and Outcome(saved["overruled"])
-        return replace(Check(**saved), found=Outcome(saved["found"]), overruled=overruled)
+@cache
+def _run_adapter() -> "TypeAdapter[Run]":
+    from pydantic import TypeAdapter
 
-    def attempt(saved: dict[str, Any]) -> Attempt:
-        checks = tuple(map(check, saved["checks"]))
-        return replace(Attempt(**saved), way=AnswerMode(saved["way"]), steps=tuple(saved["steps"]), checks=checks)
-
-    picks = {query: Picks(**saved) for query, saved in record["picks"].items()}
-    attempts = {key: list(map(attempt, tried)) for key, tried in record["attempts"].items()}
-    return Run(
-        RunKind(record["kind"]), record["skill"], Basis(**record["basis"]), picks, attempts, record["time"], number
-    )
+    return TypeAdapter(Run)

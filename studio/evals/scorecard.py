@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from statistics import mean
 
 from studio.agent.setup import Setup
 from studio.errors import StudioError
-from studio.evals.attempts import Attempt
 from studio.evals.cases import Case, read_cases
-from studio.evals.outcomes import Outcome
-from studio.evals.picks import Picks
+from studio.evals.outcomes import NO_SKILL, AnswerMode, Attempt, Outcome, Picks
 from studio.evals.questions import TriggerQuestion, read_questions
-from studio.evals.runs import Results, Run, RunKind, basis_of
+from studio.evals.runs import Run, RunKind, RunStore, inputs_of
 from studio.package import Package
 from studio.skill.model import Skill
 from studio.wording import counted, listed
 
+MEANT_FOR_ANOTHER = "Something else"
 TITLES = {RunKind.TRIGGERS: "Is it picked?", RunKind.ANSWERS: "Are the answers right?"}
 
 
@@ -101,11 +101,11 @@ class Scorecard:
         when = datetime.fromtimestamp(self.run.time)
         return f"Run with {self.run.basis.model_title} on {when.day} {when:%B %Y at %H:%M}."
 
-    @property
-    def problems(self) -> list[str]:
+    def problems(self, how_to_allow_scripts: str = "") -> list[str]:
         """Why tests were not measured, each reason once."""
         tried = [row.attempts[0] for row in self.cases if row.outcome is Outcome.NOT_MEASURED]
-        reasons = [row.picks.problem for row in self.questions if row.picks] + [one.problem for one in tried]
+        reasons = [row.picks.problem for row in self.questions if row.picks]
+        reasons += [one.problem + how_to_allow_scripts * one.scripts_refused for one in tried]
         reasons += [check.evidence for one in tried for check in one.checks if check.outcome is Outcome.NOT_MEASURED]
         return list(dict.fromkeys(filter(None, reasons)))
 
@@ -132,7 +132,7 @@ def _case_row(case: Case, run: Run | None, before: Run | None) -> CaseRow:
     return CaseRow(now[0].outcome if now else None, then[0].outcome if then else None, case, now)
 
 
-def among_the_others(setup: Setup, package: Package) -> Setup:
+def setup_for_testing(setup: Setup, package: Package) -> Setup:
     """A skill that is not ticked for the agent joins the others for its own tests."""
     others = [other for other in setup.packages if other.skill.folder != package.skill.folder]
     return replace(setup, packages=sorted([*others, package], key=lambda one: (one.name.lower(), one.skill.folder)))
@@ -140,29 +140,29 @@ def among_the_others(setup: Setup, package: Package) -> Setup:
 
 def out_of_date(run: Run | None, setup: Setup, package: Package) -> str:
     """A sentence, or nothing. It may read every file of every skill."""
-    return basis_of(among_the_others(setup, package), package).changes_since(run.basis, run.kind) if run else ""
+    return inputs_of(setup_for_testing(setup, package), package).changes_since(run.basis, run.kind) if run else ""
 
 
-def latest_scorecard(kind: RunKind, setup: Setup, package: Package, results: Results) -> Scorecard:
+def latest_scorecard(kind: RunKind, setup: Setup, package: Package, results: RunStore) -> Scorecard:
     run, before = results.last_two(package.skill.folder, kind)
     return replace(scorecard_of(kind, package.skill, run, before), out_of_date=out_of_date(run, setup, package))
 
 
-def latest_in_brief(setup: Setup, packages: Sequence[Package], results: Results) -> str:
+def latest_summary(setup: Setup, packages: Sequence[Package], results: RunStore) -> str:
     """For whoever is about to export these skills."""
     try:
-        sheets = [latest_scorecard(kind, setup, package, results) for package in packages for kind in RunKind]
+        scorecards = [latest_scorecard(kind, setup, package, results) for package in packages for kind in RunKind]
     except StudioError as error:
         return str(error)
-    if not (measured := [sheet for sheet in sheets if sheet.measured]):
+    if not (measured := [scorecard for scorecard in scorecards if scorecard.measured]):
         return "No tests have been run yet."
     scores = []
     for kind, words in {RunKind.TRIGGERS: "questions picked as expected", RunKind.ANSWERS: "answers right"}.items():
-        if own := [sheet for sheet in measured if sheet.kind is kind]:
+        if own := [scorecard for scorecard in measured if scorecard.kind is kind]:
             scores.append(f"{sum(s.count(Outcome.PASS) for s in own)} of {sum(s.measured for s in own)} {words}")
-    unmeasured = sum(sheet.count(Outcome.NOT_MEASURED, None) for sheet in sheets)
-    stale = list(dict.fromkeys(sheet.skill for sheet in measured if sheet.out_of_date))
-    untested = [package.name for package in packages if all(sheet.skill != package.name for sheet in measured)]
+    unmeasured = sum(scorecard.count(Outcome.NOT_MEASURED, None) for scorecard in scorecards)
+    stale = list(dict.fromkeys(scorecard.skill for scorecard in measured if scorecard.out_of_date))
+    untested = [package.name for package in packages if all(scorecard.skill != package.name for scorecard in measured)]
     sentences = {
         f"Latest tests: {' and '.join(scores)}.": True,
         f"{counted(unmeasured, 'test has', 'tests have')} no result.": unmeasured,
@@ -170,3 +170,100 @@ def latest_in_brief(setup: Setup, packages: Sequence[Package], results: Results)
         f"Not tested: {listed(untested)}.": untested,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+@dataclass(frozen=True)
+class ConfusionMatrix:
+    counts: Counter[tuple[str, str]]
+    """Questions, by the skill that they were meant for and the one that was chosen. Either may be `NO_SKILL`."""
+
+    @property
+    def meant(self) -> list[str]:
+        return sorted({meant for meant, _ in self.counts}, key=_no_skill_last)
+
+    @property
+    def chosen(self) -> list[str]:
+        return sorted({name for pair in self.counts for name in pair}, key=_no_skill_last)
+
+    def share(self, meant: str, chosen: str) -> float:
+        return self.counts[meant, chosen] / sum(count for pair, count in self.counts.items() if pair[0] == meant)
+
+    def most_confused_with(self, skill: str) -> str | None:
+        rivals: Counter[str] = Counter()
+        for pair, count in self.counts.items():
+            if skill in pair:
+                rivals.update({name: count for name in pair if name not in (skill, NO_SKILL)})
+        return max(sorted(rivals), key=rivals.__getitem__, default=None)
+
+
+def _no_skill_last(name: str) -> tuple[bool, str]:
+    return name == NO_SKILL, name
+
+
+def confusion_matrix(scorecards: Sequence[Scorecard]) -> ConfusionMatrix:
+    """A question marked No says only where it must not go, so it counts only if it went there."""
+    renamed = {scorecard.name_in_run: scorecard.skill for scorecard in scorecards}
+    owners = {row.question.query: s.skill for s in scorecards for row in s.questions if row.question.should_trigger}
+    found = set()
+    for scorecard in scorecards:
+        for row in scorecard.questions:
+            if row.picks and not row.picks.problem:
+                query, chosen = row.question.query, row.picks.chosen(scorecard.name_in_run) or NO_SKILL
+                chosen = renamed.get(chosen, chosen)
+                if row.question.should_trigger:
+                    found.add((query, scorecard.skill, chosen))
+                elif chosen == scorecard.skill:
+                    found.add((query, owners.get(query, NO_SKILL), chosen))
+    return ConfusionMatrix(Counter((meant, chosen) for _, meant, chosen in found))
+
+
+@dataclass(frozen=True)
+class ModeTotals:
+    mode: AnswerMode
+    tests: int
+    passed: int = 0
+    checks: int = 0
+    """Expectations about the answer alone, since no other can be met without the skills."""
+    wrong_skill_rate: float | None = None
+    tokens: int = 0
+    seconds: float = 0
+    """Like `tokens`, the mean for an answer."""
+
+    @property
+    def figures(self) -> dict[str, str]:
+        figures = {
+            "Checks passed": f"{self.passed} of {self.checks}",
+            "Wrong skill": "–" if self.wrong_skill_rate is None else f"{self.wrong_skill_rate:.0%}",
+            "Tokens each": f"{self.tokens:,}" if self.tokens else "Not given",
+            "Time each": f"{self.seconds:.1f} s",
+        }
+        return figures if self.tests else dict.fromkeys(figures, "–") | {"Checks passed": Outcome.NOT_MEASURED.label}
+
+
+def compare_modes(scorecard: Scorecard) -> list[ModeTotals]:
+    """Over the same tests for each way: those that every way measured, leaving aside a way that measured none."""
+    tried = {one.mode for row in scorecard.cases for one in row.attempts}
+    measured = [{one.mode: one for one in row.attempts if _fully_measured(one)} for row in scorecard.cases]
+    working = {mode for attempts in measured for mode in attempts}
+    common = [attempts for attempts in measured if attempts.keys() == working]
+    modes = [mode for mode in AnswerMode if mode in tried] if len(tried) > 1 else []
+    return [_totals(mode, [attempts[mode] for attempts in common if mode in attempts]) for mode in modes]
+
+
+def _fully_measured(attempt: Attempt) -> bool:
+    return not attempt.problem and all(check.outcome is not Outcome.NOT_MEASURED for check in attempt.checks)
+
+
+def _totals(mode: AnswerMode, attempts: Sequence[Attempt]) -> ModeTotals:
+    if not attempts:
+        return ModeTotals(mode, 0)
+    checks = [check for attempt in attempts for check in attempt.checks if check.about_the_answer]
+    return ModeTotals(
+        mode,
+        len(attempts),
+        sum(check.outcome is Outcome.PASS for check in checks),
+        len(checks),
+        mean(attempt.wrong_skill for attempt in attempts) if mode is AnswerMode.SKILLS else None,
+        round(mean(attempt.tokens for attempt in attempts)),
+        round(mean(attempt.seconds for attempt in attempts), 3),
+    )

@@ -22,8 +22,7 @@ from studio.ui.worker import Worker
 from studio.wording import counted, first_few
 
 if TYPE_CHECKING:
-    from studio.agent.stage import Stage
-    from studio.agent.view import AgentView
+    from studio.agent.provider import AgentView, StagingFolder
 
 _AFTER_TYPING_MS = 300
 _MOST_LISTED = 20
@@ -58,7 +57,7 @@ class AgentViewPage(QFrame):
         super().__init__()
         self._context, self._session = context, context.session
         self._worker = Worker(self)
-        self._stage: Stage | None = None
+        self._stage: StagingFolder | None = None
         self.view: AgentView | None = None
         self._stale = True
         self._soon = QTimer(self, singleShot=True, interval=_AFTER_TYPING_MS)
@@ -118,10 +117,9 @@ class AgentViewPage(QFrame):
         self._ask()
 
     def _view_of(self, packages: list[Package], target: Target, focus: Package | None) -> "AgentView":
-        from studio.agent.stage import Stage
-        from studio.agent.view import view_of
+        from studio.agent.provider import StagingFolder, view_of
 
-        self._stage = self._stage or Stage()
+        self._stage = self._stage or StagingFolder()
         return view_of(self._stage, packages, target, focus)
 
     def _take(self, view: "AgentView") -> None:
@@ -140,7 +138,7 @@ class AgentViewPage(QFrame):
         self.omitted.setText("\n".join(first_few(omitted, _MOST_LISTED)))
         self._omitted_card.setVisible(bool(omitted))
         always, loaded, files, scripts = self.cards
-        always.show_text(form.text(view), f"{_about(form.standing_tokens(view))}, all skills")
+        always.show_text(form.text(view), f"{_about(form.tokens_per_request(view))}, all skills")
         self._mark_own_entry(always.box)
         skill = view.skill
         text = "" if not skill else form.loaded(session.package_of(session.current)) if form.loaded else skill.loaded

@@ -102,7 +102,7 @@ def test_stopping_is_traced_and_leaves_the_conversation_as_it_was(talk, server, 
             await asking
 
     asyncio.run(stop())
-    assert (talk.chat.exchanges, talk.trace.runs()[0]["failure"]) == ((), "Stopped")
+    assert (talk.chat.exchanges, talk.log.runs()[0]["failure"]) == ((), "Stopped")
 
 
 def test_a_script_that_was_stopped_is_in_the_trace_with_its_approval(talk, server):
@@ -116,7 +116,7 @@ def test_a_script_that_was_stopped_is_in_the_trace_with_its_approval(talk, serve
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(stop_while_it_runs())
-    assert [(step["approved"], step["decided_by"]) for step in talk.trace.runs()[0]["steps"]] == [(True, "author")]
+    assert [(step["approved"], step["decided_by"]) for step in talk.log.runs()[0]["steps"]] == [(True, "author")]
 
 
 def test_the_conversation_is_remembered_apart_from_a_failed_turn(talk, server):

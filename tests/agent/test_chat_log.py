@@ -19,7 +19,7 @@ def test_runs_are_recorded_saved_and_cleared_and_never_hold_the_key(example, ser
     talk.ask(f"Is {KEY} right?")
     with pytest.raises(StudioError) as failure:
         talk.ask("Again", edit=lambda skill: skill.with_text(skill.text + "More."))
-    talk.trace.save(tmp_path / "trace.jsonl")
+    talk.log.save(tmp_path / "trace.jsonl")
     first, second = map(json.loads, (tmp_path / "trace.jsonl").read_text().splitlines())
     assert (first["request"], first["tokens_in"], first["failure"]) == ("Is [key] right?", 300, None)
     assert first["steps"][1].items() >= {"approved": False, "decided_by": "author"}.items()
@@ -27,8 +27,8 @@ def test_runs_are_recorded_saved_and_cleared_and_never_hold_the_key(example, ser
     assert first["skills"]["annual-leave"] != second["skills"]["annual-leave"]
     assert second["failure"] == str(failure.value)
     assert KEY.encode() not in History().path.read_bytes()
-    talk.trace.clear()
-    assert (talk.trace.runs(), b"Again" in History().path.read_bytes()) == ([], False)
+    talk.log.clear()
+    assert (talk.log.runs(), b"Again" in History().path.read_bytes()) == ([], False)
 
 
 def test_erasing_a_file_reaches_later_answers_and_copies_and_leaves_other_runs(tmp_path, server):
@@ -39,6 +39,6 @@ def test_erasing_a_file_reaches_later_answers_and_copies_and_leaves_other_runs(t
     for talk in (ours, ours, ours, theirs):
         talk.ask("Pay?")
     assert b"91234" in History().path.read_bytes()
-    ours.trace.erase_file(folder, "pay.csv")
+    ours.log.erase_file(folder, "pay.csv")
     assert b"91234" not in History().path.read_bytes()
-    assert [run["answer"] for run in ours.trace.runs()] == ["Hello.", "[erased]", "[erased]"]
+    assert [run["answer"] for run in ours.log.runs()] == ["Hello.", "[erased]", "[erased]"]

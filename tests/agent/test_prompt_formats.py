@@ -3,8 +3,7 @@ import json
 import pytest
 
 from studio.agent.prompt_formats import FORMATS, pasted_tokens
-from studio.agent.stage import Stage
-from studio.agent.view import view_of
+from studio.agent.provider import StagingFolder, view_of
 from studio.package import Package
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
@@ -14,7 +13,7 @@ from tests.support.skills import DESCRIPTION, skill_text, write_skill
 
 def viewed(folder):
     target = load_target("spec")
-    return view_of(Stage(), [Package(skill, target) for skill in open_workspace(folder).skills], target)
+    return view_of(StagingFolder(), [Package(skill, target) for skill in open_workspace(folder).skills], target)
 
 
 def tools_in(text):
@@ -23,7 +22,7 @@ def tools_in(text):
 
 def test_the_lookup_form_has_three_tools_and_lists_skills_only_when_asked(tmp_path):
     view, form = viewed(write_skill(tmp_path)), FORMATS["dotnet-lookup"]
-    required = {name: tool["parameters"].get("required") for name, tool in tools_in(form.standing(view)).items()}
+    required = {name: tool["parameters"].get("required") for name, tool in tools_in(form.every_request(view)).items()}
     assert required == {
         "get-available-skills": None,
         "get-skill-by-name": ["skillName"],
@@ -62,7 +61,7 @@ def test_standing_costs_beside_the_cost_of_pasting(tmp_path):
     one = viewed(tmp_path)
     write_skill(tmp_path, "pay", body="Word " * 4000)
     two = viewed(tmp_path)
-    grows = {name: form.standing_tokens(two) > form.standing_tokens(one) for name, form in FORMATS.items()}
+    grows = {name: form.tokens_per_request(two) > form.tokens_per_request(one) for name, form in FORMATS.items()}
     assert grows == {"agent-framework": True, "spec": True, "dotnet-lookup": False, "dotnet-tools": True}
     assert 10_000 < pasted_tokens(two) < 10_100
 

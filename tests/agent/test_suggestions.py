@@ -4,7 +4,7 @@ import json
 import pytest
 
 from studio.agent.models import Endpoint
-from studio.agent.setup import HeldBackError, Setup, gather
+from studio.agent.setup import HeldBackError, Setup, gather_packages
 from studio.agent.suggestions import BLANK, draft_instructions, suggest_description, without_new_figures
 from studio.errors import StudioError
 from studio.skill.reader import read_skill
@@ -19,7 +19,7 @@ def ask(tmp_path, server):
     def ask(function, reply, model="m", **skill):
         server.script(json.dumps({"draft": reply}))
         target = load_target("")
-        packages = gather([read_skill(write_skill(tmp_path, **skill))], [], target)
+        packages = gather_packages([read_skill(write_skill(tmp_path, **skill))], [], target)
         return asyncio.run(function(Setup(packages, target, Endpoint(model, server.url))))
 
     return ask

@@ -2,8 +2,7 @@ import pytest
 import skills_ref
 
 from studio.agent.prompt_formats import FORMATS
-from studio.agent.stage import Stage
-from studio.agent.view import view_of
+from studio.agent.provider import StagingFolder, view_of
 from studio.package import Package
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
@@ -12,7 +11,7 @@ from tests.support.skills import skill_text, write_skill
 
 def viewed(folder, target="agent-builder", stage=None):
     packages = [Package(skill, load_target(target)) for skill in open_workspace(folder).skills]
-    return view_of(stage or Stage(), packages, load_target(target), packages[0])
+    return view_of(stage or StagingFolder(), packages, load_target(target), packages[0])
 
 
 def test_the_four_stages(example):
@@ -52,7 +51,7 @@ def test_skills_that_the_provider_leaves_out_are_listed_with_the_reason(tmp_path
 
 
 def test_a_stage_follows_edits_and_removals(tmp_path):
-    stage, folder = Stage(), write_skill(tmp_path, files={"a.md": "a"})
+    stage, folder = StagingFolder(), write_skill(tmp_path, files={"a.md": "a"})
     assert viewed(folder, stage=stage).skill.resources
     (folder / "a.md").unlink()
     write_skill(tmp_path, body="Changed")

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from studio.agent.chat import Chat
-from studio.agent.setup import Setup, gather
+from studio.agent.setup import Setup, gather_packages
 from studio.agent.steps import RUN, Listener
 from studio.cli.model_options import add_model_arguments, chosen_model
 from studio.targets import load_target
@@ -34,7 +34,9 @@ async def measure(name, model):
     """Each question starts a new chat, warmed as the window warms it while the author types."""
     corpus = Path(os.environ.get("SKILL_STUDIO_SHARED", "")).resolve() / "corpus"
     target = load_target("agent-builder")
-    setup = Setup(gather([], [ROOT / f.format(corpus=corpus) for f in SETS[name]["folders"]], target), target, model)
+    setup = Setup(
+        gather_packages([], [ROOT / f.format(corpus=corpus) for f in SETS[name]["folders"]], target), target, model
+    )
     for question, fact, tool in SETS[name]["questions"]:
         chat = Chat()
         started = time.perf_counter()

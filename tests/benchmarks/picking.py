@@ -18,7 +18,7 @@ from pathlib import Path
 
 from studio.agent.chat import Chat
 from studio.agent.clients import connect
-from studio.agent.setup import Setup, gather
+from studio.agent.setup import Setup, gather_packages
 from studio.agent.steps import Listener
 from studio.cli.model_options import add_model_arguments, chosen_model
 from studio.evals.outcomes import Outcome
@@ -41,7 +41,7 @@ def prepare(name, model):
     home = SHARED / "corpus" / folder if folder else RESOURCES / "example"
     folders = [home / skill for skill in questions if skill != "none"]
     wanted = {query: None if skill == "none" else skill for skill in questions for query in questions[skill]}
-    return Setup(gather([], folders, target), target, model), wanted
+    return Setup(gather_packages([], folders, target), target, model), wanted
 
 
 async def picks_for(setup, queries):

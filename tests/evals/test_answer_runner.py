@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from studio.evals.attempts import AnswerMode, passage_with
-from studio.evals.comparison import compare_modes
-from studio.evals.outcomes import Outcome
+from studio.evals.answer_runner import passage_with
+from studio.evals.outcomes import AnswerMode, Outcome
 from studio.evals.runs import RunKind
+from studio.evals.scorecard import compare_modes
 from tests.support.evals import outcomes, text_of, verdict, write_tests
 from tests.support.model_server import Fail, load, read, run
 from tests.support.systems import needs_deno
@@ -18,8 +18,8 @@ def expecting(bench, *assertions, **more):
     write_tests(bench.folder, cases=[{"id": 1, "prompt": "How many days?", "assertions": assertions, **more}])
 
 
-def checks(sheet):
-    return sheet.cases[0].attempts[0].checks
+def checks(scorecard):
+    return scorecard.cases[0].attempts[0].checks
 
 
 def test_each_kind_of_expectation_can_pass_and_fail(bench, server):
@@ -81,19 +81,19 @@ def test_a_script_runs_only_if_allowed_and_a_refusal_is_no_failure(bench, server
 def test_the_judge(bench, server, said, outcome, evidence):
     expecting(bench, "Says who to ask")
     server.script("Ask HR.", said)
-    sheet = bench.run(ANSWERS)
-    assert outcomes(sheet) == [outcome]
-    assert evidence in checks(sheet)[0].evidence
+    scorecard = bench.run(ANSWERS)
+    assert outcomes(scorecard) == [outcome]
+    assert evidence in checks(scorecard)[0].evidence
 
 
 def test_an_overruling_holds_only_for_the_same_answer(bench, server):
     expecting(bench, "Says who to ask")
     server.script("Ask HR.", verdict("no"), "Ask HR.", verdict("no"), "No idea.", verdict("no"))
-    sheet = bench.run(ANSWERS)
+    scorecard = bench.run(ANSWERS)
     bench.results.update(
-        sheet.run.with_verdict(sheet.cases[0].case.key, AnswerMode.SKILLS, "Says who to ask", Outcome.PASS)
+        scorecard.run.with_verdict(scorecard.cases[0].case.key, AnswerMode.SKILLS, "Says who to ask", Outcome.PASS)
     )
-    assert [outcomes(s) for s in (bench.sheet(ANSWERS), bench.run(ANSWERS), bench.run(ANSWERS))] == [
+    assert [outcomes(s) for s in (bench.scorecard(ANSWERS), bench.run(ANSWERS), bench.run(ANSWERS))] == [
         ["pass"],
         ["pass"],
         ["fail"],
@@ -105,7 +105,7 @@ def test_three_ways(bench, server):
     expecting(bench, 'The answer contains "25"', 'The agent loaded the skill "leave"', files=["evals/rota.csv"])
     server.script(load("travel"), load("leave"), "25 days.", "About 20.", "It is 25.")
     totals = compare_modes(bench.run(ANSWERS, compare=True))
-    assert [(way.passed, way.checks, way.wrong_skill_rate, way.tokens) for way in totals] == [
+    assert [(mode.passed, mode.checks, mode.wrong_skill_rate, mode.tokens) for mode in totals] == [
         (1, 1, 1, 321),
         (0, 1, None, 107),
         (1, 1, None, 107),
@@ -122,9 +122,9 @@ def test_three_ways(bench, server):
 def test_a_way_that_fails_does_not_spoil_the_others(bench, server):
     expecting(bench, 'The answer contains "25"')
     server.script("25", "20", Fail(400, "context length exceeded"))
-    sheet = bench.run(ANSWERS, compare=True)
-    assert [way.figures["Checks passed"] for way in compare_modes(sheet)] == ["1 of 1", "0 of 1", "Not measured"]
-    assert outcomes(sheet) == ["pass"]
+    scorecard = bench.run(ANSWERS, compare=True)
+    assert [mode.figures["Checks passed"] for mode in compare_modes(scorecard)] == ["1 of 1", "0 of 1", "Not measured"]
+    assert outcomes(scorecard) == ["pass"]
 
 
 def test_a_missing_file_is_not_measured_and_no_expectation_is_no_pass(bench, server):
@@ -137,7 +137,7 @@ def test_a_guided_model_is_compared_too(bench, server):
     bench.model = replace(bench.model, guided=True)
     expecting(bench, 'The answer contains "120"')
     server.script('{"skill": "travel"}', "120.", "No idea.", "120.")
-    assert [way.passed for way in compare_modes(bench.run(ANSWERS, compare=True))] == [1, 0, 1]
+    assert [mode.passed for mode in compare_modes(bench.run(ANSWERS, compare=True))] == [1, 0, 1]
     assert "Hotels cost 120" in text_of(server.requests[-1], "system")
 
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from studio.errors import StudioError
-from studio.evals.description_search import improve_description, split
+from studio.evals.description_search import improve_description, split_questions
 from studio.evals.question_suggestions import suggest_questions
 from studio.evals.questions import TriggerQuestion, kept_questions
 from tests.support.evals import GOOD, Bench, always, by_shared_words, form_asked_for, suggestions, text_of, write_office
@@ -26,9 +26,9 @@ def improve(tmp_path, server, rewrites, description="Helps with things.", choose
 
 def test_the_split_is_sixty_to_forty_in_both_kinds_whatever_the_order():
     questions = [TriggerQuestion(f"Question {number}", number < 10) for number in range(20)]
-    learning, held = split(questions)
+    learning, held = split_questions(questions)
     assert (len(learning), len(held), sum(question.should_trigger for question in held)) == (12, 8, 4)
-    assert set(split(questions[::-1])[1]) == set(held)
+    assert set(split_questions(questions[::-1])[1]) == set(held)
 
 
 def test_rewrites_learn_from_some_questions_and_are_ranked_on_the_others(tmp_path, server):

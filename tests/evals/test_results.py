@@ -4,7 +4,7 @@ from studio.agent.erasure import erase_file, erase_skill
 from studio.agent.models import Endpoint
 from studio.evals import runs
 from studio.evals.runs import RunKind
-from studio.evals.scorecard import latest_in_brief
+from studio.evals.scorecard import latest_summary
 from studio.skill.history import History
 from studio.store.database import transaction
 from tests.support.evals import GOOD, always, by_shared_words, outcomes, write_tests
@@ -29,7 +29,9 @@ def rewrite(bench, old, new):
 
 
 def stale(bench):
-    return [bench.sheet(kind).out_of_date.removeprefix("Out of date: ").partition(" changed")[0] for kind in RunKind]
+    return [
+        bench.scorecard(kind).out_of_date.removeprefix("Out of date: ").partition(" changed")[0] for kind in RunKind
+    ]
 
 
 def test_results_go_out_of_date_with_what_they_depend_on(ran, server):
@@ -49,15 +51,15 @@ def test_better_and_worse_skip_a_run_that_measured_nothing(ran, server):
     assert [row.change for row in ran.run(RunKind.TRIGGERS).rows] == ["", "", ""]
     rewrite(ran, " and carry-over", "")
     always(server, by_shared_words)
-    sheet = ran.run(RunKind.TRIGGERS)
-    assert [row.change for row in sheet.rows] == ["", "worse", ""]
-    assert sheet.summary == "2 of 3 as expected · 1 worse than the run before"
+    scorecard = ran.run(RunKind.TRIGGERS)
+    assert [row.change for row in scorecard.rows] == ["", "worse", ""]
+    assert scorecard.summary == "2 of 3 as expected · 1 worse than the run before"
 
 
 def test_the_export_page_hears_the_latest(ran):
     rewrite(ran, "Read", "Open")
     setup, _ = ran.subject()
-    assert latest_in_brief(setup, setup.packages, ran.results) == (
+    assert latest_summary(setup, setup.packages, ran.results) == (
         "Latest tests: 3 of 3 questions picked as expected and 1 of 1 answers right."
         " Out of date for leave. Not tested: travel."
     )
@@ -67,9 +69,9 @@ def test_results_follow_a_rename(ran):
     old, ran.folder = ran.folder, ran.folder.rename(ran.folder.with_name("holiday"))
     rewrite(ran, "name: leave", "name: holiday")
     History().follow_rename(old, ran.folder)
-    assert outcomes(ran.sheet(RunKind.TRIGGERS)) == ["pass"] * 3
+    assert outcomes(ran.scorecard(RunKind.TRIGGERS)) == ["pass"] * 3
     erase_file(History(), ran.folder, "references/days.md")
-    assert not ran.sheet(RunKind.ANSWERS).run
+    assert not ran.scorecard(RunKind.ANSWERS).run
 
 
 def test_erasing_takes_the_answers_that_may_repeat_it(ran):
@@ -77,7 +79,7 @@ def test_erasing_takes_the_answers_that_may_repeat_it(ran):
     assert b"I cannot help" in history.path.read_bytes()
     erase_skill(history, ran.folder.with_name("travel"))
     assert b"I cannot help" not in history.path.read_bytes()
-    assert ran.sheet(RunKind.TRIGGERS).run
+    assert ran.scorecard(RunKind.TRIGGERS).run
     erase_skill(history, ran.folder)
     assert b"carry-over" not in history.path.read_bytes()
 
@@ -85,7 +87,7 @@ def test_erasing_takes_the_answers_that_may_repeat_it(ran):
 @pytest.mark.parametrize(("limit", "value", "kept"), [("MOST_RUNS_OF_A_SKILL", 2, 3), ("MOST_BYTES", 10, 1)])
 def test_the_store_is_bounded(ran, monkeypatch, limit, value, kept):
     monkeypatch.setattr(runs, limit, value)
-    run = ran.sheet(RunKind.TRIGGERS).run
+    run = ran.scorecard(RunKind.TRIGGERS).run
     for _ in range(4):
         ran.results.add(ran.folder, run, [])
     with transaction(History().path) as database:

@@ -6,11 +6,11 @@ import pytest
 
 from studio.agent.models import Endpoint
 from studio.agent.setup import HeldBackError
-from studio.evals.comparison import confusion_in
-from studio.evals.picks import Picks
+from studio.evals.outcomes import Picks
 from studio.evals.rate_limit import AT_ONCE
 from studio.evals.runner import run_tests
 from studio.evals.runs import RunKind
+from studio.evals.scorecard import confusion_matrix
 from tests.support.evals import Bench, always, by_shared_words, outcomes, text_of, write_office, write_tests
 from tests.support.model_server import Break, Fail, Stall, load
 
@@ -25,8 +25,8 @@ def test_a_vague_description_scores_lower_than_a_good_one(bench, tmp_path, serve
 
 def test_the_model_sees_only_the_advertisement_three_times_a_question(bench, server):
     always(server, by_shared_words)
-    sheet = bench.run(PICKED)
-    assert [row.picks.summary("leave") for row in sheet.questions][1:] == [
+    scorecard = bench.run(PICKED)
+    assert [row.picks.summary("leave") for row in scorecard.questions][1:] == [
         "leave 3 of 3",
         "travel 3 of 3, leave 0 of 3",
     ]
@@ -81,9 +81,9 @@ def test_requests_run_side_by_side(bench, server):
 def test_a_model_that_keeps_failing_is_given_up_on(bench, server):
     write_tests(bench.folder, {f"Question {number}": False for number in range(50)})
     always(server, Fail(401))
-    sheet = bench.run(PICKED)
-    assert set(outcomes(sheet)) == {"not-measured"}
-    assert "did not accept the key" in sheet.problems[0]
+    scorecard = bench.run(PICKED)
+    assert set(outcomes(scorecard)) == {"not-measured"}
+    assert "did not accept the key" in scorecard.problems()[0]
     assert len(server.requests) <= 9 * 3 + AT_ONCE  # A failure stops the other two tries, which may have been sent.
 
 
@@ -95,9 +95,9 @@ def test_a_guided_model_at_an_address(bench, server):
 
 def test_a_skill_that_the_agent_would_not_get_is_not_measured(bench, server):
     (bench.folder / "SKILL.md").write_text("---\nname: leave\n---\n")
-    sheet = bench.run(PICKED)
-    assert set(outcomes(sheet)) == {"not-measured"}
-    assert "does not get leave" in sheet.problems[0]
+    scorecard = bench.run(PICKED)
+    assert set(outcomes(scorecard)) == {"not-measured"}
+    assert "does not get leave" in scorecard.problems()[0]
     assert not server.requests
 
 
@@ -118,12 +118,12 @@ def test_a_stopped_run_keeps_what_finished(bench, server):
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(stop_after_two())
-    assert outcomes(bench.sheet(PICKED)) == ["pass", None, "pass"]
+    assert outcomes(bench.scorecard(PICKED)) == ["pass", None, "pass"]
 
 
 def test_confusions_count_both_ways(bench, server):
     write_tests(bench.folder, {"Holiday?": True, "A hotel for my break?": True, "Holiday films?": False, "Hi": False})
     always(server, by_shared_words)
-    confusion = confusion_in([bench.run(PICKED)])
+    confusion = confusion_matrix([bench.run(PICKED)])
     assert confusion.counts == {("leave", "leave"): 1, ("leave", "travel"): 1, ("", "leave"): 1}
     assert confusion.most_confused_with("leave") == "travel"

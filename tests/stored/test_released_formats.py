@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from studio.agent.chat_log import ChatLog
-from studio.evals.runs import Results, RunKind
+from studio.evals.runs import RunKind, RunStore
 from studio.skill.history import History
 from studio.skill.model import Choices, Skill
 from studio.skill.settings import read_settings
@@ -41,6 +41,6 @@ def test_the_database(stored, tmp_path):
     skill = History(path).restored(version, Skill(folder, ""))
     assert (version.label, skill.text, skill.files[0].read()) == ("Approved", "An earlier text.\n", bytes(range(8)))
     assert [run["answer"] for run in ChatLog(workspace, path).runs()] == ["5 days."]
-    assert Results(path).last_two(folder, RunKind.TRIGGERS)[0].picks["Days?"].chosen("leave") == "leave"
-    (attempts,) = Results(path).last_two(folder, RunKind.ANSWERS)[0].attempts.values()
+    assert RunStore(path).last_two(folder, RunKind.TRIGGERS)[0].picks["Days?"].chosen("leave") == "leave"
+    (attempts,) = RunStore(path).last_two(folder, RunKind.ANSWERS)[0].attempts.values()
     assert attempts[0].answer == "5 days."

@@ -4,7 +4,7 @@ import asyncio
 
 from studio.agent.chat import Chat
 from studio.agent.chat_log import ChatLog
-from studio.agent.setup import Setup, gather
+from studio.agent.setup import Setup, gather_packages
 from studio.agent.steps import Listener
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
@@ -13,8 +13,8 @@ from studio.targets import load_target
 class Talk:
     def __init__(self, folder, model, target="agent-builder"):
         self.folder, self.model, self.target = folder, model, load_target(target)
-        self.trace = ChatLog(folder)
-        self.chat = Chat(self.trace)
+        self.log = ChatLog(folder)
+        self.chat = Chat(self.log)
         self.approving, self.asked, self.streamed = True, [], []
         self.listener = Listener(on_text=self.streamed.append, approve=self._approve)
 
@@ -23,7 +23,7 @@ class Talk:
         return self.approving
 
     def setup(self, edit=lambda skill: skill, more=(), **options):
-        packages = gather([edit(skill) for skill in open_workspace(self.folder).ticked], more, self.target)
+        packages = gather_packages([edit(skill) for skill in open_workspace(self.folder).ticked], more, self.target)
         return Setup(packages, self.target, self.model, "Be brief.", **options)
 
     def ask(self, message, attachments=(), **options):

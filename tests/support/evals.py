@@ -5,10 +5,10 @@ import json
 import re
 
 from studio.agent.models import Endpoint
-from studio.agent.provider_prompt import advertised
-from studio.agent.setup import Setup, gather
+from studio.agent.provider import advertised_skills
+from studio.agent.setup import Setup, gather_packages
 from studio.evals.runner import run_tests
-from studio.evals.runs import Results
+from studio.evals.runs import RunStore
 from studio.evals.scorecard import latest_scorecard
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
@@ -48,7 +48,9 @@ def by_shared_words(request):
         return set(re.findall(r"[a-z-]{5,}", text.lower()))
 
     question = words(text_of(request, "user"))
-    shared = {name: len(question & words(about)) for name, about in advertised(text_of(request, "system")).items()}
+    shared = {
+        name: len(question & words(about)) for name, about in advertised_skills(text_of(request, "system")).items()
+    }
     return load(max(shared, key=shared.get)) if any(shared.values()) else "I cannot help with that."
 
 
@@ -74,20 +76,20 @@ class Bench:
     """Runs the tests of one skill, reading it afresh each time."""
 
     def __init__(self, folder, server):
-        self.folder, self.model, self.results = folder, Endpoint("small", server.url), Results()
+        self.folder, self.model, self.results = folder, Endpoint("small", server.url), RunStore()
 
     def subject(self):
         target = load_target("agent-builder")
-        packages = gather(open_workspace(self.folder.parent).skills, [], target)
+        packages = gather_packages(open_workspace(self.folder.parent).skills, [], target)
         return Setup(packages, target, self.model), next(p for p in packages if p.skill.folder == self.folder)
 
     def run(self, kind, **options):
         asyncio.run(run_tests(kind, *self.subject(), self.results, **options))
-        return self.sheet(kind)
+        return self.scorecard(kind)
 
-    def sheet(self, kind):
+    def scorecard(self, kind):
         return latest_scorecard(kind, *self.subject(), self.results)
 
 
-def outcomes(sheet):
-    return [row.outcome for row in sheet.rows]
+def outcomes(scorecard):
+    return [row.outcome for row in scorecard.rows]

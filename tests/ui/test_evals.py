@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from studio.agent.models import Endpoint
 from studio.evals.cases import CASES_FILE, read_cases
 from studio.evals.questions import QUESTIONS_FILE, read_questions
-from studio.evals.runs import Results, RunKind
+from studio.evals.runs import RunKind, RunStore
 from studio.skill.edits import with_field
 from tests.support.evals import (
     GOOD,
@@ -82,7 +82,7 @@ def test_stopping_keeps_what_finished(start, server):
     app.click("Run")
     app.sees("2 of 3 done")
     app.click("Stop")
-    app.wait(lambda: Results().last_two(app.folder, RunKind.TRIGGERS)[0])
+    app.wait(lambda: RunStore().last_two(app.folder, RunKind.TRIGGERS)[0])
     app.sees("as expected · 1 not run yet")
 
 
@@ -97,7 +97,7 @@ def test_a_run_survives_a_rename(start, server):
     app.save()
     app.choose("show-tests")
     app.click("Stop")
-    assert len(app.wait(lambda: Results().last_two(app.folder.with_name("holiday"), RunKind.TRIGGERS)[0]).picks) == 2
+    assert len(app.wait(lambda: RunStore().last_two(app.folder.with_name("holiday"), RunKind.TRIGGERS)[0]).picks) == 2
 
 
 def test_a_failed_call_says_why(start, server):

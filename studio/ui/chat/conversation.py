@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 from studio.agent.attachments import Attachment
 from studio.agent.chat_log import ChatLog
 from studio.agent.models import Model
-from studio.agent.setup import Setup, gather
+from studio.agent.setup import Setup, gather_packages
 from studio.agent.steps import Approval, Listener, Reply, Step
 from studio.errors import StudioError
 from studio.ui.chat.model_choice import setup_of
@@ -71,7 +71,7 @@ class Conversation:
             from studio.agent.chat import Chat
 
             self._chat = self._chat or Chat(trace)
-            return self._chat, replace(setup, packages=[*setup.packages, *gather([], folders, setup.target)])
+            return self._chat, replace(setup, packages=[*setup.packages, *gather_packages([], folders, setup.target)])
 
         return prepare
 

@@ -6,9 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QSizePolicy, QWidget
 
-from studio.evals.attempts import NOTHING_TO_CHECK, AnswerMode, Attempt, Check
 from studio.evals.cases import read_cases, with_cases
-from studio.evals.outcomes import Outcome
+from studio.evals.outcomes import NOTHING_TO_CHECK, AnswerMode, Attempt, ExpectationResult, Outcome
 from studio.evals.scorecard import CaseRow, Scorecard
 from studio.ui.evals.case_dialog import CaseDialog
 from studio.ui.evals.table import LOOKS, Cell, ResultsTable
@@ -50,7 +49,7 @@ class AnswersView(QFrame):
     def show_sheet(self, sheet: Scorecard, may_overrule: bool) -> None:
         self._rows, self._may_overrule = list(sheet.cases), may_overrule
         ways = list(AnswerMode) if any(len(tested.attempts) > 1 for tested in self._rows) else [AnswerMode.SKILLS]
-        headings = ["Question", "Expectations", *(way.words for way in ways)]
+        headings = ["Question", "Expectations", *(way.label for way in ways)]
         self.table.show_cells(headings, [_cells(tested, ways) for tested in self._rows])
         if self._rows and not self.table.chosen_rows():
             self.table.selectRow(0)
@@ -93,20 +92,20 @@ class AnswersView(QFrame):
                 self._detail.addWidget(self._attempt(chosen.case.key, tried), 1)
 
     def _attempt(self, key: str, tried: Attempt) -> QWidget:
-        parts: list[QWidget | QLayout] = [label(tried.way.words, "section")]
-        if tried.problem or (tried.way is AnswerMode.SKILLS and not tried.checks):
+        parts: list[QWidget | QLayout] = [label(tried.mode.label, "section")]
+        if tried.problem or (tried.mode is AnswerMode.SKILLS and not tried.checks):
             parts.append(_wrapped(tried.summary, "strong"))
-        parts += [self._check(check, partial(self._overrule, key, tried.way, check)) for check in tried.checks]
+        parts += [self._check(check, partial(self._overrule, key, tried.mode, check)) for check in tried.checks]
         if tried.answer:
-            answer = GrowingText(f"Answer: {tried.way.words}", lines=(1, 12), multiline=True)
+            answer = GrowingText(f"Answer: {tried.mode.label}", lines=(1, 12), multiline=True)
             answer.setReadOnly(True)
             answer.setPlainText(tried.answer)
             cost = [f"{tried.tokens:,} tokens" if tried.tokens else "", f"{tried.seconds:.1f} s"]
             parts += [answer, _wrapped(" · ".join(filter(None, [*tried.steps, *cost])), "hint")]
         return _card(*parts)
 
-    def _check(self, check: Check, overrule: Callable[[Outcome | None], None]) -> QLayout:
-        icon = named(label(), check.outcome.words)
+    def _check(self, check: ExpectationResult, overrule: Callable[[Outcome | None], None]) -> QLayout:
+        icon = named(label(), check.outcome.label)
         icon.setPixmap(self._context.theme.icon(*LOOKS[check.outcome]).pixmap(16))
         source = "You overruled the judge, who said: " if check.overruled else "The judge: " * check.judged
         words = column(_wrapped(check.sentence), _wrapped(source + check.evidence, "hint"), spacing=1)
@@ -119,7 +118,7 @@ class AnswersView(QFrame):
                     words.addWidget(link, 0, Qt.AlignmentFlag.AlignLeft)
         return row(column(1, icon, STRETCH, spacing=0), words, spacing=6, grow=words)
 
-    def _overrule(self, key: str, way: AnswerMode, check: Check, verdict: Outcome | None) -> None:
+    def _overrule(self, key: str, way: AnswerMode, check: ExpectationResult, verdict: Outcome | None) -> None:
         self.table.setFocus()  # The link that was pressed is about to go.
         self.overruled.emit(lambda run: run.with_verdict(key, way, check.sentence, verdict))
 
@@ -140,13 +139,13 @@ def _card(*parts: QWidget | QLayout) -> QWidget:
 def _cells(tested: CaseRow, ways: list[AnswerMode]) -> list[Cell]:
     sentences = [expectation.sentence for expectation in tested.case.to_check]
     cells = [Cell(tested.case.prompt), Cell(str(len(sentences)), "muted", hint="\n".join(sentences))]
-    attempts = {tried.way: tried for tried in tested.attempts}
+    attempts = {tried.mode: tried for tried in tested.attempts}
     for way in ways:
         if not (tried := attempts.get(way)):
             cells.append(Cell())
         elif way is not AnswerMode.SKILLS and not tried.checks and not tried.problem:
             cells.append(Cell("Does not apply", "muted", hint="This test expects nothing of the answer itself."))
         else:
-            words = " · ".join(filter(None, [tried.outcome.words, tested.change * (way is AnswerMode.SKILLS)]))
+            words = " · ".join(filter(None, [tried.outcome.label, tested.change * (way is AnswerMode.SKILLS)]))
             cells.append(Cell(words, outcome=tried.outcome, hint=tried.summary))
     return cells

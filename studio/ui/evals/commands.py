@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError, explained
-from studio.evals.description_trials import Improvement
-from studio.evals.html_report import as_html
 from studio.evals.questions import TriggerQuestion, with_more_questions
-from studio.evals.reports import as_junit
-from studio.evals.runs import Results, RunKind
+from studio.evals.reports import as_html, as_junit
+from studio.evals.runs import RunKind, RunStore
 from studio.evals.scorecard import Scorecard, latest_scorecard, scorecard_of
 from studio.progress import Progress
 from studio.skill.draft import Draft
@@ -24,6 +23,9 @@ from studio.ui.evals.runner import Runner, Subjects
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.messages import ask
 from studio.wording import listed
+
+if TYPE_CHECKING:
+    from studio.evals.description_search import DescriptionComparison
 
 
 def workspace_drafts(context: WorkspaceContext) -> list[Draft]:
@@ -79,7 +81,7 @@ def suggest(context: WorkspaceContext, runner: Runner) -> None:
 def improve(page: QWidget, context: WorkspaceContext, runner: Runner) -> None:
     draft = context.session.current
 
-    async def work(subjects: Subjects, progress: Progress) -> Improvement:
+    async def work(subjects: Subjects, progress: Progress) -> "DescriptionComparison":
         from studio.evals.description_search import improve_description
 
         return await improve_description(*subjects[0], progress)
@@ -96,7 +98,7 @@ def _reader(context: WorkspaceContext, kinds: Sequence[RunKind]) -> Callable[[Pr
         sheets = []
         for done, package in enumerate(packages):
             progress(package.name, done, len(packages))
-            sheets += [latest_scorecard(kind, setup, package, Results()) for kind in kinds]
+            sheets += [latest_scorecard(kind, setup, package, RunStore()) for kind in kinds]
         return sheets
 
     return read

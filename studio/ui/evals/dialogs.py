@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
 
 from studio.errors import StudioError
-from studio.evals.comparison import MEANT_FOR_ANOTHER, confusion_in
-from studio.evals.description_trials import Improvement, Trial
 from studio.evals.outcomes import passing_if
 from studio.evals.questions import TriggerQuestion
-from studio.evals.scorecard import Scorecard
+from studio.evals.scorecard import MEANT_FOR_ANOTHER, Scorecard, confusion_matrix
 from studio.skill.draft import Draft
 from studio.skill.edits import with_field
 from studio.ui.dialogs.base import Dialog
@@ -26,9 +25,12 @@ from studio.ui.widgets.text_boxes import RichText
 from studio.ui.widgets.theme import Theme
 from studio.wording import counted, listed
 
+if TYPE_CHECKING:
+    from studio.evals.description_search import DescriptionComparison, DescriptionTrial
+
 
 def show_confusion(parent: QWidget, theme: Theme, sheets: Sequence[Scorecard]) -> None:
-    confusion = confusion_in(sheets)
+    confusion = confusion_matrix(sheets)
 
     def cell(meant: str, chosen: str) -> Cell:
         if not (count := confusion.counts[meant, chosen]):
@@ -55,7 +57,9 @@ def show_confusion(parent: QWidget, theme: Theme, sheets: Sequence[Scorecard]) -
     dialog.open()
 
 
-def show_improvement(parent: QWidget, context: WorkspaceContext, draft: Draft, improvement: Improvement) -> None:
+def show_improvement(
+    parent: QWidget, context: WorkspaceContext, draft: Draft, improvement: "DescriptionComparison"
+) -> None:
     if improvement.rewrites:
         _RewritesDialog(parent, context, draft, improvement).open()
     else:
@@ -63,7 +67,9 @@ def show_improvement(parent: QWidget, context: WorkspaceContext, draft: Draft, i
 
 
 class _RewritesDialog(Dialog):
-    def __init__(self, parent: QWidget, context: WorkspaceContext, draft: Draft, improvement: Improvement) -> None:
+    def __init__(
+        self, parent: QWidget, context: WorkspaceContext, draft: Draft, improvement: "DescriptionComparison"
+    ) -> None:
         super().__init__(
             parent,
             "A better description" if improvement.gained else "No better description",
@@ -91,7 +97,7 @@ class _RewritesDialog(Dialog):
         self._show()
 
     @property
-    def _chosen(self) -> Trial:
+    def _chosen(self) -> "DescriptionTrial":
         return self._improvement.rewrites[self._choice.currentIndex()]
 
     def _show(self) -> None:
@@ -111,5 +117,5 @@ class _RewritesDialog(Dialog):
         self._context.session.edit(edited, draft=self._draft)
 
 
-def _result(trial: Trial, question: TriggerQuestion) -> Cell:
+def _result(trial: "DescriptionTrial", question: TriggerQuestion) -> Cell:
     return chosen_cell(trial.picks[question.query], trial.skill, trial.outcome(question))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QProgressBar, QPushBu
 
 from studio.errors import StudioError
 from studio.evals.files import UnreadableTestsError
-from studio.evals.runs import Results, Run, RunKind
+from studio.evals.runs import Run, RunKind, RunStore
 from studio.evals.scorecard import TITLES, Scorecard, out_of_date, scorecard_of
 from studio.skill.draft import Draft
 from studio.ui.chat.model_choice import ModelButton, ready_model, setup_of
@@ -122,7 +122,7 @@ class TestsPage(QFrame):
             run = change(self._stored.run)
             self._reader.abandon()  # A reading that is under way would bring back the old verdict.
             self._take(replace(self._stored, run=run))
-            self._writer.run(partial(Results().update, run), lambda _: self._refresh(), lambda e: tell(self, str(e)))
+            self._writer.run(partial(RunStore().update, run), lambda _: self._refresh(), lambda e: tell(self, str(e)))
 
     def _follow_runner(self) -> None:
         if not self.runner.busy or self._run.text() == "Run":
@@ -138,7 +138,7 @@ class TestsPage(QFrame):
         folder = draft.saved.folder
 
         def read() -> _Stored:
-            run, before = Results().last_two(folder, subject[1])
+            run, before = RunStore().last_two(folder, subject[1])
             return _Stored(subject, run, before, out_of_date(run, setup, package))
 
         self._show()
@@ -171,7 +171,7 @@ class TestsPage(QFrame):
         sheet, self._unreadable_file = None, ""
         try:
             sheet = self._sheet(draft)
-            remarks = [] if busy else [sheet.out_of_date, *sheet.problems[:2]]
+            remarks = [] if busy else [sheet.out_of_date, *sheet.problems()[:2]]
         except StudioError as error:
             self._unreadable_file, remarks = error.path if isinstance(error, UnreadableTestsError) else "", [str(error)]
         self._remark.setText("\n".join(filter(None, remarks)))

@@ -12,8 +12,8 @@ from studio.agent.chat_log import ChatFile
 from studio.agent.models import Model
 from studio.agent.setup import HeldBackError, Setup
 from studio.errors import StudioError
-from studio.evals.runs import Results, Run, RunKind
-from studio.evals.scorecard import among_the_others
+from studio.evals.runs import Run, RunKind, RunStore
+from studio.evals.scorecard import setup_for_testing
 from studio.package import Package
 from studio.progress import Progress
 from studio.skill.draft import Draft
@@ -58,7 +58,7 @@ class Runner(QObject):
             context.saver.flush()
             setup = setup_of(context, model)
             subjects = [
-                (among_the_others(setup, package), package) for package in map(context.session.package_of, drafts)
+                (setup_for_testing(setup, package), package) for package in map(context.session.package_of, drafts)
             ]
 
             def show(progress: tuple[str, int, int]) -> None:
@@ -117,7 +117,7 @@ class Runner(QObject):
         self.stop()
 
 
-class _Keeper(Results):
+class _Keeper(RunStore):
     """While a run goes on, its skill may be renamed, or a file that it has read erased."""
 
     def __init__(self, draft: Draft, announce: Callable[[], object]) -> None:

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout
 
-from studio.evals.comparison import compare_modes, confusion_in
 from studio.evals.runs import RunKind
-from studio.evals.scorecard import Scorecard
+from studio.evals.scorecard import Scorecard, compare_modes, confusion_matrix
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import clear, column, frame, row
 from studio.ui.widgets.properties import literal, named, tip, with_role
@@ -43,7 +42,7 @@ class Summary(QFrame):
         self.score.setText(sheet.score)
         with_role(self.score, "hero" if sheet.measured else "title")
         self.details.setText(sheet.details)
-        rival = confusion_in([sheet]).most_confused_with(sheet.skill)
+        rival = confusion_matrix([sheet]).most_confused_with(sheet.skill)
         self._confused.setText("Most often confused with" if rival else "Confused with no other skill")
         self._rival.setText(literal(shortened(rival, 26) if rival else "See all skills"))
         self._rival.setAccessibleName(f"{self._confused.text()} {rival or ''}: see which skills are confused")
@@ -56,8 +55,8 @@ class Summary(QFrame):
         totals = compare_modes(sheet)
         self._comparison.setVisible(bool(totals))
         for down, way in enumerate(totals, 1):
-            self._ways.addWidget(label(way.way.words, "strong"), down, 0)
+            self._ways.addWidget(label(way.mode.label, "strong"), down, 0)
             for across, (name, figure) in enumerate(way.figures.items(), 1):
                 if down == 1:
                     self._ways.addWidget(label(name, "section"), 0, across)
-                self._ways.addWidget(named(label(figure), f"{way.way.words}, {name}: {figure}"), down, across)
+                self._ways.addWidget(named(label(figure), f"{way.mode.label}, {name}: {figure}"), down, across)

@@ -124,7 +124,7 @@ class ResultsTable(QTableWidget):
             item.setForeground(self._theme.colour("text" if cell.shade else colour))
             if cell.outcome:
                 item.setIcon(self._theme.icon(icon, colour))
-                item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{cell.outcome.words}: {cell.text}")
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{cell.outcome.label}: {cell.text}")
             if cell.shade:
                 fill = self._theme.colour(colour)
                 fill.setAlphaF(0.1 + 0.25 * cell.shade)

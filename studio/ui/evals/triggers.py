@@ -7,8 +7,7 @@ from functools import partial
 from PySide6.QtCore import QMimeData, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton
 
-from studio.evals.outcomes import Outcome
-from studio.evals.picks import Picks
+from studio.evals.outcomes import Outcome, Picks
 from studio.evals.questions import (
     TriggerQuestion,
     read_questions,
@@ -167,5 +166,5 @@ def _cells(asked: QuestionRow, skill: str) -> list[Cell]:
 
 
 def chosen_cell(picks: Picks, skill: str, outcome: Outcome) -> Cell:
-    chosen = picks.chosen(skill) or "No skill" if outcome in (Outcome.PASS, Outcome.FAIL) else outcome.words
-    return Cell(chosen, outcome=outcome, hint=f"{outcome.words}: {picks.summary(skill)}")
+    chosen = picks.chosen(skill) or "No skill" if outcome in (Outcome.PASS, Outcome.FAIL) else outcome.label
+    return Cell(chosen, outcome=outcome, hint=f"{outcome.label}: {picks.summary(skill)}")

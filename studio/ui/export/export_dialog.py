@@ -118,11 +118,11 @@ def start_export(parent: QWidget, context: WorkspaceContext) -> None:
     unsaved = {draft.skill.folder for draft in context.session.drafts if draft.unsaved}
 
     def prepare(progress: Progress) -> _Ready:
-        from studio.evals.runs import Results
-        from studio.evals.scorecard import latest_in_brief
+        from studio.evals.runs import RunStore
+        from studio.evals.scorecard import latest_summary
 
         export = prepare_export(with_outside_changes(workspace, unsaved), target, progress)
-        tested = latest_in_brief(replace(setup, packages=export.packages), export.packages, Results())
+        tested = latest_summary(replace(setup, packages=export.packages), export.packages, RunStore())
         return _Ready(export, contents_of(export, progress), tested, outdated(export.workspace.ticked))
 
     run_with_progress(

@@ -1,24 +1,104 @@
 """What an agent is told at each of the four stages, asked of the real provider."""
 
 import asyncio
+import html
 import json
 import logging
 import re
+import shutil
+import tempfile
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import cast
+from pathlib import Path
+from typing import Any, cast
 
-from agent_framework import AgentSession, FunctionTool, SessionContext, SkillsProvider, SupportsAgentRun
+from agent_framework import (
+    AgentSession,
+    FunctionTool,
+    SessionContext,
+    SkillScriptRunner,
+    SkillsProvider,
+    SupportsAgentRun,
+)
 
-from studio.agent.provider_prompt import advertised, listed_in
-from studio.agent.stage import Stage
 from studio.checks import check_skill
 from studio.checks.finding import Severity
+from studio.errors import explained
 from studio.package import Package
-from studio.skill.model import SKILL_FILE
+from studio.package.content import shipped_content
+from studio.skill.model import SKILL_FILE, SkillFile
+from studio.store.temporary import own_prefix, remove_what_crashes_left
 from studio.targets import Target
+
+_START_OF_LISTS = "<available_resources"
+
+
+def advertised_skills(advertisement: str) -> dict[str, str]:
+    """Descriptions by name."""
+    found = re.findall(r"<name>([^<]*)</name>\s*<description>([^<]*)</description>", advertisement)
+    return {html.unescape(name): html.unescape(description) for name, description in found}
+
+
+def listed_in(loaded: str, kind: str) -> list[str]:
+    """The names of each "resource" or "script" that comes with a loaded skill."""
+    lists = loaded[loaded.rindex(_START_OF_LISTS) :]
+    return [html.unescape(name) for name in re.findall(rf'<{kind} name="([^"]*)"', lists)]
+
+
+def without_lists(loaded: str) -> str:
+    return loaded[: loaded.rindex(_START_OF_LISTS)]
+
+
+class StagingFolder:
+    """Only files that changed are written again. Use one stage from one thread at a time."""
+
+    def __init__(self) -> None:
+        remove_what_crashes_left()
+        self.root = Path(tempfile.mkdtemp(prefix=own_prefix())).resolve()
+        self.close = weakref.finalize(self, shutil.rmtree, self.root, ignore_errors=True)
+        self._slots: dict[Path, int] = {}
+        self._written: dict[Path, SkillFile] = {}
+
+    def folder_of(self, package: Package) -> Path:
+        """Each skill has a slot of its own, because two may share a name."""
+        return self.root / str(self._slots.setdefault(package.skill.folder, len(self._slots))) / package.name
+
+    def update(self, packages: Sequence[Package]) -> None:
+        wanted = {self.folder_of(package) / file.path: file for package in packages for file in package.files}
+        with explained("prepare the skills for the agent"):
+            for path in self._written.keys() - wanted.keys():
+                path.unlink(missing_ok=True)
+                del self._written[path]
+            for path, file in wanted.items():
+                if self._written.get(path) != file:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(shipped_content(file))
+                    self._written[path] = file
+
+    def provider(
+        self, packages: Sequence[Package], target: Target, runner: SkillScriptRunner | None = None
+    ) -> SkillsProvider:
+        self.update(packages)
+        folders = [self.folder_of(package) for package in packages]
+        return SkillsProvider.from_paths(folders, script_runner=runner, **_visibility(packages, target))
+
+
+def _visibility(packages: Sequence[Package], target: Target) -> dict[str, Any]:
+    """What the target's agent can see. One that can run code sees every type that it takes, at any allowed depth."""
+    if target.provider_defaults:
+        return {}
+    files = [file for package in packages for file in package.companions]
+    resources = target.resource_types or {file.suffix for file in files} - set(target.script_types)
+    deepest = target.limits.depth or max((file.path.count("/") for file in files), default=0)
+    return {
+        "resource_extensions": tuple(f".{suffix}" if suffix else "" for suffix in resources),
+        "script_extensions": tuple(f".{suffix}" for suffix in target.script_types),
+        "search_depth": deepest + 1,  # The provider counts the skill's own folder.
+    }
+
 
 _LARGEST_SHOWN_FILE = 2_000_000
 _SKIPPED = re.compile("Duplicate|Skipping skill|does not match")
@@ -57,16 +137,18 @@ class AgentView:
     """Stages two to four, for the skill that was asked about, if the provider loads it."""
 
 
-def view_of(stage: Stage, packages: Sequence[Package], target: Target, focus: Package | None = None) -> AgentView:
+def view_of(
+    stage: StagingFolder, packages: Sequence[Package], target: Target, focus: Package | None = None
+) -> AgentView:
     return asyncio.run(_view(stage, packages, target, focus))
 
 
-async def _view(stage: Stage, packages: Sequence[Package], target: Target, focus: Package | None) -> AgentView:
+async def _view(stage: StagingFolder, packages: Sequence[Package], target: Target, focus: Package | None) -> AgentView:
     with _provider_log() as log:
         context = await _offer(stage.provider(packages, target))
     advertisement = "\n".join(context.instructions)
     tools = {tool.name: tool for tool in context.tools}
-    names = advertised(advertisement)
+    names = advertised_skills(advertisement)
     offered, omitted = [], []
     for package in packages:
         folder = stage.folder_of(package)
