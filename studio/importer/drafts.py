@@ -6,7 +6,6 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.importer.descriptions import describe_section, describe_tables, sections_for_table
-from studio.importer.fitter import room_in
 from studio.importer.recipes import convert_section, grids_for, title_of, with_converted, with_source_as_reference
 from studio.importer.sources import Source
 from studio.importer.splits import (
@@ -18,12 +17,13 @@ from studio.importer.splits import (
     split_points,
     suggested_splits,
     title_and_rest,
-    topic_of,
 )
 from studio.skill.edits import with_field
+from studio.skill.fitter import ADVISED_CHARACTERS
 from studio.skill.model import Skill
 from studio.skill.names import derive_name, name_apart_from
 from studio.skill.source_record import Recipe, Role
+from studio.skill.titles import topic_of
 from studio.targets import Target
 
 
@@ -78,9 +78,14 @@ def suggest_plan(sources: Sequence[Source], target: Target) -> ImportPlan:
     splits = frozenset(
         source.id_of(place.id)
         for source in sources
-        for place in suggested_splits(title_and_rest(source.version().parts)[1], room_in(target))
+        for place in suggested_splits(title_and_rest(source.version().parts)[1], _room_in(target))
     )
     return with_suggested_tables(sources, ImportPlan(splits=splits))
+
+
+def _room_in(target: Target) -> int:
+    """How much of SKILL.md an import may fill. The rest is for the header and the author's own words."""
+    return min(target.limits.characters or ADVISED_CHARACTERS, ADVISED_CHARACTERS) * 4 // 5
 
 
 def with_suggested_tables(sources: Sequence[Source], plan: ImportPlan) -> ImportPlan:
@@ -99,7 +104,7 @@ def with_suggested_tables(sources: Sequence[Source], plan: ImportPlan) -> Import
 
 
 def review(sources: Sequence[Source], plan: ImportPlan, target: Target) -> ImportReview:
-    room = room_in(target)
+    room = _room_in(target)
     tables = [
         SourceTable(source.id_of(grid.name), source, grid.name, max(len(grid.rows) - 1, 0))
         for source in sources
@@ -175,4 +180,4 @@ def add_converted(skill: Skill, source: Source, plan: ImportPlan, target: Target
     other = source.keys_among(plan.other)
     if not (source.version(other).parts or source.version(other).grids):
         raise StudioError(f"Everything in {source.path.name} is hidden or left out, so there is nothing to add.")
-    return with_source_as_reference(skill, source, other, room_in(target))
+    return with_source_as_reference(skill, source, other, _room_in(target))

@@ -1,22 +1,40 @@
 """Follows a recipe: from one source to the part of SKILL.md and the references that it gives."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 
+from studio.documents.markdown.pieces import Heading
 from studio.documents.model.grids import Grid
 from studio.documents.model.inline import escaped_words
 from studio.documents.model.renderer import RenderedBlock, joined
-from studio.importer.fitter import Files, fitted, under, weight
 from studio.importer.sources import Source
 from studio.importer.splits import Section, title_and_rest
 from studio.skill.edits import with_body
+from studio.skill.fitter import Excerpt, fit_document, reference_path, weight
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.paths import path_apart_from
 from studio.skill.source_record import Origin, Recipe, Role, mark_of, origins_of, with_origins
 from studio.wording import counted, listed, shortened
 
 _MOST_ROWS_INLINE = 40
 _UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad|Foglio)1?")
+
+
+class _References:
+    """The reference files that one conversion writes, under paths that the skill does not have yet."""
+
+    def __init__(self, taken: Collection[str]) -> None:
+        self.texts: dict[str, str] = {}
+        self._taken = {path.lower() for path in taken}
+
+    def add(self, wanted_path: str, text: str) -> str:
+        path = path_apart_from(self._taken, wanted_path)
+        self._taken.add(path)
+        self.texts[path] = text
+        return path
 
 
 def title_of(source: Source, recipe: Recipe) -> str:
@@ -29,12 +47,12 @@ def grids_for(source: Source, recipe: Recipe) -> list[Grid]:
 
 def convert_section(source: Source, recipe: Recipe, section: Section, taken: Collection[str] = ()) -> Origin:
     """`taken` are the paths that the skill already uses for something else."""
-    files, title = Files(taken), title_of(source, recipe)
+    files, title = _References(taken), title_of(source, recipe)
     margins = source.version(recipe.other).margins
     heading = RenderedBlock(escaped_words(section.title or title), 1)
     grids = grids_for(source, recipe)
     if recipe.role is Role.REFERENCE and not grids:
-        path = files.add(title, "md", f"{joined([heading, *margins, *under(1, section.parts)])}\n")
+        path = files.add(reference_path(title), f"{joined([heading, *margins, *_under(1, section.parts)])}\n")
         opening, parts = (
             [RenderedBlock(f"For {escaped_words(shortened(title, 100))}, read {link_to(path, SKILL_FILE)}.")],
             [],
@@ -48,21 +66,47 @@ def convert_section(source: Source, recipe: Recipe, section: Section, taken: Col
         )
         opening = [heading, *([] if source.header.value("description") else [RenderedBlock(guidance)]), *margins]
         tables = [part for grid in grids for part in _table(grid, title, files, recipe.room // len(grids))]
-        parts = [*under(1, section.parts), *tables]
-    parts = fitted(section.title or title, parts, recipe.room - weight(joined(opening)), files)
-    baseline = {SKILL_FILE: f"{joined([*opening, *parts])}\n", **files.texts}
+        parts = [*_under(1, section.parts), *tables]
+    rest = _fitted(section.title or title, parts, recipe.room - weight(joined(opening)), files)
+    baseline = {SKILL_FILE: "\n\n".join(filter(None, [joined(opening), rest])) + "\n", **files.texts}
     label, asked = source.document.label, tuple(mark_of(question.id) for question in source.questions)
     return Origin(str(source.path), source.digest, source.size, source.modified, label, recipe, baseline, asked)
 
 
-def _table(grid: Grid, source_title: str, files: Files, room: int) -> list[RenderedBlock]:
+def _under(level: int, parts: Sequence[RenderedBlock]) -> list[RenderedBlock]:
+    """`parts` with their headings renumbered to follow one of `level`, leaving no gaps."""
+    levels = sorted({part.heading for part in parts} - {0})
+    return [p._replace(heading=level + 1 + levels.index(p.heading)) if p.heading else p for p in parts]
+
+
+def _fitted(title: str, parts: Sequence[RenderedBlock], room: int, files: _References) -> str:
+    """The Markdown that stays in SKILL.md. Each part that moves becomes a file with one top heading."""
+    texts = [f"{joined([part])}\n\n" for part in parts]
+    starts = list(accumulate(map(len, texts), initial=0))
+    headings = (
+        Heading(start, part.heading, text[:-2].partition(" ")[2])
+        for start, part, text in zip(starts, parts, texts, strict=False)
+        if part.heading
+    )
+
+    def store(excerpt: Excerpt) -> str:
+        moved = parts[bisect_left(starts, excerpt.start) : bisect_left(starts, excerpt.end)]
+        is_one_chapter = excerpt.level and not excerpt.later_titles
+        titled = _under(0, moved) if is_one_chapter else [RenderedBlock(escaped_words(title), 1), *_under(1, moved)]
+        return files.add(excerpt.path, f"{joined(titled)}\n")
+
+    return fit_document(Excerpt(0, "".join(texts), title, tuple(headings)), room, store).removesuffix("\n\n")
+
+
+def _table(grid: Grid, source_title: str, files: _References, room: int) -> list[RenderedBlock]:
     name = source_title if _UNNAMED_SHEET.fullmatch(grid.name) else grid.name
     parts = [RenderedBlock(escaped_words(name), 2), *grid.remarks]
     if not grid.rows:
         return parts
     if len(grid.rows) <= _MOST_ROWS_INLINE and weight(markdown := grid.markdown()) <= room:
         return [*parts, RenderedBlock(markdown)]
-    link = link_to(files.add(name, *grid.file()), SKILL_FILE)
+    suffix, text = grid.file()
+    link = link_to(files.add(reference_path(name, suffix), text), SKILL_FILE)
     columns = escaped_words(listed([shortened(cell, 40) for cell in dict.fromkeys(grid.rows[0]) if cell], 12))
     size = counted(len(grid.rows) - 1, "row")
     return [*parts, RenderedBlock(f"Look values up in {link}, and quote them exactly. It has {size}, under {columns}.")]

@@ -8,15 +8,11 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from studio.documents.model.renderer import RenderedBlock
+from studio.skill.titles import topic_of, words_of
 
 MOST_SUGGESTED = 8
 _LINES_ON_A_COVER = 6
 _LONGEST_SHARED_OPENING = 2_000
-_NUMBER = re.compile(
-    r"(?:(?:chapter|part|section|article)\s+\w{1,4}\b[.:)]?|\d{1,2}(?:\.\d+)*[.)]?|[A-Z][.)])\s+(?:[-–—:]\s*)?(?=\S)",
-    re.I,
-)
-_MARKUP = re.compile(r"\\(.)|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()|\*+|~~|`")
 _GENERIC = re.compile(
     r"(?:purpose|scope|introduction|overview|summary|background|definitions?|glossary|(?:table of )?contents"
     r"|appendix|annex|roles?|responsibilities|policy|procedures?|process|references|conclusions?|welcome|about"
@@ -44,15 +40,6 @@ class Section:
     parts: tuple[RenderedBlock, ...]
 
 
-def words_of(part: RenderedBlock) -> str:
-    return _MARKUP.sub(lambda found: found[1] or "", part.markdown).strip()
-
-
-def topic_of(title: str) -> str:
-    """Without its number, which changes from one edition to the next."""
-    return (title[found.end() :] if (found := _NUMBER.match(title)) else title).rstrip(":. ") or title
-
-
 def is_generic(title: str) -> bool:
     """A heading that any document could have, and so not a subject."""
     return bool(_GENERIC.match(topic_of(title))) and len(topic_of(title).split()) <= 3
@@ -65,7 +52,7 @@ def title_and_rest(parts: Sequence[RenderedBlock]) -> tuple[str, Sequence[Render
             rest = [*parts[:position], *parts[position + 1 :]]
             others = [part.heading for part in rest if part.heading]
             is_title = min(others) > first.heading if others else position == 0
-            return (words_of(first), rest) if is_title else ("", parts)
+            return (words_of(first.markdown), rest) if is_title else ("", parts)
     return "", parts
 
 
@@ -75,9 +62,10 @@ def split_points(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
     places = []
     for position, part in enumerate(parts):
         if part.heading or part.bold:
-            topic = topic_of(words_of(part)).casefold()
+            title = words_of(part.markdown)
+            topic = topic_of(title).casefold()
             seen[topic] += 1
-            places.append(SplitPoint(f"{topic}#{seen[topic]}", words_of(part), levels.index(part.heading), position))
+            places.append(SplitPoint(f"{topic}#{seen[topic]}", title, levels.index(part.heading), position))
     return places
 
 
@@ -108,7 +96,7 @@ def sections(parts: Sequence[RenderedBlock], splits: Collection[SplitPoint]) -> 
     ordered = sorted(splits, key=lambda place: place.position)
     opening = tuple(parts[: ordered[0].position] if ordered else parts)
     is_short = sum(len(part.markdown) for part in opening) <= _LONGEST_SHARED_OPENING
-    is_introduction = is_short and all(is_generic(words_of(part)) for part in opening if part.heading)
+    is_introduction = is_short and all(is_generic(words_of(part.markdown)) for part in opening if part.heading)
     is_shared = bool(ordered) and (_is_bare(opening) or (is_introduction and len(ordered) > 1))
     found = [] if is_shared else [Section("", "", opening)]
     shared = tuple(map(_as_label, opening)) if is_shared else ()

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +137,21 @@ def test_a_record_that_cannot_be_read_is_a_review_item(handbook, record):
     (skill.folder / ORIGIN_FILE).write_bytes(record)
     assert rules(skill.folder, severity="review") == ["label-dropped"]
     assert not changed_sources(skill.with_files({ORIGIN_FILE: record}))
+
+
+@pytest.mark.parametrize("sample", ["fitted-chapters", "fitted-runs"])
+def test_a_skill_that_an_earlier_release_fitted_updates_around_edits_in_every_file(tmp_path, sample):
+    """Release 0.2.0 imported each sample's handbook.md, and moved parts of it into references."""
+    stored = Path(__file__).parents[1] / "stored/format-1" / sample
+    skill, text = read_skill(stored / "handbook"), (stored / "handbook.md").read_text()
+    assert not update_from(skill, tmp_path / "handbook.md", text).differences
+    paths = list(origins_of(skill)[0].baseline)
+    assert len(paths) == 3
+    for path in paths:
+        skill = skill.with_text_of(path, skill.text_of(path).replace("Ask desk", "Phone desk"))
+    update = update_from(skill, tmp_path / "handbook.md", text.replace("x2\n", "x2 or more\n"))
+    updated = update.applied()
+    assert not update.clashes
+    assert updated.files_by_path.keys() == skill.files_by_path.keys()
+    for path in paths:
+        assert updated.text_of(path) == skill.text_of(path).replace("x2\n", "x2 or more\n")

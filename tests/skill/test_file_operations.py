@@ -2,7 +2,7 @@ import pytest
 
 from studio.errors import StudioError
 from studio.skill.file_operations import with_file_added, with_files_moved
-from studio.skill.fitter import with_section_moved
+from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.mentions import mentions
 from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
@@ -52,11 +52,9 @@ def test_a_file_cannot_be_moved_outside_or_over_another(tmp_path, new):
 def test_a_section_moves_whole_and_leaves_a_link(tmp_path):
     body = "## One\nx\n\n## Pay rules\nSee [t](assets/t.csv), [law].\n\n### Sub\ny\n\n## Three\nz\n\n[law]: https://example.com\n"
     skill = read_skill(write_skill(tmp_path, body=body, files={"assets/t.csv": "t"}))
-    moved, path = with_section_moved(skill, body.index("See"))
+    moved, path = with_parts_moved(skill, [section_at(body, body.index("See"))]), "references/pay-rules.md"
     assert (
         moved.text_of(path)
         == "## Pay rules\nSee [t](assets/t.csv), [law].\n\n### Sub\ny\n\n[law]: https://example.com\n"
     )
-    assert (
-        f"## Pay rules\n\nRead [{path}](references/pay-rules.md) when you need this section.\n\n## Three" in moved.body
-    )
+    assert f"## Pay rules\n\nFor Pay rules and Sub, read [pay-rules.md]({path}).\n\n## Three" in moved.body

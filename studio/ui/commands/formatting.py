@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatting import insert_link, web_address
 from studio.errors import StudioError
-from studio.skill.fitter import section_at, with_section_moved
+from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
 from studio.ui.dialogs.base import ask_for_text
@@ -67,6 +67,5 @@ def move_section(pane: TextPane, context: WorkspaceContext) -> None:
         raise StudioError("Only a section of the instructions can be moved to a reference file.")
     offset = pane.start + pane.editor.selection()[0] - session.skill.body_start
     section = section_at(session.skill.body, offset)
-    session.edit(with_section_moved(session.skill, offset)[0])
-    if section:
-        session.reveal(Place(span=(session.skill.body_start + section[0].offset,) * 2))
+    session.edit(with_parts_moved(session.skill, [section]))
+    session.reveal(Place(span=(session.skill.body_start + section.start,) * 2))
