@@ -1,4 +1,8 @@
-"""Everything on Microsoft Agent Framework. Its modules are slow to import, so import them when first needed."""
+"""Everything on Microsoft Agent Framework: the test chat, what an agent is told, the models, and the script sandbox.
+
+`attachments`, `chat_log`, `erasure`, `models`, `presets`, `prompt_formats`, `setup` and `steps` are quick to import.
+Import the others when they are first needed.
+"""
 
 import logging
 import os

@@ -42,7 +42,7 @@ def document_text(name: str, data: bytes, target: Target) -> str | None:
 
 
 def attachment_prompt(attachment: Attachment, target: Target, most_tokens: int) -> tuple[str, str | None]:
-    """What the model is told about it, and a note for the author if that leaves out the content."""
+    """What the model is told about an attachment, and a note for the author if that leaves out the content."""
     name, data = attachment.name, attachment.data
     text = document_text(name, data, target)
     if text is None and PurePath(name).suffix.lower() != ".pdf":  # Some PDFs are all ASCII.

@@ -23,7 +23,7 @@ _TRIALS = {
 @dataclass(frozen=True)
 class Calibration:
     model: Model
-    """With guidance on if it needs it, and off if not."""
+    """The model that was tried, with guided mode on if it needs that."""
 
     @property
     def message(self) -> str:
@@ -36,7 +36,7 @@ class Calibration:
 
 
 async def check_connection(model: Model) -> str:
-    """One short message, with no skills. Returns what to tell the author, or raises what went wrong."""
+    """Sends the model one short message, with no skills. Returns what to tell the author, or raises."""
     async with connect(model) as connection:
         greeting = [Message("user", ["Reply with the word OK."])]
         async with connection.client.get_response(greeting, stream=True, options=connection.options) as stream:
@@ -47,7 +47,7 @@ async def check_connection(model: Model) -> str:
 
 
 async def calibrate(model: Model) -> Calibration:
-    """Two questions on the bundled example, each stopped at its first decision. No skill of the author's is sent."""
+    """Finds whether a model needs guided mode, by two questions on the bundled example and none of the author's."""
     if isinstance(model, LocalModel) and model.source == BUILT_IN.source:
         return Calibration(BUILT_IN)  # Known to need guidance, and the trial would take it a minute.
     return Calibration(replace(model, guided=not await _loads_skills(model)))

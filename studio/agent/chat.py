@@ -1,10 +1,13 @@
-"""A conversation with a real Agent Framework agent that has the workspace's skills."""
+"""The test chat: a conversation with a real Agent Framework agent that has the workspace's skills.
+
+Each message gets a new agent on the skills as they are now, which is told the earlier exchanges and is logged.
+"""
 
 import asyncio
 import hashlib
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -18,107 +21,82 @@ from studio.agent.guided_mode import GuidedMode, preload_prompts
 from studio.agent.models import LocalModel
 from studio.agent.provider import AgentView, StagingFolder, advertised_skills, view_of
 from studio.agent.setup import Setup, content_hash, hold_back_if_private, shipped_digests
-from studio.agent.steps import LOAD, READ, Listener, Reply, Step
+from studio.agent.steps import LOAD, READ, Listener, Reply
 from studio.agent.tools import SkillTools
 from studio.agent.turn import Turn
 from studio.errors import StudioError
 from studio.package import Package
 from studio.skill.model import SKILL_FILE
 
+_MOST_ATTACHED_TOKENS = 60_000
+
 
 @dataclass(frozen=True)
 class Exchange:
+    """A message that was answered, with what later messages need to know of it."""
+
     message: str
     attachments: tuple[Attachment, ...]
     shown: tuple[str, ...]
     """What the model was told about each attachment."""
     reply: Reply
     hashes: Mapping[str, str]
-    """Of each skill, as it was then."""
+    """Each skill's content hash at the time."""
     sources: frozenset[ChatFile]
 
 
-def as_messages(exchanges: Sequence[Exchange], hashes: Mapping[str, str]) -> Iterator[Message]:
-    """Steps on a skill that has changed since are left out, or the model would go on working from the old text."""
-    for number, exchange in enumerate(exchanges):
-        yield Message("user", [exchange.message, *exchange.shown])
-        for index, step in enumerate(exchange.reply.steps):
-            if step.skill in hashes and hashes[step.skill] == exchange.hashes.get(step.skill):
-                call_id = f"c{number:04}{index:04}"  # Some services take exactly nine letters and digits.
-                yield Message("assistant", [Content.from_function_call(call_id, step.tool, arguments=step.arguments)])
-                yield Message("tool", [Content.from_function_result(call_id, result=step.result)])
-        yield Message("assistant", [exchange.reply.answer])
-
-
-def attached_files(exchanges: Sequence[Exchange], new: Sequence[Attachment]) -> dict[str, bytes]:
-    """All that scripts can open: what was attached or made so far. Of two with one name, the later."""
-    files: dict[str, bytes] = {}
-    for exchange in exchanges:
-        files |= {attachment.name: attachment.data for attachment in exchange.attachments} | exchange.reply.files
-    return files | {attachment.name: attachment.data for attachment in new}
-
-
-def sources_of(steps: Sequence[Step], packages: Sequence[Package], attachments: Sequence[Attachment]) -> set[ChatFile]:
-    """A script may print any file of its skill."""
-    sources = {ChatFile("", file.name, hashlib.sha256(file.data).hexdigest()) for file in attachments}
-    for package in packages:
-        for step in (step for step in steps if step.skill == package.name and step.approved):
-            only = {LOAD: SKILL_FILE, READ: step.subject}.get(step.tool)
-            sources |= {
-                ChatFile(str(package.skill.folder), path, digest)
-                for path, digest in shipped_digests(package).items()
-                if only is None or path.lower() == only.lower()
-            }
-    return sources
-
-
-_MOST_ATTACHED_TOKENS = 60_000
-
-
-@dataclass
 class _Run:
-    """What a message's trace needs, filled in as far as the run gets."""
+    """One message on its way to an answer, filled in as far as it gets."""
 
-    message: str
-    attachments: tuple[Attachment, ...]
-    setup: Setup
-    earlier: Sequence[Exchange]
-    turn: Turn
-    time: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
-    offered: Sequence[Package] = ()
-    hashes: dict[str, str] = field(default_factory=dict)
-    shown: list[str] = field(default_factory=list)
-    key: str = field(default="", repr=False)
+    def __init__(
+        self, message: str, files: Sequence[Attachment], setup: Setup, earlier: Sequence[Exchange], listener: Listener
+    ) -> None:
+        self.message, self.attachments, self.setup, self.earlier = message, tuple(files), setup, earlier
+        self.turn = Turn(listener, setup.model.guided)
+        self.time = datetime.now().astimezone().isoformat(timespec="seconds")
+        self.offered: Sequence[Package] = ()
+        self.hashes: dict[str, str] = {}
+        self.shown: list[str] = []
+        self.key = ""
 
     @property
     def sources(self) -> frozenset[ChatFile]:
-        before = self.earlier[-1].sources if self.earlier else frozenset()
-        return before | sources_of(self.turn.steps, self.offered, self.attachments)
+        """The files whose content the model may have seen so far. A script may print any file of its skill."""
+        sources = {ChatFile("", file.name, hashlib.sha256(file.data).hexdigest()) for file in self.attachments}
+        for package in self.offered:
+            for step in (step for step in self.turn.steps if step.skill == package.name and step.approved):
+                only = {LOAD: SKILL_FILE, READ: step.subject}.get(step.tool)
+                sources |= {
+                    ChatFile(str(package.skill.folder), path, digest)
+                    for path, digest in shipped_digests(package).items()
+                    if only is None or path.lower() == only.lower()
+                }
+        return frozenset(sources.union(*(exchange.sources for exchange in self.earlier[-1:])))
 
 
 class Chat:
-    """Each message sees the skills as they are now. One that fails or is stopped is not remembered, only traced."""
+    """A conversation. A message that fails or is stopped goes into the log, but is not remembered."""
 
-    def __init__(self, trace: ChatLog | None = None) -> None:
+    def __init__(self, log: ChatLog | None = None) -> None:
         self.exchanges: tuple[Exchange, ...] = ()
-        self._trace = trace
-        self._stage = StagingFolder()
-        self._staging = threading.Lock()
+        self._log = log
+        self._staging = StagingFolder()
+        self._staging_lock = threading.Lock()
 
     async def ask(
         self, message: str, setup: Setup, listener: Listener, attachments: Sequence[Attachment] = ()
     ) -> Reply:
-        """Raises `HeldBackError` rather than send undecided review items off this computer."""
+        """Sends a message. Raises `HeldBackError` rather than send undecided review items off this computer."""
         if not message.strip():
             raise StudioError("Type a message first.")
-        return await self._ask(_Run(message, tuple(attachments), setup, self.exchanges, _turn(listener, setup)))
+        return await self._ask(_Run(message, attachments, setup, self.exchanges, listener))
 
     async def ask_again(self, setup: Setup, listener: Listener) -> Reply:
-        """The last message, from the state before it. If that succeeds, the new answer replaces the old one."""
+        """Sends the last message again, from the state before it. A new answer replaces the old one."""
         if not self.exchanges:
             raise StudioError("There is no message to ask again yet.")
         *earlier, last = self.exchanges
-        return await self._ask(_Run(last.message, last.attachments, setup, earlier, _turn(listener, setup)))
+        return await self._ask(_Run(last.message, last.attachments, setup, earlier, listener))
 
     async def warm(self, setup: Setup, focus: Package | None = None) -> None:
         """Starts a model on this computer and has it read ahead: the list of skills, then the one in `focus`.
@@ -133,8 +111,8 @@ class Chat:
                     await preload_prompts(connection, advertised_skills(view.advertisement), setup.instructions, loaded)
 
     def _view(self, setup: Setup, focus: Package | None = None) -> AgentView:
-        with self._staging:
-            return view_of(self._stage, setup.packages, setup.target, focus)
+        with self._staging_lock:
+            return view_of(self._staging, setup.packages, setup.target, focus)
 
     async def _ask(self, run: _Run) -> Reply:
         await asyncio.to_thread(hold_back_if_private, run.setup)
@@ -144,7 +122,7 @@ class Chat:
             run.turn.listener.on_status(f"{'Starting' if isinstance(model, LocalModel) else 'Asking'} {model.title}")
             async with connect(model) as connection:
                 run.key, run.turn.usage = connection.key, connection.usage
-                messages = [*as_messages(run.earlier, run.hashes), Message("user", [run.message, *run.shown])]
+                messages = [*_as_messages(run.earlier, run.hashes), Message("user", [run.message, *run.shown])]
                 await run.turn.run(_agent(connection, run, view, tools, provider), messages, tools)
         except (Exception, asyncio.CancelledError) as error:
             run.turn.abandon()
@@ -166,12 +144,12 @@ class Chat:
             shown, note = attachment_prompt(attachment, setup.target, most_tokens)
             run.shown.append(shown)
             run.turn.notes += [note] if note else []
-        tools = SkillTools(view.offered, attached_files(run.earlier, run.attachments), run.turn.listener.on_status)
-        with self._staging:
-            return view, tools, self._stage.provider(view.offered, setup.target, tools.run)
+        tools = SkillTools(view.offered, _attached_files(run.earlier, run.attachments), run.turn.listener.on_status)
+        with self._staging_lock:
+            return view, tools, self._staging.provider(view.offered, setup.target, tools.run)
 
     def _record(self, run: _Run, failure: str | None) -> None:
-        if not self._trace:
+        if not self._log:
             return
         record = {
             "time": run.time,
@@ -185,13 +163,9 @@ class Chat:
             "failure": failure,
         }
         try:
-            self._trace.record(record, run.sources, run.key)
+            self._log.record(record, run.sources, run.key)
         except StudioError as error:  # The answer is worth more than its record.
             run.turn.notes.append(f"This run is not in the trace. {error}")
-
-
-def _turn(listener: Listener, setup: Setup) -> Turn:
-    return Turn(listener, setup.model.guided)
 
 
 def _agent(connection: Connection, run: _Run, view: AgentView, tools: SkillTools, provider: SkillsProvider) -> Agent:
@@ -207,3 +181,23 @@ def _agent(connection: Connection, run: _Run, view: AgentView, tools: SkillTools
         middleware=[*middleware, connection.usage],
         default_options=connection.options,
     )
+
+
+def _as_messages(exchanges: Sequence[Exchange], hashes: Mapping[str, str]) -> Iterator[Message]:
+    """Earlier exchanges, less steps on a skill that has changed, or the model would go on using its old text."""
+    for number, exchange in enumerate(exchanges):
+        yield Message("user", [exchange.message, *exchange.shown])
+        for index, step in enumerate(exchange.reply.steps):
+            if step.skill in hashes and hashes[step.skill] == exchange.hashes.get(step.skill):
+                call_id = f"c{number:04}{index:04}"  # Some services take exactly nine letters and digits.
+                yield Message("assistant", [Content.from_function_call(call_id, step.tool, arguments=step.arguments)])
+                yield Message("tool", [Content.from_function_result(call_id, result=step.result)])
+        yield Message("assistant", [exchange.reply.answer])
+
+
+def _attached_files(exchanges: Sequence[Exchange], new: Sequence[Attachment]) -> dict[str, bytes]:
+    """The files that scripts can open: all that were attached or made so far. Of two with one name, the later."""
+    files: dict[str, bytes] = {}
+    for exchange in exchanges:
+        files |= {attachment.name: attachment.data for attachment in exchange.attachments} | exchange.reply.files
+    return files | {attachment.name: attachment.data for attachment in new}

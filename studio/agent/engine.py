@@ -1,4 +1,7 @@
-"""llama.cpp's server in a child process: on loopback, behind a random key, and never outliving the app."""
+"""The engine that runs models on this computer: llama.cpp's server, in a child process that never outlives the app.
+
+It listens on loopback only, behind a random key.
+"""
 
 import asyncio
 import multiprocessing
@@ -38,7 +41,7 @@ class Engine:
             self.process.start()
 
     async def address(self) -> str:
-        """Waits until the model has loaded. Cancelling the wait leaves it loading."""
+        """The server's address, once the model has loaded. Cancelling the wait leaves it loading."""
         last_memory, changed = None, time.monotonic()
         try:
             while not self._address:
@@ -78,7 +81,7 @@ def engine_for(file: Path) -> Engine:
 
 
 def stop_engine() -> None:
-    """Gives the memory back. The next message starts the model again."""
+    """Stops the engine to give its memory back. The next message starts it again."""
     global _running
     with _changing:
         if _running:

@@ -39,7 +39,7 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def model_failure(error: Exception, model: Model, key: str) -> StudioError | None:
-    """The error to show in its place, or None if the failure is not the model's."""
+    """The error to show the author in place of a library's, or None if the failure is not the model's."""
     chain = list(causes(error))
     # OpenAI's and Anthropic's errors share their attributes.
     refusal = next((cause for cause in chain if getattr(cause, "body", None) or hasattr(cause, "response")), None)

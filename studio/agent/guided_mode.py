@@ -35,22 +35,22 @@ _MOST_SCRIPT_CHARACTERS = 3000
 
 
 class GuidedMode(ChatMiddleware):
-    """Serves one turn."""
+    """Middleware that takes the model through one message: a skill, then its files and scripts, then the answer."""
 
     def __init__(
         self, connection: Connection, skills: Mapping[str, str], instructions: str, tools: SkillTools, turn: Turn
     ) -> None:
         self._connection, self._skills, self._instructions = connection, skills, instructions
         self._tools, self._turn = tools, turn
-        self._spoken: list[Message] = []
+        self._messages: list[Message] = []
         self._steps = turn.steps
-        self._put_off: Step | None = None
+        self._postponed: Step | None = None
         """A script that the model chose, and then chose to read a file for first."""
 
     async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
-        self._spoken = [message for message in context.messages if message.role != "tool" and message.text]
+        self._messages = [message for message in context.messages if message.role != "tool" and message.text]
         if step := await self._next_step():
-            context.result = _calling(step)
+            context.result = _as_tool_call(step)
             return
         self._turn.listener.on_status("Writing the answer")
         context.messages = self._prompt(self._answer_request())
@@ -59,7 +59,7 @@ class GuidedMode(ChatMiddleware):
 
     @property
     def _question(self) -> str:
-        return self._spoken[-1].contents[0].text or ""
+        return self._messages[-1].contents[0].text or ""
 
     @property
     def _loaded(self) -> str | None:
@@ -68,29 +68,31 @@ class GuidedMode(ChatMiddleware):
     async def _next_step(self) -> Step | None:
         if not self._steps:
             self._turn.listener.on_status("Choosing a skill")
-            earlier = [message.contents[0].text or "" for message in self._spoken[:-1] if message.role == "user"]
-            choice = await choose_skill(self._connection, self._skills, self._question, earlier[-2:])
-            return Step(LOAD, {"skill_name": choice.skill}) if choice.skill else None
+            earlier = [message.contents[0].text or "" for message in self._messages[:-1] if message.role == "user"]
+            chances = await choose_skill(self._connection, self._skills, self._question, earlier[-2:])
+            skill = max(chances, key=chances.__getitem__)
+            return Step(LOAD, {"skill_name": skill}) if skill else None
         if not (offers := self._offers()):
             return None
         self._turn.listener.on_status(f"Reading {self._steps[0].skill}")
-        step, self._put_off = self._put_off or await self._pick(offers, _ANSWER, _ENOUGH_TO_ANSWER), None
+        step, self._postponed = self._postponed or await self._pick(offers, _ANSWER, _ENOUGH_TO_ANSWER), None
         if not step or step.tool != RUN:
             return step
         # Asked again, because a small model would sooner invent a script's figures than look them up.
         reads = {offer: read for offer, read in offers.items() if read.tool == READ}
         if reads and (read := await self._pick(reads, f"run {step.subject}", _ENOUGH_TO_RUN)):
-            self._put_off = step
+            self._postponed = step
             return read
         step = await self._with_arguments(step)
         return None if any(step.arguments == done.arguments for done in self._steps) else step
 
     async def _pick(self, offers: Mapping[str, Step], otherwise: str, condition: str) -> Step | None:
-        request = _step_request(offers, f"{otherwise} (only if {condition})")
+        listed = "".join(f"- {offer}\n" for offer in (*offers, f"{otherwise} (only if {condition})"))
+        request = f'Before you answer, choose your next step:\n{listed}Reply in JSON, as {{"next": "..."}}.'
         return offers.get(await ask_for_option(self._connection, self._prompt(request), "next", [*offers, otherwise]))
 
     def _offers(self) -> dict[str, Step]:
-        """What the provider listed with the skill, less what has been done or refused."""
+        """The steps to choose from: what the provider listed with the skill, less what was done or refused."""
         if self._loaded is None or len(self._steps) >= _MOST_STEPS:
             return {}
         offers = {}
@@ -104,9 +106,9 @@ class GuidedMode(ChatMiddleware):
     def _worth_trying(self, step: Step) -> bool:
         tries = [done for done in self._steps if (done.tool, done.subject) == (step.tool, step.subject)]
         may_retry = step.tool == RUN and len(tries) < _MOST_TRIES_OF_A_SCRIPT
-        return not tries or (may_retry and self._failed_of_itself(tries[-1]))
+        return not tries or (may_retry and self._script_failed(tries[-1]))
 
-    def _failed_of_itself(self, step: Step) -> bool:
+    def _script_failed(self, step: Step) -> bool:
         return step.approved and not step.succeeded and not self._tools.approval(step).obstacle
 
     async def _with_arguments(self, step: Step) -> Step:
@@ -133,8 +135,8 @@ class GuidedMode(ChatMiddleware):
         return f"Answer my message now, using the information above.{again}"
 
     def _prompt(self, request: str) -> list[Message]:
-        *earlier, last = self._spoken
-        found = [_finding(step) for step in self._steps if step.tool != LOAD or not step.succeeded]
+        *earlier, last = self._messages
+        found = [_step_report(step) for step in self._steps if step.tool != LOAD or not step.succeeded]
         turns = [
             ("system", _system_text(self._instructions, self._loaded)),
             *((message.role, "\n\n".join(part.text or "" for part in message.contents)) for message in earlier),
@@ -149,20 +151,15 @@ def _system_text(instructions: str, loaded: str | None) -> str:
     return f"{instructions}\n\nFollow this skill.\n\n{without_lists(loaded)}".strip()
 
 
-def _finding(step: Step) -> str:
+def _step_report(step: Step) -> str:
     if not step.approved:
-        return f"I did not allow this step, so it was not done: {step.question.removesuffix('?')}."
+        return f"I did not allow this step, so it was not done: {step.action}."
     if step.tool == RUN:
         return f"Output of {' '.join([step.subject, *map(str, step.arguments['args'])])}:\n{step.result}"
     return f"Content of {step.subject}:\n{step.result}"
 
 
-def _step_request(offers: Mapping[str, Step], otherwise: str) -> str:
-    listed = "".join(f"- {offer}\n" for offer in (*offers, otherwise))
-    return f'Before you answer, choose your next step:\n{listed}Reply in JSON, as {{"next": "..."}}.'
-
-
-def _calling(step: Step) -> ResponseStream[ChatResponseUpdate, ChatResponse[Any]]:
+def _as_tool_call(step: Step) -> ResponseStream[ChatResponseUpdate, ChatResponse[Any]]:
     async def updates() -> AsyncIterator[ChatResponseUpdate]:
         call = Content.from_function_call(uuid.uuid4().hex, step.tool, arguments=step.arguments)
         yield ChatResponseUpdate(role="assistant", contents=[call], finish_reason="tool_calls")

@@ -39,7 +39,7 @@ class ModelDownload:
 
 
 def plan_download(model: LocalModel) -> ModelDownload:
-    """Asks the hub for the size, and fetches nothing."""
+    """Asks the hub for a model's address, size and checksum, without fetching it."""
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     owner, name, *path = model.source.split("/")
     with _hub_client(model) as client:
@@ -56,7 +56,7 @@ def plan_download(model: LocalModel) -> ModelDownload:
 
 
 def download(model: LocalModel, progress: Progress = silently) -> Path:
-    """Progress is in megabytes. After a failure or a cancellation, the next call goes on from where this one was."""
+    """Fetches a model, going on from where any earlier try stopped. Progress is in megabytes."""
     if not model.needs_download:
         return model.file
     plan = plan_download(model)

@@ -1,4 +1,4 @@
-"""Which model the test chat talks to. Quick to import."""
+"""The model that the chat and the tests talk to: one that the app runs, or one at an address."""
 
 import ipaddress
 import os
@@ -57,17 +57,17 @@ class LocalModel:
 
     @property
     def identity(self) -> str:
-        """What records say, to tell it from any other model."""
+        """What tells this model from any other in stored runs."""
         return self.source
 
 
 BUILT_IN = LocalModel("ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf")
 BUILT_IN_BYTES = 1_915_305_312
-"""So that the size can be stated before anything is asked of the hub."""
+"""The built-in model's size, which is stated before anything is asked of the hub."""
 
 
 def local_model(typed: str) -> LocalModel:
-    """From a path, a hub name, or the address of its page."""
+    """The model that the author means by a path, a name on Hugging Face, or the address of its page."""
     typed = typed.strip().strip('"')
     if os.path.isfile(path := os.path.expanduser(typed)):
         return LocalModel(os.path.abspath(path))
@@ -125,6 +125,7 @@ class Endpoint:
 
     @property
     def identity(self) -> str:
+        """What tells this model from any other in stored runs. They are compared by it, so its form is fixed."""
         return f"{self.model} at {self.base_url}"
 
     @property
@@ -136,7 +137,7 @@ class Endpoint:
 
     @property
     def on_this_computer(self) -> bool:
-        """Ollama takes requests for its cloud models on loopback, and passes them on."""
+        """Whether messages stay here. Ollama takes requests for its cloud models on loopback, and passes them on."""
         return self.on_loopback and not self.model.endswith((":cloud", "-cloud"))
 
     @property
@@ -146,7 +147,7 @@ class Endpoint:
         return f"Messages and skills are sent to {'Ollama’s cloud' if self.on_loopback else self.host}."
 
     def find_key(self) -> str:
-        """A key meant for one vendor is never sent to anyone else."""
+        """The key to send. One that is meant for a vendor is never sent to anyone else."""
         from studio.store.keys import saved_key
 
         vendors_key = os.environ.get(self.preset.key_variable, "") if self.preset.owns(self.host) else ""
@@ -176,7 +177,7 @@ def saved_model(preferences: Preferences) -> Model | None:
 
 
 def save_model(preferences: Preferences, model: Model) -> bool:
-    """False if its key was not kept, because this computer has no keyring."""
+    """Remembers the chosen model. Returns False if its key was not kept, because this computer has no keyring."""
     from studio.store.keys import save_key
 
     preferences.set(model={name: value for name, value in asdict(model).items() if name != "key"})

@@ -1,4 +1,8 @@
-"""What an agent is told at each of the four stages, asked of the real provider."""
+"""Agent Framework's real `SkillsProvider`, run on our packages, and what it tells an agent.
+
+Packages are written to a staging folder for it to find. `view_of` then asks it for each stage that an agent sees:
+the advertisement, a loaded skill, its files and its scripts.
+"""
 
 import asyncio
 import html
@@ -34,26 +38,14 @@ from studio.store.temporary import own_prefix, remove_what_crashes_left
 from studio.targets import Target
 
 _START_OF_LISTS = "<available_resources"
-
-
-def advertised_skills(advertisement: str) -> dict[str, str]:
-    """Descriptions by name."""
-    found = re.findall(r"<name>([^<]*)</name>\s*<description>([^<]*)</description>", advertisement)
-    return {html.unescape(name): html.unescape(description) for name, description in found}
-
-
-def listed_in(loaded: str, kind: str) -> list[str]:
-    """The names of each "resource" or "script" that comes with a loaded skill."""
-    lists = loaded[loaded.rindex(_START_OF_LISTS) :]
-    return [html.unescape(name) for name in re.findall(rf'<{kind} name="([^"]*)"', lists)]
-
-
-def without_lists(loaded: str) -> str:
-    return loaded[: loaded.rindex(_START_OF_LISTS)]
+_LARGEST_SHOWN_FILE = 2_000_000
+_SKIPPED = re.compile("Duplicate|Skipping skill|does not match")
+# The rules that stand for the provider's own reasons to skip a skill.
+_LOADING_RULES = ("unreadable", "header-", "not-text", "name", "description", "compatibility", "case-clash")
 
 
 class StagingFolder:
-    """Only files that changed are written again. Use one stage from one thread at a time."""
+    """A temporary folder of packages, laid out as after an export. Use it from one thread at a time."""
 
     def __init__(self) -> None:
         remove_what_crashes_left()
@@ -63,10 +55,13 @@ class StagingFolder:
         self._written: dict[Path, SkillFile] = {}
 
     def folder_of(self, package: Package) -> Path:
-        """Each skill has a slot of its own, because two may share a name."""
+        """Where a package is staged. Each has a numbered parent, because two may share a name."""
         return self.root / str(self._slots.setdefault(package.skill.folder, len(self._slots))) / package.name
 
-    def update(self, packages: Sequence[Package]) -> None:
+    def provider(
+        self, packages: Sequence[Package], target: Target, runner: SkillScriptRunner | None = None
+    ) -> SkillsProvider:
+        """A provider of these packages. Only the files that changed are written again."""
         wanted = {self.folder_of(package) / file.path: file for package in packages for file in package.files}
         with explained("prepare the skills for the agent"):
             for path in self._written.keys() - wanted.keys():
@@ -77,17 +72,12 @@ class StagingFolder:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(shipped_content(file))
                     self._written[path] = file
-
-    def provider(
-        self, packages: Sequence[Package], target: Target, runner: SkillScriptRunner | None = None
-    ) -> SkillsProvider:
-        self.update(packages)
         folders = [self.folder_of(package) for package in packages]
         return SkillsProvider.from_paths(folders, script_runner=runner, **_visibility(packages, target))
 
 
 def _visibility(packages: Sequence[Package], target: Target) -> dict[str, Any]:
-    """What the target's agent can see. One that can run code sees every type that it takes, at any allowed depth."""
+    """The provider's options for what a target's agent can see: every type that it takes, at any allowed depth."""
     if target.provider_defaults:
         return {}
     files = [file for package in packages for file in package.companions]
@@ -100,14 +90,8 @@ def _visibility(packages: Sequence[Package], target: Target) -> dict[str, Any]:
     }
 
 
-_LARGEST_SHOWN_FILE = 2_000_000
-_SKIPPED = re.compile("Duplicate|Skipping skill|does not match")
-# The rules that stand for the provider's own reasons to skip a skill.
-_LOADING_RULES = ("unreadable", "header-", "not-text", "name", "description", "compatibility", "case-clash")
-
-
 @dataclass(frozen=True)
-class Omission:
+class OmittedSkill:
     name: str
     reason: str
 
@@ -132,44 +116,41 @@ class AgentView:
     tools: str
     """The definitions of the three tools, which go with every request too."""
     offered: tuple[Package, ...]
-    omitted: tuple[Omission, ...]
+    omitted: tuple[OmittedSkill, ...]
     skill: SkillView | None = None
     """Stages two to four, for the skill that was asked about, if the provider loads it."""
 
 
 def view_of(
-    stage: StagingFolder, packages: Sequence[Package], target: Target, focus: Package | None = None
+    staging: StagingFolder, packages: Sequence[Package], target: Target, focus: Package | None = None
 ) -> AgentView:
-    return asyncio.run(_view(stage, packages, target, focus))
+    return asyncio.run(_view(staging, packages, target, focus))
 
 
-async def _view(stage: StagingFolder, packages: Sequence[Package], target: Target, focus: Package | None) -> AgentView:
+async def _view(
+    staging: StagingFolder, packages: Sequence[Package], target: Target, focus: Package | None
+) -> AgentView:
+    context = SessionContext(input_messages=[])  # The provider adds its instructions and tools to this.
+    no_agent = cast(SupportsAgentRun, None)  # Skills from files do not depend on the agent.
     with _provider_log() as log:
-        context = await _offer(stage.provider(packages, target))
+        provider = staging.provider(packages, target)
+        await provider.before_run(agent=no_agent, session=AgentSession(), context=context, state={})
     advertisement = "\n".join(context.instructions)
     tools = {tool.name: tool for tool in context.tools}
     names = advertised_skills(advertisement)
     offered, omitted = [], []
     for package in packages:
-        folder = stage.folder_of(package)
+        folder = staging.folder_of(package)
         complaints = [line for line in log if f"{folder}'" in line or f"{folder / SKILL_FILE}'" in line]
         if package.name in names and not any(map(_SKIPPED.search, complaints)):  # The name may be another skill's.
             offered.append(package)
         else:
-            omitted.append(Omission(package.name, _reason(package, complaints, str(folder))))
+            omitted.append(OmittedSkill(package.name, _reason(package, complaints, str(folder))))
     definitions = json.dumps([tool.to_json_schema_spec() for tool in tools.values()], indent=1) if tools else ""
     shown = None
     if focus and any(package.skill.folder == focus.skill.folder for package in offered):
         shown = await _skill_view(focus, tools)
     return AgentView(advertisement, definitions, tuple(offered), tuple(omitted), shown)
-
-
-async def _offer(provider: SkillsProvider) -> SessionContext:
-    """The instructions and tools that the provider adds to a run."""
-    context = SessionContext(input_messages=[])
-    no_agent = cast(SupportsAgentRun, None)  # Skills from files do not depend on the agent.
-    await provider.before_run(agent=no_agent, session=AgentSession(), context=context, state={})
-    return context
 
 
 async def _skill_view(package: Package, tools: dict[str, FunctionTool]) -> SkillView:
@@ -191,7 +172,7 @@ async def _skill_view(package: Package, tools: dict[str, FunctionTool]) -> Skill
 
 
 def _reason(package: Package, complaints: list[str], folder: str) -> str:
-    """In the author's words where a check has them, else in the provider's."""
+    """Why a skill is left out: in the author's words where a check has them, else in the provider's."""
     errors = [
         f for f in check_skill(package).findings if f.severity is Severity.ERROR and f.rule.startswith(_LOADING_RULES)
     ]
@@ -204,7 +185,7 @@ def _reason(package: Package, complaints: list[str], folder: str) -> str:
 
 @contextmanager
 def _provider_log() -> Iterator[list[str]]:
-    """The provider says why it skips a skill only in its log."""
+    """Collects this thread's lines from the provider's log, the only place where it says why it skips a skill."""
     lines: list[str] = []
     thread = threading.get_ident()
 
@@ -219,3 +200,19 @@ def _provider_log() -> Iterator[list[str]]:
         yield lines
     finally:
         logger.removeFilter(keep)
+
+
+def advertised_skills(advertisement: str) -> dict[str, str]:
+    """The descriptions in an advertisement, by the names of their skills."""
+    found = re.findall(r"<name>([^<]*)</name>\s*<description>([^<]*)</description>", advertisement)
+    return {html.unescape(name): html.unescape(description) for name, description in found}
+
+
+def listed_in(loaded: str, kind: str) -> list[str]:
+    """The names of each "resource" or "script" that comes with a loaded skill."""
+    lists = loaded[loaded.rindex(_START_OF_LISTS) :]
+    return [html.unescape(name) for name in re.findall(rf'<{kind} name="([^"]*)"', lists)]
+
+
+def without_lists(loaded: str) -> str:
+    return loaded[: loaded.rindex(_START_OF_LISTS)]

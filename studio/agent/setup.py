@@ -1,4 +1,4 @@
-"""The agent that a message goes to: its skills, instructions and model. Quick to import."""
+"""The agent that a message goes to: its skills, instructions and model."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ from studio.wording import counted
 @dataclass(frozen=True)
 class Setup:
     packages: Sequence[Package]
-    """Of two with one name, the agent gets the first."""
+    """The skills. Of two with one name, the agent gets the first."""
     target: Target
     model: Model
     instructions: str = ""
@@ -50,7 +50,7 @@ def hold_back_if_private(setup: Setup) -> None:
 
 
 def gather_packages(skills: Sequence[Skill], more_folders: Sequence[Path], target: Target) -> list[Package]:
-    """The chosen skills, then the ticked ones of each further folder in turn."""
+    """Packages of the chosen skills, then of the ticked ones in each further folder in turn."""
     by_folder = {skill.folder: skill for skill in skills}
     for folder in more_folders:
         for workspace in open_paths([folder]):
@@ -65,5 +65,9 @@ def shipped_digests(package: Package) -> dict[str, str]:
 
 
 def content_hash(package: Package) -> str:
-    """Changes when anything that ships changes."""
-    return hashlib.sha256(json.dumps(shipped_digests(package), sort_keys=True).encode()).hexdigest()
+    """A hash that changes when anything that ships changes."""
+    return json_digest(shipped_digests(package))
+
+
+def json_digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,9 +1,11 @@
-"""The guided choice: which skill a model takes for a message, when it may only name one or none."""
+"""Which skill a model takes for a message.
+
+`skills_called_first` watches a model that calls tools by itself. `choose_skill` asks a guided one to name a skill.
+"""
 
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from agent_framework import Agent, AgentSession, Message, SkillsProvider
 
@@ -18,12 +20,18 @@ from studio.wording import shortened
 
 # A model that writes this many characters without calling a tool is taken to be answering with no skill.
 _LONGEST_PREAMBLE = 400
+_ANYTHING_ELSE = (
+    "Anything else: general knowledge, personal matters, or a request that only shares a word with a skill."
+)
+_LEAD_IN = "\nThe best fit is **"
+_CANDIDATE_TOKENS = 60
+_WORTH_FOLLOWING = 0.03
 
 
 async def skills_called_first(
     connection: Connection, provider: SkillsProvider, message: str, instructions: str = ""
 ) -> list[str]:
-    """The names in its first calls, which may be invented. The provider's tools wait for approval, so none runs."""
+    """The skills named in a model's first tool calls, which may be invented. None of the calls is run."""
     agent = Agent(
         connection.client, instructions or None, context_providers=[provider], default_options=connection.options
     )
@@ -44,32 +52,15 @@ async def skills_called_first(
     return [step_of(call).skill for call in calls]
 
 
-_ANYTHING_ELSE = (
-    "Anything else: general knowledge, personal matters, or a request that only shares a word with a skill."
-)
-_LEAD_IN = "\nThe best fit is **"
-_CANDIDATE_TOKENS = 60
-_WORTH_FOLLOWING = 0.03
-
-
-@dataclass(frozen=True)
-class Choice:
-    chances: Mapping[str | None, float]
-    """For each skill, and for None: no skill. They add up to 1. A model at an address gives only 1 and 0."""
-
-    @property
-    def skill(self) -> str | None:
-        return max(self.chances, key=lambda name: self.chances[name])
-
-
 async def choose_skill(
     connection: Connection, skills: Mapping[str, str], message: str, earlier: Sequence[str] = ()
-) -> Choice:
-    """`skills` holds descriptions by name, and `earlier` the messages that this one may follow on from.
+) -> dict[str | None, float]:
+    """The chance of each skill, and of None for no skill. They add up to 1; a model at an address gives only 1 and 0.
 
+    `skills` holds descriptions by name, and `earlier` the messages that this one may follow on from.
     The engine keeps what it has read of the list, so each further message costs only its own length."""
     if not skills:
-        return Choice({None: 1})
+        return {None: 1}
     nothing = "none" if "none" not in skills else "no skill"
     options = {**skills, nothing: _ANYTHING_ELSE}
     request = _request(options, message, earlier)
@@ -79,7 +70,7 @@ async def choose_skill(
     else:
         picked = await ask_for_option(connection, [Message("user", [request])], "skill", list(options))
         chances = {name: float(name == picked) for name in options}
-    return Choice({None if name == nothing else name: chances[name] for name in options})
+    return {None if name == nothing else name: chances[name] for name in options}
 
 
 def _request(options: Mapping[str, str], message: str, earlier: Sequence[str]) -> str:

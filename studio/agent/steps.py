@@ -1,4 +1,4 @@
-"""What an agent did on the way to its answer, and how a caller follows it. Quick to import."""
+"""What an agent did on the way to its answer, and how a caller follows it."""
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
@@ -7,6 +7,8 @@ from typing import Any
 
 LOAD, READ, RUN = "load_skill", "read_skill_resource", "run_skill_script"
 AUTOMATIC = "automatic"
+ERROR_PREFIX = "Error:"
+"""How Agent Framework marks a tool's result as a failure. It has no other sign, so our tools follow it."""
 
 _WORDS = {
     LOAD: ("Load", "Loaded", "skill_name"),
@@ -17,12 +19,14 @@ _THINKING = re.compile(r"^ *<think>.*?(</think>\s*|\Z)", re.DOTALL | re.MULTILIN
 
 
 def without_thinking(text: str) -> str:
-    """Some servers leave a model's thinking in its reply. It may not have ended yet."""
+    """A reply without the thinking that some servers leave in it, even if that has not ended yet."""
     return _THINKING.sub("", text)
 
 
 @dataclass(frozen=True)
 class Step:
+    """One call of a tool: to load a skill, read one of its files, or run one of its scripts."""
+
     tool: str
     arguments: dict[str, Any]
     approved: bool = True
@@ -35,21 +39,26 @@ class Step:
 
     @property
     def succeeded(self) -> bool:
-        return self.approved and not self.result.startswith("Error:")
+        return self.approved and not self.result.startswith(ERROR_PREFIX)
 
     @property
     def skill(self) -> str:
-        """The provider ignores case in names."""
+        """The skill's name, in lower case because the provider ignores case."""
         return str(self.arguments.get("skill_name", "")).lower()
 
     @property
     def subject(self) -> str:
-        """The skill, file or script."""
+        """The name of the skill, file or script that the step is about."""
         return str(self.arguments.get(self._words[2], self.tool))
 
     @property
+    def action(self) -> str:
+        """The step as a command, such as "Run total.py"."""
+        return f"{self._words[0]} {self.subject}"
+
+    @property
     def question(self) -> str:
-        return f"{self._words[0]} {self.subject}?"
+        return f"{self.action}?"
 
     @property
     def summary(self) -> str:
@@ -72,7 +81,7 @@ class Approval:
 
     step: Step
     source: str | None = None
-    """Of the script, exactly as it would run."""
+    """The script's text, exactly as it would run."""
     obstacle: str | None = None
     """Why the script cannot be tried here, even if it is approved."""
     download: str | None = None
@@ -107,11 +116,11 @@ async def _refuse(approval: Approval) -> bool:
 
 @dataclass(frozen=True)
 class Listener:
-    """Called on the chat's event loop."""
+    """Callbacks that follow a message while it is answered. They are called on the chat's event loop."""
 
     on_text: Callable[[str], None] = lambda text: None
     on_step: Callable[[Step], None] = lambda step: None
     on_status: Callable[[str], None] = lambda doing: None
     approve: Callable[[Approval], Awaitable[bool]] = _refuse
     approver: str = "author"
-    """Who answers `approve`, for the trace."""
+    """Who answers `approve`, for the chat log."""

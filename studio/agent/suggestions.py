@@ -1,4 +1,7 @@
-"""Text that a model proposes for a skill. It adds to the author's instructions, and states no figure of its own."""
+"""Text that a model proposes for a skill: a description, or the usual sections that its instructions lack.
+
+It only adds to the author's instructions, and any figure, date or contact of the model's own becomes a blank.
+"""
 
 import asyncio
 import re
@@ -36,20 +39,6 @@ _FIGURE = re.compile(
     rf"|\b(?:(?:{_NUMBER_WORD}|hundred|thousand)[\s-])+{_UNIT}s?\b",
     re.IGNORECASE,
 )
-
-
-def without_new_figures(text: str, known: str) -> str:
-    """A blank for each that `known` does not have. Five days there is no ground for five weeks here."""
-    grounded = {_plain(figure) for figure in _FIGURE.findall(known)}
-    grounded |= {number for figure in grounded for number in re.findall(r"\d+(?:[.,:/]\d+)*", figure)}
-    return _FIGURE.sub(lambda found: found[0] if _plain(found[0]) in grounded else BLANK, text)
-
-
-def _plain(figure: str) -> str:
-    words = re.split(r"[\s-]+", figure.lower().removesuffix("s"))
-    return "".join(str(_WORDS.index(word) + 1) if word in _WORDS else word for word in words)
-
-
 _MOST_READ_HERE, _MOST_READ_ELSEWHERE = 2_500, 20_000
 _MOST_HEADINGS, _MOST_FILES = 30, 20
 _HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
@@ -64,27 +53,38 @@ _QUESTION = re.compile(r"(?:what|how|when|where|who|why|which|can|do|does|is|are
 
 
 class _Section(NamedTuple):
+    field: str
+    """Its name in the model's reply."""
     title: str
     request: str
     most_lines: int
     covered_by: str
     """A pattern for headings that make it needless."""
 
-    @property
-    def field(self) -> str:
-        return self.title.lower().replace(" ", "_")
-
 
 _STEPS = _Section(
+    "steps",
     "Steps",
     "how the assistant works out its reply, in order, each starting with a verb such as Find, Check or Tell",
     6,
     "step|proce",
 )
 _SECTIONS = (
-    _Section("Before you start", "details on which the right reply depends, each starting with Ask", 3, "before "),
+    _Section(
+        "before_you_start",
+        "Before you start",
+        "details on which the right reply depends, each starting with Ask",
+        3,
+        "before ",
+    ),
     _STEPS,
-    _Section("Limits", "what the assistant must not do, each starting with Do not", 3, "limit|never|do not|don[’']t"),
+    _Section(
+        "limits",
+        "Limits",
+        "what the assistant must not do, each starting with Do not",
+        3,
+        "limit|never|do not|don[’']t",
+    ),
 )
 
 
@@ -98,8 +98,8 @@ async def suggest_description(setup: Setup) -> Skill:
         "topics": "the subjects that a colleague would ask about, each a noun phrase of two to four everyday words",
     }
     reply = await _ask(setup, "Describe this skill, so that an assistant knows when to use it.", form, {"topics": 5})
-    does = "".join(_lines([reply.get("does")], skill)).rstrip(". ")
-    topics = _lines(reply.get("topics"), skill)[:5]
+    does = "".join(_clean_lines([reply.get("does")], skill)).rstrip(". ")
+    topics = _clean_lines(reply.get("topics"), skill)[:5]
     if not does or not topics:
         raise _nothing_useful(setup)
     limits = re.findall(r"\b(?:Do not use|Don['’]t use|Not for)\b.*", skill.description)  # The author knows these best.
@@ -109,12 +109,12 @@ async def suggest_description(setup: Setup) -> Skill:
 
 
 def as_description(proposed: str) -> str:
-    """Some hosts refuse a description with anything like a tag in it."""
+    """A model's text as a description, without the angle brackets that some hosts refuse."""
     return clean_value(re.sub("[<>]", "", proposed))
 
 
 def _asking(topics: Sequence[str]) -> str:
-    """A small model may give whole questions where it was asked for subjects."""
+    """The words after "Use when someone asks". A small model may give whole questions in place of subjects."""
     if any(map(_QUESTION.match, topics)):
         return "something like " + ", ".join(f"“{topic}”" for topic in topics)
     return f"about {listed([in_a_sentence(topic).rstrip('?!') for topic in topics], len(topics))}"
@@ -135,7 +135,7 @@ async def draft_instructions(setup: Setup) -> Skill:
     reply = await _ask(setup, _DRAFTING, form, {section.field: section.most_lines for section in missing})
     written = []
     for section in missing:
-        if lines := _lines(reply.get(section.field), skill)[: section.most_lines]:
+        if lines := _clean_lines(reply.get(section.field), skill)[: section.most_lines]:
             written.append(_as_markdown(section, [_linked(line, setup.packages[0]) for line in lines]))
     if not written:
         raise _nothing_useful(setup)
@@ -148,7 +148,7 @@ def _as_markdown(section: _Section, lines: Sequence[str]) -> str:
 
 
 async def _ask(setup: Setup, task: str, form: Mapping[str, str], lists: Mapping[str, int]) -> dict[str, Any]:
-    """`form` says what goes in each field, and `lists` how many entries those that are lists may have."""
+    """Has the model fill in `form`, which says what goes in each field. `lists` gives the lists' lengths."""
     await asyncio.to_thread(hold_back_if_private, setup)
     is_local = isinstance(setup.model, LocalModel)
     fields: dict[str, Any] = {key: {"type": "string"} for key in form}
@@ -157,14 +157,14 @@ async def _ask(setup: Setup, task: str, form: Mapping[str, str], lists: Mapping[
     wanted = "\n".join(
         f"- {key}: {f'up to {lists[key]} short entries: ' if key in lists else ''}{form[key]}" for key in form
     )
-    about = _about(setup.packages[0], _MOST_READ_HERE if is_local else _MOST_READ_ELSEWHERE)
+    about = _skill_summary(setup.packages[0], _MOST_READ_HERE if is_local else _MOST_READ_ELSEWHERE)
     request = without_control_tokens(f"{about}\n\n{task} {_ONLY_FACTS} Reply in JSON, with:\n{wanted}")
     async with connect(setup.model) as connection:
         reply = await ask_for_value(connection, [Message("user", [request])], "draft", object_schema(fields))
     return reply if isinstance(reply, dict) else {}
 
 
-def _about(package: Package, most: int) -> str:
+def _skill_summary(package: Package, most: int) -> str:
     skill = package.skill
     facts = {
         "Name of the skill": skill.name,
@@ -176,7 +176,7 @@ def _about(package: Package, most: int) -> str:
     return "\n\n".join(f"{title}: {text}" for title, text in facts.items() if text)
 
 
-def _lines(entries: object, skill: Skill) -> list[str]:
+def _clean_lines(entries: object, skill: Skill) -> list[str]:
     texts: Iterable[object] = entries if isinstance(entries, list) else ()
     lines = (_LIST_MARK.sub("", clean_value(text)) for text in texts if isinstance(text, str))
     lines = (_VERB_AS_LABEL.sub(lambda found: f"{found[1]} {in_a_sentence(found[2])}", line) for line in lines)
@@ -184,8 +184,20 @@ def _lines(entries: object, skill: Skill) -> list[str]:
     return list(dict.fromkeys(without_new_figures(line, known) for line in lines if line))
 
 
+def without_new_figures(text: str, known: str) -> str:
+    """Text with a blank for each figure that `known` lacks. Five days there is no ground for five weeks here."""
+    grounded = {_normal_figure(figure) for figure in _FIGURE.findall(known)}
+    grounded |= {number for figure in grounded for number in re.findall(r"\d+(?:[.,:/]\d+)*", figure)}
+    return _FIGURE.sub(lambda found: found[0] if _normal_figure(found[0]) in grounded else BLANK, text)
+
+
+def _normal_figure(figure: str) -> str:
+    words = re.split(r"[\s-]+", figure.lower().removesuffix("s"))
+    return "".join(str(_WORDS.index(word) + 1) if word in _WORDS else word for word in words)
+
+
 def _linked(line: str, package: Package) -> str:
-    """As Markdown in which only the skill's own files are links, and the blanks stand out."""
+    """A line as Markdown in which only the skill's own files are links, and the blanks stand out."""
     line = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", line)
     links = {
         name: link_to(f.path, SKILL_FILE) for f in package.companions for name in (f.path, f.path.rpartition("/")[2])

@@ -8,7 +8,7 @@ from agent_framework import FunctionInvocationContext, FunctionMiddleware
 
 from studio.agent.attachments import document_text
 from studio.agent.sandbox import download_notice, run_script, script_arguments, why_not_runnable
-from studio.agent.steps import READ, RUN, Approval, Step
+from studio.agent.steps import ERROR_PREFIX, READ, RUN, Approval, Step
 from studio.documents.text import decode
 from studio.errors import StudioError
 from studio.package import Package
@@ -25,8 +25,8 @@ class SkillTools(FunctionMiddleware):
         self._attachments = dict(attachments)
         self._made: list[tuple[str, Mapping[str, bytes]]] = []
 
-    def file_of(self, step: Step) -> tuple[Package, SkillFile] | None:
-        """The provider ignores case, and skips a skill with two files that differ only in that."""
+    def _file_of(self, step: Step) -> tuple[Package, SkillFile] | None:
+        """The file that a step names. The provider ignores case, and skips a skill with two that differ only so."""
         if package := self._packages.get(step.skill):
             for file in package.companions:
                 if file.path.lower() == step.subject.lower():
@@ -36,7 +36,7 @@ class SkillTools(FunctionMiddleware):
     def approval(self, step: Step) -> Approval:
         if step.tool != RUN:
             return Approval(step)
-        if not (found := self.file_of(step)):
+        if not (found := self._file_of(step)):
             return Approval(step, obstacle=f"There is no script called {step.subject}.")
         package, file = found
         return Approval(
@@ -58,36 +58,34 @@ class SkillTools(FunctionMiddleware):
         self._on_status(f"Running {script.name}")
         ran = await run_script(package, script.name, args, self._attachments, progress)
         self._attachments |= ran.files  # A later script may work on them.
-        result = ran.output if ran.succeeded else f"Error: {ran.output.removeprefix('Error: ')}"
+        result = ran.output if ran.succeeded else f"{ERROR_PREFIX} {ran.output.removeprefix(f'{ERROR_PREFIX} ')}"
         self._made.append((result, ran.files))
         return result
 
     def take_files(self, result: str) -> Mapping[str, bytes]:
-        """What the run that gave this result made."""
+        """Hands over, once, the files made by the script that gave this result."""
         at = next((at for at, (told, _) in enumerate(self._made) if told == result), None)
         return {} if at is None else self._made.pop(at)[1]
 
     async def process(self, context: FunctionInvocationContext, call_next: Callable[[], Awaitable[None]]) -> None:
-        """The provider decides whether the agent may see a file. It reads only UTF-8, so documents are read here."""
+        """Turns a document into text once the provider, which reads only UTF-8, has let the agent see it."""
         step = Step(context.function.name, dict(context.arguments))
-        found = self.file_of(step) if step.tool == READ else None
+        found = self._file_of(step) if step.tool == READ else None
         try:
             await call_next()
         except UnicodeDecodeError:
             if not found:
                 raise
-            context.result = await _as_document(*found) or f"Error: {step.subject} cannot be read as text."
+            context.result = await _as_document(*found) or f"{ERROR_PREFIX} {step.subject} cannot be read as text."
             return
-        if found and not _result_text(context.result).startswith("Error:"):  # Some PDFs are all ASCII.
+        result: Any = context.result
+        text = "".join(part.text or "" for part in result) if isinstance(result, list) else str(result)
+        if found and not text.startswith(ERROR_PREFIX):  # Some PDFs are all ASCII.
             context.result = await _as_document(*found) or context.result
-
-
-def _result_text(result: Any) -> str:
-    return "".join(part.text or "" for part in result) if isinstance(result, list) else str(result)
 
 
 async def _as_document(package: Package, file: SkillFile) -> str | None:
     try:
         return await asyncio.to_thread(lambda: document_text(file.path, file.read(), package.target))
     except StudioError as error:
-        return f"Error: {error}"
+        return f"{ERROR_PREFIX} {error}"

@@ -8,7 +8,7 @@ from agent_framework import Agent, AgentSession, Content, Message
 
 from studio.agent.clients import Usage
 from studio.agent.errors import NoAnswerError
-from studio.agent.steps import AUTOMATIC, Listener, Reply, Step, without_thinking
+from studio.agent.steps import AUTOMATIC, ERROR_PREFIX, Listener, Reply, Step, without_thinking
 from studio.agent.tools import SkillTools
 from studio.errors import StudioError
 
@@ -30,7 +30,7 @@ class Turn:
 
     @property
     def reply(self) -> Reply:
-        """As far as it has got."""
+        """The reply as far as it has got."""
         answer, steps, notes = without_thinking("".join(self._text)).strip(), tuple(self.steps), tuple(self.notes)
         return Reply(answer, steps, notes, self._guided, self._seconds, self.usage.tokens_in, self.usage.tokens_out)
 
@@ -87,9 +87,9 @@ class Turn:
         )
 
     def abandon(self) -> None:
-        """A script that was approved and then stopped still belongs in the record."""
+        """Records the steps that were decided but not finished, such as a script that was stopped."""
         decided = [call for call_id, call in self._calls.items() if call_id in self._decisions]
-        self.steps += [self._ended(call, "Error: The run ended before this step did.") for call in decided]
+        self.steps += [self._ended(call, f"{ERROR_PREFIX} The run ended before this step did.") for call in decided]
 
     def _say(self, text: str) -> None:
         self._text.append(text)

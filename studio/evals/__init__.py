@@ -1,4 +1,4 @@
-"""A skill's tests: is it picked, and are the answers right?
+"""A skill's tests: trigger tests (is it picked for a question?) and answer tests (are the answers right?).
 
-`running`, `suggesting` and `improving` talk to a model, and are slow to import.
+The runners, `rate_limit`, `question_suggestions` and `description_search` talk to a model, and are slow to import.
 """

@@ -1,4 +1,8 @@
-"""Runs answer tests as chats: with the skills, without them, or with everything pasted into the prompt."""
+"""Runs answer tests as chats, and grades the answers.
+
+A test is answered with the skills, and for comparison without them or with all of them pasted into the prompt.
+Expectations about steps and exact words are checked here; a model judges the others.
+"""
 
 import asyncio
 import posixpath
@@ -13,10 +17,10 @@ from studio.agent.chat import Chat
 from studio.agent.clients import Connection, connect
 from studio.agent.provider import AgentView, StagingFolder
 from studio.agent.setup import Setup
-from studio.agent.steps import LOAD, READ, RUN, Approval, Listener, Reply
+from studio.agent.steps import LOAD, Approval, Listener, Reply
 from studio.agent.structured_output import ask_for_texts
 from studio.errors import StudioError
-from studio.evals.cases import Case, Expectation, ExpectationKind, attachments_of
+from studio.evals.cases import KIND_OF_TOOL, Case, Expectation, ExpectationKind, attachments_of
 from studio.evals.files import folded
 from studio.evals.outcomes import AnswerMode, Attempt, ExpectationResult, Outcome, passing_if
 from studio.evals.rate_limit import RateLimiter, gather_or_cancel
@@ -28,14 +32,8 @@ from studio.wording import shortened
 _LONGEST_KEPT_ANSWER = 20_000
 _MOST_PASTED_TOKENS_OF_A_FILE = 200_000
 _SCRIPTS_NOT_ALLOWED = "The agent asked to run a script, and scripts were not allowed in this run."
-_TOOLS = {
-    ExpectationKind.LOADED: LOAD,
-    ExpectationKind.NOT_LOADED: LOAD,
-    ExpectationKind.READ: READ,
-    ExpectationKind.RAN: RUN,
-}
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "*`")
-_AROUND = 50
+_CHARACTERS_AROUND = 50
 _VERDICTS = {"yes": True, "no": False, "unclear": None}
 _DENIAL = re.compile(r"(?:it |the answer )?does(?: not|n['’]t) ((?:(?!\b(?:and|but)\b|[,;:]|\. ).)+)", re.IGNORECASE)
 
@@ -48,12 +46,13 @@ async def measure_answers(
     allow_scripts: bool,
     on_attempt: Callable[[Case, Attempt], None],
 ) -> None:
-    """Reports each case once for each way, in the order of `ways`. The caller has held back anything private."""
+    """Reports an attempt at each case in each of `modes` in turn. The caller has held back anything private."""
     waiting = {(mode, case.key): case for mode in modes for case in cases}
 
-    async def measure(examiner: _Examiner, mode: AnswerMode, case: Case) -> None:
+    async def measure(runner: _CaseRunner, mode: AnswerMode, case: Case) -> None:
         try:
-            attempt = await examiner.attempt(case, mode)
+            async with runner.unfinished:  # Judged before the next starts, so that a stopped run has whole results.
+                attempt = await runner.attempt(case, mode)
         except StudioError as error:
             attempt = Attempt(mode, problem=str(error))
         del waiting[mode, case.key]
@@ -63,10 +62,8 @@ async def measure_answers(
         setups = await asyncio.to_thread(_setups, setup, package, modes)
         async with connect(setup.model) as connection:
             for mode in modes:
-                examiner = _Examiner(connection, setups[mode], package, allow_scripts)
-                await gather_or_cancel(
-                    [measure(examiner, mode, case) for (its, _), case in waiting.items() if its is mode]
-                )
+                runner = _CaseRunner(connection, setups[mode], package, allow_scripts)
+                await gather_or_cancel(measure(runner, mode, case) for case in cases)
     except StudioError as error:
         for (mode, _), case in waiting.items():
             on_attempt(case, Attempt(mode, problem=str(error)))
@@ -74,7 +71,7 @@ async def measure_answers(
 
 def _setups(setup: Setup, package: Package, modes: Sequence[AnswerMode]) -> dict[AnswerMode, Setup]:
     view = view_for_testing(StagingFolder(), setup, package)
-    pasted = "\n\n".join([setup.instructions, *_everything(view)]).strip() if AnswerMode.PASTED in modes else ""
+    pasted = "\n\n".join([setup.instructions, *_pasted_texts(view)]).strip() if AnswerMode.PASTED in modes else ""
     return {
         AnswerMode.SKILLS: setup,
         AnswerMode.WITHOUT: replace(setup, packages=()),
@@ -82,7 +79,7 @@ def _setups(setup: Setup, package: Package, modes: Sequence[AnswerMode]) -> dict
     }
 
 
-def _everything(view: AgentView) -> Iterator[str]:
+def _pasted_texts(view: AgentView) -> Iterator[str]:
     for package in view.offered:
         yield f"# {package.name}\n\n{package.skill.description}\n\n{package.skill.body}"
         for file in package.companions:
@@ -95,18 +92,14 @@ def _everything(view: AgentView) -> Iterator[str]:
                 yield text
 
 
-class _Examiner:
+class _CaseRunner:
     def __init__(self, connection: Connection, setup: Setup, package: Package, allow_scripts: bool) -> None:
         self._connection, self._setup, self._package = connection, setup, package
         self._allow_scripts = allow_scripts
-        self._pace = RateLimiter(connection)
-        self._in_hand = asyncio.Semaphore(self._pace.places)
+        self._limiter = RateLimiter(connection)
+        self.unfinished = asyncio.Semaphore(self._limiter.places)
 
     async def attempt(self, case: Case, mode: AnswerMode) -> Attempt:
-        async with self._in_hand:  # Judged before the next is started, so that a stopped run has whole results.
-            return await self._attempt(case, mode)
-
-    async def _attempt(self, case: Case, mode: AnswerMode) -> Attempt:
         hindered: list[Approval] = []
 
         async def approve(approval: Approval) -> bool:
@@ -115,7 +108,7 @@ class _Examiner:
             return self._allow_scripts
 
         attachments = await asyncio.to_thread(attachments_of, self._package.skill, case)
-        reply = await self._pace.call(
+        reply = await self._limiter.call(
             lambda: Chat().ask(case.prompt, self._setup, Listener(approve=approve), attachments)
         )
         reply = replace(reply, answer=without_key(reply.answer, self._connection.key))
@@ -125,7 +118,7 @@ class _Examiner:
             shortened(reply.answer, _LONGEST_KEPT_ANSWER),
             tuple(step.summary for step in reply.steps),
             tuple([await self._check(expectation, case, reply) for expectation in expected]),
-            loaded_a_wrong_skill(self._package.name, case.to_check, reply),
+            _loaded_a_wrong_skill(self._package.name, case.to_check, reply),
             reply.tokens_in + reply.tokens_out,
             reply.seconds,
         )
@@ -136,16 +129,16 @@ class _Examiner:
 
     async def _check(self, expectation: Expectation, case: Case, reply: Reply) -> ExpectationResult:
         if expectation.kind is not ExpectationKind.JUDGED:
-            return check_exactly(expectation, reply)
-        ask = partial(judge, self._connection, case.prompt, reply.answer, expectation.text)
+            return _check_exactly(expectation, reply)
+        ask = partial(_judge, self._connection, case.prompt, reply.answer, expectation.text)
         try:
-            return await self._pace.call(ask)
+            return await self._limiter.call(ask)
         except StudioError as error:
             return ExpectationResult(expectation.sentence, Outcome.NOT_MEASURED, str(error), judged=True)
 
 
-async def judge(connection: Connection, question: str, answer: str, sentence: str) -> ExpectationResult:
-    """The judge is not told how the answer was made. A yes that rests on an invented quotation is only unsure."""
+async def _judge(connection: Connection, question: str, answer: str, sentence: str) -> ExpectationResult:
+    """Has a model judge one sentence about an answer. A yes that rests on an invented quotation is only unsure."""
     denial = _DENIAL.fullmatch(sentence.strip())  # Small models get these backwards, so the opposite is asked.
     statement = f"The answer does {denial[1]}" if denial else sentence
     request = (
@@ -169,8 +162,8 @@ async def judge(connection: Connection, question: str, answer: str, sentence: st
     return ExpectationResult(sentence, outcome, evidence, judged=True)
 
 
-def check_exactly(expectation: Expectation, reply: Reply) -> ExpectationResult:
-    """Any expectation that needs no judge."""
+def _check_exactly(expectation: Expectation, reply: Reply) -> ExpectationResult:
+    """Checks an expectation that needs no judge."""
     kind = expectation.kind
     if kind.about_the_answer:
         place = passage_with(expectation.text, reply.answer)
@@ -179,22 +172,25 @@ def check_exactly(expectation: Expectation, reply: Reply) -> ExpectationResult:
             expectation.sentence, passing_if(bool(place) == (kind is ExpectationKind.CONTAINS)), evidence
         )
     wanted = folded(expectation.text).replace("\\", "/")
-    subjects = [step.subject.casefold() for step in reply.steps if step.tool == _TOOLS[kind] and step.succeeded]
+    taken = ExpectationKind.LOADED if kind is ExpectationKind.NOT_LOADED else kind
+    subjects = [s.subject.casefold() for s in reply.steps if KIND_OF_TOOL.get(s.tool) is taken and s.succeeded]
     done = any(wanted in (subject, posixpath.basename(subject)) for subject in subjects)
     evidence = f"{'. '.join(step.summary for step in reply.steps) or 'The agent used no skill'}."
-    outcome = passing_if(done != (kind is ExpectationKind.NOT_LOADED))
+    outcome = passing_if(done == (kind is taken))
     return ExpectationResult(expectation.sentence, outcome, evidence, about_the_answer=False)
 
 
 def passage_with(wanted: str, answer: str) -> str | None:
-    """Case, spacing, bold and curly quotes do not matter. A figure is whole: "5 days" is not in "25 days"."""
+    """The part of an answer around some words, or None if it lacks them.
+
+    Case, spacing, bold and curly quotes do not matter. A figure is whole: "5 days" is not in "25 days"."""
     wanted, answer = _plain(wanted) or wanted, _plain(answer)
     before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
     after = r"(?!\d|,\d|\.0*[1-9])" if wanted[-1:].isdigit() else ""
     found = re.search(before + re.escape(wanted) + after, answer, re.IGNORECASE)
     if not found:
         return None
-    start, end = max(found.start() - _AROUND, 0), found.end() + _AROUND
+    start, end = max(found.start() - _CHARACTERS_AROUND, 0), found.end() + _CHARACTERS_AROUND
     return f"{'…' if start else ''}{answer[start:end]}{'…' if end < len(answer) else ''}"
 
 
@@ -202,8 +198,8 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split())
 
 
-def loaded_a_wrong_skill(skill: str, expectations: Sequence[Expectation], reply: Reply) -> bool:
-    """Any but the one being tested and those that the test expects."""
+def _loaded_a_wrong_skill(skill: str, expectations: Sequence[Expectation], reply: Reply) -> bool:
+    """Whether the agent loaded any skill but the one being tested and those that the test expects."""
 
     def named(kind: ExpectationKind) -> set[str]:
         return {folded(expectation.text) for expectation in expectations if expectation.kind is kind}

@@ -1,6 +1,5 @@
 """Answer tests, as kept in `evals/evals.json`."""
 
-import hashlib
 import json
 import posixpath
 import re
@@ -10,11 +9,12 @@ from enum import Enum
 from typing import Any
 
 from studio.agent.attachments import Attachment
+from studio.agent.setup import json_digest
 from studio.agent.steps import LOAD, READ, RUN, Step
 from studio.documents.text import whole_characters
 from studio.errors import StudioError
 from studio.evals import files
-from studio.skill.model import Skill, SkillFile
+from studio.skill.model import Skill
 from studio.skill.paths import TESTS_FOLDER, free_path
 
 CASES_FILE = f"{TESTS_FOLDER}/evals.json"
@@ -23,7 +23,10 @@ _LIST_KEYS = ("assertions", "expectations")
 
 
 class ExpectationKind(Enum):
-    """Each is saved as a sentence that starts with these words, so that other tools can have a model judge it."""
+    """What an expectation checks.
+
+    `evals.json` is shared with other tools, which take only sentences for a model to judge. So an exact kind is stored
+    as its value here and a quoted text, and is read back by those words. They are a file format: never reword them."""
 
     CONTAINS = "The answer contains"
     LACKS = "The answer does not contain"
@@ -38,12 +41,15 @@ class ExpectationKind(Enum):
         return self in (ExpectationKind.CONTAINS, ExpectationKind.LACKS, ExpectationKind.JUDGED)
 
 
+KIND_OF_TOOL = {LOAD: ExpectationKind.LOADED, READ: ExpectationKind.READ, RUN: ExpectationKind.RAN}
+
+
 @dataclass(frozen=True)
 class Expectation:
     kind: ExpectationKind
     text: str
     entry: Any = field(default=None, compare=False, repr=False)
-    """As it was read."""
+    """The JSON that it was read from."""
 
     @property
     def sentence(self) -> str:
@@ -53,12 +59,14 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Case:
+    """One answer test: a message, its files, and what is expected of the answer."""
+
     prompt: str
     expectations: tuple[Expectation, ...] = ()
     files: tuple[str, ...] = ()
     expected_output: str = ""
     entry: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """As it was read, with any keys of other tools."""
+    """The JSON that it was read from, with any keys of other tools."""
 
     @property
     def to_check(self) -> tuple[Expectation, ...]:
@@ -68,16 +76,14 @@ class Case:
 
     @property
     def key(self) -> str:
-        """A result belongs to a test only while this stays the same."""
-        parts = [self.prompt, self.files, [expectation.sentence for expectation in self.to_check]]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+        """A hash of the test as it is stored and judged. Stored results belong to it only while this is the same."""
+        return json_digest([self.prompt, self.files, [expectation.sentence for expectation in self.to_check]])
 
 
 def expectations_from(steps: Sequence[Step]) -> list[Expectation]:
-    """That the agent does again what it did."""
-    kinds = {LOAD: ExpectationKind.LOADED, READ: ExpectationKind.READ, RUN: ExpectationKind.RAN}
-    done = (Expectation(kinds[step.tool], step.subject) for step in steps if step.succeeded and step.tool in kinds)
-    return list(dict.fromkeys(done))
+    """Expectations that the agent takes these steps again."""
+    done = (step for step in steps if step.succeeded and step.tool in KIND_OF_TOOL)
+    return list(dict.fromkeys(Expectation(KIND_OF_TOOL[step.tool], step.subject) for step in done))
 
 
 def read_cases(skill: Skill) -> list[Case]:
@@ -101,7 +107,7 @@ def with_cases(skill: Skill, cases: Sequence[Case]) -> Skill:
 
 
 def with_case(skill: Skill, case: Case, new_files: Sequence[Attachment] = (), replacing: Case | None = None) -> Skill:
-    """It is added at the end if the test that it replaces has gone meanwhile."""
+    """The skill with one test added or replaced. It goes at the end if the one that it replaces has gone."""
     cases = read_cases(skill)
     for attachment in new_files:
         skill, path = _with_test_file(skill, attachment)
@@ -119,17 +125,13 @@ def _with_test_file(skill: Skill, attachment: Attachment) -> tuple[Skill, str]:
     return skill.with_files({path: attachment.data}), path
 
 
-def find_test_file(skill: Skill, path: str) -> SkillFile | None:
-    """Tools differ on whether paths start at the skill or at its tests. Nothing outside the skill is ever read."""
-    places = (posixpath.normpath(start + path.replace("\\", "/")) for start in ("", f"{TESTS_FOLDER}/"))
-    found = (skill.files_by_path.get(files.path_as_spelled(skill, place)) for place in places)
-    return next(filter(None, found), None)
-
-
 def attachments_of(skill: Skill, case: Case) -> list[Attachment]:
+    """A test's files. Tools differ on whether paths start at the skill or at its tests; none leads outside it."""
     attachments = []
     for path in case.files:
-        if not (file := find_test_file(skill, path)):
+        places = (posixpath.normpath(start + path.replace("\\", "/")) for start in ("", f"{TESTS_FOLDER}/"))
+        found = (skill.files_by_path.get(files.path_as_spelled(skill, place)) for place in places)
+        if not (file := next(filter(None, found), None)):
             raise StudioError(f"This test needs {path}, which is not in {skill.folder.name}. Add the file again.")
         attachments.append(Attachment(posixpath.basename(file.path), file.read()))
     return attachments

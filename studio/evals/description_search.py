@@ -1,4 +1,7 @@
-"""Better descriptions: written from the failures among 60% of the questions, and ranked on the other 40%."""
+"""The search for a better description.
+
+A model writes some from the failures among 60% of the skill's questions, and they are ranked on the other 40%.
+"""
 
 import asyncio
 import hashlib
@@ -20,9 +23,20 @@ from studio.progress import Progress, silently
 from studio.skill.edits import with_field
 from studio.wording import shortened
 
+FEWEST_QUESTIONS = 5
+_HELD_BACK = 0.4
+_MOST_FAILURES_SHOWN = 12
+_APPROACHES = (
+    "Say what the skill does, then add a sentence that starts 'Use when' and names the kinds of request.",
+    "Name the subjects that it covers in people's everyday words, then say briefly what it is not for.",
+    "Keep the present wording as far as you can, and add only what these mistakes show to be missing.",
+)
+
 
 @dataclass(frozen=True)
 class DescriptionTrial:
+    """One description, and what the model picked with it for each question."""
+
     skill: str
     description: str
     picks: Mapping[str, Picks] = field(default_factory=dict)
@@ -33,7 +47,7 @@ class DescriptionTrial:
     def passes(self, questions: Sequence[TriggerQuestion]) -> int:
         return sum(self.outcome(question) is Outcome.PASS for question in questions)
 
-    def lean(self, questions: Sequence[TriggerQuestion]) -> float:
+    def margin(self, questions: Sequence[TriggerQuestion]) -> float:
         """How far the chances point the right way. It only breaks ties."""
         return sum(self.picks[q.query].chance(self.skill) * (1 if q.should_trigger else -1) for q in questions)
 
@@ -48,7 +62,7 @@ class DescriptionComparison:
 
     @property
     def gained(self) -> bool:
-        """The best rewrite passes more of the held-back questions, and more of all the questions."""
+        """Whether the best rewrite passes more of the held-back questions, and more of all the questions."""
         return bool(self.rewrites) and self._gain(self.held_back) > 0 and self._gain(self.learning + self.held_back) > 0
 
     def _gain(self, questions: Sequence[TriggerQuestion]) -> int:
@@ -76,18 +90,8 @@ class DescriptionComparison:
         return f"{self.now.passes(questions)} to {self.rewrites[0].passes(questions)} out of {len(questions)}"
 
 
-FEWEST_QUESTIONS = 5
-_HELD_BACK = 0.4
-_MOST_FAILURES_SHOWN = 12
-_APPROACHES = (
-    "Say what the skill does, then add a sentence that starts 'Use when' and names the kinds of request.",
-    "Name the subjects that it covers in people's everyday words, then say briefly what it is not for.",
-    "Keep the present wording as far as you can, and add only what these mistakes show to be missing.",
-)
-
-
 def split_questions(questions: Sequence[TriggerQuestion]) -> tuple[list[TriggerQuestion], list[TriggerQuestion]]:
-    """Those to learn from and those held back, each with its share of Yes and of No. The same every time."""
+    """The questions to learn from and those held back, each with its share of Yes and No. Always the same split."""
     unique = {question.query: question for question in questions}.values()
     mixed = sorted(unique, key=lambda q: (q.should_trigger, hashlib.sha256(q.query.encode()).digest()))
     held = {q.query for n, q in enumerate(mixed) if round((n + 1) * _HELD_BACK) > round(n * _HELD_BACK)}
@@ -95,7 +99,7 @@ def split_questions(questions: Sequence[TriggerQuestion]) -> tuple[list[TriggerQ
 
 
 async def improve_description(setup: Setup, package: Package, progress: Progress = silently) -> DescriptionComparison:
-    """Changes nothing. Raises `HeldBackError` before anything is sent, and `StudioError` if a call fails."""
+    """Compares the description with rewrites, and changes nothing. Raises `HeldBackError` before sending."""
     learning, held_back = split_questions(kept_questions(package.skill))
     if len(learning) + len(held_back) < FEWEST_QUESTIONS:
         raise StudioError(f"This needs at least {FEWEST_QUESTIONS} questions, and works best with 20. Add some more.")
@@ -131,7 +135,7 @@ async def improve_description(setup: Setup, package: Package, progress: Progress
         await tried(DescriptionTrial(package.name, description), held_back, f"Trying rewrite {number} of {len(usable)}")
         for number, description in enumerate(usable, 1)
     ]
-    trials.sort(key=lambda trial: (trial.passes(held_back), trial.lean(held_back)), reverse=True)
+    trials.sort(key=lambda trial: (trial.passes(held_back), trial.margin(held_back)), reverse=True)
     if trials and trials[0].passes(held_back) > now.passes(held_back):
         trials[0] = await tried(trials[0], learning, "Trying the best on the other questions")
     return DescriptionComparison(now, tuple(trials), tuple(learning), tuple(held_back))

@@ -1,4 +1,4 @@
-"""The JSON files in a skill's tests folder. One that cannot be read is never written."""
+"""Reads the JSON files in a skill's tests folder, for `cases` and `questions`. An unreadable one is never written."""
 
 import json
 from collections import Counter
@@ -25,7 +25,7 @@ def path_as_spelled(skill: Skill, path: str) -> str:
 
 
 def read_json(skill: Skill, path: str) -> Any:
-    """None if the file is missing or blank."""
+    """The JSON in one of a skill's files, or None if that is missing or blank."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(entries := dict(pairs)) < len(pairs):
@@ -66,5 +66,5 @@ def refuse_too_many(count: int) -> None:
 
 
 def folded(text: str) -> str:
-    """For comparing texts whatever their case and spacing."""
+    """Text in a form for comparing, whatever its case and spacing."""
     return " ".join(text.casefold().split())

@@ -1,13 +1,17 @@
-"""One answer to an answer test, and how it met each expectation."""
+"""What came of one test: the picks for a trigger test's question, or an attempt at an answer test."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+NO_SKILL = ""
+_CLEAR_LEAD = 2.001
+NOTHING_TO_CHECK = "This test expects nothing yet. Add an expectation."
+
 
 class Outcome(StrEnum):
-    """From the worst to the best."""
+    """How a test can end, from the worst to the best."""
 
     FAIL = "fail"
     NOT_MEASURED = "not-measured"
@@ -31,16 +35,10 @@ def passing_if(holds: bool) -> Outcome:
     return Outcome.PASS if holds else Outcome.FAIL
 
 
-def worst(outcomes: Iterable[Outcome]) -> Outcome | None:
-    return min(outcomes, key=lambda outcome: outcome.rank, default=None)
-
-
-NO_SKILL = ""
-_CLEAR_LEAD = 2.001
-
-
 @dataclass(frozen=True)
 class Picks:
+    """Which skills a model picked for one question."""
+
     chances: Mapping[str, float] = field(default_factory=dict)
     """By skill, and for `NO_SKILL`. They add up to over 1 only where a model loads several skills at once."""
     tries: int = 1
@@ -49,7 +47,7 @@ class Picks:
     """Why nothing was measured."""
 
     def chosen(self, skill: str) -> str | None:
-        """The top choice. A tie goes to `skill`."""
+        """The likeliest skill, or None for no skill. A tie goes to `skill`."""
         return max(self.chances, key=lambda name: (self.chances[name], name == skill), default=NO_SKILL) or None
 
     def chance(self, skill: str) -> float:
@@ -60,7 +58,7 @@ class Picks:
         return f"{round(chance * self.tries)} of {self.tries}" if self.tries > 1 else f"{chance:.0%}"
 
     def outcome(self, skill: str, should_trigger: bool) -> Outcome:
-        """It is a close call unless the skill is over twice as likely as its best rival, or under half as likely."""
+        """How the test ends: unsure unless the skill is over twice as likely as its best rival, or under half."""
         if self.problem:
             return Outcome.NOT_MEASURED
         own = self.chance(skill)
@@ -70,13 +68,10 @@ class Picks:
         return passing_if((own > rival) == should_trigger)
 
     def summary(self, skill: str) -> str:
-        """All that was in the running, the likeliest first."""
+        """Each skill that was in the running with its chance, the likeliest first."""
         likely = sorted((name for name in self.chances if self.chance(name) >= 0.05), key=self.chance, reverse=True)
         names = dict.fromkeys([*likely, skill])
         return self.problem or ", ".join(f"{name or 'no skill'} {self.how_often(name)}" for name in names)
-
-
-NOTHING_TO_CHECK = "This test expects nothing yet. Add an expectation."
 
 
 class AnswerMode(StrEnum):
@@ -106,6 +101,8 @@ class ExpectationResult:
 
 @dataclass(frozen=True)
 class Attempt:
+    """One answer to an answer test, and how it met each expectation."""
+
     mode: AnswerMode
     answer: str = ""
     steps: tuple[str, ...] = ()
@@ -120,11 +117,12 @@ class Attempt:
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome.NOT_MEASURED if self.problem else worst(c.outcome for c in self.checks) or Outcome.UNSURE
+        worst = min((check.outcome for check in self.checks), key=lambda outcome: outcome.rank, default=Outcome.UNSURE)
+        return Outcome.NOT_MEASURED if self.problem else worst
 
     @property
     def summary(self) -> str:
-        """Why it did not pass."""
+        """Why the attempt did not pass."""
         unmet = [f"{c.sentence}: {c.evidence}" for c in self.checks if c.outcome is not Outcome.PASS]
         return self.problem or ("\n".join(unmet) if self.checks else NOTHING_TO_CHECK)
 

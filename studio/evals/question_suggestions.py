@@ -25,16 +25,24 @@ def skill_introduction(package: Package) -> str:
 
 
 async def suggest_questions(setup: Setup, package: Package) -> list[TriggerQuestion]:
-    """New ones only, marked as suggested. Raises `HeldBackError` before anything is sent."""
+    """Questions that the skill lacks, marked as suggested. Raises `HeldBackError` before anything is sent."""
     await asyncio.to_thread(hold_back_if_private, setup)
     if not package.skill.description:
         raise StudioError("Write the skill’s description first, so that the model knows what it is for.")
     existing = read_questions(package.skill)
     suggested = {folded(question.query): question for question in existing}
     known = len(suggested)
+    hits = (
+        f"{skill_introduction(package)}\n\nName {_OF_EACH_KIND} different topics that this skill covers. For each,"
+        " write a short message in which a colleague asks about it in their own words."
+    )
+    near_misses = (  # No instructions, and a topic before each message, or a small model writes about the skill itself.
+        f"One help desk does only this: {package.skill.description}\n\nName {_OF_EACH_KIND} neighbouring topics that"
+        " it does NOT deal with, and that belong to other help desks. For each, write the short question that a"
+        " colleague would ask about that other topic alone. Write only questions, and never answer them."
+    )
     async with connect(setup.model) as connection:
-        for should in (True, False):
-            request = _for_hits(package) if should else _for_near_misses(package)
+        for should, request in ((True, hits), (False, near_misses)):
             if examples := [shortened(q.query, 150) for q in existing if q.should_trigger == should]:
                 request += "\n- ".join(["\n\nThese are taken, so ask about other things:", *examples[-_MOST_EXAMPLES:]])
             numbers = range(1, _OF_EACH_KIND + 1)
@@ -45,19 +53,3 @@ async def suggest_questions(setup: Setup, package: Package) -> list[TriggerQuest
     if not (new := list(suggested.values())[known:]):
         raise StudioError(f"{setup.model.title} thought of no new questions. Add some of your own, then try again.")
     return new
-
-
-def _for_hits(package: Package) -> str:
-    return (
-        f"{skill_introduction(package)}\n\nName {_OF_EACH_KIND} different topics that this skill covers. For each,"
-        " write a short message in which a colleague asks about it in their own words."
-    )
-
-
-def _for_near_misses(package: Package) -> str:
-    """No instructions, and a topic before each message: otherwise a small model writes about the skill itself."""
-    return (
-        f"One help desk does only this: {package.skill.description}\n\nName {_OF_EACH_KIND} neighbouring topics that"
-        " it does NOT deal with, and that belong to other help desks. For each, write the short question that a"
-        " colleague would ask about that other topic alone. Write only questions, and never answer them."
-    )

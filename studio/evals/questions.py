@@ -25,9 +25,9 @@ class TriggerQuestion:
     query: str
     should_trigger: bool = True
     suggested: bool = False
-    """By a model. It is not run until the author keeps it."""
+    """A model suggested it. It is not run until the author keeps it."""
     entry: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """As it was read, with any keys of other tools."""
+    """The JSON that it was read from, with any keys of other tools."""
 
 
 def read_questions(skill: Skill) -> list[TriggerQuestion]:
@@ -56,7 +56,7 @@ def with_questions(skill: Skill, questions: Sequence[TriggerQuestion]) -> Skill:
 
 
 def with_more_questions(skill: Skill, more: Iterable[TriggerQuestion]) -> Skill:
-    """One that is there already takes the new answer, unless that is only a suggestion."""
+    """The skill with questions added. One that it has already takes the new Yes or No, unless from a suggestion."""
     questions = read_questions(skill)
     places = {files.folded(question.query): place for place, question in enumerate(questions)}
     for question in more:
@@ -71,7 +71,7 @@ def with_more_questions(skill: Skill, more: Iterable[TriggerQuestion]) -> Skill:
 def with_pasted_questions(
     skill: Skill, text: str, should_trigger: bool = True, skill_names: Collection[str] = ()
 ) -> Skill:
-    """From lines, or from cells of a spreadsheet. Beside a question may stand yes, no or a skill's name."""
+    """The skill with questions from lines or a spreadsheet's cells. Beside each may stand yes, no or a skill's name."""
     answers = dict.fromkeys(skill_names, False) | _ANSWERS | {skill.folder.name: True}
     rows = [row for row in ([cell.strip() for cell in row] for row in _cells(text)) if any(row)]
     if len(rows) > 1 and _HEADINGS.intersection(map(files.folded, rows[0])):
@@ -85,7 +85,7 @@ def with_pasted_questions(
 
 
 def _cells(text: str) -> list[list[str]]:
-    """A spreadsheet quotes a cell that has a line break. Other quotes are the author's own."""
+    """Pasted text as rows of cells. A spreadsheet quotes a cell with a line break; other quotes are the author's."""
     try:
         return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True))
     except csv.Error:

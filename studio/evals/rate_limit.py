@@ -25,16 +25,17 @@ class RateLimiter:
         self.places = 1 if isinstance(self._model, LocalModel) else AT_ONCE
         self._turns = asyncio.Semaphore(self.places)
         self._not_before = 0.0
-        self._failures: list[str] = []
+        self._failures: list[tuple[object, StudioError]] = []
+        """The latest failures in a row that were of one kind, each with that kind."""
 
     async def call(self, request: Callable[[], Awaitable[T]]) -> T:
-        """A failure of the model's comes out as a `StudioError`."""
+        """Makes a request when its turn comes, again if it was limited. A model's failure becomes a `StudioError`."""
         await self._turns.acquire()
         limited = 0
         try:
             while True:
                 if len(self._failures) >= _FAILURES_BEFORE_GIVING_UP:
-                    raise StudioError(self._failures[-1])
+                    raise StudioError(str(self._failures[-1][1]))
                 await asyncio.sleep(max(self._not_before - time.monotonic(), 0))
                 try:
                     result = await request()
@@ -56,13 +57,13 @@ class RateLimiter:
         failure = error if isinstance(error, StudioError) else model_failure(error, self._model, self._key)
         if not failure:
             raise error
-        words = str(failure)
-        self._failures = [*(earlier for earlier in self._failures if earlier == words), words]
-        return StudioError(words)
+        kind = [(type(cause), getattr(cause, "status_code", None)) for cause in causes(error)]
+        self._failures = [*(earlier for earlier in self._failures if earlier[0] == kind), (kind, failure)]
+        return StudioError(str(failure))
 
 
 def _wait_asked_for(error: Exception, times_before: int) -> float | None:
-    """None unless this is a rate limit that will lift soon."""
+    """The seconds to wait if this is a rate limit that will lift soon, else None."""
     refusal: Any = next((c for c in causes(error) if getattr(c, "status_code", None) == _TOO_MANY_REQUESTS), None)
     if not refusal or getattr(refusal, "code", None) == "insufficient_quota":
         return None

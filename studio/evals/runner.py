@@ -30,7 +30,7 @@ async def run_tests(
     compare: bool = False,
     allow_scripts: bool = False,
 ) -> Run:
-    """`package` is one of the setup's. Raises `HeldBackError` before anything is sent. Cancel the task to stop."""
+    """Runs one of the setup's packages' tests. Raises `HeldBackError` before sending. Cancel the task to stop."""
     await asyncio.to_thread(hold_back_if_private, setup)
     run = Run(kind, package.name, await asyncio.to_thread(inputs_of, setup, package))
     last, before = await asyncio.to_thread(results.last_two, package.skill.folder, kind)
@@ -68,7 +68,7 @@ async def run_tests(
 
 
 def _with_earlier_verdicts(attempt: Attempt, earlier: Sequence[Attempt]) -> Attempt:
-    """The author need not overrule the judge twice about the very same answer."""
+    """The attempt with the author's earlier verdicts on the very same answer, so that none is needed twice."""
     for old in (old for old in earlier if (old.mode, old.answer) == (attempt.mode, attempt.answer)):
         for check in old.checks:
             attempt = attempt.with_verdict(check.sentence, check.overruled)
@@ -76,7 +76,7 @@ def _with_earlier_verdicts(attempt: Attempt, earlier: Sequence[Attempt]) -> Atte
 
 
 def _sources(kind: RunKind, setup: Setup, package: Package) -> Iterator[ChatFile]:
-    """An answer may repeat any file of any skill. A pick holds only a question and names."""
+    """The files that a run may repeat: any file of any skill in an answer, but only questions and names in picks."""
     for other in setup.packages if kind is RunKind.ANSWERS else [package]:
         shipped = {file.path for file in other.files} if kind is RunKind.ANSWERS else {SKILL_FILE}
         for path, digest in digests_of(other.skill).items():

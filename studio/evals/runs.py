@@ -1,17 +1,16 @@
-"""Results, kept in the database with what they were measured on. `History` moves and erases them with their skill."""
+"""Test runs, stored in the database with what they were measured on. `History` moves and erases them with a skill."""
 
-import hashlib
 import json
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from studio.agent.chat_log import ChatFile
-from studio.agent.setup import Setup, content_hash
+from studio.agent.setup import Setup, content_hash, json_digest
 from studio.evals.cases import CASES_FILE
 from studio.evals.outcomes import AnswerMode, Attempt, Outcome, Picks, as_record, stored_name
 from studio.evals.questions import QUESTIONS_FILE
@@ -20,9 +19,6 @@ from studio.skill.digests import digests_of
 from studio.skill.paths import TESTS_FOLDER
 from studio.store.database import transaction, usual_database
 from studio.wording import listed
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 MOST_RUNS_OF_A_SKILL = 20
 MOST_BYTES = 100_000_000
@@ -35,7 +31,7 @@ class RunKind(StrEnum):
 
 @dataclass(frozen=True)
 class RunInputs:
-    """All that a result depends on."""
+    """All that a run's results depend on. Long texts are kept as hashes."""
 
     model: str
     model_title: str
@@ -46,7 +42,7 @@ class RunInputs:
     test_files: str
 
     def changes_since(self, old: "RunInputs", kind: RunKind) -> str:
-        """As a sentence, or empty. Picking depends on nothing in a skill but its name and description."""
+        """A sentence on what has changed, or "". Picking depends only on skills' names and descriptions."""
         now, then = (self.descriptions, old.descriptions) if kind is RunKind.TRIGGERS else (self.hashes, old.hashes)
         edited = [name for name in now if name in then and now[name] != then[name]]
         answers = kind is RunKind.ANSWERS
@@ -63,7 +59,7 @@ class RunInputs:
 
 
 def inputs_of(setup: Setup, package: Package) -> RunInputs:
-    """Reads every file that it has not seen before."""
+    """What a run would depend on now. It reads every file that has not been hashed before."""
     first_of_each = {other.name: other for other in reversed(setup.packages)}
     attached = {
         path: digest
@@ -71,25 +67,21 @@ def inputs_of(setup: Setup, package: Package) -> RunInputs:
         if path.startswith(f"{TESTS_FOLDER}/") and path.lower() not in (QUESTIONS_FILE, CASES_FILE)
     }
     return RunInputs(
-        f"{setup.model.identity}, guided" if setup.model.guided else setup.model.identity,
+        f"{setup.model.identity}, guided" if setup.model.guided else setup.model.identity,  # As stored: never reword.
         setup.model.title,
         setup.target.id,
-        _digest(setup.instructions),
+        json_digest(setup.instructions),
         {name: content_hash(other) for name, other in first_of_each.items()},
-        {name: _digest([other.skill.name, other.skill.description]) for name, other in first_of_each.items()},
-        _digest(attached),
+        {name: json_digest([other.skill.name, other.skill.description]) for name, other in first_of_each.items()},
+        json_digest(attached),
     )
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
 class Run:
     kind: RunKind
     skill: str
-    """Its name at the time."""
+    """The skill's name at the time."""
     basis: RunInputs
     picks: Mapping[str, Picks] = field(default_factory=dict)
     """By question."""
@@ -115,7 +107,7 @@ class RunStore:
         self._database = database or usual_database()
 
     def add(self, folder: Path, run: Run, sources: Iterable[ChatFile]) -> Run:
-        """`sources` are the files whose content may be in the run."""
+        """Stores a run and returns it with its id. `sources` are the files whose content may be in it."""
         with transaction(self._database) as database:
             row = (str(folder), run.kind, json.dumps(as_record(run)))
             number = database.execute("INSERT INTO test_runs (folder, kind, record) VALUES (?, ?, ?)", row).lastrowid
@@ -138,17 +130,13 @@ class RunStore:
         with transaction(self._database) as database:
             query = "SELECT id, record FROM test_runs WHERE folder = ? AND kind = ? ORDER BY id DESC"
             rows = database.execute(query, (str(folder), kind)).fetchall()
-        runs = (_decoded(number, record) for number, record in rows)
+        runs = (_run_decoder()(json.loads(record) | {"id": number}) for number, record in rows)
         return next(runs, None), next((run for run in runs if run.measured_anything), None)
 
 
-def _decoded(number: int, record: str) -> Run:
-    # Not `validate_json`, which refuses the half of a character that a model's answer may end in.
-    return replace(_run_adapter().validate_python(json.loads(record)), id=number)
-
-
 @cache
-def _run_adapter() -> "TypeAdapter[Run]":
+def _run_decoder() -> Callable[[object], Run]:
     from pydantic import TypeAdapter
 
-    return TypeAdapter(Run)
+    # Not `validate_json`, which refuses the half of a character that a model's answer may hold.
+    return TypeAdapter(Run).validate_python

@@ -1,9 +1,13 @@
-"""A skill's tests as they are now, beside their latest results. The page, the command and the reports show these."""
+"""The scorecard: a skill's tests as they are now, beside their latest results, and the tables drawn from those.
+
+The Tests page, the `test` command and the reports all show scorecards.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from enum import StrEnum
 from statistics import mean
 
 from studio.agent.setup import Setup
@@ -20,6 +24,12 @@ MEANT_FOR_ANOTHER = "Something else"
 TITLES = {RunKind.TRIGGERS: "Is it picked?", RunKind.ANSWERS: "Are the answers right?"}
 
 
+class ScoreChange(StrEnum):
+    NONE = ""
+    BETTER = "better"
+    WORSE = "worse"
+
+
 @dataclass(frozen=True)
 class ScoreRow:
     outcome: Outcome | None
@@ -27,12 +37,12 @@ class ScoreRow:
     before: Outcome | None
 
     @property
-    def change(self) -> str:
-        """Since the run before: better, worse or nothing."""
+    def change(self) -> ScoreChange:
+        """How the outcome differs from that of the run before."""
         now, then = self.outcome, self.before
         if not now or not then or now is then or Outcome.NOT_MEASURED in (now, then):
-            return ""
-        return "better" if now.rank > then.rank else "worse"
+            return ScoreChange.NONE
+        return ScoreChange.BETTER if now.rank > then.rank else ScoreChange.WORSE
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ class Scorecard:
 
     @property
     def rows(self) -> Sequence[ScoreRow]:
-        """Those that count: not suggestions."""
+        """The rows that count, which leaves out suggested questions."""
         return [*(row for row in self.questions if not row.question.suggested), *self.cases]
 
     @property
@@ -80,11 +90,11 @@ class Scorecard:
 
     @property
     def details(self) -> str:
-        """What follows the score."""
+        """The words that follow the score."""
         if not self.measured:
             return counted(len(self.rows), "question" if self.kind is RunKind.TRIGGERS else "test")
         changes = Counter(row.change for row in self.rows)
-        moved = " and ".join(f"{changes[change]} {change}" for change in ("better", "worse") if changes[change])
+        moved = " and ".join(f"{changes[change]} {change}" for change in ScoreChange if change and changes[change])
         same = "no change since the run before" if any(row.before for row in self.rows) else ""
         rest = {"unsure": Outcome.UNSURE, "not measured": Outcome.NOT_MEASURED, "not run yet": None}
         counts = [f"{self.count(outcome)} {words}" for words, outcome in rest.items() if self.count(outcome)]
@@ -111,7 +121,7 @@ class Scorecard:
 
 
 def scorecard_of(kind: RunKind, skill: Skill, run: Run | None = None, before: Run | None = None) -> Scorecard:
-    """Raises if the file of tests cannot be read."""
+    """A skill's tests beside the given runs. Raises if the file of tests cannot be read."""
     if kind is RunKind.TRIGGERS:
         questions = [_question_row(question, run, before) for question in read_questions(skill)]
         return Scorecard(kind, skill.folder.name, run, questions=questions)
@@ -133,13 +143,13 @@ def _case_row(case: Case, run: Run | None, before: Run | None) -> CaseRow:
 
 
 def setup_for_testing(setup: Setup, package: Package) -> Setup:
-    """A skill that is not ticked for the agent joins the others for its own tests."""
+    """The setup with this skill among its others, even if it is not ticked for the agent."""
     others = [other for other in setup.packages if other.skill.folder != package.skill.folder]
     return replace(setup, packages=sorted([*others, package], key=lambda one: (one.name.lower(), one.skill.folder)))
 
 
 def out_of_date(run: Run | None, setup: Setup, package: Package) -> str:
-    """A sentence, or nothing. It may read every file of every skill."""
+    """A sentence on what has changed since a run, or "". It may read every file of every skill."""
     return inputs_of(setup_for_testing(setup, package), package).changes_since(run.basis, run.kind) if run else ""
 
 
@@ -149,20 +159,20 @@ def latest_scorecard(kind: RunKind, setup: Setup, package: Package, results: Run
 
 
 def latest_summary(setup: Setup, packages: Sequence[Package], results: RunStore) -> str:
-    """For whoever is about to export these skills."""
+    """A few sentences on these skills' latest results, for whoever is about to export them."""
     try:
-        scorecards = [latest_scorecard(kind, setup, package, results) for package in packages for kind in RunKind]
+        cards = [latest_scorecard(kind, setup, package, results) for package in packages for kind in RunKind]
     except StudioError as error:
         return str(error)
-    if not (measured := [scorecard for scorecard in scorecards if scorecard.measured]):
+    if not (measured := [card for card in cards if card.measured]):
         return "No tests have been run yet."
     scores = []
     for kind, words in {RunKind.TRIGGERS: "questions picked as expected", RunKind.ANSWERS: "answers right"}.items():
-        if own := [scorecard for scorecard in measured if scorecard.kind is kind]:
+        if own := [card for card in measured if card.kind is kind]:
             scores.append(f"{sum(s.count(Outcome.PASS) for s in own)} of {sum(s.measured for s in own)} {words}")
-    unmeasured = sum(scorecard.count(Outcome.NOT_MEASURED, None) for scorecard in scorecards)
-    stale = list(dict.fromkeys(scorecard.skill for scorecard in measured if scorecard.out_of_date))
-    untested = [package.name for package in packages if all(scorecard.skill != package.name for scorecard in measured)]
+    unmeasured = sum(card.count(Outcome.NOT_MEASURED, None) for card in cards)
+    stale = list(dict.fromkeys(card.skill for card in measured if card.out_of_date))
+    untested = [package.name for package in packages if all(card.skill != package.name for card in measured)]
     sentences = {
         f"Latest tests: {' and '.join(scores)}.": True,
         f"{counted(unmeasured, 'test has', 'tests have')} no result.": unmeasured,
@@ -200,19 +210,19 @@ def _no_skill_last(name: str) -> tuple[bool, str]:
     return name == NO_SKILL, name
 
 
-def confusion_matrix(scorecards: Sequence[Scorecard]) -> ConfusionMatrix:
-    """A question marked No says only where it must not go, so it counts only if it went there."""
-    renamed = {scorecard.name_in_run: scorecard.skill for scorecard in scorecards}
-    owners = {row.question.query: s.skill for s in scorecards for row in s.questions if row.question.should_trigger}
+def confusion_matrix(cards: Sequence[Scorecard]) -> ConfusionMatrix:
+    """Which skills are chosen in place of which. A question marked No counts only if it went where it must not."""
+    renamed = {card.name_in_run: card.skill for card in cards}
+    owners = {row.question.query: s.skill for s in cards for row in s.questions if row.question.should_trigger}
     found = set()
-    for scorecard in scorecards:
-        for row in scorecard.questions:
+    for card in cards:
+        for row in card.questions:
             if row.picks and not row.picks.problem:
-                query, chosen = row.question.query, row.picks.chosen(scorecard.name_in_run) or NO_SKILL
+                query, chosen = row.question.query, row.picks.chosen(card.name_in_run) or NO_SKILL
                 chosen = renamed.get(chosen, chosen)
                 if row.question.should_trigger:
-                    found.add((query, scorecard.skill, chosen))
-                elif chosen == scorecard.skill:
+                    found.add((query, card.skill, chosen))
+                elif chosen == card.skill:
                     found.add((query, owners.get(query, NO_SKILL), chosen))
     return ConfusionMatrix(Counter((meant, chosen) for _, meant, chosen in found))
 
@@ -231,19 +241,17 @@ class ModeTotals:
 
     @property
     def figures(self) -> dict[str, str]:
-        figures = {
-            "Checks passed": f"{self.passed} of {self.checks}",
-            "Wrong skill": "–" if self.wrong_skill_rate is None else f"{self.wrong_skill_rate:.0%}",
-            "Tokens each": f"{self.tokens:,}" if self.tokens else "Not given",
-            "Time each": f"{self.seconds:.1f} s",
-        }
-        return figures if self.tests else dict.fromkeys(figures, "–") | {"Checks passed": Outcome.NOT_MEASURED.label}
+        names = ("Checks passed", "Wrong skill", "Tokens each", "Time each")
+        wrong = "–" if self.wrong_skill_rate is None else f"{self.wrong_skill_rate:.0%}"
+        tokens = f"{self.tokens:,}" if self.tokens else "Not given"
+        figures = (f"{self.passed} of {self.checks}", wrong, tokens, f"{self.seconds:.1f} s")
+        return dict(zip(names, figures if self.tests else (Outcome.NOT_MEASURED.label, "–", "–", "–"), strict=True))
 
 
-def compare_modes(scorecard: Scorecard) -> list[ModeTotals]:
-    """Over the same tests for each way: those that every way measured, leaving aside a way that measured none."""
-    tried = {one.mode for row in scorecard.cases for one in row.attempts}
-    measured = [{one.mode: one for one in row.attempts if _fully_measured(one)} for row in scorecard.cases]
+def compare_modes(card: Scorecard) -> list[ModeTotals]:
+    """Totals for each mode, over the tests that every mode measured. A mode that measured none is set aside."""
+    tried = {one.mode for row in card.cases for one in row.attempts}
+    measured = [{one.mode: one for one in row.attempts if _fully_measured(one)} for row in card.cases]
     working = {mode for attempts in measured for mode in attempts}
     common = [attempts for attempts in measured if attempts.keys() == working]
     modes = [mode for mode in AnswerMode if mode in tried] if len(tried) > 1 else []

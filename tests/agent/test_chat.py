@@ -84,7 +84,7 @@ def test_calls_that_make_no_sense_are_shown_as_failed(talk, server):
 
 
 @pytest.mark.parametrize("waiting_for", ["approval", "text"])
-def test_stopping_is_traced_and_leaves_the_conversation_as_it_was(talk, server, waiting_for):
+def test_stopping_is_logged_and_leaves_the_conversation_as_it_was(talk, server, waiting_for):
     server.script(run("annual-leave", "scripts/pro_rata.py") if waiting_for == "approval" else Stall("You"))
 
     async def stop():
@@ -105,7 +105,7 @@ def test_stopping_is_traced_and_leaves_the_conversation_as_it_was(talk, server, 
     assert (talk.chat.exchanges, talk.log.runs()[0]["failure"]) == ((), "Stopped")
 
 
-def test_a_script_that_was_stopped_is_in_the_trace_with_its_approval(talk, server):
+def test_a_script_that_was_stopped_is_in_the_log_with_its_approval(talk, server):
     write_skill(talk.folder, "spin", files={"scripts/spin.mjs": "for (;;);"})
     server.script(run("spin", "scripts/spin.mjs"))
 

@@ -49,7 +49,7 @@ def test_every_skill_gets_a_chance_also_where_names_start_alike(model):
         async with connect(model) as connection:
             return await choose_skill(connection, skills, "Holiday?")
 
-    chances = asyncio.run(choose()).chances
+    chances = asyncio.run(choose())
     assert (list(chances), sum(chances.values())) == ([*skills, None], pytest.approx(1))
     assert len({chances[name] for name in ("leave", "leave-pay", "leave-plan")}) == 3
 

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from studio.agent.erasure import erase_file, erase_skill
 from studio.agent.models import Endpoint
 from studio.evals import runs
+from studio.evals.outcomes import Outcome
 from studio.evals.runs import RunKind
 from studio.evals.scorecard import latest_summary
 from studio.skill.history import History
@@ -54,6 +57,17 @@ def test_better_and_worse_skip_a_run_that_measured_nothing(ran, server):
     scorecard = ran.run(RunKind.TRIGGERS)
     assert [row.change for row in scorecard.rows] == ["", "worse", ""]
     assert scorecard.summary == "2 of 3 as expected · 1 worse than the run before"
+
+
+def test_a_run_is_stored_under_the_released_names_and_comes_back_whole(ran):
+    run = ran.scorecard(RunKind.ANSWERS).run
+    ((key, (attempt,)),) = run.attempts.items()
+    checks = tuple(replace(check, overruled=Outcome.FAIL) for check in attempt.checks)
+    edited = replace(run, attempts={key: [replace(attempt, answer="Half of \ud83d", checks=checks)]})
+    ran.results.update(edited)
+    assert ran.scorecard(RunKind.ANSWERS).run == edited
+    assert ran.scorecard(RunKind.ANSWERS).cases[0].outcome is Outcome.FAIL
+    assert b'"way": "with-skills"' in History().path.read_bytes()
 
 
 def test_the_export_page_hears_the_latest(ran):
