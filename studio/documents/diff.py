@@ -10,6 +10,8 @@ _MOST_COMPARED_WORDS = 400
 
 
 class DiffLine(NamedTuple):
+    """One line of a comparison, or a gap where unchanged lines are skipped."""
+
     change: Literal["same", "removed", "added", "gap"]
     parts: tuple[tuple[str, bool], ...] = ()
     """Its text in parts, each with whether those words are the ones that differ."""

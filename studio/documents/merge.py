@@ -15,6 +15,8 @@ _WORDS = re.compile(r"\d+(?:[.,:/]\d+)*|\w+|\s+|.", re.DOTALL)
 
 
 class Clash(NamedTuple):
+    """A passage that both sides changed, as it was and as each has it."""
+
     base: str
     mine: str
     theirs: str
@@ -28,7 +30,7 @@ class _Edit(NamedTuple):
 
 
 def merge(base: str, mine: str, theirs: str, by_words: bool = True) -> list[str | Clash]:
-    """Without `by_words`, as for CSV, two edits to one line always clash."""
+    """Merges two edits of `base` into text and clashes. Without `by_words`, two edits to one line always clash."""
     old, own, new = (
         re.findall(r".*\n", text if text.endswith("\n") or not text else f"{text}\n") for text in (base, mine, theirs)
     )
@@ -43,12 +45,12 @@ def merge(base: str, mine: str, theirs: str, by_words: bool = True) -> list[str 
 
 
 def _key(line: str) -> str:
-    """One longer value pads a whole column of a table anew, which is no edit to the other rows."""
+    """A line without its table padding, since one longer value pads a whole column anew and edits no other row."""
     return re.sub(r" +| ?-{3,} ?", " ", line) if line.startswith("|") else line
 
 
 def _line_edits(old: list[str], new: list[str], kept: list[str], is_mine: bool) -> Iterator[_Edit]:
-    """Also puts into `kept` any line that differs only in its padding."""
+    """The edits from `old` to `new`. A line that differs only in its padding is put into `kept` instead."""
     for kind, start, end, new_start, new_end in _compared(list(map(_key, old)), list(map(_key, new))):
         lines = new[new_start:new_end]
         if kind != "equal":
@@ -146,7 +148,7 @@ def _applied(old: Sequence[str], start: int, end: int, edits: list[_Edit]) -> st
 
 
 def _merged_by_words(clash: Clash) -> str | Clash:
-    """Only for one line of prose that both have changed a little. In a table, it might be another row altogether."""
+    """Merges a line of prose that both sides changed a little. In a table it might be another row altogether."""
     is_prose = all(text.count("\n") == 1 and len(text) < _LONGEST_COMPARED for text in clash) and clash.base[0] != "|"
     if not is_prose or min(_likeness(clash.base, clash.mine), _likeness(clash.base, clash.theirs)) <= _ALIKE:
         return clash

@@ -1,1 +1,1 @@
-"""Archives, documents and templates in; draft skills and review notes out."""
+"""Turns archives, documents, templates and MCP servers into skills, and updates them from their sources."""

@@ -1,36 +1,112 @@
-"""Skills that someone brings: a folder, a lone SKILL.md, an archive, a Toolkit project or an app package."""
+"""Reads and imports ready-made skills: a folder, a lone SKILL.md, an archive, a Toolkit project or an app package.
+
+Of its last owner's decisions, a skill keeps all that hold something back, and none that let something ship.
+"""
 
 import posixpath
 import re
 import shutil
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.documents.archives import read_archive
 from studio.errors import StudioError, explained
-from studio.importer.inherited_choices import choices_in, handed_over, held_back, inherited, nearest_choices
 from studio.importer.notes import Note, left_out
 from studio.progress import Progress, silently
 from studio.skill.edits import with_field
 from studio.skill.export_record import EXPORT_RECORD, export_record_from
 from studio.skill.header import Flaw
-from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.model import SKILL_FILE, Choices, Skill
 from studio.skill.names import WINDOWS_DEVICES, derive_name, free_name
-from studio.skill.reader import LARGEST_SKILL_FILE, litter_reason, main_file_among, main_text
+from studio.skill.reader import LARGEST_SKILL_FILE, WORKSPACE_FILE, litter_reason, main_file_among, main_text
 from studio.skill.saving import create_skill, forget_skill
-from studio.skill.source_record import ORIGIN_FILE
+from studio.skill.settings import settings_from
+from studio.skill.source_record import ORIGIN_FILE, origins_of, with_origins
 from studio.skill.workspace import find_skill_folders, is_skill_folder, read_skills
+from studio.wording import listed
 
 DEEPEST_PATH = 50
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\\x00-\x1f\ud800-\udfff]|[. ]$')
-
 Files = Mapping[str, bytes]
+ARCHIVE_SUFFIXES = (".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_A_SKILL_IS = f"A skill is a folder with a {SKILL_FILE} in it."
 
 
-def skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
-    """`name` is that of the archive which held them."""
+@dataclass(frozen=True)
+class Bundle:
+    """Skills that were read from one place, and what the author should be told about them."""
+
+    skills: tuple[Skill, ...]
+    """Until they are imported, only the last part of each one's `folder` means anything."""
+    notes: tuple[Note, ...] = ()
+
+
+def is_bundle(path: Path) -> bool:
+    return path.is_dir() or path.name.lower().endswith(ARCHIVE_SUFFIXES) or _is_main_file(path)
+
+
+def read_bundle(path: Path, progress: Progress = silently) -> Bundle:
+    if not path.exists():
+        raise StudioError(f"{path} does not exist.")
+    path = path.resolve() if path.is_dir() else path.absolute()
+    if path.is_dir():
+        return _read_folder(path, progress)
+    if _is_main_file(path):
+        return _read_main_file(path, progress)
+    unpacked = read_archive(path, progress)
+    skills, notes = _skills_among(unpacked.files, path.name)
+    return _bundle_or_error(skills, [*(Note("left-out", note) for note in unpacked.notes), *notes], path.name)
+
+
+def bundle_of(files: Files, name: str) -> Bundle:
+    """The skills among `files`. `name` is that of the archive which held them."""
+    return _bundle_or_error(*_skills_among(files, name), name)
+
+
+def _is_main_file(path: Path) -> bool:
+    """A browser saves a second download as `SKILL (1).md`."""
+    return main_file_among([re.sub(r" ?\(\d+\)", "", path.name)]) is not None
+
+
+def _read_folder(root: Path, progress: Progress) -> Bundle:
+    skills, notes = [], []
+    for _, skill in read_skills(root, find_skill_folders(root, progress)):
+        progress(f"Reading {skill.name}", 0, 0)
+        if skill.unreadable:
+            notes.append(Note("unreadable", f"Left out {skill.folder.name}: {skill.unreadable}"))
+            continue
+        notes += [left_out(f"{skill.folder.name}/{item.path}", item.reason) for item in skill.ignored]
+        skills.append(replace(skill, ignored=()))
+    return _bundle_or_error(skills, notes, root.name)
+
+
+def _read_main_file(path: Path, progress: Progress) -> Bundle:
+    """Its neighbours come too only if the folder bears the skill's name: the folder may be Downloads."""
+    with explained(f"read {path.name}"), path.open("rb") as file:
+        alone = _lone_skill(file.read(LARGEST_SKILL_FILE + 1), "skill")
+    if derive_name(alone.name) == derive_name(path.parent.name) and main_file_among([path.name]):
+        return _read_folder(path.parent, progress)
+    return Bundle((alone,))
+
+
+def _lone_skill(data: bytes, folder: str) -> Skill:
+    return Skill(Path(folder), main_text(SKILL_FILE, data))
+
+
+def _bundle_or_error(skills: Sequence[Skill], notes: Sequence[Note], name: str) -> Bundle:
+    if skills:
+        skills = [_handed_over(skill, is_alone=len(skills) == 1) for skill in skills]
+        return Bundle(tuple(skills), (*(note for skill in skills for note in _held_back_notes(skill)), *notes))
+    if unreadable := next((note for note in notes if note.kind == "unreadable"), None):
+        raise StudioError(f"No skill in {name} could be opened. {unreadable.message}")
+    raise StudioError(" ".join([f"There is no skill in {name}.", _A_SKILL_IS, *(note.message for note in notes[:3])]))
+
+
+def _skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
+    """The skills among the files of the archive called `name`, and a note for each thing left out or renamed."""
     if deep := next((path for path in files if path.count("/") > DEEPEST_PATH), None):
         raise StudioError(f"{name} has folders more than {DEEPEST_PATH} deep, which is the limit: {deep[:40]}…")
     wanted, notes = _without_litter(files)
@@ -39,7 +115,7 @@ def skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
     notes += [left_out(folder, "An earlier export") for folder in sorted(exports)]
     if exports:
         groups, _ = _by_skill({path: wanted[path] for path in wanted if exports.isdisjoint(_folders_above(path))})
-    skills, workspaces = [], choices_in(files, name)
+    skills, workspaces = [], _choices_in(files, name)
     for folder, inside in groups.items():
         title = posixpath.basename(folder) or name.partition(".")[0]
         try:
@@ -47,7 +123,7 @@ def skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
         except StudioError as error:
             notes.append(Note("unreadable", f"Left out {title}: {error}"))
             continue
-        skills.append(inherited(skill, nearest_choices(workspaces, _folders_above(f"{folder}/")), paths))
+        skills.append(_with_inherited_choices(skill, _nearest_choices(workspaces, _folders_above(f"{folder}/")), paths))
         notes += [left_out(path, "Skill Studio’s own file") for path in inside if _is_stray_record(path)]
         notes += [
             Note("renamed", f"{old} is now {new}, because Windows cannot store it under its own name.")
@@ -57,18 +133,6 @@ def skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
     if skills:
         notes += [left_out(path, "It is not inside a skill’s folder") for path in strays]
     return skills, notes
-
-
-def _skill_from(inside: Files, title: str) -> tuple[Skill, dict[str, str]]:
-    """Also the path that each file now has."""
-    main_file = main_file_among([path for path in inside if "/" not in path]) or SKILL_FILE
-    skill = lone_skill(inside[main_file], derive_name(title) or "skill")
-    paths = _storable_paths(path for path in inside if path != main_file and not _is_stray_record(path))
-    return skill.with_files({new: inside[old] for old, new in paths.items()}), paths
-
-
-def _is_stray_record(path: str) -> bool:
-    return path != ORIGIN_FILE and posixpath.basename(path).lower() == ORIGIN_FILE
 
 
 def _without_litter(files: Files) -> tuple[dict[str, bytes], list[Note]]:
@@ -84,22 +148,8 @@ def _without_litter(files: Files) -> tuple[dict[str, bytes], list[Note]]:
     return wanted, [left_out(path, reason) for path, reason in litter.items()]
 
 
-def _earlier_exports(files: Files, skill_folders: Collection[str]) -> set[str]:
-    """An export inside a skill, and the exported copies of skills unless the archive holds no others."""
-    inside: set[str] = set()
-    copies: set[str] = set()
-    for path, data in files.items():
-        folder, name = posixpath.split(path)
-        if name == EXPORT_RECORD and folder not in skill_folders:
-            if any(above in skill_folders for above in _folders_above(path)):
-                inside.add(folder)
-            else:
-                copies.update(posixpath.join(folder, copy) for copy in export_record_from(data).folders)
-    return inside if copies.issuperset(skill_folders) else inside | copies.intersection(skill_folders)
-
-
 def _by_skill(files: Files) -> tuple[dict[str, dict[str, bytes]], list[str]]:
-    """Each file goes to the outermost skill above it, as on disk. Also the topmost paths that are in no skill."""
+    """Files by the outermost skill above them, as on disk, and the topmost paths that are in no skill."""
     homes = {folder for folder, name in map(posixpath.split, files) if main_file_among([name])}
     ways_to_skills = {above for home in homes for above in _folders_above(f"{home}/")}
     groups: dict[str, dict[str, bytes]] = {}
@@ -117,8 +167,30 @@ def _folders_above(path: str) -> list[str]:
     return ["", *(path[: slash.start()] for slash in re.finditer("/", path))]
 
 
-def lone_skill(data: bytes, folder: str) -> Skill:
-    return Skill(Path(folder), main_text(SKILL_FILE, data))
+def _earlier_exports(files: Files, skill_folders: Collection[str]) -> set[str]:
+    """The folders of exports inside a skill, and of exported copies unless the archive holds no other skill."""
+    inside: set[str] = set()
+    copies: set[str] = set()
+    for path, data in files.items():
+        folder, name = posixpath.split(path)
+        if name == EXPORT_RECORD and folder not in skill_folders:
+            if any(above in skill_folders for above in _folders_above(path)):
+                inside.add(folder)
+            else:
+                copies.update(posixpath.join(folder, copy) for copy in export_record_from(data).folders)
+    return inside if copies.issuperset(skill_folders) else inside | copies.intersection(skill_folders)
+
+
+def _skill_from(inside: Files, title: str) -> tuple[Skill, dict[str, str]]:
+    """The skill that one folder of an archive holds, and the path that each of its files now has."""
+    main_file = main_file_among([path for path in inside if "/" not in path]) or SKILL_FILE
+    skill = _lone_skill(inside[main_file], derive_name(title) or "skill")
+    paths = _storable_paths(path for path in inside if path != main_file and not _is_stray_record(path))
+    return skill.with_files({new: inside[old] for old, new in paths.items()}), paths
+
+
+def _is_stray_record(path: str) -> bool:
+    return path != ORIGIN_FILE and posixpath.basename(path).lower() == ORIGIN_FILE
 
 
 def _storable_paths(paths: Iterable[str]) -> dict[str, str]:
@@ -140,73 +212,64 @@ def _storable_name(name: str) -> str:
     return f"_{name}" if WINDOWS_DEVICES.fullmatch(name.partition(".")[0]) else name
 
 
-ARCHIVE_SUFFIXES = (".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-
-_A_SKILL_IS = f"A skill is a folder with a {SKILL_FILE} in it."
-
-
-@dataclass(frozen=True)
-class Bundle:
-    skills: tuple[Skill, ...]
-    """Until they are imported, only the last part of each one's `folder` means anything."""
-    notes: tuple[Note, ...] = ()
-
-
-def is_bundle(path: Path) -> bool:
-    return path.is_dir() or path.name.lower().endswith(ARCHIVE_SUFFIXES) or _is_main_file(path)
+def _choices_in(files: Files, name: str) -> dict[str, dict[str, Choices]]:
+    """What each workspace file of the archive `name` says, by the folder that it lies in."""
+    try:
+        return {
+            home: {_comparable(path): choices for path, choices in settings_from(data, Path(home)).skills.items()}
+            for (home, file), data in zip(map(posixpath.split, files), files.values(), strict=True)
+            if file == WORKSPACE_FILE
+        }
+    except StudioError as error:
+        raise StudioError(
+            f"It is not known which files in {name} must stay out of exports. Unpack it to put that right: {error}"
+        ) from error
 
 
-def _is_main_file(path: Path) -> bool:
-    """A browser saves a second download as `SKILL (1).md`."""
-    return main_file_among([re.sub(r" ?\(\d+\)", "", path.name)]) is not None
+def _nearest_choices(workspaces: Mapping[str, Mapping[str, Choices]], folders: Sequence[str]) -> Choices:
+    """A skill's choices in the nearest workspace file. `folders` lead from the archive's top down to its own."""
+    for home in reversed(folders):
+        if home in workspaces:
+            return workspaces[home].get(_comparable(folders[-1][len(home) :].lstrip("/") or "."), Choices())
+    return Choices()
 
 
-def read_bundle(path: Path, progress: Progress = silently) -> Bundle:
-    if not path.exists():
-        raise StudioError(f"{path} does not exist.")
-    path = path.resolve() if path.is_dir() else path.absolute()
-    if path.is_dir():
-        return _read_folder(path, progress)
-    if _is_main_file(path):
-        return _read_main_file(path, progress)
-    unpacked = read_archive(path, progress)
-    skills, notes = skills_among(unpacked.files, path.name)
-    return _checked(skills, [*(Note("left-out", note) for note in unpacked.notes), *notes], path.name)
+def _with_inherited_choices(skill: Skill, choices: Choices, paths: Mapping[str, str]) -> Skill:
+    """A skill from an archive with its choices. `paths` says what each of its files is now called."""
+
+    def renamed(marks: frozenset[str]) -> frozenset[str]:
+        keys = set(map(_comparable, marks))
+        return frozenset(new for old, new in paths.items() if _comparable(old) in keys)
+
+    left_out, from_server = renamed(choices.left_out), choices.from_server | renamed(choices.from_server)
+    return _without_addresses(replace(skill, choices=replace(choices, left_out=left_out, from_server=from_server)))
 
 
-def _read_folder(root: Path, progress: Progress) -> Bundle:
-    skills, notes = [], []
-    for _, skill in read_skills(root, find_skill_folders(root, progress)):
-        progress(f"Reading {skill.name}", 0, 0)
-        if skill.unreadable:
-            notes.append(Note("unreadable", f"Left out {skill.folder.name}: {skill.unreadable}"))
-            continue
-        notes += [left_out(f"{skill.folder.name}/{item.path}", item.reason) for item in skill.ignored]
-        skills.append(replace(skill, ignored=()))
-    return _checked(skills, notes, root.name)
+def _comparable(path: str) -> str:
+    """The sender's disk may be blind to capitals, and to how an accent is stored."""
+    return unicodedata.normalize("NFC", path).lower()
 
 
-def _read_main_file(path: Path, progress: Progress) -> Bundle:
-    """Its neighbours come too only if the folder bears the skill's name: the folder may be Downloads."""
-    with explained(f"read {path.name}"), path.open("rb") as file:
-        alone = lone_skill(file.read(LARGEST_SKILL_FILE + 1), "skill")
-    if derive_name(alone.name) == derive_name(path.parent.name) and main_file_among([path.name]):
-        return _read_folder(path.parent, progress)
-    return Bundle((alone,))
+def _without_addresses(skill: Skill) -> Skill:
+    """The sender's paths mean nothing on this computer."""
+    try:
+        return with_origins(skill, [replace(origin, path=origin.name) for origin in origins_of(skill)])
+    except StudioError:  # It stays a record that cannot be read, for which the checks raise a review item.
+        return skill.with_files({ORIGIN_FILE: b"{}\n"})
 
 
-def bundle_of(files: Mapping[str, bytes], name: str) -> Bundle:
-    """The skills among `files`. `name` is that of the archive which held them."""
-    return _checked(*skills_among(files, name), name)
+def _handed_over(skill: Skill, is_alone: bool) -> Skill:
+    """Review items are for the new owner to accept. A skill that is brought by itself is wanted, ticked or not."""
+    return replace(
+        skill, choices=replace(skill.choices, ticked=skill.choices.ticked or is_alone, dismissed=frozenset())
+    )
 
 
-def _checked(skills: Sequence[Skill], notes: Sequence[Note], name: str) -> Bundle:
-    if skills:
-        skills = [handed_over(skill, is_alone=len(skills) == 1) for skill in skills]
-        return Bundle(tuple(skills), (*(note for skill in skills for note in held_back(skill)), *notes))
-    if unreadable := next((note for note in notes if note.kind == "unreadable"), None):
-        raise StudioError(f"No skill in {name} could be opened. {unreadable.message}")
-    raise StudioError(" ".join([f"There is no skill in {name}.", _A_SKILL_IS, *(note.message for note in notes[:3])]))
+def _held_back_notes(skill: Skill) -> Iterator[Note]:
+    if not skill.choices.ticked:
+        yield Note("held-back", f"{skill.name} was not ticked for its agent, and stays so. Tick it to export it.")
+    if paths := sorted(skill.choices.left_out & skill.files_by_path.keys()):
+        yield Note("held-back", f"Exports of {skill.name} still leave out {listed(paths, 8)}, as its author chose.")
 
 
 def import_skills(skills: Sequence[Skill], into: Path, progress: Progress = silently) -> list[Skill]:

@@ -1,4 +1,4 @@
-"""What the author decides in a review, and the skills and pages to read that follow from it."""
+"""What the author decides in the import dialog, and the skills and preview pages that follow from it."""
 
 import csv
 import io
@@ -29,6 +29,8 @@ Pages = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Decisions:
+    """What the author has ticked. The ids are those of `ImportPlan`."""
+
     other: frozenset[str] = frozenset()
     splits: frozenset[str] = frozenset()
     tables: Mapping[tuple[str, str], bool] = field(default_factory=dict)
@@ -37,13 +39,17 @@ class Decisions:
 
 @dataclass(frozen=True)
 class ImportPreview:
+    """The skills that a set of decisions gives, with their pages."""
+
     plan: ImportPlan
     review: ImportReview
     pages: Mapping[str, Pages]
-    """By draft."""
+    """The pages of each proposed skill, by its id."""
 
 
 class TypedFields(NamedTuple):
+    """The name and description that the author typed for a proposed skill."""
+
     name: str
     description: str
 
@@ -73,7 +79,7 @@ def preview_import(sources: Sequence[Source], decisions: Decisions, target: Targ
 
 
 def pages_of(skill: Skill, paths: Iterable[str] | None = None) -> Pages:
-    """The instructions come last where `paths` says which other files matter."""
+    """A skill's text files as Markdown, the instructions first. With `paths`, those files and then the instructions."""
     pages = {SKILL_FILE: skill.body} if paths is None else {}
     for path in skill.files_by_path if paths is None else paths:
         if is_content(path) and (text := skill.text_of(path)):
@@ -105,7 +111,7 @@ def first_difference(
 
 
 def with_typed_fields(drafts: Sequence[ProposedSkill], typed: Mapping[str, TypedFields]) -> list[Skill]:
-    """With the names and descriptions that the author typed. Ready for `import_skills`."""
+    """The proposed skills with the names and descriptions that the author typed, ready for `import_skills`."""
     skills, names = [], Counter[str]()
     for draft in drafts:
         name, description = typed.get(draft.id) or (draft.skill.name, draft.skill.description)

@@ -1,4 +1,4 @@
-"""A first description for a draft, and which drafts a table belongs with. Both go by words alone."""
+"""Writes a first description for a proposed skill, and matches tables to sections. Neither needs a model."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ _COMMON = frozenset(
 
 
 def in_a_sentence(title: str) -> str:
-    """Hosts refuse angle brackets in a description."""
+    """A title as it reads within a sentence, without the angle brackets that hosts refuse in a description."""
     title = shortened(" ".join(re.sub(r"[<>]", " ", topic_of(title)).split()), 90)
     return title[:1].lower() + title[1:] if title[1:] == title[1:].lower() else title
 
@@ -43,7 +43,7 @@ def _stems(text: str) -> set[str]:
 
 
 def sections_for_table(title: str, grid: Grid, sections: Mapping[str, Section]) -> list[str]:
-    """The sections that share most words with the table. All of them where none stands out, so none goes without."""
+    """The keys of the sections that share most words with a table, or of all where none stands out."""
     named = _stems(" ".join([title, grid.name, *(words_of(remark.markdown) for remark in grid.remarks)]))
     words = named | _stems(" ".join(grid.rows[0] if grid.rows else ()))
     scores = {}

@@ -1,4 +1,7 @@
-"""Sources and the author's decisions in, draft skills out. Quick and pure, so it can run at each click."""
+"""Works out which skills a set of sources gives under the author's plan, or adds a source to an existing skill.
+
+It touches no disk and is quick, so it can run at each click.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +21,7 @@ from studio.importer.splits import (
     suggested_splits,
     title_and_rest,
 )
-from studio.skill.edits import with_field
+from studio.skill.edits import new_header, with_field
 from studio.skill.fitter import ADVISED_CHARACTERS
 from studio.skill.model import Skill
 from studio.skill.names import derive_name, name_apart_from
@@ -34,15 +37,17 @@ class ImportPlan:
     other: frozenset[str] = frozenset()
     """Ids of the questions that take their other reading."""
     splits: frozenset[str] = frozenset()
-    """Ids of the places that are ticked."""
+    """Ids of the split points that are ticked."""
     attached: frozenset[tuple[str, str]] = frozenset()
     """Ids of a table and of a draft that gets it. Tables that no draft gets become a skill of their own."""
 
 
 @dataclass(frozen=True)
 class SplitChoice:
+    """A heading at which the author may start a new skill."""
+
     id: str
-    """Put this in `Plan.splits` to tick it."""
+    """Put this in `ImportPlan.splits` to tick it."""
     source: Source
     title: str
     level: int
@@ -52,6 +57,8 @@ class SplitChoice:
 
 @dataclass(frozen=True)
 class SourceTable:
+    """A sheet or CSV table that the author may attach to proposed skills."""
+
     id: str
     source: Source
     title: str
@@ -60,21 +67,25 @@ class SourceTable:
 
 @dataclass(frozen=True)
 class ProposedSkill:
+    """A skill that an import would make. `bundles.import_skills` writes it."""
+
     id: str
     title: str
     skill: Skill
-    """Not yet written: `bundles.import_skills` gives it its place."""
     takes_tables: bool
 
 
 @dataclass(frozen=True)
 class ImportReview:
+    """What the author can choose from, and the skills that the plan gives."""
+
     splits: tuple[SplitChoice, ...]
     tables: tuple[SourceTable, ...]
     drafts: tuple[ProposedSkill, ...]
 
 
 def suggest_plan(sources: Sequence[Source], target: Target) -> ImportPlan:
+    """A plan that splits long documents by subject, and attaches each table where it seems to belong."""
     splits = frozenset(
         source.id_of(place.id)
         for source in sources
@@ -83,13 +94,8 @@ def suggest_plan(sources: Sequence[Source], target: Target) -> ImportPlan:
     return with_suggested_tables(sources, ImportPlan(splits=splits))
 
 
-def _room_in(target: Target) -> int:
-    """How much of SKILL.md an import may fill. The rest is for the header and the author's own words."""
-    return min(target.limits.characters or ADVISED_CHARACTERS, ADVISED_CHARACTERS) * 4 // 5
-
-
 def with_suggested_tables(sources: Sequence[Source], plan: ImportPlan) -> ImportPlan:
-    """For when other splits or readings have changed which drafts and tables there are."""
+    """`plan` with its tables attached afresh, since other splits or readings give other drafts and tables."""
     homes = {
         key: replace(section, title=section.title or source.title)
         for source in sources
@@ -123,18 +129,31 @@ def review(sources: Sequence[Source], plan: ImportPlan, target: Target) -> Impor
             are_all = len(sheets) == len(source.version(other).grids)
             recipe = Recipe(Role.INSTRUCTIONS, room, other, sheets=() if are_all else tuple(sheets))
             drafts.append(_draft(source, source.id_of("/tables"), recipe, Section("", "", ())))
-    splits = tuple(split for source in sources for split in _splits(source, plan))
+    splits = tuple(split for source in sources for split in _split_choices(source, plan))
     return ImportReview(splits, tuple(tables), tuple(_named_apart(drafts)))
 
 
-def _places(source: Source, plan: ImportPlan) -> tuple[list[SplitPoint], dict[SplitPoint, str]]:
-    """All of them, and the ticked ones with the key by which each was ticked."""
+def add_converted(skill: Skill, source: Source, plan: ImportPlan, target: Target) -> Skill:
+    """Adds a whole source to a skill as references. Of `plan`, only the readings count."""
+    other = source.keys_among(plan.other)
+    if not (source.version(other).parts or source.version(other).grids):
+        raise StudioError(f"Everything in {source.path.name} is hidden or left out, so there is nothing to add.")
+    return with_source_as_reference(skill, source, other, _room_in(target))
+
+
+def _room_in(target: Target) -> int:
+    """How much of SKILL.md an import may fill. The rest is for the header and the author's own words."""
+    return min(target.limits.characters or ADVISED_CHARACTERS, ADVISED_CHARACTERS) * 4 // 5
+
+
+def _split_points(source: Source, plan: ImportPlan) -> tuple[list[SplitPoint], dict[SplitPoint, str]]:
+    """A source's split points, and the ticked ones with the key by which each was ticked."""
     places = split_points(title_and_rest(source.version(source.keys_among(plan.other)).parts)[1])
     return places, {place: key for key, place in match_split_points(source.keys_among(plan.splits), places).items()}
 
 
-def _splits(source: Source, plan: ImportPlan) -> Iterator[SplitChoice]:
-    places, ticked = _places(source, plan)
+def _split_choices(source: Source, plan: ImportPlan) -> Iterator[SplitChoice]:
+    places, ticked = _split_points(source, plan)
     for place in places:
         yield SplitChoice(source.id_of(ticked.get(place, place.id)), source, place.title, place.level, place in ticked)
 
@@ -144,7 +163,7 @@ def _sections(source: Source, plan: ImportPlan, room: int) -> Iterator[tuple[str
     version = source.version(other)
     if not version.parts and not version.margins:
         return
-    places, ticked = _places(source, plan)
+    places, ticked = _split_points(source, plan)
     levels = {place.level for place in ticked}
     passed_over = tuple(place.id for place in places if place.level in levels and place not in ticked)
     recipe = Recipe(Role.INSTRUCTIONS, room, other, tuple(place.id for place in ticked), passed_over)
@@ -161,7 +180,7 @@ def _draft(source: Source, draft_id: str, recipe: Recipe, section: Section) -> P
     if not section.key:
         name = derive_name(source.header.value("name")) or name
         description = source.header.value("description") or description
-    text = with_field(with_field("---\nname:\ndescription:\n---\n\n", "name", name), "description", description)
+    text = new_header(name, description)
     skill = with_converted(Skill(Path(name), text), convert_section(source, recipe, section))
     return ProposedSkill(draft_id, title, skill, takes_tables=not grids)
 
@@ -173,11 +192,3 @@ def _named_apart(drafts: Sequence[ProposedSkill]) -> Iterator[ProposedSkill]:
         taken.add(name)
         skill = replace(draft.skill, folder=Path(name), text=with_field(draft.skill.text, "name", name))
         yield replace(draft, skill=skill)
-
-
-def add_converted(skill: Skill, source: Source, plan: ImportPlan, target: Target) -> Skill:
-    """Only the plan's readings count: the whole source goes into references."""
-    other = source.keys_among(plan.other)
-    if not (source.version(other).parts or source.version(other).grids):
-        raise StudioError(f"Everything in {source.path.name} is hidden or left out, so there is nothing to add.")
-    return with_source_as_reference(skill, source, other, _room_in(target))

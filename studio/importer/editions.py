@@ -1,4 +1,4 @@
-"""Which of a skill's sources a file may be an edition of."""
+"""Matches a file with the records of a skill's sources, to tell whether it is a new edition of one."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -19,13 +19,13 @@ def same_edition(skill: Skill, origin: Origin) -> list[Origin]:
 
 
 def new_questions(origin: Origin, source: Source) -> frozenset[str]:
-    """The ids of those that the earlier edition did not raise."""
+    """The ids of the questions that `source` raises and its earlier edition did not."""
     asked = set(origin.asked)
     return frozenset(question.id for question in source.questions if mark_of(question.id) not in asked)
 
 
 def likely_origin(skill: Skill, file: Path) -> Origin | None:
-    """Judged by type and name, leaving aside the year and the version."""
+    """The source that `file` is probably an edition of, by type and by name without year or version."""
 
     def words(name: str) -> str:
         return " ".join(re.findall(r"[^\W\d_]{2,}", re.sub(r"\([^()]*\)", "", PurePath(name).stem.casefold())))
@@ -46,6 +46,6 @@ def earlier_readings(sources: Sequence[Source], skills: Iterable[Skill]) -> froz
 
 
 def source_parts(skill: Skill) -> set[tuple[object, ...]]:
-    """Equal for two skills that are the same chapter, or the same sheets, of the same file."""
+    """The chapters or sheets that a skill was made from. Two imports of the same part give equal sets."""
     own = (origin for origin in usable_origins(skill) if origin.recipe.role is Role.INSTRUCTIONS)
     return {(origin.path, origin.recipe.section, origin.recipe.sheets) for origin in own}

@@ -1,4 +1,7 @@
-"""Windows signs in to any network share that a path names, so a stranger's record must not choose one."""
+"""Which sources' paths are safe to look at.
+
+Windows signs in to any network share that a path names, so a stranger's record must not choose one.
+"""
 
 from pathlib import Path, PureWindowsPath
 
@@ -6,12 +9,13 @@ from studio.store.preferences import Preferences
 
 
 def may_look_at(path: str) -> bool:
-    """A path that is not absolute came in a zip, from another computer."""
+    """Whether a path is local, or on a share that the author chose. A relative one came from another computer."""
     share = _share_of(path)
     return Path(path).is_absolute() and (not share or share in _known_shares())
 
 
 def note_as_chosen(path: Path) -> None:
+    """Remembers that the author picked a file on this share, so that it may be watched."""
     if (share := _share_of(str(path))) and share not in (known := _known_shares()):
         Preferences().set(shares=[*known, share])
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Note:
+    """One remark about an import, such as a file that was left out."""
+
     kind: str
     """A stable word for programs, such as `left-out` or `tracked-change`."""
     message: str

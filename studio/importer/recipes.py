@@ -1,4 +1,4 @@
-"""Follows a recipe: from one source to the part of SKILL.md and the references that it gives."""
+"""Follows a recipe: converts one section of a source into its part of SKILL.md and its reference files."""
 
 import re
 from bisect import bisect_left
@@ -46,7 +46,7 @@ def grids_for(source: Source, recipe: Recipe) -> list[Grid]:
 
 
 def convert_section(source: Source, recipe: Recipe, section: Section, taken: Collection[str] = ()) -> Origin:
-    """`taken` are the paths that the skill already uses for something else."""
+    """The record of a conversion, with the text of each file. `taken` are paths that the skill already uses."""
     files, title = _References(taken), title_of(source, recipe)
     margins = source.version(recipe.other).margins
     heading = RenderedBlock(escaped_words(section.title or title), 1)
@@ -128,6 +128,7 @@ def with_appended(skill: Skill, markdown: str) -> Skill:
 def with_source_as_reference(
     skill: Skill, source: Source, other: Sequence[str], room: int, sheets: Sequence[str] = ()
 ) -> Skill:
+    """Adds a source's text or `sheets` as reference files, linked from the end of the instructions."""
     left = max(room * 9 // 8 - weight(skill.text), 0)  # Into half of what was kept spare.
     recipe = Recipe(Role.REFERENCE, left, tuple(other), sheets=tuple(sheets))
     whole = Section("", "", tuple(title_and_rest(source.version(other).parts)[1]))

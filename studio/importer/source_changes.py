@@ -13,7 +13,7 @@ from studio.wording import listed
 
 
 def changed_sources(skill: Skill) -> list[Origin]:
-    """Reads a source only if its size or date differs. One that is out of reach counts as unchanged."""
+    """The sources that differ from when they were imported. One that is out of reach counts as unchanged."""
     return [origin for origin in usable_origins(skill) if _has_changed(origin)]
 
 
@@ -37,6 +37,8 @@ def _digest(path: Path, modified: int) -> str:
 
 
 class OutdatedSkill(NamedTuple):
+    """A source that has changed, and the skills made from it."""
+
     origin: Origin
     skills: list[Skill]
 
@@ -47,7 +49,7 @@ class OutdatedSkill(NamedTuple):
 
 
 def outdated(skills: Iterable[Skill]) -> list[OutdatedSkill]:
-    """One for each edition that is no longer the latest."""
+    """The changed sources of `skills`, each edition once."""
     found: dict[tuple[str, str], OutdatedSkill] = {}
     for skill in skills:
         for origin in changed_sources(skill):

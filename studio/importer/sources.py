@@ -25,7 +25,7 @@ _DRAFT_MARKS = re.compile(
 
 @dataclass(frozen=True)
 class RenderedSource:
-    """One reading of a source."""
+    """A source as Markdown blocks and tables, under one set of the author's readings."""
 
     margins: tuple[RenderedBlock, ...]
     parts: tuple[RenderedBlock, ...]
@@ -34,16 +34,18 @@ class RenderedSource:
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """A document, with what is needed to notice later that its file has changed."""
+
     path: Path
     digest: str
     size: int
     modified: int
     document: Document
     header: Header
-    """Of a Markdown file that was written as a skill."""
+    """The header of a Markdown file that was written as a skill. Otherwise empty."""
 
     def id_of(self, key: str) -> str:
-        """Tells a question, a place or a table from its like in another source."""
+        """An id for a question, split point or table that no other source shares."""
         return f"{self.path}|{key}"
 
     def keys_among(self, ids: Iterable[str]) -> tuple[str, ...]:
@@ -64,7 +66,7 @@ class Source:
         return {}
 
     def version(self, other: Iterable[str] = ()) -> RenderedSource:
-        """`other` are the keys of the questions that take their other reading."""
+        """The source rendered with the other reading for the questions whose keys are in `other`."""
         keys, content = set(other), self.document.content
         taken = frozenset(number for number, asked in enumerate(self.document.questions) if asked.id in keys)
         if not (version := self._versions.get(taken)):
@@ -78,7 +80,7 @@ class Source:
 
 
 def read_source(path: Path, progress: Progress = silently) -> Source:
-    """Slow. Everything after it is quick, and touches no disk."""
+    """Reads and parses a document. This is the one slow step of an import."""
     if not path.is_file():
         raise StudioError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     with explained(f"read {path.name}"), path.open("rb") as file:

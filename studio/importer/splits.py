@@ -23,30 +23,33 @@ _GENERIC = re.compile(
 
 @dataclass(frozen=True)
 class SplitPoint:
+    """A heading, or a line in bold, at which a new skill could start."""
+
     id: str
     title: str
     level: int
     """From 1 for the highest headings. 0 for a line in bold."""
     position: int
-    """Among the document's parts."""
+    """Its index among the document's blocks."""
 
 
 @dataclass(frozen=True)
 class Section:
+    """The blocks that go into one skill. For the start of the document, `key` and `title` are empty."""
+
     key: str
-    """Of the place at which it starts. Empty for the start of the document."""
+    """The id of the split point at which it starts."""
     title: str
-    """Empty for the start of the document."""
     parts: tuple[RenderedBlock, ...]
 
 
 def is_generic(title: str) -> bool:
-    """A heading that any document could have, and so not a subject."""
+    """Whether any document could have this heading, so that it names no subject."""
     return bool(_GENERIC.match(topic_of(title))) and len(topic_of(title).split()) <= 3
 
 
 def title_and_rest(parts: Sequence[RenderedBlock]) -> tuple[str, Sequence[RenderedBlock]]:
-    """A title is a heading at the start, or on the cover, that stands above all the others."""
+    """The title, if a heading at the start or on the cover stands above all others, and the other blocks."""
     for position, first in enumerate(parts[:_LINES_ON_A_COVER]):
         if first.heading:
             rest = [*parts[:position], *parts[position + 1 :]]
@@ -70,7 +73,7 @@ def split_points(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
 
 
 def match_split_points(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, SplitPoint]:
-    """The place for each key, also where its heading has since been reworded a little."""
+    """The split point for each key, even if its heading has since been reworded a little."""
     free, keys = {place.id: place for place in places}, list(keys)
     found = {key: free.pop(key) for key in keys if key in free}
     for key in keys:
@@ -92,7 +95,7 @@ def suggested_splits(parts: Sequence[RenderedBlock], room: int) -> list[SplitPoi
 
 
 def sections(parts: Sequence[RenderedBlock], splits: Collection[SplitPoint]) -> list[Section]:
-    """A short opening applies to every chapter, so each gets it. Headings with nothing under them go to the next."""
+    """Cuts a document at `splits`. A short opening goes into every section, and a bare heading into the next."""
     ordered = sorted(splits, key=lambda place: place.position)
     opening = tuple(parts[: ordered[0].position] if ordered else parts)
     is_short = sum(len(part.markdown) for part in opening) <= _LONGEST_SHARED_OPENING

@@ -36,7 +36,7 @@ class Template:
 
     @property
     def skill(self) -> Skill:
-        """For a preview. Its folder is the bundled one: save only what `from_template` gives."""
+        """The bundled skill itself, for a preview. Save only what `from_template` gives."""
         return read_skill(_FOLDER / self.id)
 
 
@@ -46,7 +46,7 @@ def all_templates() -> tuple[Template, ...]:
 
 
 def from_template(template: Template, parent: Path, typed_name: str = "") -> Skill:
-    """Ready for `create_skill`."""
+    """A copy of a template under a free name, ready for `create_skill`."""
     original = template.skill
     name = free_name(parent, name_from(typed_name.strip() or template.id))
     files = {file.path: file.read() for file in original.files}
@@ -57,7 +57,7 @@ def from_template(template: Template, parent: Path, typed_name: str = "") -> Ski
 
 
 def from_answers(parent: Path, typed_name: str, does: str, when: str, when_not: str = "", steps: str = "") -> Skill:
-    """Ready for `create_skill`. `steps` has one step a line. With no name, the first words of `does` give one."""
+    """A skill for `create_skill`. `steps` has one step a line. With no name, the start of `does` gives one."""
     if not _phrase(does) or not _phrase(when):
         raise StudioError("Say what the skill does and when to use it. The agent chooses a skill by those two alone.")
     summary = _phrase(re.sub(r"(?i)\A\s*(?:it|this skill)\s+", "", does))

@@ -1,4 +1,4 @@
-"""Next year's edition of a source: notice it, show what changed, and apply that round the author's own edits."""
+"""Updates a skill from a new edition of its source, keeping the author's own edits."""
 
 import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -29,21 +29,23 @@ class SourceChange:
 
 @dataclass(frozen=True)
 class Update:
+    """What a new edition changes in a skill, merged but not yet applied."""
+
     differences: tuple[SourceChange, ...]
     other: frozenset[str]
     """Ids of the source's questions that take their other reading. A decision lapses when its passage changes."""
     notes: tuple[Note, ...]
     skill: Skill
-    """As it was, but with its record brought up to date."""
+    """The skill as it was, but with its source record brought up to date."""
     merged: Mapping[str, list[str | Clash]]
 
     @property
     def clashes(self) -> list[tuple[str, Clash]]:
-        """Each with its file. Both the author and the source changed these passages."""
+        """The passages that both the author and the source changed, each with its file."""
         return [(path, piece) for path, pieces in self.merged.items() for piece in pieces if isinstance(piece, Clash)]
 
     def applied(self, take_source: Collection[int] = ()) -> Skill:
-        """`take_source` are positions in `clashes`. In every other clash the author's words stay."""
+        """The updated skill. The source wins the clashes at the positions `take_source`, and the author the rest."""
         skill, numbers = self.skill, count()
         for path, pieces in self.merged.items():
             text = "".join(
@@ -58,14 +60,14 @@ class Update:
 
 
 def forget_source(skill: Skill, origin: Origin) -> Skill:
-    """The skill keeps its text and so, if the source had a sensitivity label, the review item about that."""
+    """Stops following a source. The text stays, and so does the review item about any sensitivity label."""
     label_only = replace(origin, path=origin.name, recipe=Recipe(origin.recipe.role, 0), baseline={}, asked=())
     origins = [label_only if kept == origin else kept for kept in origins_of(skill)]
     return with_origins(skill, [kept for kept in origins if kept.baseline or kept.label])
 
 
 def prepare_update(skill: Skill, origin: Origin, source: Source, other: Iterable[str] | None = None) -> Update:
-    """`source` is the new edition, under any name. `other` is by default what the author decided last time."""
+    """Merges in `source`, a new edition under any name. `other` defaults to the author's last readings."""
     asked = {question.id for question in source.document.questions}
     keys = origin.recipe.other if other is None else source.keys_among(other)
     recipe = replace(origin.recipe, other=tuple(key for key in keys if key in asked))
@@ -104,7 +106,7 @@ def _same_sheets(source: Source, recipe: Recipe) -> Recipe:
 
 
 def _same_section(source: Source, recipe: Recipe) -> tuple[Recipe, Section, list[Note]]:
-    """A new chapter belongs to no skill yet, rather than to the one that happens to come before it."""
+    """Finds the section again in a new edition. A new chapter joins no skill, not even the one before it."""
     parts = title_and_rest(source.version(recipe.other).parts)[1]
     places = split_points(parts)
     known = match_split_points([*recipe.splits, *recipe.passed_over], places)

@@ -12,6 +12,8 @@ _ATTRIBUTES = ("folder", "main_file", "choices")
 
 @dataclass(frozen=True)
 class Change:
+    """One edit to a skill, with enough of what it replaced to undo it."""
+
     text: Splice
     files: Mapping[str, tuple[bytes | None, bytes | None]]
     """Content before and after, held here because the file may be gone from the disk by the time of an undo."""
@@ -19,10 +21,7 @@ class Change:
 
     @staticmethod
     def between(before: Skill, after: Skill) -> "Change":
-        def content(skill: Skill, path: str) -> bytes | None:
-            return skill.files_by_path[path].read() if path in skill.files_by_path else None
-
-        files = {path: (content(before, path), content(after, path)) for path in changed_files(before, after)}
+        files = {path: (content_of(before, path), content_of(after, path)) for path in changed_files(before, after)}
         attributes = {name: (getattr(before, name), getattr(after, name)) for name in _ATTRIBUTES}
         return Change(
             Splice.between(before.text, after.text),
@@ -51,8 +50,13 @@ class Change:
         )
 
 
+def content_of(skill: Skill, path: str) -> bytes | None:
+    """The bytes of a file other than SKILL.md, or None if the skill has no such file."""
+    return skill.files_by_path[path].read() if path in skill.files_by_path else None
+
+
 def changed_files(before: Skill, after: Skill) -> set[str]:
-    """Paths that may differ, judged without reading any file."""
+    """The paths other than SKILL.md that may differ, judged without reading any file."""
     return set() if before.files is after.files else {file.path for file in set(before.files) ^ set(after.files)}
 
 
@@ -62,7 +66,6 @@ def changed_paths(before: Skill, after: Skill) -> set[str]:
 
 def rebased(edited: Skill, base: Skill, onto: Skill) -> Skill:
     """`onto` with everything in which `edited` differs from `base`. Where both changed a file, `edited` wins."""
-    paths = changed_files(base, edited)
-    files = {path: edited.files_by_path[path].read() if path in edited.files_by_path else None for path in paths}
+    files = {path: content_of(edited, path) for path in changed_files(base, edited)}
     differing = {n: getattr(edited, n) for n in (*_ATTRIBUTES, "text") if getattr(edited, n) != getattr(base, n)}
     return replace(onto, **differing).with_files(files) if differing or files else onto

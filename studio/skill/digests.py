@@ -15,6 +15,8 @@ def _digest_on_disk(file: SkillFile) -> str:
 
 
 def digests_of(skill: Skill) -> dict[str, str]:
+    """The SHA-256 of each of a skill's files by path, or `NOT_KEPT` for one too large for the history."""
+
     def digest(file: SkillFile) -> str:
         if file.size > LARGEST_KEPT_FILE:
             return NOT_KEPT

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from studio.documents.splice import Splice
-from studio.skill.changes import Change, changed_paths, rebased
+from studio.skill.changes import Change, changed_paths, content_of, rebased
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.saving import SaveResult
 
@@ -38,7 +38,7 @@ class Draft:
         return bool(self._undone)
 
     def edit(self, edited: Skill, typing_in: str = "") -> bool:
-        """Whether anything changed. A run of typing in one place, named by `typing_in`, is one undo step."""
+        """Takes an edit, and says if it changed anything. A run of typing in the place `typing_in` is one step."""
         change, now = Change.between(self.skill, edited), time.monotonic()
         if not change:
             return False
@@ -96,7 +96,7 @@ class Draft:
         """End a clash over `paths`. Changes on either side to other files stay."""
         merged = rebased(self.skill, self.saved, on_disk)
         if not keep_mine:
-            theirs = {p: f.read() if (f := on_disk.files_by_path.get(p)) else None for p in paths if p != SKILL_FILE}
+            theirs = {path: content_of(on_disk, path) for path in paths if path != SKILL_FILE}
             merged = merged.with_files(theirs).with_text(on_disk.text if SKILL_FILE in paths else merged.text)
         self._become(merged, frozenset(changed_paths(self.saved, on_disk)))
         self.saved = on_disk

@@ -25,6 +25,10 @@ def clean_value(typed: str) -> str:
     return _UNPRINTABLE.sub("", _LINE_BREAKS.sub(" ", typed)).strip()
 
 
+def new_header(name: str, description: str) -> str:
+    return with_field(with_field("---\nname:\ndescription:\n---\n\n", "name", name), "description", description)
+
+
 def with_body(text: str, body: str) -> str:
     header = read_header(text)
     head = text[: body_start(text, header)]

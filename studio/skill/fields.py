@@ -33,6 +33,8 @@ class Misreading(Enum):
 
 @dataclass(frozen=True)
 class Field:
+    """One `key: value` of a header. Its offsets count from the start of the SKILL.md."""
+
     key: str
     start: int
     after_colon: int

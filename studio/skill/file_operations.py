@@ -1,4 +1,4 @@
-"""Gives a file a type that a host takes, with everything that refers to it kept right."""
+"""Adds, links, moves and converts a skill's files, and keeps every link and path that names them right."""
 
 import io
 import posixpath
@@ -20,6 +20,9 @@ from studio.skill.reader import litter_reason, main_file_among
 SCRIPT_TYPES = frozenset({"py", "js", "mjs", "cjs", "ts", "mts", "sh", "bash", "ps1", "bat", "cmd"})
 PICTURE_TYPES = frozenset({"png", "jpg", "jpeg", "gif", "bmp", "svg", "webp"})
 _TEMPLATE_TYPES = frozenset({"dotx", "potx", "xltx", "ttf", "otf", "css"})
+CONVERTIBLE_PICTURES = frozenset({"svg", "webp", "tif", "tiff", "ico", "avif"})
+SAME_FORMAT = {"markdown": "md", "mdown": "md", "mkd": "md", "text": "txt", "jfif": "jpg", "jpe": "jpg"}
+_DRAWING_PIXELS = 2000
 
 
 def usual_path(file_name: str) -> str:
@@ -32,7 +35,7 @@ def usual_path(file_name: str) -> str:
 
 
 def with_file_added(skill: Skill, file_name: str, data: bytes) -> tuple[Skill, str]:
-    """Also returns where the file went. It never replaces another, and the same file twice is kept once."""
+    """The skill with a new file, and its path. No file is replaced, and the same file twice is kept once."""
     path = usual_path(f"copy-of-{file_name}" if main_file_among([file_name]) else file_name)
     _check_path(path)
     if path in skill.files_by_path and skill.files_by_path[path].read() == data:
@@ -50,6 +53,18 @@ def _check_path(path: str) -> None:
         raise StudioError(f"{parts[-1]} cannot be part of a skill. {reason}.")
     if main_file_among(parts[-1:]):
         raise StudioError(f"Only the instructions can be called {parts[-1]}.")
+
+
+def with_links(skill: Skill, paths: Sequence[str], offset: int | None) -> tuple[Skill, int]:
+    """The skill with links to `paths` at `offset`, and where they end in SKILL.md. With no offset they go last."""
+    body, links = skill.body, ", ".join(link_to(path, SKILL_FILE) for path in paths)
+    if offset:
+        before, after = body[:offset], body[offset:]
+        before += ("" if before[-1:].isspace() else " ") + links + (" " if after[:1].isalnum() else "")
+    else:
+        before, after = (body.rstrip("\n") + "\n\n" if body.strip() else "") + f"See {links}.", "\n"
+    linked = skill.with_text(with_body(skill.text, before + after))
+    return linked, linked.body_start + len(before)
 
 
 def with_files_moved(skill: Skill, moves: Mapping[str, str]) -> Skill:
@@ -85,28 +100,6 @@ def _folders_moved(skill: Skill, moves: Mapping[str, str]) -> dict[str, str]:
     return whole | {f"{old}/": f"{new}/" for old, new in whole.items()}
 
 
-def with_folders_flattened(skill: Skill, paths: Iterable[str], depth: int) -> Skill:
-    """Bring files up to `depth` folders down by joining names, so that files that were together stay together."""
-    moves: dict[str, str] = {}
-    for path in paths:
-        *folders, name = path.split("/")
-        if len(folders) > depth:
-            parts = [*folders[: depth - 1], "-".join(folders[depth - 1 :]), name]
-            flat = "/".join(parts) if depth > 1 else f"{folders[0]}/{'-'.join([*folders[1:], name])}"
-            flat = flat.removesuffix(name) + f"copy-of-{name}" if depth > 1 and main_file_among([name]) else flat
-            moves[path] = free_path(skill, flat, moves.values())
-    return with_files_moved(skill, moves)
-
-
-def with_mentions_repointed(skill: Skill, written_in: str, old: str, new: str) -> Skill:
-    """Wherever the file `written_in` names `old`, which is not there, name the skill's file `new`."""
-    text = skill.text_of(written_in) or ""
-    for mention in reversed([mention for mention in mentions(text) if mention.path == old]):
-        written = link_target(new, written_in) if mention.form is MentionForm.LINK else new
-        text = text[: mention.start] + written + text[mention.end :]
-    return skill.with_text_of(written_in, text)
-
-
 def _repointed(skill: Skill, text: str, was_in: str, now_in: str, moves: Mapping[str, str]) -> str:
     edits: dict[int, tuple[int, str]] = {}
     for mention in mentions(text) if was_in.endswith(".md") else ():
@@ -132,32 +125,37 @@ def _repointed(skill: Skill, text: str, was_in: str, now_in: str, moves: Mapping
     return "".join(parts) + text[done:]
 
 
-def with_links(skill: Skill, paths: Sequence[str], offset: int | None) -> tuple[Skill, int]:
-    """Also returns where the links end in SKILL.md. An offset of 0 is a cursor that has not been placed."""
-    body, links = skill.body, ", ".join(link_to(path, SKILL_FILE) for path in paths)
-    if offset:
-        before, after = body[:offset], body[offset:]
-        before += ("" if before[-1:].isspace() else " ") + links + (" " if after[:1].isalnum() else "")
-    else:
-        before, after = (body.rstrip("\n") + "\n\n" if body.strip() else "") + f"See {links}.", "\n"
-    linked = skill.with_text(with_body(skill.text, before + after))
-    return linked, linked.body_start + len(before)
+def with_folders_flattened(skill: Skill, paths: Iterable[str], depth: int) -> Skill:
+    """Bring files up to `depth` folders down by joining names, so that files that were together stay together."""
+    moves: dict[str, str] = {}
+    for path in paths:
+        *folders, name = path.split("/")
+        if len(folders) > depth:
+            parts = [*folders[: depth - 1], "-".join(folders[depth - 1 :]), name]
+            flat = "/".join(parts) if depth > 1 else f"{folders[0]}/{'-'.join([*folders[1:], name])}"
+            flat = flat.removesuffix(name) + f"copy-of-{name}" if depth > 1 and main_file_among([name]) else flat
+            moves[path] = free_path(skill, flat, moves.values())
+    return with_files_moved(skill, moves)
 
 
-CONVERTIBLE_PICTURES = frozenset({"svg", "webp", "tif", "tiff", "ico", "avif"})
-SAME_FORMAT = {"markdown": "md", "mdown": "md", "mkd": "md", "text": "txt", "jfif": "jpg", "jpe": "jpg"}
-_DRAWING_PIXELS = 2000
+def with_mentions_repointed(skill: Skill, written_in: str, old: str, new: str) -> Skill:
+    """Wherever the file `written_in` names `old`, which is not there, name the skill's file `new`."""
+    text = skill.text_of(written_in) or ""
+    for mention in reversed([mention for mention in mentions(text) if mention.path == old]):
+        written = link_target(new, written_in) if mention.form is MentionForm.LINK else new
+        text = text[: mention.start] + written + text[mention.end :]
+    return skill.with_text_of(written_in, text)
 
 
 def with_type_renamed(skill: Skill, path: str) -> Skill:
-    """The usual ending for the same format, or else .txt after the one that it has."""
+    """Gives a file the usual ending for its format, or else adds .txt, so that a host takes it."""
     stem, suffix = posixpath.splitext(path)
     usual = SAME_FORMAT.get(suffix[1:].lower())
     return with_files_moved(skill, {path: free_path(skill, f"{stem}.{usual}" if usual else f"{path}.txt")})
 
 
 def with_picture_converted(skill: Skill, path: str) -> Skill:
-    """A PNG takes its place. The original stays in the folder and is left out."""
+    """Puts a PNG in the place of a picture. The original stays in the folder and is left out."""
     original = skill.files_by_path[path]
     data = original.read()
     picture = _drawn(path, data) if original.suffix == "svg" else _recoded(path, data)
@@ -180,7 +178,7 @@ def _drawn(path: str, data: bytes) -> bytes:
 
 
 def _links_to_pictures(drawing: str) -> bool:
-    """The renderer would follow such a link to any file on this computer."""
+    """Whether an SVG shows another file. The renderer would follow that link anywhere on this computer."""
     from xml.etree import ElementTree
 
     return any(

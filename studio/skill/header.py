@@ -20,6 +20,8 @@ _CLOSINGS = [re.compile(r"^---[ \t]*$", re.MULTILINE), re.compile(rf"^{_ANY_FENC
 
 
 class Flaw(Enum):
+    """Something wrong with a header as a whole."""
+
     MISSING = auto()
     UNCLOSED = auto()
     TEXT_ABOVE = auto()
@@ -35,6 +37,8 @@ _HARMLESS = {Flaw.SPACE_AFTER_FENCE, Flaw.TEXT_ABOVE}
 
 @dataclass(frozen=True)
 class Header:
+    """The YAML at the top of a SKILL.md: its fields, its flaws and its place in the text."""
+
     fields: tuple[Field, ...] = ()
     flaws: frozenset[Flaw] = frozenset()
     opening: int = 0
@@ -43,15 +47,15 @@ class Header:
     end: int = 0
     closed: int = 0
     refusal: str = ""
-    """Names the limit, if the header is past one."""
+    """A message that names the limit, if the header is past one."""
 
     @property
     def editable(self) -> bool:
-        """False if the form could overwrite something that it was unable to read."""
+        """Whether the form can edit it without overwriting something that could not be read."""
         return not self.flaws & {Flaw.UNCLOSED, Flaw.UNREADABLE}
 
     def field(self, key: str) -> Field | None:
-        """Also finds `Name` for `name`, so that the form shows what the author typed."""
+        """The field called `key`. `Name` counts as `name`, so that the form shows what the author typed."""
         matches = [field for field in self.fields if field.key.lower() == key.lower()]
         return next((field for field in matches if field.key == key), matches[0] if matches else None)
 
@@ -115,7 +119,7 @@ def _read_within_limit(head: str, opening: int, start: int, end: int) -> Header:
 
 
 def body_start(text: str, header: Header) -> int:
-    """After the second fence and the customary blank line. Without a readable header, the body is everything."""
+    """Where the instructions start: after the second fence and its blank line, or at 0 with no readable header."""
     if not header.closed:
         return 0
     return min(header.closed + 1 + text.startswith("\n\n", header.closed), len(text))

@@ -15,7 +15,7 @@ _TANGLED = "One part of this header depends on another, so it was left as it is.
 
 
 def with_fences_repaired(text: str) -> str:
-    """Two plain fences, the first on line 1. Comments from above the header move inside it."""
+    """Gives a header two plain fences, the first on line 1. Comments from above it move inside."""
     header = read_header(text)
     if not header.closed:
         return text

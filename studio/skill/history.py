@@ -43,12 +43,9 @@ class Version:
 
 
 class History:
-    def __init__(
-        self, path: Path | None = None, clock: Callable[[], float] = time.time, most_bytes: int = MOST_BYTES
-    ) -> None:
+    def __init__(self, path: Path | None = None, clock: Callable[[], float] = time.time) -> None:
         self.path = path or usual_database()
         self._clock = clock
-        self._most_bytes = most_bytes
 
     def record(self, skill: Skill, kind: VersionKind = VersionKind.AUTOMATIC, label: str = "") -> None:
         if skill.unreadable:
@@ -58,10 +55,8 @@ class History:
             recent = _versions(database, "WHERE folder = ? ORDER BY id DESC LIMIT 2", str(skill.folder))
             unchanged = bool(recent) and _digests(database, recent[0].id) == digests
             if unchanged and kind in _ROUTINE and recent[0].kind not in (VersionKind.UNSAVED, VersionKind.DELETED):
-                if (kind, recent[0].kind) == (
-                    VersionKind.BEFORE,
-                    VersionKind.AUTOMATIC,
-                ):  # Or the next save would replace it.
+                # Left as automatic, it would be replaced by the next save.
+                if (kind, recent[0].kind) == (VersionKind.BEFORE, VersionKind.AUTOMATIC):
                     relabel = "UPDATE versions SET kind = ?, label = ? WHERE id = ?"
                     database.execute(relabel, (kind, label, recent[0].id))
                 return
@@ -88,20 +83,20 @@ class History:
         return unchanged or (kind is VersionKind.AUTOMATIC and still_typing and close_to_previous)
 
     def _trim(self, database: sqlite3.Connection, folder: Path) -> None:
-        """The oldest go first, automatic ones before any that the author made. The newest always stays."""
+        """Drops the oldest versions, automatic ones before any that the author made. The newest always stays."""
         automatic = "kind IN ('automatic', 'before')"
         surplus = f"WHERE folder = ? AND {automatic} ORDER BY id DESC LIMIT -1 OFFSET {MOST_AUTOMATIC_VERSIONS}"
         _delete(database, [version.id for version in _versions(database, surplus, str(folder))])
         least_valued = (
             f"WHERE id < (SELECT max(id) FROM versions) ORDER BY NOT {automatic}, kind != 'export', id LIMIT 1"
         )
-        while database.execute("SELECT total(size) FROM contents").fetchone()[0] > self._most_bytes:
+        while database.execute("SELECT total(size) FROM contents").fetchone()[0] > MOST_BYTES:
             if not (oldest := _versions(database, least_valued)):
                 break
             _delete(database, [oldest[0].id])
 
     def versions(self, folder: Path) -> list[Version]:
-        """The newest first."""
+        """The versions of the skill in `folder`, the newest first."""
         if not self.path.exists():
             return []
         with transaction(self.path) as database:
@@ -155,7 +150,7 @@ class History:
 
 
 def _erase_test_runs(database: sqlite3.Connection, which: str, **values: str) -> None:
-    """Every run that may repeat the content of these files."""
+    """Deletes every test run that may repeat the content of these files."""
     digests = f"""SELECT digest FROM test_run_files WHERE {which}
         UNION SELECT digest FROM version_files JOIN versions ON version = id WHERE {which}"""
     runs = f"SELECT run FROM test_run_files WHERE digest IN ({digests})"

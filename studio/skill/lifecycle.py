@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.skill.edits import with_field
+from studio.skill.edits import new_header, with_field
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import LONGEST_NAME, derive_name, free_name
 from studio.store.files import is_taken
@@ -19,8 +19,7 @@ def name_from(typed: str) -> str:
 
 def new_skill(parent: Path, typed_name: str, description: str = "", body: str = "") -> Skill:
     name = free_name(parent, name_from(typed_name))
-    header = with_field(with_field("---\nname:\ndescription:\n---\n\n", "name", name), "description", description)
-    return Skill(parent / name, header + body)
+    return Skill(parent / name, new_header(name, description) + body)
 
 
 def duplicated(skill: Skill) -> Skill:
@@ -33,7 +32,7 @@ def duplicated(skill: Skill) -> Skill:
 
 
 def renamed(skill: Skill, typed_name: str) -> Skill:
-    """The name and the folder change together."""
+    """A skill with its name and its folder changed together."""
     name = name_from(typed_name)
     folder = skill.folder.with_name(name)
     if is_taken(folder, by_other_than=skill.folder):
@@ -42,7 +41,7 @@ def renamed(skill: Skill, typed_name: str) -> Skill:
 
 
 def with_name_of(current: Skill, earlier: Skill) -> Skill:
-    """An earlier version may be from before a rename, and the name has to stay that of the folder."""
+    """An earlier version under the current name, which has to stay that of the folder."""
     if earlier.header.editable and current.name == current.folder.name != earlier.name:
         return earlier.with_text(with_field(earlier.text, "name", current.name))
     return earlier

@@ -16,7 +16,7 @@ _SPELLED_OUT = str.maketrans(
 
 
 def derive_name(typed: str) -> str:
-    """“Congés payés” gives `conges-payes`. Empty if there is no Latin letter or digit to use."""
+    """The name for typed words: “Congés payés” gives `conges-payes`. Empty with no Latin letter or digit."""
     letters = unicodedata.normalize("NFKD", typed).casefold().translate(_SPELLED_OUT)
     words = re.findall(r"[a-z0-9]+", "".join(c for c in letters if not unicodedata.combining(c)))
     name = "-".join(words)[:LONGEST_NAME].rstrip("-")

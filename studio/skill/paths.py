@@ -1,4 +1,4 @@
-"""Paths inside a skill."""
+"""What a path inside a skill is for, and how to find one that is free."""
 
 import posixpath
 from collections.abc import Container, Iterable
@@ -9,12 +9,12 @@ TESTS_FOLDER = "evals"
 
 
 def is_content(path: str) -> bool:
-    """Not the tests or the app's own records, which are JSON that the app keeps."""
+    """Whether a file is the author's material, and not a test or one of the app's own records."""
     return not (path.lower().startswith(f"{TESTS_FOLDER}/") or is_own_record(path))
 
 
 def is_own_record(path: str) -> bool:
-    """Whether the app keeps it for itself, such as where the skill came from."""
+    """Whether a file is one that the app keeps for itself, such as the source record."""
     return posixpath.basename(path).startswith(".skill-studio-")
 
 
@@ -27,7 +27,7 @@ def free_path(skill: Skill, path: str, promised: Iterable[str] = ()) -> str:
 
 
 def path_apart_from(taken: Container[str], path: str) -> str:
-    """`taken` is in lower case."""
+    """`path`, numbered if need be so that it is not in `taken`, which is in lower case."""
     stem, suffix = posixpath.splitext(path)
     number = 1
     while path.lower() in taken:

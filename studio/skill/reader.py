@@ -49,7 +49,7 @@ def is_link(entry: os.DirEntry[str]) -> bool:
 
 
 def read_skill(folder: Path, choices: Choices | None = None) -> Skill:
-    """Never raises for a bad skill, so that one of them does not close the workspace: see `Skill.unreadable`."""
+    """Reads a skill. A bad one gets `Skill.unreadable` and raises nothing, so the workspace still opens."""
     choices = choices or Choices()
     try:
         with explained(f"read {folder.name}"):

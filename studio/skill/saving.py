@@ -1,4 +1,7 @@
-"""Saving with a safety net: what is replaced, and what cannot be written, both go into the history."""
+"""Writes skills to disk: saves edits, creates a skill's folder, and records the choices about it.
+
+A save never overwrites another program's change. What it replaces, and what it cannot write, go into the history.
+"""
 
 import logging
 import shutil
@@ -9,7 +12,7 @@ from pathlib import Path
 
 from studio.documents.text import encode_like
 from studio.errors import StudioError, explained
-from studio.skill.changes import changed_files, changed_paths, rebased
+from studio.skill.changes import changed_files, changed_paths, content_of, rebased
 from studio.skill.export_record import is_inner_path
 from studio.skill.history import History, VersionKind
 from studio.skill.model import SKILL_FILE, Choices, Skill
@@ -17,12 +20,27 @@ from studio.skill.reader import read_skill
 from studio.skill.settings import settings_folder, update_settings
 from studio.store.files import remove_abandoned_files, rename, scratch_folder, write_file
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class SaveResult:
+    """A skill as it is on disk after a save."""
+
     on_disk: Skill
     changed_outside: frozenset[str]
     """Paths that another program had changed."""
+
+
+@dataclass(frozen=True)
+class SaveFailure:
+    """A save that did not finish."""
+
+    error: StudioError
+    in_history: bool
+    """Whether the edits can be recovered after the app has closed."""
+    base: Skill
+    """What the next attempt starts from."""
 
 
 class ConflictError(StudioError):
@@ -34,6 +52,64 @@ class ConflictError(StudioError):
         self.paths = paths
 
 
+def save_with_history(
+    base: Skill, edited: Skill, root: Path, history: History, keep_base: bool
+) -> SaveResult | SaveFailure:
+    """Saves and records a version, or keeps the edits in the history. `keep_base` first records what is on disk."""
+    changed = edited != base
+    if changed and keep_base:
+        with history_may_fail():
+            history.record(read_skill(base.folder), VersionKind.BEFORE, "Before a change")
+    try:
+        saved = save_skill(base, edited, root)
+    except StudioError as error:
+        return _not_saved(error, base, edited, history)
+    except Exception:  # Whatever the cause, the edits are kept and the author is told.
+        log.exception("A save failed")
+        return _not_saved(StudioError("Something went wrong in Skill Studio."), base, edited, history)
+    with history_may_fail():
+        if edited.folder != base.folder:
+            history.follow_rename(base.folder, edited.folder)
+        if changed:
+            history.record(saved.on_disk)
+    return saved
+
+
+@contextmanager
+def history_may_fail() -> Iterator[None]:
+    """Logs a failure of the history, which must not stop a save. The History page shows the cause."""
+    try:
+        yield
+    except Exception:
+        log.warning("The history was not updated", exc_info=True)
+
+
+def _not_saved(error: StudioError, base: Skill, edited: Skill, history: History) -> SaveFailure:
+    with suppress(StudioError):
+        base = _after_failed_save(base, edited)
+    with history_may_fail():
+        history.record(replace(still_readable(edited), folder=base.folder), VersionKind.UNSAVED)
+        return SaveFailure(error, True, base)
+    return SaveFailure(error, False, base)
+
+
+def _after_failed_save(base: Skill, edited: Skill) -> Skill:
+    """`base` with whatever of `edited` did reach the disk, which must not pass for another program's work."""
+    on_disk = read_skill(base.folder, base.choices)
+    if on_disk.unreadable:
+        return base
+    touched = changed_paths(base, edited) & changed_paths(base, on_disk)
+    written = {path for path in touched if _agree(edited, on_disk, path)}
+    files = [*(f for f in base.files if f.path not in written), *(f for f in on_disk.files if f.path in written)]
+    text = on_disk.text if SKILL_FILE in written else base.text
+    return replace(base, text=text, files=tuple(sorted(files, key=lambda f: f.path)), main_file=on_disk.main_file)
+
+
+def still_readable(skill: Skill) -> Skill:
+    """A skill without the files that have gone from the disk since it was read."""
+    return replace(skill, files=tuple(f for f in skill.files if isinstance(f.source, bytes) or f.source.is_file()))
+
+
 def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
     """Write what `edited` changes in `base`, the skill as it was last read. `root` is the folder that was opened."""
     on_disk = read_skill(base.folder, base.choices)
@@ -42,10 +118,7 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
         return SaveResult(on_disk, outside)
     if on_disk.unreadable:
         raise StudioError(on_disk.unreadable)
-    clashes = [
-        path for path in changed_paths(base, edited) & outside if _content(edited, path) != _content(on_disk, path)
-    ]
-    if clashes:
+    if clashes := [path for path in changed_paths(base, edited) & outside if not _agree(edited, on_disk, path)]:
         raise ConflictError(on_disk, sorted(clashes))
     merged = rebased(edited, base, on_disk)
     _write_files(on_disk, merged)
@@ -53,22 +126,8 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
     return SaveResult(read_skill(merged.folder, merged.choices), outside)
 
 
-def after_failed_save(base: Skill, edited: Skill) -> Skill:
-    """`base` with whatever of `edited` did reach the disk, which must not pass for another program's work."""
-    on_disk = read_skill(base.folder, base.choices)
-    if on_disk.unreadable:
-        return base
-    touched = changed_paths(base, edited) & changed_paths(base, on_disk)
-    written = {path for path in touched if _content(edited, path) == _content(on_disk, path)}
-    files = [*(f for f in base.files if f.path not in written), *(f for f in on_disk.files if f.path in written)]
-    text = on_disk.text if SKILL_FILE in written else base.text
-    return replace(base, text=text, files=tuple(sorted(files, key=lambda f: f.path)), main_file=on_disk.main_file)
-
-
-def _content(skill: Skill, path: str) -> str | bytes | None:
-    if path == SKILL_FILE:
-        return skill.text
-    return skill.files_by_path[path].read() if path in skill.files_by_path else None
+def _agree(one: Skill, other: Skill, path: str) -> bool:
+    return one.text == other.text if path == SKILL_FILE else content_of(one, path) == content_of(other, path)
 
 
 def _write_files(before: Skill, after: Skill) -> None:
@@ -152,60 +211,3 @@ def create_skill(skill: Skill, root: Path) -> Skill:
 def forget_skill(skill: Skill, root: Path) -> None:
     """Drop the choices about a skill whose folder is gone."""
     update_settings(settings_folder(skill.folder, root), lambda kept: kept.with_choices(skill.folder, Choices()))
-
-
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class SaveFailure:
-    error: StudioError
-    in_history: bool
-    """Whether the edits can be recovered after the app has closed."""
-    base: Skill
-    """What the next attempt starts from."""
-
-
-def save_with_history(
-    base: Skill, edited: Skill, root: Path, history: History, keep_base: bool
-) -> SaveResult | SaveFailure:
-    changed = edited != base
-    if changed and keep_base:
-        with history_may_fail():
-            history.record(read_skill(base.folder), VersionKind.BEFORE, "Before a change")
-    try:
-        saved = save_skill(base, edited, root)
-    except StudioError as error:
-        return _not_saved(error, base, edited, history)
-    except Exception:  # Whatever the cause, the edits are kept and the author is told.
-        log.exception("A save failed")
-        return _not_saved(StudioError("Something went wrong in Skill Studio."), base, edited, history)
-    with history_may_fail():
-        if edited.folder != base.folder:
-            history.follow_rename(base.folder, edited.folder)
-        if changed:
-            history.record(saved.on_disk)
-    return saved
-
-
-def _not_saved(error: StudioError, base: Skill, edited: Skill, history: History) -> SaveFailure:
-    with suppress(StudioError):
-        base = after_failed_save(base, edited)
-    with history_may_fail():
-        history.record(replace(still_readable(edited), folder=base.folder), VersionKind.UNSAVED)
-        return SaveFailure(error, True, base)
-    return SaveFailure(error, False, base)
-
-
-def still_readable(skill: Skill) -> Skill:
-    """Without the files that have gone from the disk since it was read."""
-    return replace(skill, files=tuple(f for f in skill.files if isinstance(f.source, bytes) or f.source.is_file()))
-
-
-@contextmanager
-def history_may_fail() -> Iterator[None]:
-    """A history that cannot be written must not stop the skill from being saved. Its own page shows the cause."""
-    try:
-        yield
-    except Exception:
-        log.warning("The history was not updated", exc_info=True)

@@ -35,7 +35,7 @@ def editable_text(skill: Skill, path: str) -> str | None:
 
 
 def _text_files(skill: Skill) -> Iterator[tuple[str, str]]:
-    """Not the tests or the app's own records, whose JSON a replacement could break."""
+    """Each editable file with its text. A replacement could break the JSON of tests and records, so not those."""
     written = (file.path for file in skill.files if is_content(file.path))
     return ((path, text) for path in written if (text := editable_text(skill, path)))
 
@@ -54,7 +54,7 @@ def _around(text: str, found: re.Match[str]) -> str:
 
 
 def replaced_in(text: str, pattern: re.Pattern[str], replacement: str) -> str:
-    """As in Word, a plain word is not replaced within a file's path or a web address, which would break it."""
+    """Replaces matches, but not a plain word within a path or a web address, which would break it."""
     spans = sorted([*(m[:2] for m in possible_mentions(text)), *(m.span() for m in _WEB_ADDRESS.finditer(text))])
 
     def new(found: re.Match[str]) -> str:
@@ -66,7 +66,7 @@ def replaced_in(text: str, pattern: re.Pattern[str], replacement: str) -> str:
 
 
 def with_replaced(skill: Skill, pattern: re.Pattern[str], replacement: str) -> Skill:
-    """The name and the other details are left alone: other things depend on them."""
+    """Replaces in the description, instructions and files. Other things depend on the name and details."""
     text = with_body(skill.text, replaced_in(skill.body, pattern, replacement))
     if pattern.search(skill.description):
         text = with_field(text, "description", replaced_in(skill.description, pattern, replacement))

@@ -16,6 +16,8 @@ _FORMAT = 1
 
 
 class Role(StrEnum):
+    """What a source is to a skill."""
+
     INSTRUCTIONS = "instructions"
     """The skill was made from it."""
     REFERENCE = "reference"
@@ -37,13 +39,15 @@ class Recipe:
     section: str = ""
     """The split at which this skill starts. Empty for the start of the document."""
     sheets: tuple[str, ...] = ()
-    """Empty for all of them."""
+    """The sheets that were taken. Empty for all of them."""
 
 
 @dataclass(frozen=True)
 class Origin:
+    """The record of one source: its file, how it was converted, and what that gave."""
+
     path: str
-    """Only the file's name, where the record came from another computer or the source is no longer followed."""
+    """The source's path, or only its name if the record came from elsewhere or the source is no longer followed."""
     digest: str
     size: int
     modified: int
@@ -61,22 +65,22 @@ class Origin:
 
 
 def mark_of(question_id: str) -> str:
-    """Enough to tell that a question is new, and too little to test a guess at what was left out."""
+    """Enough of an id to tell that a question is new, and too little to test a guess at what was left out."""
     return question_id[-4:]
 
 
 def origins_of(skill: Skill) -> tuple[Origin, ...]:
-    """Raises `StudioError` if the record is damaged or is from a later version."""
+    """The records of a skill's sources. Raises `StudioError` if they are damaged or from a later version."""
     return _read(skill.files_by_path[ORIGIN_FILE]) if ORIGIN_FILE in skill.files_by_path else ()
 
 
 def followed_origins(skill: Skill) -> tuple[Origin, ...]:
-    """Those that the skill can be updated from. The others are kept only for their sensitivity labels."""
+    """The sources that a skill can be updated from. The others are kept only for their sensitivity labels."""
     return tuple(origin for origin in origins_of(skill) if origin.baseline)
 
 
 def usable_origins(skill: Skill) -> tuple[Origin, ...]:
-    """Empty where the record cannot be read."""
+    """The sources that a skill can be updated from, or none if its record cannot be read."""
     try:
         return followed_origins(skill)
     except StudioError:  # The checks report a damaged record.
@@ -91,6 +95,7 @@ def with_origins(skill: Skill, origins: Sequence[Origin]) -> Skill:
 
 @lru_cache(maxsize=64)
 def _read(file: SkillFile) -> tuple[Origin, ...]:
+    # Decoded by hand: every `check` reads this record, and importing pydantic would slow each one.
     try:
         record = json.loads(file.read())
         if record["format"] > _FORMAT:

@@ -33,12 +33,12 @@ class Workspace:
 
     @property
     def home_for_new_skills(self) -> Path:
-        """The root, unless a single skill was opened: one skill cannot live inside another."""
+        """The root, or its parent if a single skill was opened: one skill cannot live inside another."""
         return self.root.parent if is_skill_folder(self.root) or not self.root.exists() else self.root
 
 
 def is_skill_folder(folder: Path) -> bool:
-    """A SKILL.md that lies loose in Downloads does not make all of Downloads a skill, to rename or to ship."""
+    """Whether `folder` is a skill. A SKILL.md that lies loose in Downloads does not make Downloads one."""
     return folder.is_dir() and not is_personal_folder(folder) and main_file_among(os.listdir(folder)) is not None
 
 
@@ -58,7 +58,7 @@ def root_of(path: Path) -> Path:
 
 
 def find_skill_folders(root: Path, progress: Progress = silently) -> list[Path]:
-    """At any depth. Exported copies count only where the export's own folder was opened and holds nothing else."""
+    """The skills under `root`, at any depth. Exported copies count only in an export that holds nothing else."""
     found: list[Path] = []
     exported: set[Path] = set()
     waiting, seen = [root], 0
@@ -125,6 +125,6 @@ def open_paths(paths: Sequence[Path]) -> list[Workspace]:
 
 
 def with_outside_changes(workspace: Workspace, unsaved: Collection[Path]) -> Workspace:
-    """Read again from disk, apart from the skills whose folders are in `unsaved`."""
+    """The workspace read again from disk, apart from the skills whose folders are in `unsaved`."""
     skills = (s if s.folder in unsaved else read_skill(s.folder, s.choices) for s in workspace.skills)
     return replace(workspace, skills=tuple(skills))

@@ -1,1 +1,1 @@
-"""Safe writes, the database, settings and keys. Knows nothing of skills."""
+"""Safe writes, the database, preferences and keys. It knows nothing of skills."""

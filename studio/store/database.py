@@ -59,7 +59,7 @@ def usual_database() -> Path:
 
 @contextmanager
 def transaction(path: Path) -> Iterator[sqlite3.Connection]:
-    """A connection of its own for each use, so that any thread or copy of the app may call."""
+    """A transaction on a connection of its own, so that any thread or copy of the app may open one."""
     with explained(f"open {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)

@@ -64,7 +64,7 @@ def remove_abandoned_files(folder: Path) -> None:
 
 
 def is_taken(path: Path, by_other_than: Path) -> bool:
-    """On a case-blind disk a file does not stand in the way of its own new spelling."""
+    """Whether something other than `by_other_than` is at `path`, which on a case-blind disk may be one file."""
     return os.path.lexists(path) and not (path.exists() and by_other_than.exists() and path.samefile(by_other_than))
 
 

@@ -17,7 +17,7 @@ def documents_folder() -> Path:
 
 
 def is_personal_folder(folder: Path) -> bool:
-    """Home, or one of the folders in which everything lands."""
+    """Whether `folder` is home, or one in which everything lands, such as Downloads."""
     return folder.name in ("Desktop", "Documents", "Downloads") or folder in _personal_folders()
 
 

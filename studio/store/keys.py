@@ -16,7 +16,7 @@ def saved_key(address: str) -> str:
 
 
 def save_key(address: str, key: str) -> bool:
-    """False if this computer has no keyring to hold it. An empty key forgets the saved one."""
+    """Saves a key, or forgets it if it is empty. Returns False if this computer has no keyring."""
     import keyring.errors
 
     if not key:

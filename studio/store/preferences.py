@@ -1,4 +1,4 @@
-"""The workspaces that were opened last."""
+"""What the app remembers for one person, such as the theme and the workspaces that were opened last."""
 
 import json
 import logging
@@ -10,10 +10,11 @@ from studio.store.folders import data_folder
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_MOST_RECENT = 6
 
 
 class Preferences:
-    """Conveniences only, so a file that cannot be read or written never stops the work."""
+    """Values in a JSON file. They are conveniences, so a failure to read or write them never stops the work."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path or data_folder() / "preferences.json"
@@ -37,11 +38,8 @@ class Preferences:
             return {}
 
 
-_MOST = 6
-
-
 def recent_workspaces(preferences: Preferences) -> dict[Path, str]:
-    """With their titles, the latest first."""
+    """The folders of the workspaces that were opened last, with their titles, the latest first."""
     titles = preferences.get("recent_titles", dict[str, object]())
     paths = (path for path in preferences.get("recent", list[object]()) if isinstance(path, str))
     return {Path(path): str(titles.get(path) or Path(path).name) for path in paths}
@@ -49,5 +47,5 @@ def recent_workspaces(preferences: Preferences) -> dict[Path, str]:
 
 def remember_workspace(preferences: Preferences, root: Path, title: str) -> None:
     others = [(path, name) for path, name in recent_workspaces(preferences).items() if path != root]
-    titles = {str(path): name for path, name in [(root, title), *others][:_MOST]}
+    titles = {str(path): name for path, name in [(root, title), *others][:_MOST_RECENT]}
     preferences.set(recent=list(titles), recent_titles=titles)

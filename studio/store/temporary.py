@@ -14,6 +14,7 @@ _ABANDONED_AFTER_SECONDS = 24 * 3600  # A process in another container may share
 
 
 def own_prefix() -> str:
+    """The prefix for this process's temporary folders, by which they are found after a crash."""
     return f"{_PREFIX}{os.getpid()}-"
 
 

@@ -21,8 +21,9 @@ def clock():
 
 
 @pytest.fixture
-def history(tmp_path, clock):
-    return History(tmp_path / "history.sqlite", clock, most_bytes=1_000_000)
+def history(tmp_path, clock, monkeypatch):
+    monkeypatch.setattr("studio.skill.history.MOST_BYTES", 1_000_000)
+    return History(tmp_path / "history.sqlite", clock)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Skills from an MCP server. Every function here waits for the network, and the SDK is slow to import."""
+"""Lists and imports the skills of an MCP server. It waits for the network, and the SDK is slow to import."""
 
 import os
 from collections.abc import Collection, Sequence

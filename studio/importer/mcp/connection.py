@@ -29,7 +29,7 @@ logging.getLogger("mcp.client").addHandler(logging.NullHandler())
 
 
 def talk_to(address: str, token: str, work: Work[T], progress: Progress) -> T:
-    """`progress` is called all the while, so that the author can cancel even if the server says nothing."""
+    """Runs `work` on a connection. `progress` is called all the while, so a silent server can be cancelled."""
     url = _url(address)
     server = url.netloc.decode()  # The rest of an address may hold a secret.
     if not token.isascii() or not token.isprintable():
@@ -124,7 +124,7 @@ class _Limited(httpx2.AsyncByteStream):
 
 
 async def read_resource(client: Client, uri: str) -> bytes | None:
-    """None if the server has no such thing."""
+    """A resource's content, or None if the server has no such thing."""
     try:
         contents = (await client.read_resource(uri)).contents
     except MCPError as error:

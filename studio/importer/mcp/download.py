@@ -77,7 +77,7 @@ class SkillDownload:
         return files
 
     async def _add_mentioned(self, root: str, files: dict[str, bytes]) -> None:
-        """An index names only SKILL.md, and a server need not list the rest. An agent would follow the text too."""
+        """Fetches the files that the text names, as an agent would: a server need list only SKILL.md."""
         waiting, tried = list(files), set(files)
         while waiting:
             written_in = waiting.pop()

@@ -1,4 +1,4 @@
-"""The skills that an MCP server offers, by either discovery."""
+"""The skills that an MCP server offers, through its index or the skills extension."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -21,9 +21,9 @@ class RemoteSkill:
     url: str
     is_archive: bool = False
     digests: Mapping[str, str] = field(default_factory=dict)
-    """By URI, for whatever the server vouches for."""
+    """The digests that the server gives, by URI."""
     size: int | None = None
-    """Known only where the server lists every file, and then `digests` has them all."""
+    """Its size in bytes if the server lists every file, in which case `digests` has them all."""
 
 
 async def remote_skills(client: Client) -> list[RemoteSkill]:
