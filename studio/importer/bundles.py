@@ -20,7 +20,7 @@ from studio.skill.edits import with_field
 from studio.skill.export_record import EXPORT_RECORD, export_record_from
 from studio.skill.header import Flaw
 from studio.skill.model import SKILL_FILE, Choices, Skill
-from studio.skill.names import WINDOWS_DEVICES, derive_name, free_name
+from studio.skill.names import derive_name, free_name, storable_name
 from studio.skill.reader import LARGEST_SKILL_FILE, WORKSPACE_FILE, litter_reason, main_file_among, main_text
 from studio.skill.saving import create_skill, forget_skill
 from studio.skill.settings import settings_from
@@ -29,7 +29,6 @@ from studio.skill.workspace import find_skill_folders, is_skill_folder, read_ski
 from studio.wording import listed
 
 DEEPEST_PATH = 50
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\\x00-\x1f\ud800-\udfff]|[. ]$')
 Files = Mapping[str, bytes]
 ARCHIVE_SUFFIXES = (".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _A_SKILL_IS = f"A skill is a folder with a {SKILL_FILE} in it."
@@ -57,13 +56,7 @@ def read_bundle(path: Path, progress: Progress = silently) -> Bundle:
     if _is_main_file(path):
         return _read_main_file(path, progress)
     unpacked = read_archive(path, progress)
-    skills, notes = _skills_among(unpacked.files, path.name)
-    return _bundle_or_error(skills, [*(Note("left-out", note) for note in unpacked.notes), *notes], path.name)
-
-
-def bundle_of(files: Files, name: str) -> Bundle:
-    """The skills among `files`. `name` is that of the archive which held them."""
-    return _bundle_or_error(*_skills_among(files, name), name)
+    return bundle_of(unpacked.files, path.name, unpacked.notes)
 
 
 def _is_main_file(path: Path) -> bool:
@@ -105,8 +98,8 @@ def _bundle_or_error(skills: Sequence[Skill], notes: Sequence[Note], name: str) 
     raise StudioError(" ".join([f"There is no skill in {name}.", _A_SKILL_IS, *(note.message for note in notes[:3])]))
 
 
-def _skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
-    """The skills among the files of the archive called `name`, and a note for each thing left out or renamed."""
+def bundle_of(files: Files, name: str, omissions: Iterable[str] = ()) -> Bundle:
+    """The skills among the files of the archive called `name`. `omissions` say what unpacking it left out."""
     if deep := next((path for path in files if path.count("/") > DEEPEST_PATH), None):
         raise StudioError(f"{name} has folders more than {DEEPEST_PATH} deep, which is the limit: {deep[:40]}…")
     wanted, notes = _without_litter(files)
@@ -132,7 +125,7 @@ def _skills_among(files: Files, name: str) -> tuple[list[Skill], list[Note]]:
         ]
     if skills:
         notes += [left_out(path, "It is not inside a skill’s folder") for path in strays]
-    return skills, notes
+    return _bundle_or_error(skills, [*(Note("left-out", message) for message in omissions), *notes], name)
 
 
 def _without_litter(files: Files) -> tuple[dict[str, bytes], list[Note]]:
@@ -195,7 +188,7 @@ def _is_stray_record(path: str) -> bool:
 
 def _storable_paths(paths: Iterable[str]) -> dict[str, str]:
     """A path for each file that any disk can store, and that no other file or folder has on a case-blind one."""
-    safe = {path: "/".join(map(_storable_name, path.split("/"))) for path in paths}
+    safe = {path: "/".join(map(storable_name, path.split("/"))) for path in paths}
     taken = {SKILL_FILE.lower(), *(folder.lower() for path in safe.values() for folder in _folders_above(path))}
     numbers: dict[str, int] = {}
     for old in sorted(safe, key=lambda path: safe[path] != path):
@@ -205,11 +198,6 @@ def _storable_paths(paths: Iterable[str]) -> dict[str, str]:
             safe[old] = f"{stem}-{number}{suffix}"
         taken.add(safe[old].lower())
     return safe
-
-
-def _storable_name(name: str) -> str:
-    name = _NOT_ON_WINDOWS.sub("_", name) or "_"
-    return f"_{name}" if WINDOWS_DEVICES.fullmatch(name.partition(".")[0]) else name
 
 
 def _choices_in(files: Files, name: str) -> dict[str, dict[str, Choices]]:

@@ -48,20 +48,17 @@ def grids_for(source: Source, recipe: Recipe) -> list[Grid]:
 def convert_section(source: Source, recipe: Recipe, section: Section, taken: Collection[str] = ()) -> Origin:
     """The record of a conversion, with the text of each file. `taken` are paths that the skill already uses."""
     files, title = _References(taken), title_of(source, recipe)
-    margins = source.version(recipe.other).margins
+    margins, short_title = source.version(recipe.other).margins, escaped_words(shortened(title, 100))
     heading = RenderedBlock(escaped_words(section.title or title), 1)
     grids = grids_for(source, recipe)
     if recipe.role is Role.REFERENCE and not grids:
         path = files.add(reference_path(title), f"{joined([heading, *margins, *_under(1, section.parts)])}\n")
-        opening, parts = (
-            [RenderedBlock(f"For {escaped_words(shortened(title, 100))}, read {link_to(path, SKILL_FILE)}.")],
-            [],
-        )
+        opening, parts = [RenderedBlock(f"For {short_title}, read {link_to(path, SKILL_FILE)}.")], []
     elif recipe.role is Role.REFERENCE:
         opening, parts = [], [part for grid in grids for part in _table(grid, title, files, room=0)]
     else:
         guidance = (
-            f"This comes from “{escaped_words(shortened(title, 100))}”. Keep its figures and conditions exact. "
+            f"This comes from “{short_title}”. Keep its figures and conditions exact. "
             "Where it does not cover a question, say so rather than guess."
         )
         opening = [heading, *([] if source.header.value("description") else [RenderedBlock(guidance)]), *margins]

@@ -10,16 +10,15 @@ from pathlib import PurePosixPath
 from studio.documents.text import decode
 from studio.errors import StudioError
 from studio.skill.edits import with_body
-from studio.skill.export_record import is_inner_path
 from studio.skill.mentions import MentionForm, link_target, link_to, mentions, readings
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.names import WINDOWS_DEVICES
+from studio.skill.names import storable_name
 from studio.skill.paths import free_path
 from studio.skill.reader import litter_reason, main_file_among
 
 SCRIPT_TYPES = frozenset({"py", "js", "mjs", "cjs", "ts", "mts", "sh", "bash", "ps1", "bat", "cmd"})
 PICTURE_TYPES = frozenset({"png", "jpg", "jpeg", "gif", "bmp", "svg", "webp"})
-_TEMPLATE_TYPES = frozenset({"dotx", "potx", "xltx", "ttf", "otf", "css"})
+_ASSET_TYPES = PICTURE_TYPES | {"dotx", "potx", "xltx", "ttf", "otf", "css"}
 CONVERTIBLE_PICTURES = frozenset({"svg", "webp", "tif", "tiff", "ico", "avif"})
 SAME_FORMAT = {"markdown": "md", "mdown": "md", "mkd": "md", "text": "txt", "jfif": "jpg", "jpe": "jpg"}
 _DRAWING_PIXELS = 2000
@@ -28,9 +27,7 @@ _DRAWING_PIXELS = 2000
 def usual_path(file_name: str) -> str:
     """Where a new file belongs in a skill."""
     suffix = PurePosixPath(file_name).suffix[1:].lower()
-    folder = (
-        "scripts" if suffix in SCRIPT_TYPES else "assets" if suffix in PICTURE_TYPES | _TEMPLATE_TYPES else "references"
-    )
+    folder = "scripts" if suffix in SCRIPT_TYPES else "assets" if suffix in _ASSET_TYPES else "references"
     return f"{folder}/{file_name}"
 
 
@@ -46,8 +43,7 @@ def with_file_added(skill: Skill, file_name: str, data: bytes) -> tuple[Skill, s
 
 def _check_path(path: str) -> None:
     parts = path.split("/")
-    reserved = any(WINDOWS_DEVICES.fullmatch(part.split(".")[0]) or part.endswith((".", " ")) for part in parts)
-    if not is_inner_path(path) or not all(parts) or reserved or re.search(r'[<>"|?*\x00-\x1f]', path):
+    if any(storable_name(part) != part for part in parts):
         raise StudioError(f'“{path}” cannot be a file’s name. Keep it inside the skill, and avoid \\ : * ? " < > |')
     if reason := next(filter(None, map(litter_reason, parts)), None):
         raise StudioError(f"{parts[-1]} cannot be part of a skill. {reason}.")
@@ -198,9 +194,8 @@ def _recoded(path: str, data: bytes) -> bytes:
             if getattr(picture, "n_frames", 1) > 1:
                 raise StudioError(f"{path} has several pages or frames, and a PNG holds one. Save it as a PDF or GIF.")
             upright = ImageOps.exif_transpose(picture)
-            (upright if upright.mode in ("1", "L", "P", "I;16", "RGB") else upright.convert("RGBA")).save(
-                written, "PNG"
-            )
+            png = upright if upright.mode in ("1", "L", "P", "I;16", "RGB") else upright.convert("RGBA")
+            png.save(written, "PNG")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise _unreadable(path) from error
     return written.getvalue()

@@ -1,4 +1,4 @@
-"""From what an author types to a name that the standard allows."""
+"""Names for skills, files and folders that the standard allows and any disk can store."""
 
 import re
 import unicodedata
@@ -7,7 +7,8 @@ from pathlib import Path
 
 LONGEST_NAME = 64
 VALID_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_NOT_ON_WINDOWS = re.compile(r'[<>:"/|?*\\\x00-\x1f\ud800-\udfff]|[. ]$')
 
 # Letters that Unicode does not decompose into a base letter and an accent.
 _SPELLED_OUT = str.maketrans(
@@ -20,7 +21,13 @@ def derive_name(typed: str) -> str:
     letters = unicodedata.normalize("NFKD", typed).casefold().translate(_SPELLED_OUT)
     words = re.findall(r"[a-z0-9]+", "".join(c for c in letters if not unicodedata.combining(c)))
     name = "-".join(words)[:LONGEST_NAME].rstrip("-")
-    return f"{name}-skill" if WINDOWS_DEVICES.fullmatch(name) else name
+    return f"{name}-skill" if _WINDOWS_DEVICES.fullmatch(name) else name
+
+
+def storable_name(name: str) -> str:
+    """The name of a file or folder, changed only if Windows cannot store it."""
+    name = _NOT_ON_WINDOWS.sub("_", name) or "_"
+    return f"_{name}" if _WINDOWS_DEVICES.fullmatch(name.partition(".")[0]) else name
 
 
 def is_valid_name(name: str) -> bool:

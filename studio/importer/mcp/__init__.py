@@ -10,8 +10,7 @@ from studio.checks.provenance import with_scripts_flagged
 from studio.errors import StudioError
 from studio.importer.bundles import Bundle, import_skills
 from studio.importer.mcp.connection import talk_to
-from studio.importer.mcp.download import SkillDownload
-from studio.importer.mcp.listing import RemoteSkill, remote_skills
+from studio.importer.mcp.download import RemoteSkill, SkillDownload, remote_skills
 from studio.importer.notes import Note
 from studio.progress import Progress, silently
 from studio.wording import listed
