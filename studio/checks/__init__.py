@@ -1,8 +1,9 @@
 """Runs the table of rules over packages. A finding may carry fixes, each an edit to a skill."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
+from studio.checks.dismissals import key_of, stored_key
 from studio.checks.finding import AgentPackages, Finding, Rule, Severity, Subject
 from studio.checks.privacy.scan_cache import scan_ahead
 from studio.checks.rules import AGENT_RULES, SKILL_RULES, UNREADABLE
@@ -58,12 +59,9 @@ def check_skill(
         found = _run([UNREADABLE] if package.skill.unreadable else rules, package, package.target)
     except StudioError as error:  # A file went away, or is locked.
         found = [Finding(str(error), file=None, rule=UNREADABLE.id)]
-    dismissed = package.skill.choices.dismissed
-
-    def is_dismissed(finding: Finding) -> bool:
-        return bool(dismissed) and finding.severity is not Severity.ERROR and finding.key in dismissed
-
-    return SkillReport(package, tuple(f for f in found if not is_dismissed(f)), tuple(filter(is_dismissed, found)))
+    keyed = [(finding, stored_key(finding, package.skill)) for finding in found]
+    dismissed = tuple(replace(finding, key=key) for finding, key in keyed if key)
+    return SkillReport(package, tuple(finding for finding, key in keyed if not key), dismissed)
 
 
 def first_obstacle(package: Package, accepted_rules: Collection[str] = ()) -> Finding | None:
@@ -103,9 +101,10 @@ def undecided_reviews(packages: Iterable[Package]) -> list[tuple[Package, Findin
 
 
 def _run(rules: Iterable[Rule[Subject]], subject: Subject, target: Target) -> list[Finding]:
-    def findings() -> Iterator[Finding]:
-        for rule in rules:
-            if rule.applies_to(target):
-                yield from (replace(finding, rule=rule.id, severity=rule.severity) for finding in rule.find(subject))
-
-    return sorted(findings(), key=lambda finding: _GRAVEST_FIRST.index(finding.severity))
+    findings = [
+        replace(finding, rule=rule.id, severity=rule.severity, key=key_of(rule.id, *finding.about))
+        for rule in rules
+        if rule.applies_to(target)
+        for finding in rule.find(subject)
+    ]
+    return sorted(findings, key=lambda finding: _GRAVEST_FIRST.index(finding.severity))

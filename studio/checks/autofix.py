@@ -22,26 +22,24 @@ class FixResult:
 def fixed(skill: Skill, target: Target, make_it_fit: bool = False, may_move: bool = True) -> FixResult:
     """With `make_it_fit`, instructions that the target would refuse as too long also lose the suggested sections."""
     applied: list[tuple[Finding, Fix]] = []
-    refusals: dict[str, str] = {}
     seen = {skill}  # So that a fix that changes nothing, or undoes another, cannot go round for ever.
 
     def is_due(finding: Finding, fix: Fix) -> bool:
         return not fix.needs_decision or (make_it_fit and bool(fix.proposal) and finding.severity is Severity.ERROR)
 
     while True:
-        findings = check_skill(Package(skill, target)).findings
+        findings, refusals = check_skill(Package(skill, target)).findings, list[str]()
         for finding, fix in ((f, fix) for f in findings for fix in f.fixes if is_due(f, fix)):
             try:
                 mended = fix.apply(skill)
             except StudioError as refusal:
-                refusals[finding.key] = str(refusal)
+                refusals.append(str(refusal))
                 continue
             if mended.folder != skill.folder and not may_move:
-                refusals[finding.key] = f"The folder is in use, so it was not renamed to {mended.folder.name}."
+                refusals.append(f"The folder is in use, so it was not renamed to {mended.folder.name}.")
             elif mended not in seen:
                 seen.add(skill := mended)
                 applied.append((finding, fix))
                 break
         else:
-            standing = dict.fromkeys(refusals[finding.key] for finding in findings if finding.key in refusals)
-            return FixResult(skill, tuple(applied), tuple(standing))
+            return FixResult(skill, tuple(applied), tuple(dict.fromkeys(refusals)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from studio.checks.finding import Finding, at_field, at_words, text_fix
+from studio.checks.finding import Finding, at_field, text_fix
 from studio.documents.markdown.pieces import PieceIndex
 from studio.documents.text import line_at
 from studio.package import Package
@@ -56,7 +56,7 @@ def _in_text(path: str, text: str, patterns: Sequence[re.Pattern[str]], body_sta
     matches = sorted((match for pattern in patterns for match in pattern.finditer(text)), key=re.Match.start)
     for match in islice(filter(is_left_in, matches), _MOST_SHOWN):
         message = f"“{shortened(match[0])}” is left from a template. Put your own words there, or remove it."
-        yield at_words(text, match.span(), message, file=path)
+        yield Finding(message, path, line_at(text, match.start()), match.span(), about=(match[0], path))
 
 
 _SAYS_WHEN = re.compile(
@@ -100,7 +100,7 @@ def dollar_arguments(package: Package) -> Iterator[Finding]:
             f"Claude Code takes the start of {found[0]} for a word typed after the skill’s name, and may replace it."
         )
         fix = text_fix("Put a space after each $", _with_spaced_amounts, needs_decision=True)
-        yield replace(at_words(skill.text, found.span(), message, fix), evidence="amounts")
+        yield Finding(message, line=line_at(skill.text, found.start()), span=found.span(), fixes=(fix,))
 
 
 def _amounts(text: str, start: int) -> Iterator[re.Match[str]]:

@@ -12,6 +12,8 @@ from studio.package.content import PLAIN_TEXT_TYPES, once_per_version
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.wording import shortened
 
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+
 
 def unsure(package: Package) -> Iterator[Finding]:
     if encoding := package.skill.doubtful_encoding:
@@ -27,15 +29,14 @@ def _in_file(file: SkillFile) -> tuple[Finding, ...]:
 
 
 def _doubt(path: str, text: str, encoding: str) -> Iterator[Finding]:
-    for found in re.finditer(r"[^\x00-\x7f]+", text):
+    for found in _BEYOND_ASCII.finditer(text):
         if _as_western(found[0], encoding) != found[0]:
             start, end = line_span(text, found.start())
             line = shortened(text[max(start, found.start() - 25) : end])
-            message = f"{path} is not saved as UTF-8, so some letters had to be guessed. Is “{line}” right?"
+            problem, advice = f"{path} is not saved as UTF-8, so some letters had to be guessed.", f"Is “{line}” right?"
+            about = (path, encoding, *_BEYOND_ASCII.findall(text))
             fix = Fix("No, read it as Western", partial(_read_as_western, path, encoding), needs_decision=True)
-            yield Finding(
-                message, path, line_at(text, found.start()), found.span(), evidence=f"{path} {encoding}", fixes=(fix,)
-            )
+            yield Finding(problem, path, line_at(text, start), found.span(), advice=advice, about=about, fixes=(fix,))
             return
 
 

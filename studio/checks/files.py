@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
-from studio.checks.finding import Finding, Fix, leave_out
+from studio.checks.finding import Finding, Fix, at_file
 from studio.checks.mention_cache import is_for_people, paths_named, paths_named_in, possible_mentions_of
 from studio.checks.scripts import modules_imported_by
 from studio.documents.text import encoding_of
@@ -46,7 +46,7 @@ def unmentioned(package: Package) -> Iterator[Finding]:
     for path in waiting:
         mention = Fix("Add a link", partial(_with_link, path=path), needs_decision=True)
         message = f"Nothing mentions {path}, so the agent may never use it. Say when it should."
-        yield Finding(message, path, fixes=(mention, leave_out(path)))
+        yield at_file(path, message, mention)
 
 
 def _not_among(named: str, paths: list[str]) -> list[str]:
@@ -94,7 +94,7 @@ def file_types(package: Package) -> Iterator[Finding]:
             message = f"{package.target.short_title} does not accept {file.path}. It takes no {kind}."
             if better := next((new for new, olds in _SAVE_AS.items() if file.suffix in olds.split()), None):
                 message += f" Open it, save it as .{better}, and add that instead."
-            yield Finding(message, file.path, fixes=(*_conversions(file), leave_out(file.path)))
+            yield at_file(file.path, message, *_conversions(file))
 
 
 def _conversions(file: SkillFile) -> Iterator[Fix]:
@@ -135,7 +135,7 @@ def _deep(package: Package, files: Sequence[SkillFile], problem: str) -> Iterato
     fix = _flatten(package, package.target.limits.safe_depth or PROVIDER_DEPTH)
     for file in files:
         message = f"{file.path} is {_depth(file)} folders down, which {problem}"
-        yield Finding(message, file.path, fixes=(fix,))
+        yield Finding(message, file.path, about=("deep", file.path), fixes=(fix,))
 
 
 def _flatten(package: Package, depth: int) -> Fix:
@@ -168,11 +168,11 @@ def unseen(package: Package) -> Iterator[Finding]:
             continue
         if file.suffix in SCRIPT_TYPES:
             runs = "runs only Python scripts" if package.target.runs_scripts else "never runs scripts"
-            yield Finding(f"This agent {runs}, so it cannot use {file.path}.", file.path, fixes=(leave_out(file.path),))
+            yield at_file(file.path, f"This agent {runs}, so it cannot use {file.path}.", case="script")
             continue
         message = f"This agent reads only plain text such as .md, .txt and .csv, so it cannot see {file.path}."
         renames = () if file.suffix in PICTURE_TYPES | CONVERTIBLE_PICTURES else _conversions(file)
-        yield Finding(message, file.path, fixes=(*renames, leave_out(file.path)))
+        yield at_file(file.path, message, *renames, case="type")
 
 
 def second_skill(package: Package) -> Iterator[Finding]:
@@ -180,7 +180,7 @@ def second_skill(package: Package) -> Iterator[Finding]:
         if file.path.lower().endswith(f"/{SKILL_FILE.lower()}"):
             rename = Fix("Rename it", partial(_as_reference, path=file.path), needs_decision=True)
             message = f"{package.target.short_title} takes one {SKILL_FILE} in a skill, and {file.path} is a second."
-            yield Finding(message, file.path, fixes=(rename, leave_out(file.path)))
+            yield at_file(file.path, message, rename, case="second")
 
 
 def _as_reference(skill: Skill, path: str) -> Skill:
@@ -196,17 +196,17 @@ def case_clashes(package: Package) -> Iterator[Finding]:
             message = (
                 f"{first} and {file.path} differ only in capitals, so an agent cannot tell them apart. Rename one."
             )
-            yield Finding(message, file.path, fixes=(leave_out(file.path),))
+            yield at_file(file.path, message)
 
 
 def empty(package: Package) -> Iterator[Finding]:
     for file in package.companions:
         if not file.size and file.suffix in _NEVER_EMPTY:
             message = f"{file.path} is empty, perhaps because saving or copying it failed. Add it again."
-            yield Finding(message, file.path, fixes=(leave_out(file.path),))
+            yield at_file(file.path, message)
 
 
 def not_shipped(package: Package) -> Iterator[Finding]:
     for item in package.skill.ignored:
         if not item.expected:
-            yield Finding(f"{item.path} will not be exported. {item.reason}.", item.path)
+            yield Finding(f"{item.path} will not be exported. {item.reason}.", item.path, about=(item.path,))

@@ -1,6 +1,5 @@
 """What a rule is, and what it reports."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -46,24 +45,28 @@ class Fix:
 
 @dataclass(frozen=True)
 class Finding:
-    message: str
+    """One thing that a rule found wrong. The table of rules fills in `rule`, `severity` and `key`."""
+
+    problem: str
     file: str | None = SKILL_FILE
     line: int | None = None
     span: tuple[int, int] | None = None
     """Offsets in the file's text, where particular words are at fault."""
     field: str | None = None
     """The place in a form: `description`, `metadata.owner` or `agent.name`."""
-    evidence: str = ""
-    """The flagged content. A dismissal lapses when it changes; without it, when the message does."""
+    advice: str = ""
+    """What to do about a review item. It is apart from `problem`, which the contents sheet lists alone."""
+    about: tuple[str, ...] = ()
+    """The flagged content, never our wording. A dismissal lapses when it changes, so its form is a stored format."""
     fixes: tuple[Fix, ...] = ()
     rule: str = ""
     severity: Severity = Severity.ERROR
-    """The rule and its severity are filled in from the table."""
+    key: str = ""
+    """What stands for this finding in `Choices.dismissed`."""
 
     @property
-    def key(self) -> str:
-        digest = hashlib.sha256((self.evidence or self.message).encode(errors="replace")).hexdigest()
-        return f"{self.rule}:{digest[:16]}"
+    def message(self) -> str:
+        return f"{self.problem} {self.advice}" if self.advice else self.problem
 
 
 @dataclass(frozen=True)
@@ -93,14 +96,17 @@ class Rule(Generic[Subject]):
         return not self.opt_in or self.id in target.rules
 
 
-def at_field(skill: Skill, place: str, field: Field | None, message: str, *fixes: Fix) -> Finding:
-    """A finding about a header field, which may be absent."""
-    line = line_at(skill.text, field.start) if field else 1
-    return Finding(message, line=line, span=(field.start, field.end) if field else None, field=place, fixes=fixes)
+def at_field(skill: Skill, place: str, field: Field | None, problem: str, *fixes: Fix, case: str = "") -> Finding:
+    """A finding about a header field, which may be absent. `case` tells apart the things that one rule finds."""
+    if not field:
+        return Finding(problem, line=1, field=place, fixes=fixes)
+    span, about = (field.start, field.end), (case, field.key, skill.text[field.start : field.end])
+    return Finding(problem, SKILL_FILE, line_at(skill.text, field.start), span, place, about=about, fixes=fixes)
 
 
-def at_words(text: str, span: tuple[int, int], message: str, *fixes: Fix, file: str = SKILL_FILE) -> Finding:
-    return Finding(message, file, line_at(text, span[0]), span, fixes=fixes)
+def at_file(path: str, problem: str, *fixes: Fix, case: str = "") -> Finding:
+    """A finding about a file's name, type or place, which leaving the file out would also settle."""
+    return Finding(problem, path, about=(case, path), fixes=(*fixes, leave_out(path)))
 
 
 def text_fix(label: str, edit: Callable[[str], str], needs_decision: bool = False) -> Fix:

@@ -26,7 +26,8 @@ def file_name(package: Package) -> Iterator[Finding]:
     spelled = package.skill.main_file
     if spelled != SKILL_FILE:
         message = f"The instructions are saved as {spelled}. Exports call them {SKILL_FILE}, as other tools expect."
-        yield Finding(message, fixes=(Fix("Rename the file", lambda skill: replace(skill, main_file=SKILL_FILE)),))
+        rename = Fix("Rename the file", lambda skill: replace(skill, main_file=SKILL_FILE))
+        yield Finding(message, about=(spelled,), fixes=(rename,))
 
 
 def missing(package: Package) -> Iterator[Finding]:
@@ -84,13 +85,13 @@ def cut_at_hash(package: Package) -> Iterator[Finding]:
         if place.split(".")[0] in STANDARD_KEYS:
             kept = f"only “{shortened(field.read_as)}”" if field.read_as else "nothing"
             message = f"“{field.key}” is cut off at the # sign, so an agent would read {kept}."
-            yield replace(at_field(package.skill, place, field, message, _KEEP_ALL), evidence=field.value or "")
+            yield replace(at_field(package.skill, place, field, message, _KEEP_ALL), about=(field.value or "",))
 
 
 def first_word_lost(package: Package) -> Iterator[Finding]:
     for place, field in _misread(package.skill, Misreading.FIRST_WORD_LOST):
         message = f"An agent would read the description without its first word, “{(field.value or '').split()[0]}”."
-        yield replace(at_field(package.skill, place, field, message, _KEEP_ALL), evidence=field.value or "")
+        yield replace(at_field(package.skill, place, field, message, _KEEP_ALL), about=(field.value or "",))
 
 
 def curly_quotes(package: Package) -> Iterator[Finding]:

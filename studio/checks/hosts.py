@@ -23,7 +23,9 @@ def dotnet_misread(package: Package) -> Iterator[Finding]:
     fields: list[tuple[FieldPath, Field]] = [((f.key,), f) for f in header.fields if f.key in STANDARD_KEYS]
     if (parent := header.field("metadata")) and parent.style == "{" and parent.children:
         fix = text_fix("One a line", partial(with_value_respelled, path=("metadata", parent.children[0].key)))
-        yield at_field(skill, "metadata", parent, f"{_READER} would drop details that share one line.", fix)
+        yield at_field(
+            skill, "metadata", parent, f"{_READER} would drop details that share one line.", fix, case="one-line"
+        )
     else:
         fields += [(("metadata", key), field) for key, field in header.metadata.items()]
     for path, field in fields:
@@ -32,18 +34,19 @@ def dotnet_misread(package: Package) -> Iterator[Finding]:
         place, read = ".".join(path), _as_dotnet_reads(skill.text[field.after_colon : header.end], field, len(path) > 1)
         if read.split() != field.read_as.split():
             fix = text_fix("Write it plainly", partial(with_value_respelled, path=path))
-            yield at_field(skill, place, field, f"{_READER} would {_difference(field, read)}.", fix)
+            case, outcome = _difference(field, read)
+            yield at_field(skill, place, field, f"{_READER} would {outcome}.", fix, case=case)
         elif (limit := LONGEST.get(place, 0)) and len(read) <= limit < utf16_length(read):
             message = f"{_READER} counts an emoji as two characters, and would skip this skill. Shorten “{field.key}”."
-            yield at_field(skill, place, field, message)
+            yield at_field(skill, place, field, message, case="emoji")
 
 
-def _difference(field: Field, read: str) -> str:
+def _difference(field: Field, read: str) -> tuple[str, str]:
     if field.style in (">", "|"):
-        return f"lose “{field.key}”, because it is not on the same line as its name"
+        return "lost", f"lose “{field.key}”, because it is not on the same line as its name"
     if (field.read_as or "").startswith(read):
-        return f"read only the first line of “{field.key}”"
-    return f"take extra quotes, backslashes or a comment as part of “{field.key}”"
+        return "cut", f"read only the first line of “{field.key}”"
+    return "extra", f"take extra quotes, backslashes or a comment as part of “{field.key}”"
 
 
 def _as_dotnet_reads(after_colon: str, field: Field, nested: bool) -> str:
@@ -69,10 +72,10 @@ def toolkit_name(package: Package) -> Iterator[Finding]:
     written = skill.text[field.after_colon : skill.header.end].split("\n", 1)[0].strip()
     if field.value[0].isdigit():
         message = "The Toolkit’s “Add skill” refuses a name that starts with a digit. Start it with a letter."
-        yield at_field(skill, "name", field, message)
+        yield at_field(skill, "name", field, message, case="digit")
     elif written != field.value and is_valid_name(field.value):
         message = "The Toolkit’s “Add skill” refuses a name that is in quotes, as Source shows this one to be."
-        yield at_field(skill, "name", field, message, _respell("name"))
+        yield at_field(skill, "name", field, message, _respell("name"), case="quoted")
 
 
 def quoted(package: Package) -> Iterator[Finding]:

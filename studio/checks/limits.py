@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from studio.checks.finding import Finding, leave_out, make_it_fit
+from studio.checks.finding import Finding, at_file, make_it_fit
 from studio.package import Package
 from studio.package.content import shipped_size
 from studio.skill.fitter import Size
@@ -22,7 +22,7 @@ def _longer_than(package: Package, limit: int | None, takes: str) -> Iterator[Fi
     if limit and package.characters > limit:
         message = f"{package.target.short_title} {takes} {limit:,} characters and this has {package.characters:,}."
         fix = make_it_fit(Size(characters=limit))
-        yield Finding(f"{message} Move a section into a reference file.", evidence="characters", fixes=(fix,))
+        yield Finding(f"{message} Move a section into a reference file.", fixes=(fix,))
 
 
 def large_files(package: Package) -> Iterator[Finding]:
@@ -30,7 +30,7 @@ def large_files(package: Package) -> Iterator[Finding]:
     for file in package.companions:
         if limit and file.size * 3 > limit and (size := shipped_size(file)) > limit:  # Recoding at most triples it.
             message = f"{host} takes files of up to {file_size(limit)} and {file.path} is {over_by(size, limit)}."
-            yield Finding(message, file.path, fixes=(leave_out(file.path),))
+            yield at_file(file.path, message)
 
 
 def zipped_size(package: Package) -> Iterator[Finding]:
@@ -49,7 +49,7 @@ def unpacked_size(package: Package) -> Iterator[Finding]:
 def _too_large(package: Package, limit: str, size: str) -> Finding:
     largest = max(package.files, key=lambda file: file.size).path
     message = f"{package.target.short_title} takes {limit} and this is {size}. The largest file is {largest}."
-    return Finding(message, largest, fixes=() if largest == SKILL_FILE else (leave_out(largest),))
+    return Finding(message) if largest == SKILL_FILE else at_file(largest, message)
 
 
 def many_files(package: Package) -> Iterator[Finding]:
@@ -62,4 +62,4 @@ def maybe_too_many_files(package: Package) -> Iterator[Finding]:
     safe, most = package.target.limits.safe_files, package.target.limits.files
     if safe and most and safe < len(package.files) <= most:
         message = f"People report that {package.target.short_title} refuses more than {safe - 1} files beside the"
-        yield Finding(f"{message} instructions, and this has {len(package.companions)}.", file=None, evidence="files")
+        yield Finding(f"{message} instructions, and this has {len(package.companions)}.", file=None)

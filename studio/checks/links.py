@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -46,8 +47,7 @@ def missing(package: Package) -> Iterator[Finding]:
     for file in package.companions:
         by_name[_name_of(file.path)].append(file.path)
     for written_in, mention, line in _broken(package, is_meant):
-        problem, fixes = _remedies(package, written_in, mention.path, by_name[_name_of(mention.path)])
-        yield _finding(written_in, mention, line, problem, *fixes)
+        yield _with_remedies(package, written_in, mention, line, by_name[_name_of(mention.path)])
 
 
 def _is_to_be_read(text: str, mention: Mention) -> bool:
@@ -60,19 +60,21 @@ def _name_of(path: str) -> str:
     return path.lower().replace("\\", "/").rpartition("/")[2]
 
 
-def _remedies(package: Package, written_in: str, written: str, namesakes: list[str]) -> tuple[str, list[Fix]]:
-    paths = readings(written, written_in)
+def _with_remedies(package: Package, written_in: str, mention: Mention, line: int, namesakes: list[str]) -> Finding:
+    paths, finding = readings(mention.path, written_in), partial(_finding, written_in, mention, line)
     if item := next((item for item in package.left_out if item.path in paths), None):
         include = Fix("Include it", lambda skill: skill.with_left_out(item.path, False), needs_decision=True)
-        return f"will not be exported. {item.reason}.", [include] if item.path in package.skill.choices.left_out else []
-    fixes = [_choose_file(written_in, written)]
+        fixes = [include] if item.path in package.skill.choices.left_out else []
+        return finding(f"will not be exported. {item.reason}.", *fixes, case="left-out")
+    fixes = [_choose_file(written_in, mention.path)]
     if len(namesakes) == 1:
         only_capitals = namesakes[0].lower() in map(str.lower, paths)
-        repoint = partial(with_mentions_repointed, written_in=written_in, old=written, new=namesakes[0])
+        repoint = partial(with_mentions_repointed, written_in=written_in, old=mention.path, new=namesakes[0])
         fixes.insert(0, Fix(f"Use {shortened(namesakes[0], 40)}", repoint, needs_decision=not only_capitals))
         if only_capitals:
-            return f"is spelled {namesakes[0]} in this skill, and capitals matter to most agents.", fixes
-    return "is not in this skill, so the agent cannot read it.", fixes
+            problem = f"is spelled {namesakes[0]} in this skill, and capitals matter to most agents."
+            return replace(finding(problem, *fixes), about=("capitals", mention.path, written_in, namesakes[0]))
+    return finding("is not in this skill, so the agent cannot read it.", *fixes)
 
 
 def backslashes(package: Package) -> Iterator[Finding]:
@@ -135,9 +137,9 @@ def _files_meant(path: str, written_in: str) -> tuple[str, ...]:
     return readings(path, written_in) if _HAS_ENDING.search(path) and not _NOT_A_REAL_NAME.search(path) else ()
 
 
-def _finding(written_in: str, mention: Mention, line: int, problem: str, *fixes: Fix) -> Finding:
-    message = f"{shortened(mention.path, 100)} {problem}"
-    return Finding(message, written_in, line, (mention.start, mention.end), fixes=fixes)
+def _finding(written_in: str, mention: Mention, line: int, problem: str, *fixes: Fix, case: str = "") -> Finding:
+    message, about = f"{shortened(mention.path, 100)} {problem}", (case, mention.path, written_in)
+    return Finding(message, written_in, line, (mention.start, mention.end), about=about, fixes=fixes)
 
 
 def _choose_file(written_in: str, written: str) -> Fix:

@@ -1,4 +1,4 @@
-"""Scripts that came from an MCP server are someone else's code until the author has looked at them."""
+"""Review items about where content came from: a file with a sensitivity label, or an MCP server's scripts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,23 +9,25 @@ from studio.errors import StudioError
 from studio.package import Package
 from studio.package.content import shipped_digest
 from studio.skill.model import Skill
-from studio.skill.source_record import origins_of
+from studio.skill.source_record import ORIGIN_FILE, origins_of
 
 
 def dropped_labels(package: Package) -> Iterator[Finding]:
     try:
         origins = origins_of(package.skill)
     except StudioError as error:
-        yield Finding(f"{error} It is not known whether its text came from a file with a sensitivity label.", file=None)
+        advice = "It is not known whether its text came from a file with a sensitivity label."
+        record = shipped_digest(package.skill.files_by_path[ORIGIN_FILE])
+        yield Finding(str(error), file=None, advice=advice, about=("", record))
         return
     for origin in origins:
         if origin.label:
             yield Finding(
-                f"Text in this skill came from {origin.name}, which has the sensitivity label “{origin.label}”. "
-                "The skill does not carry that label, so anyone who can use the agent can read the text. "
-                "Accept this only if they all may.",
+                f"Text in this skill came from {origin.name}, which has the sensitivity label “{origin.label}”.",
                 file=None,
-                evidence=f"{origin.label}\n{origin.digest}",
+                advice="The skill does not carry that label, so anyone who can use the agent can read the text. "
+                "Accept this only if they all may.",
+                about=(origin.label, origin.digest),
             )
 
 
@@ -39,8 +41,8 @@ def scripts_from_server(package: Package) -> Iterator[Finding]:
     marks = package.skill.choices.from_server
     for file in package.companions if marks else ():
         if file.path in marks or shipped_digest(file) in marks:
-            message = (
-                f"{file.path} is a script that came from an MCP server. "
-                "Have someone who can read it check what it does, or leave it out."
+            problem = f"{file.path} is a script that came from an MCP server."
+            advice = "Have someone who can read it check what it does, or leave it out."
+            yield Finding(
+                problem, file.path, advice=advice, about=(shipped_digest(file),), fixes=(leave_out(file.path),)
             )
-            yield Finding(message, file.path, evidence=shipped_digest(file), fixes=(leave_out(file.path),))

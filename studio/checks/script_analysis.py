@@ -46,6 +46,7 @@ class ScriptBehaviour(Enum):
 class ScriptMatch(NamedTuple):
     kind: ScriptBehaviour
     what: str
+    """The module or command. For a syntax error, Python's reason or the token that is missing, if that is known."""
     line: int
     span: tuple[int, int]
 
@@ -53,7 +54,7 @@ class ScriptMatch(NamedTuple):
 _Seen = tuple[ScriptBehaviour, str, int]
 
 
-def sightings(file: SkillFile) -> tuple[ScriptMatch, ...]:
+def script_matches(file: SkillFile) -> tuple[ScriptMatch, ...]:
     runs = file.suffix == "py" or (file.suffix in _GRAMMARS and not file.path.endswith(".d.ts"))
     return _read(file) if runs else ()
 
@@ -83,7 +84,7 @@ def _in_python(text: str) -> Iterator[_Seen]:
             yield ScriptBehaviour.SYNTAX, error.msg.rstrip("."), error.lineno or 1
         return
     except (ValueError, RecursionError, MemoryError):
-        yield ScriptBehaviour.SYNTAX, "Python cannot read it", 1
+        yield ScriptBehaviour.SYNTAX, "", 1
         return
     optional = {inner for node in nodes if _has_fallback(node) for inner in ast.walk(node)}
     full_names: dict[str, str] = {}
@@ -156,9 +157,9 @@ def _in_tree(text: str, grammar: str) -> Iterator[_Seen]:
         line = node.start_point[0] + 1
         # The shell's grammar stumbles over much that is valid, so there only a missing end is believed.
         if node.is_missing and (grammar != "sh" or node.type in ("fi", "done", "esac")):
-            yield ScriptBehaviour.SYNTAX, f"“{node.type}” is missing", line
+            yield ScriptBehaviour.SYNTAX, node.type, line
         elif node.is_error and grammar != "sh":
-            yield ScriptBehaviour.SYNTAX, "something is missing or out of place", line
+            yield ScriptBehaviour.SYNTAX, "", line
         elif node.type == "command":
             yield from _in_command([_text(word) for word in node.children if word.type != "variable_assignment"], line)
         elif source := node.child_by_field_name("source"):

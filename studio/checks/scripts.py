@@ -5,8 +5,9 @@ import sys
 from collections.abc import Iterator
 
 from studio.checks.finding import Finding
-from studio.checks.script_analysis import NODE_MODULES, ScriptBehaviour, ScriptMatch, sightings
+from studio.checks.script_analysis import NODE_MODULES, ScriptBehaviour, ScriptMatch, script_matches
 from studio.package import Package
+from studio.package.content import shipped_digest
 from studio.skill.file_operations import SCRIPT_TYPES
 from studio.skill.model import SkillFile
 
@@ -35,7 +36,12 @@ def is_program(file: SkillFile) -> bool:
 
 def syntax(package: Package) -> Iterator[Finding]:
     for file, seen in _first_of_each(package, ScriptBehaviour.SYNTAX):
-        yield _at(file, seen, f"{file.path} has a mistake near line {seen.line} and will not run: {seen.what}.")
+        if file.suffix == "py":
+            why = seen.what or "Python cannot read it"
+        else:
+            why = f"“{seen.what}” is missing" if seen.what else "something is missing or out of place"
+        message = f"{file.path} has a mistake near line {seen.line} and will not run: {why}."
+        yield Finding(message, file.path, seen.line, seen.span, about=(file.path, shipped_digest(file)))
 
 
 def network(package: Package) -> Iterator[Finding]:
@@ -69,17 +75,17 @@ def imports(package: Package) -> Iterator[Finding]:
 
 def modules_imported_by(file: SkillFile) -> list[str]:
     """Every part of every name, since any of them may be one of the skill's own files."""
-    return [seen.what for seen in sightings(file) if seen.kind is ScriptBehaviour.MODULE]
+    return [seen.what for seen in script_matches(file) if seen.kind is ScriptBehaviour.MODULE]
 
 
 def _first_of_each(package: Package, kind: ScriptBehaviour) -> Iterator[tuple[SkillFile, ScriptMatch]]:
     for file in package.companions:
         first: dict[str, ScriptMatch] = {}
-        for seen in sightings(file):
+        for seen in script_matches(file):
             if seen.kind is kind:
                 first.setdefault(seen.what if kind is ScriptBehaviour.IMPORT else "", seen)
         yield from ((file, seen) for seen in first.values())
 
 
 def _at(file: SkillFile, seen: ScriptMatch, message: str) -> Finding:
-    return Finding(message, file.path, seen.line, seen.span)
+    return Finding(message, file.path, seen.line, seen.span, about=(file.path, seen.what))

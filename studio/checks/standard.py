@@ -115,9 +115,8 @@ def metadata(package: Package) -> Iterator[Finding]:
     skill = package.skill
     parent = skill.header.field("metadata")
     if parent and parent.children is None and not parent.is_null:
-        yield at_field(
-            skill, "metadata", parent, "“metadata” must be names with values, one a line. Agents drop it as it is."
-        )
+        message = "“metadata” must be names with values, one a line. Agents drop it as it is."
+        yield at_field(skill, "metadata", parent, message, case="whole")
     for key, entry in skill.header.metadata.items():
         if entry.read_as is None and not entry.misreading and entry.value != "":
             message = f"The detail “{key}” must be plain text. Agents drop it as it is."
@@ -139,7 +138,7 @@ def _extra_fields(skill: Skill, outcome: str, needs_decision: bool) -> Iterator[
         names = listed([f"“{shortened(field.key)}”" for field in extra])
         message = f"The header has {names}, which the standard does not define. {outcome}"
         fix = text_fix("Move to the details", with_extra_fields_as_metadata, needs_decision)
-        yield replace(at_field(skill, "", extra[0], message, fix), field=None)
+        yield replace(at_field(skill, "", extra[0], message, fix), field=None, about=tuple(f.key for f in extra))
 
 
 def review_date(package: Package) -> Iterator[Finding]:
@@ -149,12 +148,13 @@ def review_date(package: Package) -> Iterator[Finding]:
     try:
         due = date.fromisoformat(field.value)
     except ValueError:
+        case = "unclear"
         message = f"The review date “{field.value}” could be read more than one way. Write it as year-month-day."
     else:
         if due >= date.today():
             return
-        message = f"This skill was due for review on {due.day} {due:%B %Y}. Check that it is still right."
-    yield at_field(package.skill, f"metadata.{REVIEW_BY}", field, message)
+        case, message = "due", f"This skill was due for review on {due.day} {due:%B %Y}. Check that it is still right."
+    yield replace(at_field(package.skill, f"metadata.{REVIEW_BY}", field, message), about=(case, field.value))
 
 
 def advised_length(package: Package) -> Iterator[Finding]:
@@ -167,4 +167,4 @@ def advised_length(package: Package) -> Iterator[Finding]:
         size = f"{lines:,} lines" if lines > ADVISED_LINES else f"about {round(tokens, -2):,} tokens"
         advice = "Agents do best with under 500 lines and 5,000 tokens. Move detail into a reference file."
         fix = make_it_fit(Size(lines=ADVISED_LINES, tokens=ADVISED_TOKENS))
-        yield Finding(f"The instructions run to {size}. {advice}", evidence="long", fixes=(fix,))
+        yield Finding(f"The instructions run to {size}. {advice}", fixes=(fix,))

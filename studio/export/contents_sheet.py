@@ -1,6 +1,5 @@
 """A page for whoever signs an export off: what ships, and what was accepted. It stands beside the package."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date
@@ -8,16 +7,15 @@ from html import escape
 
 from studio import __version__
 from studio.checks import SkillReport
-from studio.checks.finding import Finding, Severity
+from studio.checks.finding import Severity
 from studio.checks.privacy.labels import sensitivity_labels
 from studio.checks.scripts import is_program
 from studio.export import Export
-from studio.export.plan import CONTENTS_SHEET, ExportPlan
+from studio.export.plan import CONTENTS_SHEET, SHEET_MARK, ExportPlan
 from studio.package.content import shipped_digest, shipped_size
 from studio.progress import Progress, silently
 from studio.wording import counted, file_size
 
-_SENTENCE_END = re.compile(r"\.(?= [A-Z])(?![^“]*”)")
 _STYLE = """
 @page { margin: 14mm }
 body { font: 9.5pt/1.35 "Segoe UI", system-ui, sans-serif; color: #1b1b1f; max-width: 190mm; margin: 0 auto }
@@ -56,7 +54,7 @@ def contents_sheet(export: Export, accepted_rules: Collection[str] = (), progres
     left_out = [f"{package.name}/{item.path}: {item.reason}." for package in packages for item in package.left_out]
     return "\n".join(
         [
-            '<!doctype html><html lang="en"><meta charset="utf-8">',
+            f'<!doctype html><html lang="en"><meta charset="utf-8">{SHEET_MARK}',
             """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
             f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1><p>{escape(summary)}</p>",
             f'<p class="quiet">Exported on {today.day} {today:%B %Y} with Skill Studio {__version__}.</p>',
@@ -75,15 +73,7 @@ def _accepted(report: SkillReport, accepted_rules: Collection[str]) -> Iterator[
     by_rule = [(f, f"Accepted with --accept {f.rule}") for f in report.findings if f.rule in accepted_rules]
     for finding, how in [*((finding, "Accepted by the author") for finding in report.dismissed), *by_rule]:
         if finding.severity is Severity.REVIEW:
-            yield f"{report.package.name}: {_without_advice(finding)} {how}."
-
-
-def _without_advice(finding: Finding) -> str:
-    """The first sentence. A full stop in the file's name, or within quotes, does not end it."""
-    path = finding.file or ""
-    start = finding.message.find(path) + len(path) if path in finding.message else 0
-    end = _SENTENCE_END.search(finding.message, start)
-    return finding.message[: end.end()] if end else finding.message
+            yield f"{report.package.name}: {finding.problem} {how}."
 
 
 def _section(title: str, items: list[str], if_empty: str) -> str:

@@ -14,8 +14,9 @@ from studio.skill.workspace import is_skill_folder
 
 Content = bytes | SkillFile
 CONTENTS_SHEET = "contents-sheet.html"
+SHEET_MARK = '<meta name="generator" content="Skill Studio">'
 
-_OUR_SHEET = re.compile(rb">Exported on [^<]+ with Skill Studio ")
+_OUR_SHEET = re.compile(f"{SHEET_MARK}|>Exported on [^<]+ with Skill Studio 0.[12]".encode())  # Up to 0.2, no mark.
 
 
 @dataclass(frozen=True)

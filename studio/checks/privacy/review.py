@@ -28,6 +28,14 @@ _WHY = {
     invisible.RULE: "This can hide instructions that the agent would follow. Remove it unless you put it there.",
 }
 _USUAL_WHY = "Anyone who can use the agent could read it. Remove it unless it is made up or meant for everyone."
+_LABEL_ADVICE = (
+    "Microsoft 365 keeps and enforces a label, but does not support user-defined permissions or Double Key "
+    "Encryption. Other hosts cannot open it."
+)
+_PASSWORD_ADVICE = (
+    "Microsoft 365 keeps only sensitivity labels, and not those with user-defined permissions or Double Key "
+    "Encryption. Use a copy without the protection."
+)
 
 
 def items(rule: str, package: Package) -> Iterator[Finding]:
@@ -40,38 +48,28 @@ def items(rule: str, package: Package) -> Iterator[Finding]:
 def _items_of(file: SkillFile) -> dict[str, list[Finding]]:
     scan = scan_of(file)
     found = {rule: list(_sighted(rule, file.path, scan)) for rule in {seen.hit.rule for seen in scan.sightings}}
-    for rule, message in _about_the_file(file.path, scan):
-        found[rule] = [Finding(message, file.path, evidence=scan.digest, fixes=(leave_out(file.path),))]
+    for rule, problem, advice in _about_the_file(file.path, scan):
+        found[rule] = [Finding(problem, file.path, advice=advice, about=(scan.digest,), fixes=(leave_out(file.path),))]
     return found
 
 
-def _about_the_file(path: str, scan: Scan) -> Iterator[tuple[str, str]]:
+def _about_the_file(path: str, scan: Scan) -> Iterator[tuple[str, str, str]]:
+    """Each rule that the file as a whole breaks, with the problem and the advice."""
     for kind, rule in _HIDING_RULES.items():
         if things := [hidden.what for hidden in scan.hidden if hidden.kind is kind]:
             # Office's own inspector finds neither white text nor cells that are formatted to look empty.
             is_inspected = kind in (HiddenKind.COMMENTS, HiddenKind.CHANGES) and not path.lower().endswith(".pdf")
             how = "with File > Info > Check for Issues" if is_inspected else "in the program that made it"
             advice = f"Remove what is private {how}, or leave the file out."
-            yield rule, f"{path} has {listed(things)}, which the agent can read and repeat. {advice}"
+            yield rule, f"{path} has {listed(things)}, which the agent can read and repeat.", advice
     if scan.unread:
-        yield (
-            "not-reviewed",
-            f"Private content may have been missed: {path} {scan.unread[0].why}. Or check it yourself.",
-        )
+        problem = f"Private content may have been missed: {path} {scan.unread[0].why}."
+        yield "not-reviewed", problem, "Or check it yourself."
+    problem = f"{path} is encrypted with {scan.protection}, so it could not be reviewed"
     if scan.protection == RIGHTS_MANAGEMENT:
-        yield (
-            "encrypted",
-            f"{path} is encrypted with {scan.protection}, so it could not be reviewed. Microsoft 365 keeps and "
-            "enforces a label, but does not support user-defined permissions or Double Key Encryption. Other hosts "
-            "cannot open it.",
-        )
+        yield "encrypted", f"{problem}.", _LABEL_ADVICE
     elif scan.protection:
-        yield (
-            "encrypted",
-            f"{path} is encrypted with {scan.protection}, so it could not be reviewed and the agent cannot open it. "
-            "Microsoft 365 keeps only sensitivity labels, and not those with user-defined permissions or Double Key "
-            "Encryption. Use a copy without the protection.",
-        )
+        yield "encrypted", f"{problem} and the agent cannot open it.", _PASSWORD_ADVICE
 
 
 def _sighted(rule: str, path: str, scan: Scan) -> Iterator[Finding]:
@@ -80,10 +78,10 @@ def _sighted(rule: str, path: str, scan: Scan) -> Iterator[Finding]:
         if seen.hit.rule == rule:
             by_value.setdefault(seen.value, []).append(seen)
     # What is in a binary file is accepted by the file's digest, so there can be only one item for each rule.
-    if by_value and (scan.digest or len(by_value) > MOST_LISTED_SINGLY):
+    if by_value and (not scan.sightings[0].line or len(by_value) > MOST_LISTED_SINGLY):
         yield _finding(path, [same[0] for same in by_value.values()], scan.digest)
     else:
-        yield from (_finding(path, same[:1], "") for same in by_value.values())
+        yield from (_finding(path, same[:1], scan.digest) for same in by_value.values())
 
 
 def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
@@ -95,11 +93,12 @@ def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
     label = "Remove them" if more or hit.rule == pay.RULE else "Remove it"
     fixes = [Fix(label, partial(_without, path, hit.rule, values), needs_decision=True)] if line else []
     return Finding(
-        f"{path} {seems} {hit.what}{hint}{_where(line, place)}{more}. {_WHY.get(hit.rule, _USUAL_WHY)}",
+        f"{path} {seems} {hit.what}{hint}{_where(line, place)}{more}.",
         path,
         line,
         (hit.start, hit.end) if line else None,
-        evidence=digest or "\n".join([path, *sorted(values)]),
+        advice=_WHY.get(hit.rule, _USUAL_WHY),
+        about=(path, *sorted(values)) if line else (digest,),
         fixes=(*fixes, *([leave_out(path)] if path != SKILL_FILE else [])),
     )
 
