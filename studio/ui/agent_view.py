@@ -1,6 +1,5 @@
 """What the agent sees, stage by stage, from the real provider."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
@@ -12,13 +11,13 @@ from studio.documents.text import estimated_tokens, utf16_length
 from studio.package import Package
 from studio.targets import Target
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.keyboard import starts_at
 from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from studio.ui.widgets.properties import named, with_role
 from studio.ui.widgets.text_boxes import abridged, code_box
-from studio.ui.worker import Worker
 from studio.wording import counted, first_few
 
 if TYPE_CHECKING:
@@ -108,8 +107,8 @@ class AgentViewPage(QFrame):
         if self._stale and self.isVisible() and not self._worker.busy:
             self._stale = False
             focus = session.package_of(session.draft) if session.draft else None
-            work = partial(self._view_of, session.ticked_packages(), session.target, focus)
-            self._worker.run(work, self._take, self._fail)
+            packages, target = session.ticked_packages(), session.target
+            self._worker.run(lambda _: self._view_of(packages, target, focus), self._take, self._fail)
 
     def _fail(self, error: Exception) -> None:
         self.status.setText(str(error))

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from studio.resources import RESOURCES
 from studio.store.folders import data_folder
 from studio.store.preferences import Preferences
+from studio.ui.tasks import Worker
 from studio.ui.widgets.messages import tell
 from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
-from studio.ui.worker import Worker
 
 _WHEN_IDLE_MS = 1500
 log = logging.getLogger("studio")
@@ -68,7 +68,7 @@ def open_window(path: Path | None) -> int:
 def load_the_rest(window: MainWindow, path: Path | None) -> None:
     """Only now, so that the window is seen at once; and in short steps, so that it answers meanwhile."""
 
-    def load_core() -> None:
+    def load_core(_: object) -> None:
         from studio import targets
         from studio.documents.text import decode
 
@@ -105,7 +105,7 @@ def survive(window: MainWindow, error: BaseException, trace: TracebackType | Non
         return
     try:
         if window.open_bench:
-            window.context.saver.flush()
+            window.context.saver.save_before_closing()
         saved = not window.open_bench or window.context.saver.all_saved
     except Exception as second:
         _log(second)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 from studio.skill.history import Version, VersionKind
 from studio.ui.commands.history import erase_a_file, name_version, restore_version, when
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.diff_html import skill_differences
 from studio.ui.widgets.keyboard import starts_at
@@ -15,7 +16,6 @@ from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.properties import with_role
 from studio.ui.widgets.text_boxes import RichText
-from studio.ui.worker import Worker
 
 _KINDS = {
     VersionKind.AUTOMATIC: "Saved automatically",
@@ -59,9 +59,9 @@ class HistoryPage(QFrame):
 
     def _load(self) -> None:
         if self.isVisible() and (draft := self._session.draft):
-            versions = partial(self._session.history.versions, draft.saved.folder)
-            self._lister.abandon()
-            self._lister.run(versions, self._list, self._fail)
+            self._lister.run_latest(
+                lambda _: self._session.history.versions(draft.saved.folder), self._list, self._fail
+            )
 
     def _fail(self, error: Exception) -> None:
         self.caption.setText(str(error))
@@ -85,11 +85,11 @@ class HistoryPage(QFrame):
             "What has changed since then" if version else "Versions are kept here as soon as you edit or export."
         )
         self.differences.show_html("")
-        self._worker.abandon()
+        self._worker.cancel()
         if version:
             history, skill = self._session.history, self._session.skill
             self._worker.run(
-                lambda: skill_differences(history.restored(version, skill), skill),
+                lambda _: skill_differences(history.restored(version, skill), skill),
                 self.differences.show_html,
                 self._fail,
             )

@@ -9,6 +9,7 @@ from studio.skill.draft import Draft
 from studio.skill.history import Version, VersionKind
 from studio.skill.saving import ConflictError
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import ignore
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import clear, column, frame, row
 
@@ -44,8 +45,11 @@ class Notices(QFrame):
         if draft and draft is not self._asked:
             self._asked = draft
             self.post("unsaved")
-            versions = partial(context.session.history.versions, draft.saved.folder)
-            context.saver.disk.run(versions, partial(self._offer_unsaved, draft), lambda error: None)
+            context.saver.disk.run(
+                lambda _: context.session.history.versions(draft.saved.folder),
+                partial(self._offer_unsaved, draft),
+                ignore,
+            )
 
     def _offer_unsaved(self, draft: Draft, versions: list[Version]) -> None:
         context = self._context

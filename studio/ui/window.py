@@ -15,7 +15,7 @@ from studio.store.preferences import Preferences, recent_workspaces, remember_wo
 from studio.ui.actions import ACTIONS, MENUS, Action, Needs
 from studio.ui.welcome import Opening, Welcome
 from studio.ui.widgets.keyboard import tab_as_it_reads
-from studio.ui.widgets.messages import ask, attempt, tell
+from studio.ui.widgets.messages import ask, attempt
 from studio.ui.widgets.properties import tip
 from studio.ui.widgets.theme import Theme
 
@@ -129,12 +129,8 @@ class MainWindow(QMainWindow):
         def show(workspace: "Workspace") -> None:
             self.leave_workspace(lambda: self.show_workspace(workspace, then))
 
-        def fail(error: StudioError) -> None:
-            tell(self, str(error))
-
-        if self.open_bench:
-            self.context.saver.flush()
-        run_with_progress(self, "Opening", read, show, fail)
+        start = partial(run_with_progress, self, "Opening", read, show)
+        self.context.saver.after_saving(start) if self.open_bench else start()
 
     def show_workspace(self, workspace: "Workspace", then: Callable[[], object] | None = None) -> None:
         from studio.ui.workbench import Workbench
@@ -176,7 +172,7 @@ class MainWindow(QMainWindow):
             then()
 
         if self.open_bench:
-            self.context.saver.flush()
+            self.context.saver.save_before_closing()
         problems = self.context.saver.problems if self.open_bench else {}
         if not problems:
             leave()

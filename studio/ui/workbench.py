@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from studio.skill.history import History
 from studio.skill.workspace import Workspace
 from studio.store.preferences import Preferences
-from studio.ui.async_loop import AsyncLoop
 from studio.ui.bars import StatusBar, TopBar
-from studio.ui.dialogs.progress import Job
+from studio.ui.dialogs.progress import awaited_work
 from studio.ui.editor.page import WritePage
 from studio.ui.importer.source_watcher import SourceWatcher
 from studio.ui.notices import Notices
@@ -25,6 +24,7 @@ from studio.ui.state.mcp_share import McpShare
 from studio.ui.state.places import Place
 from studio.ui.state.saver import Saver
 from studio.ui.state.session import Session
+from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.keyboard import focus_in
@@ -42,7 +42,7 @@ class Workbench(QFrame):
         super().__init__()
         session = Session(self, workspace, History())
         session.draft = session.draft_in(Path(preferences.get("last_skill", ""))) or session.draft
-        services = Saver(session), Checker(session), CurrentModel(session), AsyncLoop(session)
+        services = Saver(session), Checker(session), CurrentModel(session)
         context = self.context = WorkspaceContext(session, *services, theme, preferences)
         self.top, self.notices, self.sidebar = TopBar(context, actions), Notices(context), Sidebar(context, actions)
         self.write, self.preview = WritePage(context, actions), Preview(context)
@@ -73,7 +73,7 @@ class Workbench(QFrame):
         session.opened.connect(self._show_middle)
         session.revealed.connect(self._reveal)
         self._show_middle()
-        SourceWatcher(self)
+        SourceWatcher(context, self.notices)
 
     def show_page(self, page: QWidget) -> None:
         (self.tabs if self.tabs.indexOf(page) >= 0 else self.side).setCurrentWidget(page)
@@ -100,12 +100,11 @@ class Workbench(QFrame):
         self.context.preferences.set(
             panel_widths=self.splitter.sizes(), last_skill=str(draft.saved.folder) if draft else ""
         )
-        for job in self.window().findChildren(Job):
-            job.abandon()
         self.context.session.closing.emit()
-        self.context.loop.close()
-        self.context.checker.stop()
-        self.context.saver.stop()
+        for worker in (*awaited_work(self.window()), *self.findChildren(Worker)):
+            worker.cancel()
+        for timer in self.findChildren(QTimer):
+            timer.stop()
 
     def _show_middle(self) -> None:
         self._middle.setCurrentIndex(0 if self.context.session.draft else 1)

@@ -32,6 +32,7 @@ from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 from tests.benchmarks.commands import measured
 from tests.benchmarks.window import Stopwatch
+from tests.support.driver import checks_are_in
 from tests.support.mcp import listed_skills, with_client
 from tests.support.model_server import ModelServer, load
 
@@ -123,10 +124,10 @@ def in_the_window(window, folder, first, server):
     run("show-write")()
     sound = session.skill
     session.edit(sound.with_text(sound.text.replace("name:", "Name:", 1)))
-    watch.ms(lambda: None, lambda: bench.context.checker.up_to_date)
+    watch.ms(lambda: None, lambda: checks_are_in(bench.context))
     watch.rest(0.2)
     fix = button_in(bench.write.findings, "Repair")
-    yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and bench.context.checker.up_to_date)
+    yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and checks_are_in(bench.context))
     yield from timed("export, to its dialog", run("export"), front(ExportDialog))
     dialog = QApplication.activeModalWidget()
     dialog.destination.setText(f"{folder}-window")

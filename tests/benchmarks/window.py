@@ -20,6 +20,7 @@ from studio.store.preferences import Preferences
 from studio.ui.app import make_application
 from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
+from tests.support.driver import checks_are_in
 from tests.support.skills import noise, write_skill
 
 
@@ -73,16 +74,16 @@ def time_skill(window, watch, draft, home):
     watch.rest(0.5)
     watch.take_longest()
     switch = watch.ms(lambda: context.session.open(draft))
-    watch.ms(lambda: None, lambda: context.checker.up_to_date)
+    watch.ms(lambda: None, lambda: checks_are_in(context))
     editor.select(*[len(editor.text) // 2] * 2)
     painted, checked = [], []
     for character in "The quick brown fox jumps over":
         watch.rest(0.12)
         painted.append(watch.ms(lambda character=character: QTest.keyClicks(editor, character)))
-        checked.append(painted[-1] + watch.ms(lambda: None, lambda: context.checker.up_to_date))
+        checked.append(painted[-1] + watch.ms(lambda: None, lambda: checks_are_in(context)))
     editor.select(0, 0)
-    watch.ms(lambda: editor.insertPlainText("```\n"), lambda: context.checker.up_to_date)  # Changes all that follows.
-    watch.ms(context.session.undo, lambda: context.checker.up_to_date)
+    watch.ms(lambda: editor.insertPlainText("```\n"), lambda: checks_are_in(context))  # Changes all that follows.
+    watch.ms(context.session.undo, lambda: checks_are_in(context))
     print(
         f"{draft.skill.name:12} switch {switch:.0f} ms, key to paint {median(painted):.1f} ms, "
         f"key to findings {median(checked):.0f} ms (worst {max(checked):.0f}), {watch.take_longest()}"

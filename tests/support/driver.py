@@ -7,7 +7,12 @@ from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QWidget
 
-from studio.ui.dialogs.progress import Job
+from studio.ui.dialogs.progress import awaited_work
+
+
+def checks_are_in(context):
+    """Whether the findings shown are those of the open skill as it is now."""
+    return not (context.checker.timer.isActive() or context.checker.worker.busy)
 
 
 class Driver:
@@ -44,13 +49,17 @@ class Driver:
 
     def settle(self):
         """Until jobs, checks and saves under way have finished."""
-        self.wait(lambda: not any(job.running for job in self.window.findChildren(Job)))
-        if self.window.open_bench:
-            self.wait(lambda: self.bench.context.checker.up_to_date and not self.bench.context.saver.disk.busy)
+
+        def settled():
+            context = self.window.open_bench and self.window.context
+            quiet = not context or (checks_are_in(context) and not context.saver.disk.busy)
+            return quiet and not awaited_work(self.window)
+
+        self.wait(settled)
         self.activate()
 
     def save(self):
-        self.bench.context.saver.flush()
+        self.bench.context.saver.after_saving(lambda: None)
         self.settle()
 
     def dialog(self, kind=QDialog):

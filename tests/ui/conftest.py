@@ -32,7 +32,7 @@ def launch(qapp, qtbot, tmp_path, monkeypatch):
     yield launch
     for window in windows:
         if window.open_bench:
-            window.context.saver.disk.finish()
+            window.context.saver.disk.wait()
             window.open_bench.stop()
         window.deleteLater()
         window.theme.deleteLater()

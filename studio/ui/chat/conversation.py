@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from PySide6.QtCore import QObject
+
 from studio.agent.attachments import Attachment
 from studio.agent.chat_log import ChatLog
 from studio.agent.models import Model
@@ -17,6 +19,7 @@ from studio.agent.steps import Approval, Listener, Reply, Step
 from studio.errors import StudioError
 from studio.ui.chat.model_choice import setup_of
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Task, Worker, ignore
 
 if TYPE_CHECKING:
     from studio.agent.chat import Chat
@@ -37,17 +40,16 @@ class ChatMessage:
 
 
 class Conversation:
-    def __init__(self, context: WorkspaceContext) -> None:
-        self._context = context
+    def __init__(self, parent: QObject, context: WorkspaceContext) -> None:
+        self._context, self._worker = context, Worker(parent)
         self._chat: Chat | None = None
-        self._cancel: Callable[[], object] | None = None
-        self._cancel_warming: Callable[[], object] | None = None
+        self._answering: Task | None = None
         self.more_folders: list[Path] = []
         self.ask_for_all = False
 
     @property
     def busy(self) -> bool:
-        return self._cancel is not None
+        return bool(self._answering and self._answering.pending)
 
     @property
     def trace(self) -> ChatLog:
@@ -58,9 +60,7 @@ class Conversation:
         self._chat = None
 
     def stop(self) -> None:
-        for cancel in filter(None, (self._cancel, self._cancel_warming)):
-            cancel()
-        self._cancel = self._cancel_warming = None
+        self._worker.cancel()
 
     def _preparation(self, model: Model) -> Callable[[], tuple["Chat", Setup]]:
         """Takes the skills as they are now, and leaves the slow part to be called on another thread."""
@@ -79,13 +79,13 @@ class Conversation:
         session, prepare = self._context.session, self._preparation(model)
         focus = session.package_of(session.draft) if session.draft else None
 
-        async def work() -> None:
+        async def work(_: Task) -> None:
             chat, setup = prepare()
             await chat.warm(setup, focus)
 
+        warmed: Callable[[None], None] = ignore
         if not self.busy:
-            self.stop()
-            self._cancel_warming = self._context.loop.start(work, lambda _: None, failed)
+            self._worker.run_latest(work, warmed, failed)
 
     def ask(
         self,
@@ -95,31 +95,23 @@ class Conversation:
         done: Callable[[Reply], object],
         failed: Callable[[StudioError], object],
     ) -> None:
-        self.stop()
-        prepare, loop = self._preparation(model), self._context.loop
+        prepare = self._preparation(model)
 
-        def relay(show: Callable[..., None], *values: object) -> None:
-            loop.call(lambda: show(*values) if self._cancel is cancel else None)
+        async def work(task: Task) -> Reply:
+            async def approve(approval: Approval) -> bool:
+                decision = Future[bool]()
+                task.post(audience.ask, approval, partial(_settle, decision))
+                return await asyncio.wrap_future(decision)
 
-        async def approve(approval: Approval) -> bool:
-            decision = Future[bool]()
-            relay(audience.ask, approval, partial(_settle, decision))
-            return await asyncio.wrap_future(decision)
-
-        async def work() -> Reply:
             chat, setup = prepare()
             shows = (audience.add_text, audience.add_step, audience.show_status)
-            on_text, on_step, on_status = (partial(relay, show) for show in shows)
+            on_text, on_step, on_status = (partial(task.post, show) for show in shows)
             listener = Listener(on_text, on_step, on_status, approve)
             if question.again:
                 return await chat.ask_again(setup, listener)
             return await chat.ask(question.message, setup, listener, question.attachments)
 
-        def end(report: Callable[..., object], outcome: object) -> None:
-            self._cancel = None
-            report(outcome)
-
-        cancel = self._cancel = loop.start(work, partial(end, done), partial(end, failed))
+        self._answering = self._worker.run_latest(work, done, failed)
 
 
 def _settle(decision: Future[bool], approved: bool) -> None:

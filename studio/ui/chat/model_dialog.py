@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
@@ -21,8 +20,9 @@ from studio.progress import Progress
 from studio.ui.chat.service_form import ServiceForm
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_files
-from studio.ui.dialogs.progress import run_with_progress, wait_for
+from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker, coroutines_running
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label, line_edit
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
@@ -85,13 +85,13 @@ class ModelDialog(Dialog):
     def _list_models(self) -> None:
         self.show_problem("")
         work = partial(_list_models, self.service.endpoint(needs_name=False))
-        wait_for(self, self._context, "Asking for the models", work, self.service.offer, self.show_problem)
+        run_with_progress(self, "Asking for the models", work, self.service.offer, self.show_problem)
 
     def _test(self) -> None:
         self.show_problem("")
         self.outcome.clear()
         work = partial(_check, self.service.endpoint())
-        wait_for(self, self._context, "Testing", work, self.outcome.setText, self.show_problem)
+        run_with_progress(self, "Testing", work, self.outcome.setText, self.show_problem)
 
     def _use(self) -> None:
         if self.hosted.isChecked():
@@ -114,17 +114,23 @@ class ModelDialog(Dialog):
             fetch()
 
     def _calibrate(self, model: Model) -> None:
-        def finish(calibration: "Calibration") -> None:
-            self._finish(calibration.model, "" if model == BUILT_IN else calibration.message)
+        async def work(_: Progress) -> "Calibration":
+            from studio.agent.calibration import calibrate
 
-        title = "Seeing whether it uses skills by itself"
-        wait_for(self, self._context, title, partial(_calibrate, model), finish, self.show_problem)
+            return await calibrate(model)
 
-    def _finish(self, model: Model, remark: str) -> None:
-        if not save_model(self._context.preferences, model):
+        def keep(calibration: "Calibration") -> None:
+            found, remark = calibration.model, "" if model == BUILT_IN else calibration.message
+            finish = partial(self._finish, found, remark)
+            run_with_progress(self, "Saving", lambda _: save_model(self._context.preferences, found), finish)
+
+        run_with_progress(self, "Seeing whether it uses skills by itself", work, keep, self.show_problem)
+
+    def _finish(self, model: Model, remark: str, key_is_kept: bool) -> None:
+        if not key_is_kept:
             remark += " This computer has no keyring, so the key is forgotten when the workspace is closed."
-        if isinstance(model, Endpoint) and not self._context.loop.busy:
-            Thread(target=_free_the_memory).start()
+        if isinstance(model, Endpoint) and not coroutines_running():
+            Worker(self._context.model).run(_free_the_memory, writes=True)
         self._context.model.use(model, remark.strip())
         self.accept()
         if self._then:
@@ -145,7 +151,7 @@ def _download(model: LocalModel, progress: Progress) -> None:
     )
 
 
-def _free_the_memory() -> None:
+def _free_the_memory(_: Progress) -> None:
     from studio.agent.engine import stop_engine
 
     stop_engine()
@@ -157,19 +163,13 @@ def _size_of(model: LocalModel) -> int:
     return plan_download(model).size
 
 
-async def _list_models(endpoint: Endpoint) -> list[str]:
+async def _list_models(endpoint: Endpoint, _: Progress) -> list[str]:
     from studio.agent.clients import list_models
 
     return await list_models(endpoint)
 
 
-async def _check(model: Model) -> str:
+async def _check(model: Model, _: Progress) -> str:
     from studio.agent.calibration import check_connection
 
     return await check_connection(model)
-
-
-async def _calibrate(model: Model) -> "Calibration":
-    from studio.agent.calibration import calibrate
-
-    return await calibrate(model)

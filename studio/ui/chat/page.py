@@ -30,10 +30,11 @@ def options_button(conversation: Conversation) -> QPushButton:
     options.setMenu(menu := QMenu(options))
 
     def save(path: Path) -> None:
-        run_with_progress(options, "Saving", lambda _: conversation.trace.save(path), lambda _: None, writes=True)
+        run_with_progress(options, "Saving", lambda _: conversation.trace.save(path), writes=True)
 
     def erase() -> None:
-        ask(options, "Erase the record of this workspace’s chats?", {"Erase": conversation.trace.clear})
+        work = partial(run_with_progress, options, "Erasing", lambda _: conversation.trace.clear(), writes=True)
+        ask(options, "Erase the record of this workspace’s chats?", {"Erase": work})
 
     def fill() -> None:
         menu.clear()
@@ -56,7 +57,7 @@ class ChatPage(QFrame):
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
         self._context = context
-        self.conversation = Conversation(context)
+        self.conversation = Conversation(self, context)
         self._last: tuple[ChatMessage, Reply] | None = None
         self._waiting: tuple[ChatMessage, AnswerView] | None = None
         self._warmed = False

@@ -14,6 +14,7 @@ from studio.documents.markdown.render import render
 from studio.errors import explained
 from studio.store.files import write_file
 from studio.ui.dialogs.file_pickers import pick_new_file
+from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.widgets.containers import Fold, LazyPage
 from studio.ui.widgets.controls import button, label, status_icon
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
@@ -125,7 +126,7 @@ class AnswerView(QFrame):
             self._ending.addWidget(label(note, "hint", wrap=True))
         for path, data in reply.files.items():
             name = PurePosixPath(path).name
-            save = partial(pick_new_file, self, "Save the file", name, partial(_save, data))
+            save = partial(pick_new_file, self, "Save the file", name, partial(_save, self, data))
             self._ending.addLayout(
                 row(button(f"Save {shortened(name, 30)} ({file_size(len(data))})…", save, "small"), STRETCH)
             )
@@ -136,6 +137,9 @@ class AnswerView(QFrame):
         with_role(self.status, "error").setText(message)
 
 
-def _save(data: bytes, path: Path) -> None:
-    with explained(f"save {path.name}"):
-        write_file(path, data)
+def _save(parent: QWidget, data: bytes, path: Path) -> None:
+    def write(_: object) -> None:
+        with explained(f"save {path.name}"):
+            write_file(path, data)
+
+    run_with_progress(parent, "Saving", write, writes=True)

@@ -47,14 +47,18 @@ def name_version(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def restore_version(parent: QWidget, context: WorkspaceContext, version: Version) -> None:
-    context.saver.record(context.session.current, VersionKind.BEFORE, "Before a restore")
-    draft, before, history = context.session.current, context.session.skill, context.session.history
+    draft, history = context.session.current, context.session.history
 
-    def apply(restored: Skill) -> None:
-        context.session.propose(draft, before, with_name_of(before, restored))
-        context.saver.save_now()
+    def restore() -> None:
+        before = draft.skill
 
-    run_with_progress(parent, "Restoring", lambda progress: history.restored(version, before), apply)
+        def apply(restored: Skill) -> None:
+            context.session.propose(draft, before, with_name_of(before, restored))
+            context.saver.save_now()
+
+        run_with_progress(parent, "Restoring", lambda _: history.restored(version, before), apply)
+
+    context.saver.record(draft, VersionKind.BEFORE, "Before a restore", restore)
 
 
 def _choose(parent: QWidget, title: str, hint: str, entries: list[str]) -> tuple[Dialog, QListWidget]:
@@ -65,9 +69,15 @@ def _choose(parent: QWidget, title: str, hint: str, entries: list[str]) -> tuple
 
 
 def restore_deleted(parent: QWidget, context: WorkspaceContext) -> None:
+    def read(_: Progress) -> list[Version]:
+        return context.session.history.deleted_skills(context.session.workspace.home_for_new_skills)
+
+    offer = partial(_offer_deleted, parent, context)
+    context.saver.after_saving(lambda: run_with_progress(parent, "Reading the history", read, offer))
+
+
+def _offer_deleted(parent: QWidget, context: WorkspaceContext, versions: list[Version]) -> None:
     session, history = context.session, context.session.history
-    context.saver.flush()
-    versions = history.deleted_skills(session.workspace.home_for_new_skills)
     if not versions:
         raise StudioError("The history holds no deleted skill from this workspace.")
     entries = [f"{version.folder.name}  ({when(version)})" for version in versions]
@@ -85,14 +95,7 @@ def restore_deleted(parent: QWidget, context: WorkspaceContext) -> None:
 
     def erase() -> None:
         folder = versions[choices.currentRow()].folder
-        work = partial(
-            run_with_progress,
-            parent,
-            "Erasing",
-            lambda progress: erase_skill(history, folder),
-            lambda _: None,
-            writes=True,
-        )
+        work = partial(run_with_progress, parent, "Erasing", lambda _: erase_skill(history, folder), writes=True)
         ask(parent, f"Erase every version of {folder.name} from the history? This cannot be undone.", {"Erase": work})
 
     dialog.add_button("Erase for good…", erase, primary=False)
@@ -101,9 +104,17 @@ def restore_deleted(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def erase_a_file(parent: QWidget, context: WorkspaceContext) -> None:
-    session, draft = context.session, context.session.current
-    context.saver.flush()
-    known = {*session.history.paths(draft.saved.folder), *draft.skill.files_by_path}
+    draft = context.session.current
+
+    def read(_: Progress) -> set[str]:
+        return {*context.session.history.paths(draft.saved.folder), *draft.skill.files_by_path}
+
+    offer = partial(_offer_to_erase, parent, context, draft)
+    context.saver.after_saving(lambda: run_with_progress(parent, "Reading the history", read, offer))
+
+
+def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, known: set[str]) -> None:
+    session = context.session
     if not (paths := sorted(path for path in known if not is_own_record(path))):
         raise StudioError("This skill has never had a file apart from its instructions.")
     hint = (
@@ -114,7 +125,9 @@ def erase_a_file(parent: QWidget, context: WorkspaceContext) -> None:
 
     def erase(path: str) -> None:
         session.edit(draft.skill.with_files({path: None}), draft=draft)
-        context.saver.flush()
+        context.saver.after_saving(partial(erase_copies, path))
+
+    def erase_copies(path: str) -> None:
         if problem := context.saver.problems.get(draft):
             raise problem.error
         draft.forget_steps()
@@ -136,11 +149,14 @@ def erase_a_file(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def settle_conflict(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
-    context.saver.flush()
+    context.saver.after_saving(partial(_compare_versions, parent, context, draft))
+
+
+def _compare_versions(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
     problem = context.saver.problems.get(draft)
     if not problem or not isinstance(conflict := problem.error, ConflictError):
         return
-    mine = rebased(draft.skill, draft.saved, conflict.on_disk)
+    mine = partial(rebased, draft.skill, draft.saved, conflict.on_disk)
     hint = "Lines marked − are the other program’s, and lines marked + are yours. The history keeps both versions."
     choices = {
         "Use the other version": partial(context.saver.settle, draft, conflict, keep_mine=False),
@@ -149,20 +165,18 @@ def settle_conflict(parent: QWidget, context: WorkspaceContext, draft: Draft) ->
     run_with_progress(
         parent,
         "Comparing",
-        lambda progress: skill_differences(conflict.on_disk, mine),
+        lambda progress: skill_differences(conflict.on_disk, mine()),
         lambda html: compare(parent, context.theme, "Choose a version", hint, html, choices),
     )
 
 
 def save_copy(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
-    def write(folder: Path) -> None:
-        copy = replace(still_readable(draft.skill), folder=folder / free_name(folder, draft.skill.folder.name))
-        run_with_progress(
-            parent,
-            "Saving a copy",
-            lambda progress: create_skill(copy, folder),
-            lambda skill: tell(parent, f"A copy is saved in {skill.folder}."),
-            writes=True,
-        )
+    def write(folder: Path, _: Progress) -> str:
+        skill = draft.skill
+        copy = replace(still_readable(skill), folder=folder / free_name(folder, skill.folder.name))
+        return f"A copy is saved in {create_skill(copy, folder).folder}."
 
-    pick_folder(parent, "Save a copy in", write)
+    def start(folder: Path) -> None:
+        run_with_progress(parent, "Saving a copy", partial(write, folder), partial(tell, parent), writes=True)
+
+    pick_folder(parent, "Save a copy in", start)

@@ -11,6 +11,7 @@ from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.history import VersionKind
 from studio.skill.lifecycle import duplicated, renamed
+from studio.skill.model import Skill
 from studio.skill.saving import create_skill, forget_skill, history_may_fail, still_readable
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
@@ -19,15 +20,12 @@ from studio.ui.widgets.messages import ask
 
 
 def duplicate(parent: QWidget, context: WorkspaceContext) -> None:
-    context.saver.flush()
-    session, copy = context.session, duplicated(context.session.skill)
-    run_with_progress(
-        parent,
-        "Duplicating",
-        lambda progress: create_skill(copy, session.root),
-        lambda made: session.add([made]),
-        writes=True,
-    )
+    session, draft = context.session, context.session.current
+
+    def copy(_: Progress) -> list[Skill]:
+        return [create_skill(duplicated(draft.skill), session.root)]
+
+    context.saver.after_saving(lambda: run_with_progress(parent, "Duplicating", copy, session.add, writes=True))
 
 
 def rename(parent: QWidget, context: WorkspaceContext) -> None:
@@ -44,10 +42,9 @@ def rename(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def delete(parent: QWidget, context: WorkspaceContext) -> None:
-    context.saver.flush()
     draft = context.session.current
-    question = f"Delete {draft.saved.folder.name}? It goes to the bin, and the File menu can restore it."
-    ask(parent, question, {"Delete": partial(_delete, parent, context, draft)})
+    question = f"Delete {draft.skill.folder.name}? It goes to the bin, and the File menu can restore it."
+    ask(parent, question, {"Delete": lambda: context.saver.after_saving(partial(_delete, parent, context, draft))})
 
 
 def _delete(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
@@ -67,19 +64,12 @@ def _delete(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
     def finish(gone: bool) -> None:
         if not gone:
             question = f"{folder.name} could not go to the bin. It may be in use, or on a drive that has no bin."
-            ask(
-                parent,
-                question,
-                {
-                    "Delete it without the bin": partial(
-                        run_with_progress, parent, "Deleting", destroy, finish, writes=True
-                    )
-                },
-            )
+            anyway = partial(run_with_progress, parent, "Deleting", destroy, finish, writes=True)
+            ask(parent, question, {"Delete it without the bin": anyway})
             return
         if draft in session.drafts:
             session.remove(draft)
         context.saver.forget(draft)
-        forget_skill(draft.saved, session.root)
+        context.saver.disk.run(lambda _: forget_skill(draft.saved, session.root), writes=True)
 
     run_with_progress(parent, "Deleting", trash, finish, writes=True)

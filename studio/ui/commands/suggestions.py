@@ -12,7 +12,7 @@ from studio.errors import StudioError
 from studio.skill.model import Skill
 from studio.ui.chat.model_choice import ask_before_sending, setup_of, with_model
 from studio.ui.dialogs.compare_dialog import compare
-from studio.ui.dialogs.progress import wait_for
+from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.diff_html import differences_html
 from studio.ui.widgets.messages import tell
@@ -50,11 +50,12 @@ def _propose(
     def send(model: Model) -> None:
         setup = replace(setup_of(context, model), packages=[package], instructions="")
 
-        async def work() -> tuple[Skill, str]:
+        async def work(_: object) -> tuple[Skill, str]:
             after = await write(setup)
             return after, differences_html(part(before), part(after))
 
-        def show(after: Skill, differences: str) -> None:
+        def show(written: tuple[Skill, str]) -> None:
+            after, differences = written
             hint = f"{model.title} wrote this and may be wrong, so read it first. You can edit it, or undo it."
             choices = {"Accept": partial(session.propose, draft, before, after)}
             compare(parent, context.theme, title, hint, differences, choices, dismiss="Reject")
@@ -65,6 +66,6 @@ def _propose(
             else:
                 tell(parent, str(error))
 
-        wait_for(parent, context, f"{model.title} is writing", work, lambda result: show(*result), fail)
+        run_with_progress(parent, f"{model.title} is writing", work, show, fail)
 
     with_model(parent, context, send)

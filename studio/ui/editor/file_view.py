@@ -12,12 +12,12 @@ from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.model import SkillFile
 from studio.ui.dialogs.file_pickers import show_folder
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.keyboard import starts_at
 from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.pictures import read_picture
 from studio.ui.widgets.properties import named
-from studio.ui.worker import Worker
 from studio.wording import file_size
 
 # A list of what may be opened, because no list of what may be run is ever complete.
@@ -52,7 +52,7 @@ class FileView(QFrame):
         if file and file == self._file:
             return
         self._file = file
-        self._loader.abandon()
+        self._loader.cancel()
         self.picture.clear()
         may_open = bool(file and file.suffix in DOCUMENT_TYPES)
         self.open_button.setVisible(may_open)
@@ -62,14 +62,17 @@ class FileView(QFrame):
             self.caption.setText(f"{file.path}, {file_size(file.size)}")
             room = self.window().size() * 0.45
             self._loader.run(
-                lambda: read_picture(file, room),
+                lambda _: read_picture(file, room),
                 lambda image: self.picture.setPixmap(QPixmap.fromImage(image)),
                 lambda error: self.caption.setText(str(error)),
             )
 
     def _open(self) -> None:
-        self._context.saver.flush()
-        if self._file and self._file.suffix in DOCUMENT_TYPES:
-            path = self._context.session.skill.folder / self._file.path
-            if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
-                raise StudioError(f"This computer has no program for .{self._file.suffix} files.")
+        draft, file = self._context.session.current, self._file
+        if file and file.suffix in DOCUMENT_TYPES:
+
+            def launch() -> None:
+                if not QDesktopServices.openUrl(QUrl.fromLocalFile(draft.skill.folder / file.path)):
+                    raise StudioError(f"This computer has no program for .{file.suffix} files.")
+
+            self._context.saver.after_saving(launch)

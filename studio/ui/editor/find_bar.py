@@ -17,12 +17,12 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
+from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
 from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.messages import ask
 from studio.ui.widgets.properties import with_role
-from studio.ui.worker import Worker
 from studio.wording import counted
 
 _MOST_MARKED, _MOST_LISTED = 200, 500
@@ -101,7 +101,7 @@ class FindBar(QFrame):
 
     def search(self) -> None:
         self._soon.stop()
-        self._searcher.abandon()
+        self._searcher.cancel()
         if self.isVisible() and self.query.text() and not self.everywhere.isChecked():
             self._pane.show_as_text()
         matches, top = self._matches(), self._editor.top_offset()
@@ -113,7 +113,7 @@ class FindBar(QFrame):
             skills, pattern = [(draft, draft.skill) for draft in self._session.drafts], self._pattern()
             found = ((draft, hit) for draft, skill in skills for hit in hits(skill, pattern))
             self._searcher.run(
-                lambda: list(islice(found, _MOST_LISTED + 1)), self._list, lambda e: self.count.setText(str(e))
+                lambda _: list(islice(found, _MOST_LISTED + 1)), self._list, lambda e: self.count.setText(str(e))
             )
         else:
             self._list([])

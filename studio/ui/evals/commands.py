@@ -89,9 +89,8 @@ def improve(page: QWidget, context: WorkspaceContext, runner: Runner) -> None:
     runner.start("Getting ready", [draft], work, partial(dialogs.show_improvement, page, context, draft))
 
 
-def _reader(context: WorkspaceContext, kinds: Sequence[RunKind]) -> Callable[[Progress], list[Scorecard]]:
-    """Takes the skills as they are now, and leaves the reading to another thread."""
-    context.saver.flush()
+def _scorecards(context: WorkspaceContext, kinds: Sequence[RunKind]) -> Callable[[Progress], list[Scorecard]]:
+    """Takes the skills as they are now, and leaves the reading of their results to another thread."""
     setup, packages = setup_of(context), [context.session.package_of(draft) for draft in workspace_drafts(context)]
 
     def read(progress: Progress) -> list[Scorecard]:
@@ -106,18 +105,23 @@ def _reader(context: WorkspaceContext, kinds: Sequence[RunKind]) -> Callable[[Pr
 
 def show_confusion(page: QWidget, context: WorkspaceContext) -> None:
     show = partial(dialogs.show_confusion, page, context.theme)
-    run_with_progress(page, "Reading the results", _reader(context, [RunKind.TRIGGERS]), show)
+    context.saver.after_saving(
+        lambda: run_with_progress(page, "Reading the results", _scorecards(context, [RunKind.TRIGGERS]), show)
+    )
 
 
 def save_report(page: QWidget, context: WorkspaceContext, junit: bool) -> None:
-    read, title = _reader(context, list(RunKind)), context.session.workspace.title
+    def start(path: Path) -> None:
+        read, title = _scorecards(context, list(RunKind)), context.session.workspace.title
 
-    def write(path: Path, progress: Progress) -> None:
-        sheets = read(progress)
-        with explained(f"save {path.name}"):
-            write_file(path, as_junit(sheets) if junit else as_html(title, sheets))
+        def write(progress: Progress) -> None:
+            sheets = read(progress)
+            with explained(f"save {path.name}"):
+                write_file(path, as_junit(sheets) if junit else as_html(title, sheets))
+
+        run_with_progress(page, "Saving the report", write, writes=True)
 
     def save(path: Path) -> None:
-        run_with_progress(page, "Saving the report", partial(write, path), lambda _: None, writes=True)
+        context.saver.after_saving(partial(start, path))
 
     pick_new_file(page, "Save the results of all skills", "test-results.xml" if junit else "test-report.html", save)

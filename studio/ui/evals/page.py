@@ -21,11 +21,11 @@ from studio.ui.evals.summary import Summary
 from studio.ui.evals.triggers import TriggersView
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
+from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, giving_way, label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
-from studio.ui.widgets.messages import attempt, tell
+from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import named
-from studio.ui.worker import Worker
 
 _BETWEEN_REDRAWS_MS = 100
 
@@ -68,7 +68,8 @@ class TestsPage(QFrame):
         self.setFocusProxy(self.picked)
         self._redraw = QTimer(self, singleShot=True, interval=_BETWEEN_REDRAWS_MS)
         self._redraw.timeout.connect(self._show)
-        self.runner.changed.connect(self._follow_runner)
+        self.runner.changed.connect(self._show)
+        self.runner.progressed.connect(self._show_soon)
         self.answers.overruled.connect(self._overrule)
         session = context.session
         session.opened.connect(self.picked.table.clearSelection)
@@ -120,14 +121,12 @@ class TestsPage(QFrame):
     def _overrule(self, change: Callable[[Run], Run]) -> None:
         if self._stored and self._stored.run:
             run = change(self._stored.run)
-            self._reader.abandon()  # A reading that is under way would bring back the old verdict.
+            self._reader.cancel()  # A reading that is under way would bring back the old verdict.
             self._take(replace(self._stored, run=run))
-            self._writer.run(partial(RunStore().update, run), lambda _: self._refresh(), lambda e: tell(self, str(e)))
+            self._writer.run(lambda _: RunStore().update(run), lambda _: self._refresh(), writes=True)
 
-    def _follow_runner(self) -> None:
-        if not self.runner.busy or self._run.text() == "Run":
-            self._show()
-        elif not self._redraw.isActive():
+    def _show_soon(self) -> None:
+        if not self._redraw.isActive():
             self._redraw.start()
 
     def _refresh(self) -> None:
@@ -137,13 +136,12 @@ class TestsPage(QFrame):
         subject, package, setup = (draft, self.kind), self._session.package_of(draft), setup_of(self._context)
         folder = draft.saved.folder
 
-        def read() -> _Stored:
+        def read(_: object) -> _Stored:
             run, before = RunStore().last_two(folder, subject[1])
             return _Stored(subject, run, before, out_of_date(run, setup, package))
 
         self._show()
-        self._reader.abandon()
-        self._reader.run(read, self._take, lambda error: self._take(_Stored(subject, remark=str(error))))
+        self._reader.run_latest(read, self._take, lambda error: self._take(_Stored(subject, remark=str(error))))
 
     def _take(self, stored: _Stored) -> None:
         self._stored = stored

@@ -1,4 +1,4 @@
-"""The Tests page's work with a model, one job at a time."""
+"""Starts the Tests page's work with a model, once a model is chosen, the skills are saved and sending is agreed."""
 
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from functools import partial
@@ -19,7 +19,8 @@ from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.ui.chat.model_choice import ask_before_sending, setup_of, with_model
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.widgets.messages import attempt, tell
+from studio.ui.tasks import Task, Worker
+from studio.ui.widgets.messages import tell
 
 T = TypeVar("T")
 Subjects = Sequence[tuple[Setup, Package]]
@@ -27,21 +28,23 @@ Subjects = Sequence[tuple[Setup, Package]]
 
 class Runner(QObject):
     changed = Signal()
+    """Work has begun or ended."""
+    progressed = Signal()
     stored = Signal()
 
     def __init__(self, page: QWidget, context: WorkspaceContext) -> None:
         super().__init__(page)
-        self._page, self._context = page, context
-        self._cancel: Callable[[], object] | None = None
+        self._page, self._context, self._worker = page, context, Worker(self)
         self._keeper: _Keeper | None = None
         self.progress = ("", 0, 0)
         self.live: tuple[Draft, Run] | None = None
         """The run that is going on, as far as it has got."""
+        self._worker.ended.connect(self._show_end)
         context.session.erased.connect(self._discard)
 
     @property
     def busy(self) -> bool:
-        return self._cancel is not None
+        return self._worker.busy
 
     def start(
         self,
@@ -54,61 +57,55 @@ class Runner(QObject):
         context = self._context
 
         def begin(model: Model) -> None:
-            context.session.finishing_input.emit()
-            context.saver.flush()
             setup = setup_of(context, model)
-            subjects = [
-                (setup_for_testing(setup, package), package) for package in map(context.session.package_of, drafts)
-            ]
+            subjects = [(setup_for_testing(setup, p), p) for p in map(context.session.package_of, drafts)]
 
-            def show(progress: tuple[str, int, int]) -> None:
-                if self._cancel is cancel:
-                    self.progress = progress
-                    self.changed.emit()
+            async def perform(task: Task) -> T:
+                return await work(subjects, lambda *progress: task.post(self._show_progress, progress))
 
-            def report(doing: str, done: int, total: int) -> None:
-                context.loop.call(partial(show, (doing, done, total)))
-
-            cancel = self._cancel = context.loop.start(partial(work, subjects, report), finish, partial(fail, model))
-            show((doing, 0, 0))
-
-        def finish(result: T) -> None:
-            self.stop()
-            attempt(self._page, partial(done, result))
+            if not self.busy:
+                self.progress = (doing, 0, 0)
+                self._worker.run(perform, done, partial(fail, model))
+                self.changed.emit()
 
         def fail(model: Model, error: StudioError) -> None:
-            self.stop()
             if isinstance(error, HeldBackError):
                 ask_before_sending(self._page, context, model, error, begin)
             else:
                 tell(self._page, str(error))
 
         if not self.busy:
-            with_model(self._page, context, begin)
+            with_model(self._page, context, lambda model: context.saver.after_saving(partial(begin, model)))
 
     def run(self, kind: RunKind, drafts: Sequence[Draft], compare: bool = False, allow_scripts: bool = False) -> None:
-        loop = self._context.loop
+        post = self._worker.post
 
         def show(draft: Draft, run: Run) -> None:
-            self.live = (draft, run) if self.busy else self.live
+            self.live = (draft, run) if self.busy else None
 
         async def work(subjects: Subjects, progress: Progress) -> None:
             from studio.evals.runner import run_tests
 
             def watch(draft: Draft, run: Run, done: int, total: int) -> None:
-                loop.call(partial(show, draft, run))
+                post(partial(show, draft, run))
                 progress(f"Testing {run.skill}: {done} of {total} done", done, total)
 
             for draft, (setup, package) in zip(drafts, subjects, strict=True):
-                self._keeper = _Keeper(draft, partial(loop.call, self.stored.emit))
+                self._keeper = _Keeper(draft, partial(post, self.stored.emit))
                 await run_tests(kind, setup, package, self._keeper, partial(watch, draft), compare, allow_scripts)
 
         self.start("Getting ready", drafts, work, lambda _: None)
 
     def stop(self) -> None:
-        if self._cancel:
-            self._cancel()
-        self._cancel = self.live = None
+        self._worker.cancel()
+        self._show_end()
+
+    def _show_progress(self, progress: tuple[str, int, int]) -> None:
+        self.progress = progress
+        self.progressed.emit()
+
+    def _show_end(self) -> None:
+        self.live = None
         self.changed.emit()
 
     def _discard(self) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QComboBox, QWidget
+from shiboken6 import isValid
 
 from studio.export import Export, write_export
 from studio.export.code import LANGUAGES, InlineCode, inline_code, plan_code
@@ -12,14 +13,14 @@ from studio.progress import Progress
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.export.gate import cleared, confirm_losses
+from studio.ui.export.gate import confirm_losses, settled_export
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import STRETCH, row
 from studio.ui.widgets.messages import tell
 from studio.ui.widgets.properties import named
 from studio.ui.widgets.text_boxes import abridged, code_box
-from studio.ui.worker import Worker
 from studio.wording import counted
 
 
@@ -49,8 +50,7 @@ class CodeDialog(Dialog):
     def _generate(self) -> None:
         skill, language = self._context.session.skill, LANGUAGES[self.language.currentData()]
         self._show(InlineCode("", ()))
-        self._writer.abandon()
-        self._writer.run(partial(inline_code, skill, language), self._show, self.show_problem)
+        self._writer.run_latest(lambda _: inline_code(skill, language), self._show, self.show_problem)
 
     def _show(self, code: InlineCode) -> None:
         self._code = code.text
@@ -59,10 +59,10 @@ class CodeDialog(Dialog):
         self.copy.setEnabled(bool(code.text))
 
     def _plan(self, folder: Path) -> None:
-        prepare, language = cleared(self._context), LANGUAGES[self.language.currentData()]
+        session, language = self._context.session, LANGUAGES[self.language.currentData()]
 
         def work(progress: Progress) -> tuple[Export, ExportPlan, list[str]]:
-            plan = plan_code(export := prepare(progress), language, folder)
+            plan = plan_code(export := settled_export(session.workspace, progress), language, folder)
             return export, plan, plan.losses()
 
         def confirm(export: Export, plan: ExportPlan, losses: list[str]) -> None:
@@ -78,4 +78,5 @@ class CodeDialog(Dialog):
                 ),
             )
 
-        run_with_progress(self, "Getting ready", work, lambda planned: confirm(*planned), self.show_problem)
+        start = partial(run_with_progress, self, "Getting ready", work, lambda made: confirm(*made), self.show_problem)
+        self._context.saver.after_saving(lambda: isValid(self) and start())

@@ -113,7 +113,10 @@ class _Ready(NamedTuple):
 
 
 def start_export(parent: QWidget, context: WorkspaceContext) -> None:
-    context.saver.flush()
+    context.saver.after_saving(partial(_prepare, parent, context))
+
+
+def _prepare(parent: QWidget, context: WorkspaceContext) -> None:
     workspace, target, setup = context.session.workspace, context.session.target, setup_of(context)
     unsaved = {draft.skill.folder for draft in context.session.drafts if draft.unsaved}
 

@@ -8,7 +8,7 @@ from studio.checks import blocks
 from studio.errors import StudioError
 from studio.export import Export, prepare_handover
 from studio.progress import Progress
-from studio.ui.state.context import WorkspaceContext
+from studio.skill.workspace import Workspace
 from studio.ui.widgets.messages import ask
 from studio.wording import first_few
 
@@ -27,16 +27,10 @@ def confirm_losses(parent: QWidget, losses: list[str], go_on: Callable[[], objec
     ask(parent, "\n".join(lines), {"Remove them and go on": go_on})
 
 
-def cleared(context: WorkspaceContext) -> Callable[[Progress], Export]:
-    """The ticked skills as they are now, refused if anything in them has to be settled first."""
-    context.saver.flush()
-    workspace = context.session.workspace
-
-    def prepare(progress: Progress) -> Export:
-        export = prepare_handover(workspace, progress)
-        for skill in export.report.skills:
-            if blocking := [finding for finding in skill.findings if blocks(finding)]:
-                raise StudioError(f"Settle this in {skill.package.name} first. {blocking[0].message}")
-        return export
-
-    return prepare
+def settled_export(workspace: Workspace, progress: Progress) -> Export:
+    """The ticked skills, refused if anything in them has to be settled first."""
+    export = prepare_handover(workspace, progress)
+    for skill in export.report.skills:
+        if blocking := [finding for finding in skill.findings if blocks(finding)]:
+            raise StudioError(f"Settle this in {skill.package.name} first. {blocking[0].message}")
+    return export

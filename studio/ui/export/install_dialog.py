@@ -5,13 +5,15 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QWidget
+from shiboken6 import isValid
 
 from studio.export.install import AGENT_FOLDERS, Install, plan_install, skills_folder, write_install
+from studio.progress import Progress
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.compare_dialog import compare
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.export.gate import cleared
+from studio.ui.export.gate import settled_export
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import STRETCH, row
@@ -41,14 +43,13 @@ class InstallDialog(Dialog):
         )
 
     def _plan(self, project: Path) -> None:
-        prepare, destination = cleared(self._context), skills_folder(project, self.place.currentText())
-        run_with_progress(
-            self,
-            "Comparing",
-            lambda progress: plan_install(prepare(progress), destination),
-            self._confirm,
-            self.show_problem,
-        )
+        session, place = self._context.session, self.place.currentText()
+
+        def plan(progress: Progress) -> Install:
+            return plan_install(settled_export(session.workspace, progress), skills_folder(project, place))
+
+        start = partial(run_with_progress, self, "Comparing", plan, self._confirm, self.show_problem)
+        self._context.saver.after_saving(lambda: isValid(self) and start())
 
     def _confirm(self, install: Install) -> None:
         owner, theme = self._owner, self._context.theme

@@ -1,7 +1,5 @@
 """The Share switch, and the settings that other programs need."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
 
 from studio.ui.dialogs.base import Dialog
@@ -11,9 +9,6 @@ from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.properties import named
 from studio.ui.widgets.text_boxes import code_box
 from studio.wording import first_few
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_REASONS = 6
 

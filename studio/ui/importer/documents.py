@@ -28,11 +28,11 @@ from studio.ui.dialogs.base import LargeDialog
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.importer.destination import skills_in, target_in
 from studio.ui.importer.draft_preview import DraftPreview
-from studio.ui.importer.live import Live
 from studio.ui.importer.questions import QuestionList
 from studio.ui.importer.review_dialog import ReviewDialog
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
+from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import column, frame, row
 from studio.wording import first_few, listed, shortened
@@ -126,7 +126,7 @@ class AddDialog(LargeDialog):
         names = listed([shortened(source.path.name, 45) for source in sources], 3)
         super().__init__(parent, f"Add {names} to {context.session.skill.name}", 1100, 700)
         self._before, self._added = context.session.skill, _adder(context, sources)
-        self.live = Live(self)
+        self.worker = Worker(self)
         self.questions, self.reader = (
             QuestionList(sources, top=top),
             DraftPreview(context.theme, "What the agent will read"),
@@ -149,7 +149,7 @@ class AddDialog(LargeDialog):
             after = added(reading)
             return {"": pages_of(after, sorted(changed_files(before, after)))}
 
-        def work() -> tuple[Pages, PagePosition | None]:
+        def work(_: Progress) -> tuple[Pages, PagePosition | None]:
             now = pages(other)
             try:
                 return now[""], first_difference(now, pages(other ^ {question.id})) if question else None
@@ -161,4 +161,5 @@ class AddDialog(LargeDialog):
             if spot and question:
                 self.reader.go_to(spot.path, spot.offset, self.questions.words_for(question))
 
-        self.live.refresh(work, lambda result: show(*result))
+        self.show_problem("")
+        self.worker.run_latest(work, lambda result: show(*result), self.show_problem)

@@ -30,8 +30,8 @@ from studio.ui.dialogs.base import LargeDialog
 from studio.ui.editor.form import DESCRIPTION_LABEL
 from studio.ui.importer.destination import Destination, skills_in, target_in
 from studio.ui.importer.draft_preview import DraftPreview
-from studio.ui.importer.live import Live
 from studio.ui.importer.questions import QuestionList
+from studio.ui.tasks import Work, Worker
 from studio.ui.widgets.controls import label, line_edit
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.lists import TickList
@@ -123,7 +123,7 @@ class ReviewDialog(LargeDialog):
         self._ticks: dict[str, bool] = {}
         """Of drafts, where the author has said."""
         self._wanted = ""
-        self.live = Live(self)
+        self.worker = Worker(self)
         self.questions = QuestionList(sources, first.plan.other, top)
         self.splits, self.drafts = TickList(_SPLITS), TickList(_DRAFTS, whole_row=False)
         self._split_box = frame(column(label(_SPLITS, "section"), self.splits, 4, spacing=4))
@@ -165,23 +165,27 @@ class ReviewDialog(LargeDialog):
         self._decisions = decisions = replace(self._decisions, **changes)  # type: ignore[arg-type]
         sources, target, before, preferred = self._sources, self._target, self._outcome, self.panel.draft_id
 
-        def work() -> tuple[ImportPreview, PagePosition | None]:
+        def work(_: object) -> tuple[ImportPreview, PagePosition | None]:
             after = preview_import(sources, decisions, target)
             return after, first_difference(after.pages, before.pages, preferred) if question else None
 
-        self.live.refresh(work, lambda result: self._show(*result, question))
+        self._refresh(work, question)
 
     def _seek(self, question: ImportQuestion) -> None:
         """Its passage is wherever the other reading would make a difference."""
         decisions, sources, target, preferred = self._decisions, self._sources, self._target, self.panel.draft_id
         flipped = replace(decisions, other=decisions.other ^ {question.id})
-        shown = None if self.live.busy else self._outcome
+        shown = None if self.worker.busy else self._outcome
 
-        def work() -> tuple[ImportPreview, PagePosition | None]:
+        def work(_: object) -> tuple[ImportPreview, PagePosition | None]:
             now = shown or preview_import(sources, decisions, target)
             return now, first_difference(now.pages, preview_import(sources, flipped, target).pages, preferred)
 
-        self.live.refresh(work, lambda result: self._show(*result, question))
+        self._refresh(work, question)
+
+    def _refresh(self, work: Work[tuple[ImportPreview, PagePosition | None]], question: ImportQuestion | None) -> None:
+        self.show_problem("")
+        self.worker.run_latest(work, lambda result: self._show(*result, question), self.show_problem)
 
     def _show(
         self, outcome: ImportPreview, spot: PagePosition | None = None, question: ImportQuestion | None = None
@@ -247,7 +251,7 @@ class ReviewDialog(LargeDialog):
     def _write(self) -> None:
         typed = dict(self.panel.typed)
         latest = partial(preview_import, self._sources, self._decisions, self._target)
-        shown = None if self.live.busy else self._outcome
+        shown = None if self.worker.busy else self._outcome
 
         def make() -> list[Skill]:
             return with_typed_fields(

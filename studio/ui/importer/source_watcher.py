@@ -1,6 +1,5 @@
 """Says when a file that a skill came from has changed."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
@@ -9,11 +8,13 @@ from PySide6.QtWidgets import QApplication
 from studio.skill.draft import Draft
 from studio.skill.model import Skill, SkillFile
 from studio.skill.source_record import ORIGIN_FILE
-from studio.ui.worker import Worker
+from studio.ui.notices import Notices
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker
 
 if TYPE_CHECKING:
     from studio.importer.source_changes import OutdatedSkill
-    from studio.ui.workbench import Workbench
+
 
 _TOPIC = "source"
 
@@ -21,9 +22,9 @@ _TOPIC = "source"
 class SourceWatcher(QObject):
     """Looks when a skill is opened, and when the author comes back from another program, such as Word."""
 
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        self._bench, self._session = bench, bench.context.session
+    def __init__(self, context: WorkspaceContext, notices: Notices) -> None:
+        super().__init__(notices)
+        self._context, self._session, self._notices = context, context.session, notices
         self._worker = Worker(self)  # A source may lie on a slow network drive.
         self._seen: dict[Draft, tuple[SkillFile | None, bool]] = {}
         self._open: Draft | None = None
@@ -45,31 +46,31 @@ class SourceWatcher(QObject):
             self._look()
 
     def _look(self) -> None:
-        self._worker.abandon()
+        self._worker.cancel()
         session, self._open = self._session, self._session.draft
         drafts = sorted(session.drafts, key=lambda draft: draft is not session.draft)
         wanted = (draft.skill for draft in drafts if draft is session.draft or draft.skill.choices.ticked)
         if skills := [skill for skill in wanted if ORIGIN_FILE in skill.files_by_path]:
-            self._worker.run(partial(_outdated, skills), self._tell)
+            self._worker.run(lambda _: _outdated(skills), self._tell)
         else:
             self._tell([])
 
     def _tell(self, changed: "list[OutdatedSkill]") -> None:
         first = next((each for each in changed if (each.origin.path, each.origin.digest) not in self._put_off), None)
         if not first:
-            self._bench.notices.post(_TOPIC)
+            self._notices.post(_TOPIC)
             return
 
         def review() -> None:
             from studio.ui.importer.update import review_update
 
-            review_update(self._bench, self._bench.context, first.origin)
+            review_update(self._notices, self._context, first.origin)
 
         def put_off() -> None:
             self._put_off.add((first.origin.path, first.origin.digest))
             self._tell(changed)
 
-        self._bench.notices.post(_TOPIC, first.message, {"See what changed…": review, "Not now": put_off})
+        self._notices.post(_TOPIC, first.message, {"See what changed…": review, "Not now": put_off})
 
 
 def _outdated(skills: list[Skill]) -> "list[OutdatedSkill]":

@@ -18,9 +18,9 @@ from studio.skill.paths import shown_name
 from studio.skill.source_record import ORIGIN_FILE, Origin
 from studio.ui.dialogs.base import LargeDialog
 from studio.ui.importer.cards import CardPager, either
-from studio.ui.importer.live import Live
 from studio.ui.importer.questions import QuestionList
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.diff_html import differences_html
@@ -95,7 +95,7 @@ class UpdateDialog(LargeDialog):
         self._session, self._origin, self._source, self._update = context.session, origin, source, first
         self._after: Skill | None = None
         self._taken = frozenset[tuple[str, Clash]]()
-        self.live = Live(self)
+        self.worker = Worker(self)
         self._clashes = column()
         notes = [frame(column(label(note.message, wrap=True), margins=10), "notice") for note in first.notes]
         new = new_questions(origin, source)
@@ -137,7 +137,7 @@ class UpdateDialog(LargeDialog):
         before, taken = self._before, self._taken
         prepare = partial(prepare_update, before, self._origin, self._source, self.questions.other)
 
-        def work() -> tuple[Update, Skill, list[str], list[str]]:
+        def work(_: object) -> tuple[Update, Skill, list[str], list[str]]:
             update = known or prepare()
             after = update.applied([number for number, clash in enumerate(update.clashes) if clash in taken])
             in_source = in_parts(update.differences, "The part that this skill came from reads the same as before.")
@@ -145,7 +145,8 @@ class UpdateDialog(LargeDialog):
 
         self._after = None
         self._apply.setEnabled(False)
-        self.live.refresh(work, lambda result: self._show(*result))
+        self.show_problem("")
+        self.worker.run_latest(work, lambda result: self._show(*result), self.show_problem)
 
     def _show(self, update: Update, after: Skill, in_source: list[str], in_skill: list[str]) -> None:
         other_clashes = update.clashes != self._update.clashes
@@ -177,7 +178,7 @@ class UpdateDialog(LargeDialog):
         def choose(theirs: bool) -> None:
             self.touch()
             self._taken = self._taken | {entry} if theirs else self._taken - {entry}
-            self._refresh(None if self.live.busy else self._update)
+            self._refresh(None if self.worker.busy else self._update)
 
         about = f"Yours: {texts[0]} The document’s: {texts[1]}"
         options = either(card, ("Keep mine", "Take the document’s"), about, entry in self._taken, choose)

@@ -9,9 +9,9 @@ from studio.skill.model import SKILL_FILE, SkillFile
 from studio.ui.preview.markdown_view import MarkdownView
 from studio.ui.preview.scroller import MARGIN
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.pictures import read_picture
 from studio.ui.widgets.text_boxes import open_web_link
-from studio.ui.worker import Worker
 
 
 class Preview(MarkdownView):
@@ -68,7 +68,7 @@ class Preview(MarkdownView):
         if file not in self._pictures:
             self._pictures[file] = None
             room = QSize(max(self.viewport().width() - 3 * MARGIN, 100), 1200)
-            self._loader.run(lambda: read_picture(file, room), arrived, lambda error: None)
+            self._loader.run(lambda _: read_picture(file, room), arrived, ignore)
         return self._pictures[file]
 
     def _follow(self, address: str) -> None:

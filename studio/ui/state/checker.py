@@ -1,7 +1,6 @@
 """Keeps findings and meters up to date: the open skill at once, and the others as time allows."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,10 +12,10 @@ from studio.checks.meters import Meter, meters
 from studio.documents.markdown.pieces import Outline, outline
 from studio.errors import StudioError
 from studio.package import Package
-from studio.progress import Cancelled, Progress
+from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.ui.state.session import Session
-from studio.ui.worker import Worker
+from studio.ui.tasks import Worker
 
 # A busy thread slows the painting of a key, so each waits for that to be over.
 _AFTER_A_KEY_MS, _OTHERS_AFTER_A_KEY_MS = 6, 250
@@ -47,12 +46,13 @@ class Checker(QObject):
         self.outline = Outline()
         self.agent_findings: tuple[Finding, ...] = ()
         self._agent: AgentPackages | None = None
-        self._first, self._others = Worker(self), Worker(self)
-        self._first_soon = QTimer(self, singleShot=True, interval=_AFTER_A_KEY_MS)
-        self._others_soon = QTimer(self, singleShot=True, interval=_OTHERS_AFTER_A_KEY_MS)
-        self._first_soon.timeout.connect(self._check_open_skill)
+        self.worker, self.timer = Worker(self), QTimer(self, singleShot=True, interval=_AFTER_A_KEY_MS)
+        """For the open skill, which never waits for the others."""
+        self._others, self._others_soon = Worker(self), QTimer(self, singleShot=True, interval=_OTHERS_AFTER_A_KEY_MS)
+        self._checking: Draft | None = None
+        self.timer.timeout.connect(self._check_open_skill)
         self._others_soon.timeout.connect(self._check_others)
-        self._wanted = self._stopped = False
+        self._wanted = False
         session.opened.connect(self._clear)
         for signal in (session.changed, session.opened, session.listed, session.settings_changed):
             signal.connect(self._schedule)
@@ -66,27 +66,18 @@ class Checker(QObject):
     def findings(self) -> tuple[Finding, ...]:
         return (*(self.report.findings if self.report else ()), *self.agent_findings)
 
-    @property
-    def up_to_date(self) -> bool:
-        """As to the open skill."""
-        return not (self._wanted or self._first.busy)
-
     def _clear(self) -> None:
         """Until the first check of a skill is in, what is known of the last one must not pass for its own."""
+        if self._checking is not self._session.draft:
+            self.worker.cancel()
         if not self.report:
             self.meters, self.outline = (), Outline()
             self.checked.emit()
 
-    def stop(self) -> None:
-        self._stopped = True
-        for timer, worker in ((self._first_soon, self._first), (self._others_soon, self._others)):
-            timer.stop()
-            worker.abandon()
-
     def _schedule(self) -> None:
         self._wanted, self._agent = True, None
-        if not self._first_soon.isActive():
-            self._first_soon.start()
+        if not self.timer.isActive():
+            self.timer.start()
         self._others_soon.start()
 
     def _agent_now(self) -> AgentPackages:
@@ -94,7 +85,7 @@ class Checker(QObject):
 
     def _check_open_skill(self) -> None:
         session = self._session
-        if self._first.busy:
+        if self.worker.busy:
             return
         self._wanted = False
         if not (draft := session.draft):
@@ -102,19 +93,14 @@ class Checker(QObject):
             self.checked.emit()
             return
 
-        progress = partial(self._go_on_while, lambda: session.draft is draft)
-        work = partial(_check, session.package_of(draft), self._agent_now(), session.markdown, progress)
-        self._first.run(work, partial(self._show, draft, session.path))
+        self._checking = draft
+        work = partial(_check, session.package_of(draft), self._agent_now(), session.markdown)
+        self.worker.run(work, partial(self._show, draft, session.path))
 
-    def _go_on_while(self, wanted: Callable[[], bool], doing: str, done: int, total: int) -> None:
-        if self._stopped or not wanted():
-            raise Cancelled
-
-    def _show(self, draft: Draft, path: str, checked: CheckResult | None) -> None:
+    def _show(self, draft: Draft, path: str, checked: CheckResult) -> None:
         if self._wanted:
-            self._first_soon.start()
-        if not checked:
-            return
+            self.timer.start()
+
         self.reports[draft] = checked.report
         if checked.agent_findings is not None:
             self.agent_findings = checked.agent_findings
@@ -133,10 +119,10 @@ class Checker(QObject):
             (d, package) for d, package in packages if d not in self.reports or self.reports[d].package is not package
         ]
         if stale:
-            self._others.run(partial(_check_some, stale, partial(self._go_on_while, lambda: True)), self._show_others)
+            self._others.run(partial(_check_some, stale), self._show_others)
         elif not self._agent:
-            self._agent = self._agent_now()
-            self._others.run(partial(check_agent, self._agent), partial(self._show_agent, self._agent))
+            agent = self._agent = self._agent_now()
+            self._others.run(lambda _: check_agent(agent), partial(self._show_agent, agent))
 
     def _show_others(self, reports: dict[Draft, SkillReport]) -> None:
         self.reports |= {draft: report for draft, report in reports.items() if report.package.skill is draft.skill}
@@ -150,11 +136,8 @@ class Checker(QObject):
         self._check_others()
 
 
-def _check(package: Package, agent: AgentPackages, markdown: str, progress: Progress) -> CheckResult | None:
-    try:
-        report = check_skill(package, progress=progress)
-    except Cancelled:
-        return None
+def _check(package: Package, agent: AgentPackages, markdown: str, progress: Progress) -> CheckResult:
+    report = check_skill(package, progress=progress)
     try:
         measured = meters(package, agent)
     except StudioError:  # A file cannot be read, which the report says.

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from studio.store.preferences import Preferences
-from studio.ui.async_loop import AsyncLoop
 from studio.ui.state.checker import Checker
 from studio.ui.state.current_model import CurrentModel
 from studio.ui.state.saver import Saver
@@ -19,6 +18,5 @@ class WorkspaceContext:
     saver: Saver
     checker: Checker
     model: CurrentModel
-    loop: AsyncLoop
     theme: Theme
     preferences: Preferences

@@ -1,14 +1,13 @@
 """Serves the ticked skills over MCP to programs on this computer, unsaved edits included."""
 
 from functools import partial
-from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.errors import StudioError
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.worker import Worker
+from studio.ui.tasks import Worker
 from studio.wording import counted
 
 if TYPE_CHECKING:
@@ -29,6 +28,8 @@ class McpShare(QObject):
         self.wanted = False
         self.running: tuple[Catalogue, HttpServer] | None = None
         self.problem = ""
+        self._server: HttpServer | None = None
+        """Touched only by the worker, so that a server that is still starting gets stopped too."""
         self._worker = Worker(self)
         self._soon = QTimer(self, singleShot=True, interval=_AFTER_TYPING_MS)
         self._soon.timeout.connect(self._look_again)
@@ -37,33 +38,35 @@ class McpShare(QObject):
         context.session.closing.connect(partial(self.switch, False))
 
     def switch(self, on: bool) -> None:
+        if on == self.wanted:
+            return
         self.wanted, self.problem = on, ""
-        if on and not self.running:
+        self.running = None
+        self._worker.cancel()
+        self._worker.run(self._stop, writes=True)
+        if on:
             self._worker.run(self._start, self._started, self._failed)
-        elif not on:
-            self._worker.finish()
-            self._stop()
         self.changed.emit()
 
-    def _start(self) -> "tuple[Catalogue, HttpServer]":
+    def _start(self, _: object) -> "tuple[Catalogue, HttpServer]":
         from studio.export.mcp.catalogue import Catalogue
         from studio.export.mcp.http_server import HttpServer
 
         catalogue = Catalogue(lambda: self._session.workspace.ticked)
         try:
-            return catalogue, HttpServer(catalogue)
+            self._server = HttpServer(catalogue)
         except StudioError:  # The usual port is taken, perhaps by another window.
-            return catalogue, HttpServer(catalogue, port=0)
+            self._server = HttpServer(catalogue, port=0)
+        return catalogue, self._server
 
     def _started(self, running: "tuple[Catalogue, HttpServer]") -> None:
-        self._stop()
         self.running = running
         self._look_again()
 
-    def _stop(self) -> None:
-        if self.running:
-            Thread(target=self.running[1].stop).start()
-            self.running = None
+    def _stop(self, _: object) -> None:
+        if self._server:
+            self._server.stop()
+            self._server = None
 
     def _failed(self, error: StudioError) -> None:
         self.wanted, self.problem = False, str(error)
@@ -74,8 +77,8 @@ class McpShare(QObject):
             self._soon.start()
 
     def _look_again(self) -> None:
-        if self.running and self.wanted:
-            self._worker.run(self.running[0].shelf, lambda _: self.changed.emit())
+        if running := self.running:
+            self._worker.run(lambda _: running[0].shelf(), lambda _: self.changed.emit())
 
     @property
     def summary(self) -> str:

@@ -1,5 +1,6 @@
 """Saves by itself soon after each edit, and takes in what other programs change."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,7 @@ from studio.skill.saving import (
 )
 from studio.skill.workspace import Workspace, open_workspace
 from studio.ui.state.session import Session
-from studio.ui.worker import Worker
+from studio.ui.tasks import Worker, ignore
 
 _SAVE_AFTER_MS = 600
 # Polled, because watching a folder fails on network drives, and on Windows stops it from being renamed.
@@ -79,25 +80,30 @@ class Saver(QObject):
         self._waiting |= self.problems.keys()
         self.save_now()
 
-    def flush(self) -> None:
-        """Returns when everything that can be saved has been."""
-        self.disk.finish()
+    def after_saving(self, then: Callable[[], object]) -> None:
+        """Calls `then` once every edit made so far has been saved, or has failed to be."""
+
+        def save(_: None) -> None:
+            self.save_all()
+            self.disk.run(ignore, lambda _: then())
+
+        self._session.finishing_input.emit()
+        self.disk.run(ignore, save)  # A skill that is being saved cannot be saved again until that has ended.
+
+    def save_before_closing(self) -> None:
+        """Holds up the window until everything that can be saved has been."""
+        self.disk.wait()
         self.save_all()
-        self.disk.finish()
+        self.disk.wait()
 
     def wait_for_renames(self) -> None:
         """Until then, a skill's files are not where it says they are."""
         if any(folder != draft.saved.folder for draft, folder in self._saving.items()):
-            self.disk.finish()
+            self.disk.wait()
 
     def forget(self, draft: Draft) -> None:
         self.problems.pop(draft, None)
         self.state_changed.emit()
-
-    def stop(self) -> None:
-        self._watch.stop()
-        self._soon.stop()
-        self._scanner.abandon()
 
     def _save(self, draft: Draft) -> None:
         self._waiting.discard(draft)
@@ -108,7 +114,7 @@ class Saver(QObject):
         base, sent, keep_base = draft.saved, draft.skill, draft.keep_saved and draft not in self.problems
         draft.keep_saved &= not draft.unsaved
         work = partial(save_with_history, base, sent, self._session.root, self._session.history, keep_base)
-        self.disk.run(work, partial(self._finished, draft, base, sent))
+        self.disk.run(lambda _: work(), partial(self._finished, draft, base, sent))
 
     def _finished(self, draft: Draft, base: Skill, sent: Skill, result: SaveResult | SaveFailure) -> None:
         del self._saving[draft]
@@ -131,33 +137,36 @@ class Saver(QObject):
             self.state_changed.emit()
 
     def settle(self, draft: Draft, conflict: ConflictError, keep_mine: bool) -> None:
-        """Both versions go into the history first."""
-        self.disk.finish()
-        history, mine = self._session.history, replace(still_readable(draft.skill), folder=draft.saved.folder)
+        """Ends a clash with another program. Both versions go into the history first."""
+        history, mine, folder = self._session.history, draft.skill, draft.saved.folder
 
-        def keep_both() -> None:
-            history.record(mine, VersionKind.NAMED, "Your version, at a clash")
+        def keep_both(_: object) -> None:
+            history.record(replace(still_readable(mine), folder=folder), VersionKind.NAMED, "Your version, at a clash")
             history.record(conflict.on_disk, VersionKind.NAMED, "The other program’s version")
 
-        def go_on(_: None) -> None:
+        def go_on(_: object) -> None:
             self.problems.pop(draft, None)
             draft.settle(conflict.on_disk, conflict.paths, keep_mine)
             self._session.announce(draft)
             self.state_changed.emit()
+            self.save_all()
 
-        self.disk.run(keep_both, go_on, lambda error: go_on(None))
-        self.flush()
+        self.disk.run(keep_both, go_on, go_on)
 
-    def record(self, draft: Draft, kind: VersionKind, label: str) -> None:
-        """Add the skill as it is now to its history."""
-        self.flush()
-        skill = replace(draft.skill, folder=draft.saved.folder)
+    def record(self, draft: Draft, kind: VersionKind, label: str, then: Callable[[], object] = lambda: None) -> None:
+        """Saves the skill, and adds it to its history."""
 
-        def work() -> None:
-            with history_may_fail():
-                self._session.history.record(skill, kind, label)
+        def record() -> None:
+            skill = replace(draft.skill, folder=draft.saved.folder)
 
-        self.disk.run(work, lambda _: self.saved.emit(draft))
+            def work(_: object) -> None:
+                with history_may_fail():
+                    self._session.history.record(skill, kind, label)
+
+            self.disk.run(work, lambda _: self.saved.emit(draft))
+            then()
+
+        self.after_saving(record)
 
     def rescan(self) -> None:
         """Look for skills that other programs have added, changed or removed."""
@@ -167,7 +176,7 @@ class Saver(QObject):
             self._scanner.run(
                 partial(open_workspace, self._session.root),
                 lambda found: self._take_in(found, known, self._session.settings is settings),
-                lambda error: None,  # The open skill's own save says what is wrong.
+                ignore,  # The open skill's own save says what is wrong.
             )
 
     def _take_in(self, found: Workspace, known: dict[Draft, Skill], same_settings: bool) -> None:

@@ -45,7 +45,7 @@ def click_entry(app, name, text, x=60):
     point.setX(x)
     QTest.mouseClick(box.viewport(), Qt.MouseButton.LeftButton, pos=point)
     app.clicks += 1
-    app.wait(lambda: not app.front.live.busy)
+    app.wait(lambda: not app.front.worker.busy)
 
 
 def shows(app, text):

@@ -163,7 +163,7 @@ def test_importing_a_document_again_offers_only_its_new_chapter(launch, source, 
     app = launch()
     app.drop(source)
     app.click("Accept it")
-    app.wait(lambda: not app.front.live.busy)
+    app.wait(lambda: not app.front.worker.busy)
     app.click("Create 2 skills")
     app.wait(lambda: app.window.open_bench)
     write(3)
