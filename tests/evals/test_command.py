@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.commands import command
 from tests.support.evals import always, by_shared_words, write_office, write_tests
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, load, run
 
 
 @pytest.fixture
@@ -30,6 +30,16 @@ def test_a_failure_is_explained_and_exits_with_1(test, tmp_path):
     ran = test(tmp_path)
     assert "fail: Is there carry-over?\n    Should use leave. Chose: no skill 3 of 3" in ran.out
     assert ran.status == 1
+
+
+def test_a_refused_script_names_the_option_that_allows_it(test, server, tmp_path):
+    write_office(tmp_path, cases=[{"prompt": "Hi", "assertions": ['The agent ran the script "share.js"']}])
+    server.replies[:] = [load("leave"), run("leave", "scripts/share.js"), "Done."]
+    ran = test(tmp_path, "--json", "--answers")
+    assert "scripts were not allowed in this run. Add --allow-scripts." in ran.err
+    assert [(answer["way"], answer["outcome"]) for answer in json.loads(ran.out)["answers"]] == [
+        ("with-skills", "not-measured")
+    ]
 
 
 def test_a_dead_endpoint_is_not_measured_and_exits_with_2(capsys, tmp_path):
