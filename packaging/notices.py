@@ -43,6 +43,7 @@ def notices_for(sources: Iterable[str]) -> str:
         _python(of_python),
         *(_package(name, by_name[name]) for name in sorted(by_name)),
         *_system_libraries(of_system),
+        ("Unicode CLDR names of months and days", _read(_HERE.parent / "resources" / "calendar" / "LICENSE.txt")),
     ]
     contents = "".join(f"  {title}\n" for title, _ in sections)
     opening = f"Skill Studio {__version__} includes the software below, each under its own licence.\n\n{contents}"

@@ -89,23 +89,23 @@ def _content(name: str, data: bytes, asker: QuestionCollector, progress: Progres
 
         return read_word(data, asker, progress)
     if program == "Excel":
-        from studio.documents.xlsx.reader import read_workbook
+        from studio.documents.xlsx import reader as xlsx
 
-        return read_workbook(data, asker, progress)
+        return xlsx.convert(data, asker, progress)
     if program == "PowerPoint":
         from studio.documents.pptx.reader import read_slides
 
         return read_slides(data, asker, progress)
     if kind == "pdf":
-        from studio.documents.pdf.reader import read_pdf
+        from studio.documents.pdf import reader as pdf
 
-        return read_pdf(data, asker, progress)
+        return pdf.convert(data, asker, progress)
     if (text := decode(data)) is None:
         raise ValueError("Not text")
     if kind in ("csv", "tsv"):
-        from studio.documents.csv.reader import read_delimited
+        from studio.documents.csv import reader as csv
 
-        return read_delimited(PurePath(name).stem, text, asker, progress)
+        return csv.convert(PurePath(name).stem, text, asker, progress)
     if kind in ("html", "htm"):
         from studio.documents.html.reader import read_html
 

@@ -55,6 +55,6 @@ def _of_pdf(data: bytes) -> str | None:
         return RIGHTS_MANAGEMENT
     if b"/Encrypt" not in data:
         return None
-    from studio.documents.pdf.inspection import lock_of
+    from studio.documents.pdf.document import lock_of
 
     return {"password": PASSWORD, "other": OTHER_LOCK}.get(lock_of(data))

@@ -47,7 +47,7 @@ def effort(data: bytes) -> int:
     """Roughly how long it takes to go through, as the bytes of plain text that take as long."""
     with suppress(Exception):  # The parsers raise all sorts on a damaged file.
         if containers.is_pdf(data):
-            from studio.documents.pdf.inspection import page_count
+            from studio.documents.pdf.document import page_count
 
             return _EFFORT_OF_A_PAGE * page_count(data)
         if containers.is_zip(data):
@@ -93,9 +93,9 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
     if containers.is_zip(data):
         return _in_zip(OfficeParts(data, allowance))
     if containers.is_pdf(data):
-        from studio.documents.pdf.inspection import in_pdf
+        from studio.documents.pdf import reader as pdf
 
-        return in_pdf(data, allowance)
+        return pdf.inspect(data, allowance)
     if containers.is_compound(data):
         return [UnreadPart(_OLD_FORMAT)]
     if _is_other_archive(data):
@@ -107,12 +107,14 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
 def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
     if main := next(filter(None, map(_MAIN_PART.fullmatch, parts.names)), None):
         from studio.documents.office.inspection import in_presentation, in_word_file
-        from studio.documents.xlsx.inspection import in_workbook
+        from studio.documents.xlsx import reader as xlsx
 
         if main[1] == "word/document":
             yield from in_word_file(parts)
+        elif main[1] == "xl/workbook":
+            yield from xlsx.inspect(parts)
         else:
-            yield from (in_workbook if main[1] == "xl/workbook" else in_presentation)(parts, main[0])
+            yield from in_presentation(parts, main[0])
         # Word keeps an imported page as a chunk, and every chart brings the whole workbook that it was drawn from.
         inner = [name for name in parts.names if "/embeddings/" in name or "afchunk" in name.lower()]
     elif "[Content_Types].xml" in parts.names or "content.xml" in parts.names:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from studio.checks.privacy.matches import PrivateMatch, SearchableText
-from studio.checks.privacy.tables import LONGEST_ROW, cells_of, delimiter_of, lines_from
+from studio.checks.privacy.tables import LONGEST_ROW, cells_of, lines_from
+from studio.documents.csv.delimiters import delimiter_of
 from studio.wording import counted
 
 RULE = "pay-table"

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 from studio.checks.privacy.matches import PrivateMatch, SearchableText
-from studio.checks.privacy.tables import LONGEST_ROW, cells_of, delimiter_of, lines_from
+from studio.checks.privacy.tables import LONGEST_ROW, cells_of, lines_from
+from studio.documents.csv.delimiters import delimiter_of
 
 RULE = "secret"
 

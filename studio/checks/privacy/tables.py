@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import zip_longest
 
+from studio.documents.csv.delimiters import delimiter_of
+
 LONGEST_ROW = 4000
 _HEADING_ROWS = 5
 _ROW_TAG = re.compile(r"<tr\b", re.IGNORECASE)
@@ -28,12 +30,6 @@ def without_tags(text: str) -> str | None:
         return mark.ljust(len(markup[0]))
 
     return " " * first.start() + _MARKUP.sub(plain, text[first.start() :])
-
-
-def delimiter_of(line: str) -> str | None:
-    if "\t" in line:
-        return "\t"
-    return max((mark for mark in "|;," if mark in line), key=line.count, default=None)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

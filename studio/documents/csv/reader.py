@@ -5,7 +5,7 @@ import io
 import re
 from functools import partial
 
-from studio.documents.csv.table import delimiter_of
+from studio.documents.csv.delimiters import delimiter_of
 from studio.documents.model.blocks import Content, Either, Reading, Sheet
 from studio.documents.model.grids import cell_text
 from studio.documents.model.merged_cells import check_size
@@ -24,10 +24,11 @@ _LIST_OF_NUMBERS = re.compile(r"\d+(?:,\d{1,2}){2,}")
 _COULD_BE_THOUSANDS = re.compile(_AMOUNT.format(r"[1-9]\d{0,2}[.,]\d{3}"))
 
 
-def read_delimited(name: str, text: str, asker: QuestionCollector, progress: Progress) -> Content:
+def convert(name: str, text: str, asker: QuestionCollector, progress: Progress) -> Content:
+    """The text as one sheet. A CSV file hides nothing, so the privacy review reads it as plain text."""
     declared = _DECLARED.match(text)
     text = text[declared.end() :] if declared else text
-    delimiter = declared[1] if declared else ";" if _is_one_column(text) else delimiter_of(text)
+    delimiter = declared[1] if declared else ";" if _is_one_column(text) else delimiter_of(f"{text}\n") or ","
     lines, read = list(io.StringIO(text)), partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
     reader = read(lines)
     rows: Rows = {}
@@ -52,7 +53,7 @@ def read_delimited(name: str, text: str, asker: QuestionCollector, progress: Pro
 
 
 def _is_one_column(text: str) -> bool:
-    """Of numbers with decimal commas."""
+    """Whether the text is one column of numbers with decimal commas, which would pass for two."""
     header, *lines = text[:10_000].split("\n")
     return "," not in header and all(_COMMA_NUMBER.fullmatch(line) for line in lines[:-1] if line) and any(lines[:-1])
 

@@ -2,10 +2,11 @@
 
 import csv
 import io
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, pairwise
+
+from studio.documents.csv.delimiters import delimiter_of
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class CsvTable:
     """Where each row's text ends."""
 
     def with_cell(self, row: int, column: int, value: str) -> "CsvTable":
-        """The row after the last is a new one."""
+        """The table with one cell changed. The row after the last is a new one."""
         cells = list(self.rows[row]) if row < len(self.rows) else [""] * len(self.rows[0] if self.rows else [])
         cells += [""] * (column + 1 - len(cells))
         cells[column] = value
@@ -53,23 +54,12 @@ class CsvTable:
 
 
 def read_csv_table(text: str) -> CsvTable | None:
-    """None if the text cannot be read as rows."""
+    """A CSV file's text as a table. None if it cannot be read as rows."""
     lines = list(io.StringIO(text, newline="\n"))
     ends = list(accumulate(map(len, lines)))
     try:
-        reader = csv.reader(lines, delimiter=(delimiter := delimiter_of(text)))
+        reader = csv.reader(lines, delimiter=(delimiter := delimiter_of(text) or ","))
         rows = [(cells, ends[reader.line_num - 1]) for cells in reader]
     except csv.Error:
         return None
     return CsvTable(text, delimiter, [cells for cells, _ in rows], [end for _, end in rows])
-
-
-def delimiter_of(text: str) -> str:
-    """The one by which most rows agree on a width. `csv.Sniffer` is misled by titles and by decimal commas."""
-
-    def regularity(delimiter: str) -> tuple[int, bool]:
-        sample = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
-        widths = Counter(len(row) for row in islice(sample, 200) if len(row) > 1)
-        return max(widths.values(), default=0), delimiter in "\t;" and bool(widths)
-
-    return max(",\t;|", key=regularity)

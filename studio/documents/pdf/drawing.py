@@ -21,7 +21,7 @@ _NOT_COVERS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNO
 
 
 def _unchecked(function: Any, result: Any = None) -> Any:
-    """A page has thousands of objects, and checking the arguments takes ctypes longer than PDFium takes to answer."""
+    """A PDFium function without the checks of its arguments, which take ctypes longer than the call itself."""
     copy = ctypes.cast(function, type(function))
     copy.restype = result or function.restype
     return copy
@@ -38,9 +38,9 @@ class DrawnText(NamedTuple):
     raw: Any
     box: Box
     matrix: Any
-    """Of the form that it is drawn in, if any."""
+    """The matrix of the form that it is drawn in, if any."""
     colour: Colour | None
-    """None without ink."""
+    """None for text that is drawn without ink."""
     covers_below: int
 
 
@@ -100,21 +100,21 @@ def box_round(boxes: Sequence[Box]) -> Box:
 
 
 def characters_of(text_page: Any, texts: list[DrawnText]) -> list[int]:
-    """Their positions in the page's text."""
+    """The positions, in the page's text, of the characters that `texts` draw."""
     addresses = {ctypes.addressof(text.raw.contents) for text in texts}
     owners = map(partial(_owner_of_character, text_page.raw), range(text_page.count_chars()))
     return [at for at, owner in enumerate(owners) if owner in addresses]
 
 
 def type_size(text: DrawnText) -> float:
-    """In points, as it appears on the page."""
+    """The size of a text's type in points, as it appears on the page."""
     pdfium.FPDFTextObj_GetFontSize(text.raw, size := ctypes.c_float())
     matrix = _placing(text.raw, text.matrix)
     return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 
 def _is_solid(path: Any) -> bool:
-    """Filled, or a line as broad as a marker pen's."""
+    """Whether a path is filled, or is a line as broad as a marker pen's."""
     fill, stroke, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
     pdfium.FPDFPath_GetDrawMode(path, fill, stroke)
     return bool(fill.value or (pdfium.FPDFPageObj_GetStrokeWidth(path, width) and width.value >= THINNEST_COVER))

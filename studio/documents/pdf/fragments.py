@@ -59,7 +59,7 @@ class PageText:
         yield from self._closed(line)
 
     def _words(self) -> Iterator[tuple[int, int, bool]]:
-        """Each with whether a new text object draws it. PDFium makes one word of neighbouring cells that touch."""
+        """Each word's span, and whether a new text object draws it. PDFium makes one word of cells that touch."""
         current = None
         for word in _WORD.finditer(self._text):
             last = self._object(word.end() - 1)
@@ -73,7 +73,7 @@ class PageText:
                 current = drawn_by
 
     def _types_spaces(self, words: list[tuple[int, int, bool]]) -> bool:
-        """TeX and some other programs write no spaces, and only move along."""
+        """Whether the page has spaces written in it. TeX and some other programs only move along."""
         sample = list(pairwise(words))[:: len(words) // 100 + 1]
         gaps = [(end, start) for (_, end, _), (start, _, _) in sample if self._text[end:start] == " "]
         return sum(self._is_typed(*gap) for gap in gaps) > len(gaps) / 20

@@ -34,7 +34,7 @@ _MARGIN = 4
 
 
 class PageImage:
-    """Takes in all of `boxes`, as far as they lie on the page."""
+    """A picture of the part of a page that takes in all of `boxes`."""
 
     def __init__(self, page: Any, boxes: Sequence[Box]) -> None:
         scale = min(2, _MOST_PIXELS / max(*page.get_size(), 1))
@@ -67,7 +67,7 @@ class PageImage:
 _PAPER = (255, 255, 255)
 _LONGEST_IN_A_LOGO = 10
 _MOST_COVERS = 200
-"""With more than this, drawing the page is quicker than comparing each with each text."""
+"""With more covers than this, drawing the page is quicker than comparing each with each text."""
 
 
 class Visibility(NamedTuple):
@@ -97,7 +97,7 @@ def visibility_of(page: Any, text_page: Any, drawing: Drawing) -> Visibility:
 
 
 def _tiny(drawing: Drawing) -> list[DrawnText]:
-    """A full stop is as small, so the size of the type decides."""
+    """The texts too small to read. A full stop is as small, so the size of the type decides."""
     thin = 1.5 * SMALLEST_TYPE
     small = (text for text in drawing.texts if (box := text.box)[3] - box[1] < thin or box[2] - box[0] < thin)
     return [text for text in small if type_size(text) < SMALLEST_TYPE]
@@ -129,7 +129,7 @@ def _touch(one: Box, other: Box) -> bool:
 
 
 def _overlap(text: Box, cover: Box) -> bool:
-    """Merely touching the top or the foot of a line hides nothing."""
+    """Whether a cover could hide a text. Merely touching the top or the foot of a line hides nothing."""
     shared = min(text[3], cover[3]) - max(text[1], cover[1])
     return cover[0] < text[2] and text[0] < cover[2] and shared > min((text[3] - text[1]) / 2, THINNEST_COVER)
 
@@ -139,7 +139,7 @@ def _is_alike(one: Colour, other: Colour) -> bool:
 
 
 def _unmarked(page: Any, text_page: Any, suspects: list[DrawnText], is_scan: bool) -> set[int]:
-    """On a scan the marks are those of the picture, and a word is unseen where that is one flat colour."""
+    """The positions of the suspects' characters that leave no mark or, on a scan, lie on one flat colour."""
     from PIL import ImageChops, ImageFilter
 
     view = PageImage(page, [text.box for text in suspects])
@@ -166,7 +166,7 @@ def _letter(text_page: Any, at: int) -> str:
 
 
 def _words_of(text_page: Any, texts: list[DrawnText], is_unseen: Callable[[int], bool]) -> set[int]:
-    """The positions of their unseen characters, where these amount to something."""
+    """The positions of the unseen characters of `texts`, where these amount to something."""
     letter = partial(_letter, text_page)
     hidden = {at for at in characters_of(text_page, texts) if not letter(at).isspace() and is_unseen(at)}
     letters = (at for at in range(min(hidden, default=0), max(hidden, default=-1) + 1) if not letter(at).isspace())

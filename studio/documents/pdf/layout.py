@@ -42,7 +42,7 @@ class Fragment:
     bold: bool
     angle: float
     origin: Point
-    """Of its first character, on the page."""
+    """Where its first character lies on the page."""
     tag: int | None
     """The number of the tagged cell that it lies in."""
 
@@ -52,7 +52,7 @@ class Fragment:
 
     @property
     def is_marker(self) -> bool:
-        """The bullet or number of an item in a list."""
+        """Whether it is the bullet or number of an item in a list."""
         return bool(STARTS_AN_ITEM.fullmatch(f"{self.text} "))
 
 
@@ -90,7 +90,7 @@ class TextLine:
 
     @property
     def wide_gaps(self) -> int:
-        """Not counting the one after a bullet."""
+        """The number of wide gaps, not counting the one after a bullet."""
         return sum(fragment.gap is Gap.WIDE for fragment in self.fragments[1 + self.fragments[0].is_marker :])
 
 
@@ -111,18 +111,18 @@ def lines_of(fragments: Iterable[Fragment]) -> Iterator[TextLine]:
 
 Cell = list[Fragment]
 Rows = list[list[Cell]]
-"""Of one length. A merged cell is the same object in each place that it covers."""
+"""A table's rows, all of one length. A merged cell is the same object in each place that it covers."""
 
 
 @dataclass(frozen=True, eq=False)
 class PlacedTable:
     rows: Rows
     is_certain: bool
-    """Ruling lines or tags say where each cell is."""
+    """Whether ruling lines or tags say where each cell is."""
 
 
 def is_page_layout(rows: Sequence[Sequence[Cell]]) -> bool:
-    """A border round the page, or a web page that is laid out in a table: a cell holds long text, or headings."""
+    """Whether a table is only a page's border or a web page's layout: a cell holds long text, or headings."""
 
     def is_passage(lines: list[TextLine]) -> bool:
         sizes = [line.size for line in lines]

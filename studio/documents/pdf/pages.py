@@ -9,10 +9,9 @@ from typing import Any
 
 from pypdfium2 import PdfMatrix  # type: ignore[import-untyped]
 
-from studio.documents.pdf.drawing import Drawing
+from studio.documents.pdf.document import Annotation, OpenPage
 from studio.documents.pdf.fragments import PageText
-from studio.documents.pdf.hidden import Visibility, visibility_of
-from studio.documents.pdf.inspection import annotations
+from studio.documents.pdf.hidden import Visibility
 from studio.documents.pdf.layout import Fragment, PlacedTable, TextLine, lines_of
 from studio.documents.pdf.tables.ruled import frames_on, ruled_table
 from studio.documents.pdf.tables.tagged import Tags
@@ -23,10 +22,9 @@ from studio.documents.pdf.tables.unruled import unruled_tables
 class Page:
     fragments: list[Fragment]
     tables: dict[Fragment, PlacedTable]
-    """Those that ruling lines or tags mark, by each of their fragments."""
-    sight: Visibility
-    comments: list[str]
-    fields: list[str]
+    """The tables that ruling lines or tags mark, by each of their fragments."""
+    visibility: Visibility
+    annotations: list[Annotation]
 
     @property
     def lines(self) -> list[TextLine]:
@@ -47,16 +45,12 @@ class Page:
                 yield table
 
 
-def read_page(page: Any) -> Page:
-    text_page, drawing, tags = page.get_textpage(), Drawing(page), Tags(page)
-    sight = visibility_of(page, text_page, drawing)
-    fragments = list(PageText(text_page, sight.unseen, drawing, tags.cells).fragments())
-    text_page.close()
-    tables = _ruled_tables(page, fragments)
+def read_page(source: OpenPage) -> Page:
+    tags = Tags(source.page)
+    fragments = list(PageText(source.text_page, source.visibility.unseen, source.drawing, tags.cells).fragments())
+    tables = _ruled_tables(source.page, fragments)
     tables |= _by_fragment(tags.tables([fragment for fragment in fragments if fragment not in tables]))
-    notes = list(annotations(page))
-    comments, fields = ([text for kind, text in notes if kind == wanted] for wanted in ("comment", "field"))
-    return Page(fragments, tables, sight, comments, fields)
+    return Page(fragments, tables, source.visibility, source.annotations)
 
 
 def _ruled_tables(page: Any, fragments: list[Fragment]) -> dict[Fragment, PlacedTable]:

@@ -41,7 +41,7 @@ def _grouped(lines: list[TextLine]) -> Iterator[list[TextLine]]:
 
 
 def _running_text(lines: list[TextLine], asker: QuestionCollector) -> Iterator[Span]:
-    """A line that ran to the edge was wrapped, and is joined to the next. Any other keeps its break."""
+    """A paragraph's spans. A line that ran to the edge is joined to the next, and any other keeps its break."""
     edge, when = max(line.right for line in lines), _left_out(lines, asker)
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         yield from (_span(piece, when, line.bold) for piece in (_with_bars(line) if line.wide_gaps else line.pieces))
@@ -51,7 +51,7 @@ def _running_text(lines: list[TextLine], asker: QuestionCollector) -> Iterator[S
 
 
 def _cell_text(cell: Cell, asker: QuestionCollector) -> Iterator[Span]:
-    """Figures one above the other keep their break, or 25 and 300 would read as one."""
+    """A cell's spans. Figures one above the other keep their break, or 25 and 300 would read as one."""
     lines = list(lines_of(cell))
     widest, when = max((line.right - line.left for line in lines), default=0), _left_out(lines, asker)
     for line, following in zip(lines, [*lines[1:], None], strict=False):
@@ -63,7 +63,7 @@ def _cell_text(cell: Cell, asker: QuestionCollector) -> Iterator[Span]:
 
 
 def _first_word(line: TextLine) -> float:
-    """About how much room it would have needed on the line above."""
+    """About how much room a line's first word would have needed on the line above."""
     return (len(line.text.partition(" ")[0]) + 2) * 0.6 * line.size
 
 

@@ -1,21 +1,21 @@
-"""PDFs, which hold only placed lines: paragraphs, headings and page headers are worked out from those."""
+"""PDFs: `convert` works out paragraphs, headings and tables from placed lines, and `inspect` gives every word."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pypdfium2 import PdfDocument  # type: ignore[import-untyped]
-
 from studio.documents.model.blocks import Block, Content, Paragraph, Span
+from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.questions import QuestionCollector
-from studio.documents.pdf.inspection import PDFIUM_LOCK
+from studio.documents.office.containers import ReadLimit
+from studio.documents.pdf.document import opened, pages_of
 from studio.documents.pdf.layout import PlacedTable, TextLine
 from studio.documents.pdf.pages import Page, read_page
 from studio.documents.pdf.paragraphs import paragraphs, table_of
 from studio.documents.pdf.tables.page_breaks import join_tables
 from studio.documents.zips import RefusedError
 from studio.progress import Progress
-from studio.wording import listed
+from studio.wording import counted, listed
 
 MOST_PAGES = 5_000
 
@@ -23,7 +23,32 @@ _LONGEST_STAMP = 100
 _PAGE_NUMBER = re.compile(r"\W*(?:page|seite|pagina|página|p\.)?\s*\d+(?:\s*(?:of|/|von|sur|de)\s*\d+)?\W*", re.I)
 
 
-def read_pdf(data: bytes, asker: QuestionCollector, progress: Progress) -> Content:
+def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]:
+    """Every word of a PDF, what is out of sight in it, and the files attached to it."""
+    found: list[Found | EmbeddedFile] = []  # Gathered first, since an attached PDF cannot be opened while this one is.
+    hiding, notes = [], Counter[str]()
+    with opened(data) as document:
+        for number, page in enumerate(pages_of(document), 1):
+            text = page.text_page.get_text_range().replace("\r\n", "\n")
+            allowance.spend(len(text))
+            found.append(Passage(f"page {number}", "\n".join([text, *(note.text for note in page.annotations)])))
+            hiding += [str(number)] if page.visibility.unseen else []
+            notes.update(note.kind for note in page.annotations)
+        for attached in map(document.get_attachment, range(document.count_attachments())):
+            found.append(EmbeddedFile(attached.get_name(), content := bytes(attached.get_data())))
+            allowance.spend(len(content))
+    yield from found
+    if hiding:
+        pages = "pages" if len(hiding) > 1 else "page"
+        yield HiddenContent(HiddenKind.TEXT, f"invisible, tiny or covered text on {pages} {listed(hiding)}")
+    if notes["hidden field"]:
+        yield HiddenContent(HiddenKind.TEXT, counted(notes["hidden field"], "hidden form field"))
+    if notes["comment"]:
+        yield HiddenContent(HiddenKind.COMMENTS, counted(notes["comment"], "comment"))
+
+
+def convert(data: bytes, asker: QuestionCollector, progress: Progress) -> Content:
+    """A PDF's text and tables."""
     pages = _pages(data, progress)
     if all(_is_scan(page) or not page.fragments for page in pages):
         raise RefusedError(
@@ -33,9 +58,9 @@ def read_pdf(data: bytes, asker: QuestionCollector, progress: Progress) -> Conte
     asker.note("layout", "A PDF records only where its words lie. Check its tables and columns in the result.")
     if scans := [str(number) for number, page in enumerate(pages, 1) if _is_scan(page)]:
         asker.note("scan", f"These pages are pictures, so what they show was not read: {listed(scans, 12)}.")
-    elif any(page.sight.pictured for page in pages):
+    elif any(page.visibility.pictured for page in pages):
         asker.note("picture", "Pictures were left out.")
-    if any(page.sight.is_recognised for page in pages):
+    if any(page.visibility.is_recognised for page in pages):
         asker.note("scan", "The text was recognised from a scan. Check its figures against the original.")
     margins = [
         Paragraph((Span(text, asker.kept("page-header", "A page header or footer was kept, at the top")),))
@@ -45,21 +70,20 @@ def read_pdf(data: bytes, asker: QuestionCollector, progress: Progress) -> Conte
 
 
 def _is_scan(page: Page) -> bool:
-    """A scanner may stamp a page number, a date or its own name on the picture."""
-    if page.sight.pictured > 0.5 and not page.sight.is_recognised:
+    """Whether a page is only a picture. A scanner may stamp a page number, a date or its own name on the picture."""
+    if page.visibility.pictured > 0.5 and not page.visibility.is_recognised:
         return len(page.lines) <= 2 and sum(len(line.text) for line in page.lines) < _LONGEST_STAMP
-    return bool(page.sight.pictured) and all(_PAGE_NUMBER.fullmatch(line.text) for line in page.lines)
+    return bool(page.visibility.pictured) and all(_PAGE_NUMBER.fullmatch(line.text) for line in page.lines)
 
 
 def _pages(data: bytes, progress: Progress) -> list[Page]:
     pages = []
-    with PDFIUM_LOCK, PdfDocument(data) as document:
+    with opened(data) as document:
         if len(document) > MOST_PAGES:
             raise RefusedError(f"has more than {MOST_PAGES:,} pages, which is the limit. Split it into smaller files")
-        for number, page in enumerate(document):
+        for number, page in enumerate(pages_of(document)):
             progress("Reading pages", number, len(document))
             pages.append(read_page(page))
-            page.close()
     return pages
 
 
@@ -71,7 +95,7 @@ def _take_margins(pages: list[Page]) -> list[str]:
         return "" if is_number else re.sub(rf"(?i)\bpage {page}(?: of \d+)?\b", "", line.text), round(line.baseline)
 
     def is_apart(line: TextLine, lines: list[TextLine]) -> bool:
-        """A row of a table that each page begins with has the next row close by."""
+        """Whether a line stands clear of the rest, as the repeated first row of a table does not."""
         return all(
             not 0.5 < abs(other.baseline - line.baseline) < (3 if line.wide_gaps and other.wide_gaps else 2) * line.size
             for other in lines
@@ -102,14 +126,17 @@ def _blocks(pages: list[Page], asker: QuestionCollector, progress: Progress) -> 
                 yield table_of(passage.rows, asker)
             else:
                 yield from paragraphs(passage, heading_sizes, asker)
-        for comment in page.comments:
-            yield Paragraph((Span(comment, asker.left_out("comment", f"A comment on page {number} was left out")),))
-        for field in page.fields:
-            yield Paragraph((Span(field, asker.kept("form-field", f"A form field on page {number} was kept")),))
+        for kind, ask, question, subject in (
+            ("comment", asker.left_out, "comment", f"A comment on page {number} was left out"),
+            ("field", asker.kept, "form-field", f"A form field on page {number} was kept"),
+            ("hidden field", asker.left_out, "hidden-text", f"A hidden form field on page {number} was left out"),
+        ):
+            notes = (note.text for note in page.annotations if note.kind == kind)
+            yield from (Paragraph((Span(text, ask(question, subject)),)) for text in notes)
 
 
 def _heading_sizes(pages: list[Page]) -> list[float]:
-    """The largest first."""
+    """The type sizes that stand out from the running text, the largest first."""
     sizes: Counter[float] = Counter()
     for fragment in (fragment for page in pages for fragment in page.fragments):
         sizes[fragment.size] += len(fragment.text)

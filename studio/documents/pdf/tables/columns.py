@@ -9,7 +9,7 @@ from studio.documents.pdf.layout import Cell, Rows, left_of, right_of
 
 
 def in_columns(rows: Sequence[Sequence[Cell]]) -> Rows:
-    """Each row lists only its cells that have text. One that reaches over several columns is in each."""
+    """Puts in columns the cells of rows that list no empty ones. A cell that reaches over several is in each."""
     marks = _marks([cell for row in rows for cell in row])
     strips = [[_strips_under(cell, marks) for cell in row] for row in rows]
     starts = _column_starts(rows, strips)
@@ -36,7 +36,8 @@ def _strips_under(cell: Cell, marks: list[float]) -> tuple[int, int]:
 
 
 def _column_starts(rows: Sequence[Sequence[Cell]], strips: list[list[tuple[int, int]]]) -> list[int]:
-    """Strips are one column until a row has two cells in it, since values may stand clear of their heading."""
+    """The first strip of each column. Strips are one column until a row has two cells in it."""
+    # Values may stand clear of their heading, and so in a strip of their own.
     # Values beyond the last heading are set to the right. Figures are then taken to be under the heading to their left.
     are_set_right = max(last for row in strips for _, last in row) > strips[0][-1][1]
     header_rows = 2 if len(rows) > 2 and not any(map(is_figure, rows[1])) and len(rows[1]) < len(rows[2]) else 1

@@ -15,7 +15,7 @@ _MOST_PAGES_NAMED = 60
 
 
 def join_tables(pages: Sequence[list[Passage]], asker: QuestionCollector) -> None:
-    """Otherwise the first figures on each page would become the headings of those below them."""
+    """Joins tables across pages, in place. Otherwise the first figures on each page would become headings."""
     unsure = {number for number, passages in enumerate(pages, 1) if any(map(_is_unsure, passages))}
     table: PlacedTable | None = None
     for number, passages in enumerate(pages, 1):
@@ -84,7 +84,7 @@ def _carries_on(table: PlacedTable, passage: Passage) -> bool:
 
 
 def _continuation(before: Rows, after: Rows) -> Rows:
-    """Without its repeated header. Empty if it is another table."""
+    """The rows that carry a table on, without its repeated header. Empty if they are another table."""
     if len(before[0]) != len(after[0]) or not are_side_by_side([*before[-len(after) - 5 :], *after]):
         return []
     pairs = zip(before[:_MOST_HEADER_ROWS], after[:-1], strict=False)
@@ -93,7 +93,7 @@ def _continuation(before: Rows, after: Rows) -> Rows:
 
 
 def _has_header(rows: Rows) -> bool:
-    """A bold row over a plain one, or a row of words over one with figures."""
+    """Whether a header comes first: a bold row over a plain one, or a row of words over one with figures."""
     if len(rows) < 2:
         return False
     are_words = all(rows[0]) and not any(map(is_figure, rows[0])) and any(map(is_figure, filter(None, rows[1])))

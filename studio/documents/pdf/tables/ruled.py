@@ -31,7 +31,7 @@ class Frame(NamedTuple):
 
 
 def frames_on(page: Any, turn: PdfMatrix) -> list[Frame]:
-    """`turn` brings the page's text upright."""
+    """The sets of ruling lines that cross each other on a page. `turn` brings the page's text upright."""
     paths = list(_paths(page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject, turn))
     if sum(pdfium.FPDFPath_CountSegments(path) for path, _ in paths) > _MOST_SEGMENTS:
         return []
@@ -74,7 +74,7 @@ def _strokes(path: Any, matrix: PdfMatrix) -> Iterator[Iterable[Point]]:
 
 
 def _joined(rules: list[RulingLine]) -> list[RulingLine]:
-    """Borders are drawn cell by cell."""
+    """The lines with those that carry each other on made one, since borders are drawn cell by cell."""
     aligned: list[RulingLine] = []
     for rule in sorted(rules):
         aligned.append(rule._replace(at=aligned[-1].at) if aligned and rule.at - aligned[-1].at < NEAR else rule)
@@ -104,7 +104,7 @@ def _reaches(rule: RulingLine, position: float) -> bool:
 
 
 def ruled_table(frame: Frame, fragments: Sequence[Fragment], turn: PdfMatrix) -> PlacedTable | None:
-    """None if the frame is no table, or its lines leave some rows or columns unparted."""
+    """The table in a frame. None if it is no table, or its lines leave some rows or columns unparted."""
     xs, ys = _edges(frame.down, frame.across), _edges(frame.across, frame.down)
     rows = _empty_cells(frame, xs, ys)
     filled: list[Cell] = []
@@ -126,14 +126,14 @@ def ruled_table(frame: Frame, fragments: Sequence[Fragment], turn: PdfMatrix) ->
 
 
 def _edges(rules: list[RulingLine], crossing: list[RulingLine]) -> list[float]:
-    """A table need have no outer border."""
+    """Where the edges of the rows or columns lie. A table need have no outer border."""
     inner = sorted({rule.at for rule in rules})
     first, last = min(rule.start for rule in crossing), max(rule.end for rule in crossing)
     return [first] * (first < inner[0] - NEAR) + inner + [last] * (last > inner[-1] + NEAR)
 
 
 def _empty_cells(frame: Frame, xs: list[float], ys: list[float]) -> Rows:
-    """From the top down. Places with no line between them share a cell."""
+    """The rows of cells, from the top down. Places with no line between them share a cell."""
     has_side, has_top = _walls(frame.down), _walls(frame.across)
     rows: Rows = []
     for top, bottom in pairwise(reversed(ys)):
@@ -169,6 +169,7 @@ def _hides_columns(rows: Rows) -> bool:
 
 
 def _without_repeats(rows: Rows) -> Rows:
-    """Turned on its side, so that doing it twice does the columns too. An underline can pass for an edge."""
+    """The rows without repeats, turned on their side, so that doing it twice does the columns too."""
+    # An underline can pass for an edge, and so split a row in two.
     kept = [next(same) for _, same in groupby(rows, lambda row: tuple(map(id, row)))]
     return [list(column) for column in zip(*kept, strict=True)]

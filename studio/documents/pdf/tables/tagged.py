@@ -29,7 +29,7 @@ class Tags:
             pdfium.FPDF_StructTree_Close(tree)
 
     def _cell(self, element: Any) -> MergedCell[int]:
-        """PDFium gives no element for a cell with nothing on this page."""
+        """A cell's number and spans. PDFium gives no element for a cell with nothing on this page."""
         number = next(self._numbers)
         self.cells.update(dict.fromkeys(_content_ids(element), number))
         return MergedCell(number, _span(element, b"ColSpan"), _span(element, b"RowSpan"))

@@ -23,7 +23,7 @@ def unruled_tables(fragments: Sequence[Fragment]) -> Iterator[Rows]:
 
 
 def _rows(fragments: Sequence[Fragment]) -> list[Row]:
-    """A line of running text is a row with one cell."""
+    """The fragments in rows of cells. A line of running text is a row with one cell."""
     rows: list[Row] = []
     for fragment in fragments:
         if not rows:
