@@ -1,1 +1,1 @@
-"""Markdown: read in pieces, rendered, and written for people who do not know its syntax."""
+"""Markdown. `tree` parses it, `pieces` keeps a long text parsed as it is edited, and the rest stand on those two."""

@@ -1,21 +1,125 @@
 """The toolbar's commands and the Enter and Tab keys, for authors who do not know Markdown."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from typing import NamedTuple
 
-from studio.documents.markdown.edit import Edit, replacing
+from studio.documents.markdown.edit import Edit, replacing, replacing_each
+from studio.documents.markdown.pieces import PieceIndex
 from studio.documents.markdown.tables import format_table
+from studio.documents.markdown.tree import LISTS, Node, Syntax, nodes_over
 from studio.documents.text import line_span
 
-_ITEM = re.compile(
-    r"(?P<indent>[ \t]*)(?:(?P<bullet>[-*+])|(?P<number>\d{1,9})(?P<dot>[.)]))(?P<gap>[ \t]+)(?P<box>\[[ xX]\] )?"
-)
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|$)")
+_LEFT_ALONE = {Syntax.FENCED_CODE, Syntax.INDENTED_CODE, Syntax.TABLE, Syntax.RULE, Syntax.DEFINITION}
+_STAND_IN = "\ufdd0"  # Unicode keeps it for a program's own use, and the editor never holds one.
+_TO_THE_MARGIN = -1000
+_INDENT = re.compile(r"[ \t]*")
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
+
+
+class _Line(NamedTuple):
+    """A line of the text, and the blocks that reach onto it, outermost first."""
+
+    start: int
+    end: int
+    blocks: list[Node]
+
+    def all(self, *kinds: Syntax) -> list[Node]:
+        return [block for block in self.blocks if block.kind in kinds]
+
+    @property
+    def item(self) -> Node | None:
+        """The innermost list item that starts on this line."""
+        return next((item for item in self.all(Syntax.ITEM)[-1:] if item.start >= self.start), None)
+
+
+class _Rewrite:
+    """Collects changes to the markers and indentation of the lines from `start` to `end`, to make them at once."""
+
+    def __init__(self, index: PieceIndex, start: int, end: int, whole: bool = False) -> None:
+        self.text = text = index.text
+        self._selection = start, end
+        self.span = line_span(text, start, end - 1 if end > start and text[end - 1] == "\n" else end)
+        self.blocks = index.blocks(*self.span, whole)
+        self.lines = self._lines(*self.span)
+        self.changes: list[tuple[int, int, str]] = []
+        self._shifts: Counter[int] = Counter()
+
+    def _lines(self, start: int, end: int) -> list[_Line]:
+        lines = []
+        while start <= end:
+            first, last = line_span(self.text, start)
+            lines.append(_Line(first, last, list(nodes_over(self.blocks, first, last))))
+            start = last + 1
+        return lines
+
+    def prose(self) -> list[_Line]:
+        """The lines that may become headings or items. Indented text counts as prose if nothing else is selected."""
+        filled = [line for line in self.lines if self.after_spaces(self.margin(line)) < line.end] or self.lines[:1]
+        if all(line.all(Syntax.INDENTED_CODE) for line in filled):
+            return filled
+        return [line for line in filled if not any(b.kind in _LEFT_ALONE for b in line.blocks)]
+
+    def after_spaces(self, offset: int) -> int:
+        return found.end() if (found := _INDENT.match(self.text, offset)) else offset
+
+    def column(self, offset: int) -> int:
+        return len(self.text[line_span(self.text, offset)[0] : offset].expandtabs(4))
+
+    def margin(self, line: _Line, of: Node | None = None) -> int:
+        """Where a line's indentation starts: after the `>` of its quotes, or of those around the block `of`."""
+        quotes = [quote for quote in line.all(Syntax.QUOTE) if not of or quote.start < of.start]
+        ends = [end for quote in quotes for _, end in quote.marks if line.start < end <= line.end]
+        return ends[-1] + self.text.startswith(" ", ends[-1]) if ends else line.start
+
+    def shift(self, start: int, end: int, of: Node, columns: int) -> None:
+        """Indent the lines from `start` to `end`, which belong to the block `of`."""
+        for line in self._lines(start, end) if columns else ():
+            if self.after_spaces(margin := self.margin(line, of)) < line.end:
+                self._shifts[margin] += columns
+
+    def set_marker(self, item: Node, marker: str) -> None:
+        """The item's other lines move with the marker's width, or they would fall out of the item."""
+        if marker != item.text:
+            self.changes.append((*item.marks[0], marker))
+            self.shift(line_span(self.text, item.start)[1] + 1, item.end, item, len(marker) - len(item.text))
+
+    def set_prefix(self, line: _Line, prefix: str) -> None:
+        """Put `prefix` in place of a line's indentation, list marker and heading marks."""
+        margin = self.margin(line, line.item)
+        start = words = self.after_spaces(margin)
+        self._shifts[margin] += _TO_THE_MARGIN
+        if item := line.item:
+            words = self.after_spaces(item.marks[0][1])
+            self.shift(line.end + 1, item.end, item, self.column(margin) - self.column(words))
+        for heading in line.all(Syntax.HEADING):
+            if heading.marks[0][0] == heading.start:
+                words = heading.runs[0][0] if heading.text else line.end
+            if heading.text and line.start <= heading.runs[-1][0] <= line.end:
+                self.changes.append((heading.runs[-1][1], heading.end, ""))
+            elif heading.text and heading.runs[-1][0] < line.start:
+                return  # The underline goes with the words above it.
+        self.changes.append((start, words, prefix))
+
+    def done(self, select_lines: bool = False) -> Edit:
+        changes, (start, end) = list(self.changes), self._selection
+        for margin, columns in self._shifts.items():
+            words = self.after_spaces(margin)
+            if words > margin or columns > 0:
+                changes.append((margin, words, " " * (self.column(words) - self.column(margin) + columns)))
+        text, selection = replacing_each(
+            self.text, changes, self.span if select_lines and start < end else (start, end)
+        )
+        selection = line_span(text, *selection) if select_lines and start < end else selection
+        stand_in = text.find(_STAND_IN, selection[0], line_span(text, selection[1])[1])
+        return replacing_each(text, [(stand_in, stand_in + 1, "")] if stand_in >= 0 else [], selection)
 
 
 def toggle_emphasis(text: str, start: int, end: int, stars: int) -> Edit:
     """Italic with one star and bold with two, line by line. With no selection it takes the word at the cursor."""
+    index = PieceIndex(text)
+    if start == end and any(line.all(Syntax.FENCED_CODE) for line in _Rewrite(index, start, end).lines):
+        return Edit(text, (start, end))
     if start == end:
         words = _WORD.finditer(text, *line_span(text, start))
         word = next((word for word in words if word.start() <= start <= word.end()), None)
@@ -34,7 +138,15 @@ def toggle_emphasis(text: str, start: int, end: int, stars: int) -> Edit:
                 return replacing(text, start - stars, start + stars, "")
             return replacing(text, start, end, closing * 2, (start + stars, start + stars))
         start, end = word.span()
-    spans = [span for line in re.compile(r".+").finditer(text, start, end) if (span := _words_of(text, *line.span()))]
+    blocks = list(nodes_over(index.blocks(start, end), start, end))
+    dashes = {cell.start for block in blocks if block.kind is Syntax.TABLE for cell in block.children[1].children}
+    runs = [
+        run
+        for b in blocks
+        if b.start not in dashes
+        for run in ([(b.start, b.end)] if b.kind is Syntax.CELL else b.runs)
+    ]
+    spans = [span for first, last in runs if (span := _words_of(text, max(first, start), min(last, end)))]
     if not spans:
         return Edit(text, (start, end))
     removing = all(_is_emphasised(text, first, last, stars) for first, last in spans)
@@ -49,10 +161,7 @@ def toggle_emphasis(text: str, start: int, end: int, stars: int) -> Edit:
 
 
 def _words_of(text: str, start: int, end: int) -> tuple[int, int] | None:
-    """Without a list marker, spaces, or stars that wrap the whole."""
-    line_start = line_span(text, start)[0]
-    marker = _ITEM.match(text, line_start) or _HEADING.match(text, line_start)
-    start = min(max(start, marker.end() if marker else 0), end)
+    """The stretch from `start` to `end` without spaces, or stars that wrap the whole. None if nothing is left."""
     words = text[start:end].strip()
     start += text[start:end].find(words)
     wrapped = re.fullmatch(r"(\*{1,3})[^*]+\1", words)
@@ -65,105 +174,108 @@ def _is_emphasised(text: str, start: int, end: int, stars: int) -> bool:
     return min(len(before) - len(before.rstrip("*")), len(after) - len(after.lstrip("*"))) in (stars, 3)
 
 
-def _change_lines(text: str, start: int, end: int, change: Callable[[list[str]], list[str]]) -> Edit:
-    first, last = line_span(text, start, end - 1 if end > start and text[end - 1] == "\n" else end)
-    new = "\n".join(change(text[first:last].split("\n")))
-    cursor = max(first + len(new) - (last - end), first)
-    return replacing(text, first, last, new, (cursor, cursor) if start == end else (first, first + len(new)))
-
-
-def _bare(line: str) -> str:
-    marker = _ITEM.match(line) or _HEADING.match(line)
-    return line[marker.end() :] if marker else line.lstrip()
-
-
 def set_heading(text: str, start: int, end: int, level: int) -> Edit:
-    """Level 0, or the level that the line has already, makes it ordinary text."""
-
-    def change(lines: list[str]) -> list[str]:
-        current = _HEADING.match(lines[0])
-        prefix = "" if not level or (current and len(current[1]) == level) else "#" * level + " "
-        return [prefix + _bare(line) if line.strip() or len(lines) == 1 else line for line in lines]
-
-    return _change_lines(text, start, end, change)
+    """Make the selected lines headings. Level 0, or the level that the first has already, makes them ordinary text."""
+    rewrite = _Rewrite(PieceIndex(text), start, end)
+    lines = rewrite.prose()
+    is_already = any(heading.level == level for line in lines[:1] for heading in line.all(Syntax.HEADING))
+    for line in lines:
+        rewrite.set_prefix(line, "" if is_already or not level else "#" * level + " ")
+    return rewrite.done(select_lines=True)
 
 
 def toggle_list(text: str, start: int, end: int, numbered: bool) -> Edit:
-    def change(lines: list[str]) -> list[str]:
-        filled = [number for number, line in enumerate(lines) if line.strip()] or [0]
-        items = [_ITEM.match(lines[number]) for number in filled]
-        removing = all(item and bool(item["number"]) == numbered for item in items)
-        for step, (number, item) in enumerate(zip(filled, items, strict=True), 1):
-            marker = (item["indent"] if item else "") + (f"{step}. " if numbered else "- ")
-            lines[number] = ("" if removing else marker) + _bare(lines[number])
-        return lines
+    """Make the selected lines bullets or steps, or ordinary text if they all are already."""
+    index = PieceIndex(text)
+    rewrite = _Rewrite(_as_if_typed_on(index, start, end), start, end)
 
-    return _renumbered(_change_lines(text, start, end, change))
+    def only_continues(line: _Line) -> bool:
+        in_selected_item = any(rewrite.span[0] <= item.start < line.start for item in line.all(Syntax.ITEM))
+        return in_selected_item and rewrite.text.startswith((" ", "\t"), rewrite.margin(line))
+
+    lines = [line for line in rewrite.prose() if line.item or not only_continues(line)]
+    others = [line for line in lines if not line.item or line.item.text[0].isdigit() != numbered]
+    marker = "1." if numbered else "-"
+    for line in others or lines:
+        if others and line.item:
+            rewrite.set_marker(line.item, marker)
+        else:
+            rewrite.set_prefix(line, f"{marker} " if others else "")
+    edit = rewrite.done(select_lines=True)
+    return _renumbered(index, edit) if numbered else edit
 
 
-def continue_list(text: str, offset: int) -> Edit | None:
+def continue_list(index: PieceIndex, offset: int) -> Edit | None:
     """Enter in a list: a new item, or on an empty one a step out of the list. None elsewhere."""
-    start, end = line_span(text, offset)
-    item = _ITEM.match(text, start, end)
-    if not item or offset < item.end():
+    text = index.text
+    rewrite = _Rewrite(_as_if_typed_on(index, offset, offset), offset, offset)
+    line, end = rewrite.lines[0], line_span(text, offset)[1]
+    if not (item := line.item):
         return None
-    if not text[item.end() : end].strip():
-        return shift_items(text, offset, offset, outwards=True) if item["indent"] else replacing(text, start, end, "\n")
-    marker = item["bullet"] or f"{int(item['number']) + 1}{item['dot']}"
-    rest = end - len(text[offset:end].lstrip(" "))
-    return _renumbered(replacing(text, offset, rest, f"\n{item['indent']}{marker} {'[ ] ' if item['box'] else ''}"))
+    boxes = line.all(Syntax.TASK_BOX)
+    words = rewrite.after_spaces(boxes[0].end if boxes else item.marks[0][1])
+    margin = re.sub(r"[^>\t]", " ", text[line.start : item.start])
+    if offset < min(words, end):
+        return None
+    if words >= end and len(line.all(Syntax.ITEM)) > 1:
+        return shift_items(index, offset, offset, outwards=True)
+    if words >= end:
+        return replacing(text, line.start, end, f"{margin.rstrip()}\n{margin if '>' in margin else ''}")
+    numbered = item.text[0].isdigit()
+    edit = replacing(text, offset, rewrite.after_spaces(offset), f"\n{margin}{item.text} {'[ ] ' if boxes else ''}")
+    return _renumbered(index, edit) if numbered else edit
 
 
-def shift_items(text: str, start: int, end: int, outwards: bool) -> Edit | None:
+def shift_items(index: PieceIndex, start: int, end: int, outwards: bool) -> Edit | None:
     """Tab in a list: nest the items under the one above, or take them out again. None outside a list."""
-    line_start = line_span(text, start)[0]
-    if not (item := _ITEM.match(text, line_start)):
+    text = index.text
+    rewrite = _Rewrite(_as_if_typed_on(index, start, end), start, end, whole=True)
+    line = rewrite.lines[0]
+    if not (item := line.item):
         return None
-    depth = len(item["indent"])
-    above = (_ITEM.match(line) for line in reversed(text[max(line_start - 20_000, 0) : line_start].split("\n")))
-    parent = next((found for found in above if found and len(found["indent"]) <= depth - outwards), None)
-    if not parent:
+    *parents, _ = line.all(Syntax.ITEM)
+    around = line.blocks[: line.blocks.index(item) - 1]
+    level = [
+        sibling
+        for block in (around[-1].children if around else rewrite.blocks)
+        for sibling in (block.children if block.kind in LISTS else [block])
+    ]
+    place = level.index(item)
+    last = max(rewrite.span[1], *(each.item.end for each in rewrite.lines if each.item))
+    if outwards:
+        column = rewrite.column(parents[-1].start if parents else rewrite.margin(line, item))
+        restarting = [later for later in level[place:] if later.start > last][:1] if parents else []
+    elif place and level[place - 1].kind is Syntax.ITEM:
+        column, restarting = rewrite.column(rewrite.after_spaces(level[place - 1].marks[0][1])), [item]
+    else:
         return Edit(text, (start, end))
-    indent = " " * (len(parent["indent"]) if outwards else parent.end("gap"))
-
-    def change(lines: list[str]) -> list[str]:
-        if item["number"] and not outwards:
-            lines[0] = lines[0].replace(item["number"], "1", 1)  # Only a list that starts at 1 can nest under text.
-        return [indent + line.removeprefix(item["indent"]) if line.strip() else line for line in lines]
-
-    return _renumbered(_change_lines(text, start, end, change))
+    for step in restarting:  # Only a list that starts at 1 can nest under text.
+        if step.kind is Syntax.ITEM and step.text[0].isdigit():
+            rewrite.set_marker(step, f"1{step.text[-1]}")
+    rewrite.shift(line.start, last, item, column - rewrite.column(item.start))
+    return _renumbered(index, rewrite.done(select_lines=True))
 
 
-def _renumbered(edit: Edit) -> Edit:
-    """Count the steps of the list at the selection afresh, each level from its first number."""
-    text, selection = edit
-    start, end = line_span(text, *selection)
+def _as_if_typed_on(index: PieceIndex, start: int, end: int) -> PieceIndex:
+    """Markdown does not take an empty item under text for an item, so the cursor's line gets a stand-in for words."""
+    text, line_end = index.text, line_span(index.text, end)[1]
+    is_open = start == end and text.endswith((" ", "\t"), 0, line_end)
+    return index.edited(text[:line_end] + _STAND_IN + text[line_end:]) if is_open else index
 
-    def in_list(first: int, last: int) -> bool:
-        return bool(_ITEM.match(text, first, last)) or text[first:last].startswith("  ")
 
-    while start and in_list(*(above := line_span(text, start - 1))):
-        start = above[0]
-    while end < len(text) and in_list(*(below := line_span(text, end + 1))):
-        end = below[1]
-    counts: dict[int, int] = {}
-    lines, moved, offset = [], list(selection), start
-    for line in text[start:end].split("\n"):
-        new = line
-        if item := _ITEM.match(line):
-            depth = len(item["indent"])
-            counts = {at: count for at, count in counts.items() if at < depth + bool(item["number"])}
-            if item["number"]:
-                counts[depth] = counts[depth] + 1 if depth in counts else int(item["number"])
-                new = f"{item['indent']}{counts[depth]}{line[item.end('number') :]}"
-        moved = [at + (len(new) - len(line)) * (was > offset) for at, was in zip(moved, selection, strict=True)]
-        offset += len(line) + 1
-        lines.append(new)
-    return replacing(text, start, end, "\n".join(lines), (moved[0], moved[1]))
+def _renumbered(index: PieceIndex, edit: Edit) -> Edit:
+    """Count the steps of the lists at the selection afresh, each from its first number."""
+    index, (start, end) = index.edited(edit.text), edit.selection
+    rewrite = _Rewrite(_as_if_typed_on(index, start, end), start, end, whole=True)
+    for block in nodes_over(rewrite.blocks, *rewrite.span):
+        if block.kind is Syntax.NUMBERED_LIST:
+            for number, item in enumerate(block.children, int(block.children[0].text[:-1])):
+                rewrite.set_marker(item, f"{number}{item.text[-1]}")
+    return rewrite.done()
 
 
 def insert_block(text: str, start: int, end: int, block: str) -> Edit:
-    """With a blank line on each side, which a table or a list needs to be seen as one."""
+    """Put `block` in place of the selection, with a blank line on each side, as a table or a list needs."""
     before, after = text[max(start - 2, 0) : start], text[end : end + 2]
     lead = "\n" * (2 - len(before) + len(before.rstrip("\n"))) if start else ""
     tail = "\n" * ((2 if after.strip() else 1) - len(after) + len(after.lstrip("\n")))
@@ -186,7 +298,7 @@ def web_address(typed: str) -> str:
 
 
 def insert_link(text: str, start: int, end: int, address: str, label: str) -> Edit:
-    """The selection, if there is one, becomes the link's words."""
+    """Insert a link whose words are the selection, or else `label`."""
     words = " ".join(text[start:end].split())
     padding = " " if words and text[end - 1] == " " else ""
     words = re.sub(r"(?<!\\)([\[\]])", r"\\\1", words or label)

@@ -11,20 +11,29 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from markdown_it.common.normalize_url import normalizeLink
 
+from studio.documents.markdown.tree import (
+    CODE_BLOCKS,
+    LISTS,
+    Extent,
+    Node,
+    Syntax,
+    nodes_over,
+    parse_blocks,
+    parse_inlines,
+    walk,
+)
 from studio.documents.splice import Splice
+from studio.documents.text import line_span
 
 LONGEST_PIECE = 3000
 
 _ITEM = r"(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)"
 _BLANK_LINE = re.compile(rf"\n[ \t]*\n(?=[^ \t\n])(?!{_ITEM})", re.MULTILINE)
 _FORCED_CUTS = [re.compile(rf"\n(?=({line}.*))") for line in (_ITEM, r"(?![-=|: ]+\n)\S", "")]
-_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 class Heading(NamedTuple):
@@ -35,10 +44,10 @@ class Heading(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Structure:
-    """What one piece holds. Offsets count from the start of the piece."""
+    """What is remembered of every piece: far smaller than its tree. Offsets count from the start of the piece."""
 
     headings: tuple[Heading, ...]
-    code: tuple[tuple[int, int], ...]
+    code: tuple[Extent, ...]
     definitions: tuple[tuple[str, str], ...]
     left_open: str
     last_steps: tuple[int, int, bool] | None
@@ -46,6 +55,8 @@ class Structure:
 
 
 class Piece(NamedTuple):
+    """A stretch of a text that parses alone, once `lead` is put before it."""
+
     start: int
     source: str
     lead: str
@@ -58,8 +69,9 @@ class Piece(NamedTuple):
         return self.start + len(self.source)
 
 
-def pieces(text: str, after: Piece | None = None) -> Iterator[Piece]:
-    while (start := after.end if after else 0) < len(text):
+def pieces(text: str, after: Piece | None = None, first: int = 0) -> Iterator[Piece]:
+    """The pieces that follow `after`, or else all from the offset `first`."""
+    while (start := after.end if after else first) < len(text):
         source = text[start : _next_cut(text, start)]
         lead = after.structure.left_open if after else ""
         after = Piece(start, source, lead, _next_step(after) if after else None, _structure(lead, source))
@@ -85,51 +97,40 @@ def _next_step(piece: Piece) -> int | None:
     return count + (piece.first_step if whole and piece.first_step is not None else first)
 
 
+_recent_blocks = lru_cache(maxsize=256)(parse_blocks)
+
+
 @lru_cache(maxsize=12_000)
 def _structure(lead: str, source: str) -> Structure:
-    text = lead + source
-    tokens: list[Token] = []
-    found: dict[str, dict[str, dict[str, str]]] = {}
-    _BLOCKS.block.parse(text, _BLOCKS, found, tokens)
-    lines = text.split("\n")
-    starts = [max(offset - len(lead), 0) for offset in accumulate((len(line) + 1 for line in lines), initial=0)]
-    outer = [token for token in tokens if token.level == 0 and token.map]
-    return Structure(
-        headings=tuple(
-            Heading(starts[token.map[0]], int(token.tag[1]), title.content)
-            for token, title in pairwise(tokens)
-            if token.type == "heading_open" and token.level == 0 and token.map
-        ),
-        code=tuple(
-            (starts[token.map[0]], starts[token.map[1]])
-            for token in tokens
-            if token.type in ("fence", "code_block") and token.map
-        ),
-        definitions=tuple((label, link["href"]) for label, link in found.get("references", {}).items()),
-        left_open=_left_open(outer[-1], lines) if outer else "",
-        last_steps=_last_steps(tokens, outer) if outer else None,
-    )
-
-
-def _left_open(last: Token, lines: list[str]) -> str:
-    first, end = last.map or (0, 0)
-    if last.type == "fence" and last.content.count("\n") == end - first - 1:
-        return lines[first] + "\n"
-    if last.type == "table_open" and end == len(lines) - 1:
-        return f"{lines[first]}\n{lines[first + 1]}\n"
-    return ""
-
-
-def _last_steps(tokens: list[Token], outer: list[Token]) -> tuple[int, int, bool] | None:
-    last = outer[-1]
-    if last.type != "ordered_list_open":
-        return None
-    count = sum(token.type == "list_item_open" and token.level == 1 for token in tokens[tokens.index(last) :])
-    return int(last.attrs.get("start", 1)), count, len(outer) == 1
+    text, shift = lead + source, len(lead)
+    blocks = _recent_blocks(text)
+    code, definitions = [], []
+    for node in walk(block for block in blocks if block.kind is not Syntax.TABLE):
+        if node.kind in CODE_BLOCKS:
+            start, end = line_span(text, node.start, node.end)
+            code.append((start - shift, end + 1 - shift))
+        elif node.kind is Syntax.DEFINITION:
+            definitions += [(node.text, normalizeLink(address.text)) for address in node.children]
+    headings = [
+        Heading(max(line_span(text, block.start)[0] - shift, 0), block.level, block.text)
+        for block in blocks
+        if block.kind is Syntax.HEADING
+    ]
+    left_open, steps = "", None
+    for last in blocks[-1:]:
+        if last.kind is Syntax.FENCED_CODE and len(last.marks) == 1:
+            left_open = text[slice(*line_span(text, last.start))] + "\n"
+        elif last.kind is Syntax.TABLE and text.count("\n", last.end) == 1:
+            left_open = text[slice(*line_span(text, last.start, last.children[1].end))] + "\n"
+        elif last.kind is Syntax.NUMBERED_LIST:
+            steps = int(last.children[0].text[:-1]), len(last.children), len(blocks) == 1
+    return Structure(tuple(headings), tuple(code), tuple(definitions), left_open, steps)
 
 
 @dataclass(frozen=True)
 class Outline:
+    """The top-level headings of a whole text, and its link definitions."""
+
     headings: tuple[Heading, ...] = ()
     definitions: tuple[tuple[str, str], ...] = ()
     """Targets of reference links, which reach across pieces."""
@@ -148,24 +149,69 @@ class PieceIndex:
 
     def __init__(self, text: str = "") -> None:
         self.text = text
+        self.start = 0
+        """Where the Markdown starts: after the header, in a SKILL.md."""
         self._pieces: list[Piece] = []
 
-    def set_text(self, text: str) -> None:
+    def set_text(self, text: str, start: int | None = None) -> None:
+        if start is not None and start != self.start:
+            self.start, self._pieces = start, []
         # Choosing a cut looks ahead, so the pieces just before an edit may end elsewhere now.
         settled = Splice.between(self.text, text).start - LONGEST_PIECE
         del self._pieces[max(bisect_right(self._pieces, settled, key=lambda piece: piece.start) - 1, 0) :]
         self.text = text
 
+    def edited(self, text: str) -> "PieceIndex":
+        """A new index for a changed text, which starts from what this one knows."""
+        index = PieceIndex(self.text)
+        index.start, index._pieces = self.start, list(self._pieces)
+        index.set_text(text)
+        return index
+
     def at(self, offset: int) -> Piece | None:
         """The piece that holds `offset`, or None past the end."""
         known = self._pieces
-        if not 0 <= offset < len(self.text):
+        if not self.start <= offset < len(self.text):
             return None
-        more = pieces(self.text, known[-1] if known else None)
+        more = pieces(self.text, known[-1] if known else None, self.start)
         while not known or known[-1].end <= offset:
             known.append(next(more))
         return known[bisect_right(known, offset, key=lambda piece: piece.start) - 1]
 
     def is_code(self, offset: int) -> bool:
+        """Whether `offset` is on a line of a code block."""
         piece = self.at(min(offset, len(self.text) - 1))
         return bool(piece and any(start <= offset - piece.start < end for start, end in piece.structure.code))
+
+    def blocks(self, start: int, end: int, whole: bool = False) -> list[Node]:
+        """The top-level blocks of the pieces from `start` to `end`, placed in the text.
+
+        A long list or table is cut into several pieces. With `whole` all of it is read, as one block.
+        """
+        found: list[Node] = []
+        piece = self.at(min(start, len(self.text) - 1))
+        while whole and piece and self._is_cut_short(before := self.at(piece.start - 1)):
+            piece = before
+        while piece:
+            blocks = list(_placed_blocks(piece.lead + piece.source, piece.start - len(piece.lead)))
+            if found and blocks and (piece.lead or (blocks[0].kind in LISTS and blocks[0].kind is found[-1].kind)):
+                rest = blocks.pop(0)
+                children = found[-1].children + rest.children[2 if piece.lead else 0 :]
+                marks = found[-1].marks + rest.marks[1:]
+                found[-1] = found[-1]._replace(end=max(rest.end, found[-1].end), marks=marks, children=children)
+            found += blocks
+            piece = self.at(piece.end) if piece.end <= end or (whole and self._is_cut_short(piece)) else None
+        return found
+
+    def _is_cut_short(self, piece: Piece | None) -> bool:
+        return piece is not None and not _BLANK_LINE.match(self.text, piece.start + piece.source.rfind("\n", 0, -1))
+
+    def inlines_at(self, offset: int) -> list[Node]:
+        """The inlines that hold the character at `offset`, outermost first."""
+        blocks = nodes_over(self.blocks(offset, offset), offset, offset + 1)
+        return [node for block in blocks for node in nodes_over(parse_inlines(block), offset, offset + 1)]
+
+
+@lru_cache(maxsize=16)
+def _placed_blocks(text: str, origin: int) -> tuple[Node, ...]:
+    return tuple(block.moved(origin) for block in _recent_blocks(text))

@@ -10,6 +10,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
 from studio.documents.markdown.pieces import Piece
+from studio.documents.markdown.tree import Definitions
 from studio.documents.syntax_colours import coloured
 
 PictureSource = Callable[[str], str | None]
@@ -76,10 +77,11 @@ def render(text: str, pictures: PictureSource = lambda address: None, keep_line_
     return str(_markdown(keep_line_breaks).render(text, {"pictures": pictures}))
 
 
-def render_piece(piece: Piece, definitions: Sequence[tuple[str, str]], pictures: PictureSource) -> str:
-    references = {label: {"href": href, "title": ""} for label, href in reversed(definitions)}
-    env: dict[str, Any] = {"references": references, "pictures": pictures}
+def render_piece(piece: Piece, definitions: Definitions, pictures: PictureSource) -> str:
     markdown = _markdown()
+    safe = [(label, address) for label, address in definitions if markdown.validateLink(address)]
+    references = {label: {"href": address, "title": ""} for label, address in reversed(safe)}
+    env: dict[str, Any] = {"references": references, "pictures": pictures}
     tokens = markdown.parse(piece.lead + piece.source, env)
     if tokens and piece.first_step is not None and tokens[0].type == "ordered_list_open":
         tokens[0].attrs["start"] = piece.first_step

@@ -1,50 +1,54 @@
-"""Which parts of a line of Markdown to style in the editor. Line by line, so only what is on screen costs time."""
+"""Which parts of a line of Markdown the source editor styles. Only the pieces on screen cost time."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
-Span = tuple[int, int, str]
+from studio.documents.markdown.pieces import PieceIndex
+from studio.documents.markdown.tree import Node, Syntax, nodes_over, parse_inlines, walk
+
+StyledSpan = tuple[int, int, str]
 """Start, end and role. Later spans are laid over earlier ones."""
 
-_LONGEST_STYLED_LINE = 4000
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
-_LINE_MARKER = re.compile(r"(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t])))+")
-_RULE = re.compile(r"[-|:=*_ ]{3,}")
-_INLINE = re.compile(
-    r"\\."
-    r"|(`+)(?P<code>.+?)\1"
-    r"|!?\[(?P<link>[^\]]{0,300})\]\([^)]{0,500}\)"
-    r"|(?<!\w)(?P<path>(?:references|assets|scripts)/[\w./%-]*\w)"
-    r"|\*\*\*(?P<strong>[^\s*](?:.{0,500}?\S)??)\*\*\*"
-    r"|(\*\*|(?<!\w)__)(?P<bold>[^\s*_](?:.{0,500}?\S)??)\6"
-    r"|(\*|(?<!\w)_)(?P<italic>[^\s*_](?:.{0,500}?[^\s*_])??)\8(?![*])(?!(?<=_)\w)"
-    r"|~~(?P<struck>.{1,500}?)~~"
-)
-_ROLES = {"strong": ("bold", "italic"), "path": ("link",)}
+_LONGEST_STYLED = 7000
+_PATH = re.compile(r"(?<!\w)(?:references|assets|scripts)/[\w./%-]*\w")
+_ROLES = {
+    Syntax.CODE: "code",
+    Syntax.BOLD: "bold",
+    Syntax.ITALIC: "italic",
+    Syntax.STRUCK: "struck",
+    Syntax.LINK: "link",
+    Syntax.IMAGE: "link",
+}
+
+
+def line_styles(index: PieceIndex, start: int, end: int) -> tuple[StyledSpan, ...]:
+    """The styles of the line from `start` to `end`, counted from its start."""
+    if index.is_code(start):
+        return ((0, end - start, "fixed"),)
+    spans: list[StyledSpan] = []
+    for block in nodes_over(index.blocks(start, start), start, end):
+        if block.kind is Syntax.HEADING:
+            spans.append((block.start, block.end, f"heading{min(block.level, 3)}"))
+        elif block.kind is Syntax.TABLE:
+            dashes = block.children[1]
+            spans += [(start, end, "table"), (dashes.start, dashes.end, "marker")]
+        spans += [(*mark, "muted" if block.kind in (Syntax.QUOTE, Syntax.ITEM) else "marker") for mark in block.marks]
+        if 0 < len(block.text) <= _LONGEST_STYLED:
+            spans += [
+                (a + block.start, b + block.start, role) for a, b, role in _inline_styles(block.moved(-block.start))
+            ]
+    return tuple((max(a, start) - start, min(b, end) - start, role) for a, b, role in spans if a < end and b > start)
 
 
 @lru_cache(maxsize=2000)
-def line_styles(line: str) -> tuple[Span, ...]:
-    if len(line) > _LONGEST_STYLED_LINE:
-        return ()
-    spans: list[Span] = [(0, len(line), "table")] if line.lstrip().startswith("|") else []
-    if _RULE.fullmatch(line) and line.strip():
-        return (*spans, (0, len(line), "marker"))
-    if heading := _HEADING.match(line):
-        spans += [(0, len(line), f"heading{min(len(heading[1]), 3)}"), (0, heading.end(1), "marker")]
-    elif marker := _LINE_MARKER.match(line):
-        spans.append((0, marker.end(), "muted"))
-    elif spans:
-        spans += [(*bar.span(), "marker") for bar in re.finditer(r"(?<!\\)\|", line)]
-    return (*spans, *_inline(line, 0, len(line)))
+def _inline_styles(block: Node) -> tuple[StyledSpan, ...]:
+    return tuple(span for node in walk(parse_inlines(block)) for span in _styles_of(node))
 
 
-def _inline(line: str, start: int, end: int) -> list[Span]:
-    spans: list[Span] = []
-    for found in _INLINE.finditer(line, start, end):
-        if kind := found.lastgroup:
-            first, last = found.span(kind)
-            spans += [(first, last, role) for role in _ROLES.get(kind, (kind,))]
-            spans += [(found.start(), first, "marker"), (last, found.end(), "marker")]
-            spans += _inline(line, first, last) if kind not in ("code", "path") else []
-    return spans
+def _styles_of(node: Node) -> Iterator[StyledSpan]:
+    if role := _ROLES.get(node.kind):
+        yield node.marks[0][1], node.marks[1][0], role
+        yield from ((*mark, "marker") for mark in node.marks)
+    elif node.kind is Syntax.TEXT:
+        yield from ((node.start + path.start(), node.start + path.end(), "link") for path in _PATH.finditer(node.text))

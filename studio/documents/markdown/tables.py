@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import dropwhile, takewhile
 
 from studio.documents.markdown.edit import Edit, replacing
+from studio.documents.markdown.pieces import PieceIndex
+from studio.documents.markdown.tree import Node, Syntax, nodes_over, table_row
 from studio.documents.text import line_span
 
 _WIDEST_ALIGNED = 60  # One long cell should not pad every other row to its length.
 _RULE_CELL = re.compile(r":?-+:?")
-_BAR = re.compile(r"(?<!\\)\|")
 
 
 def _width(cell: str) -> int:
@@ -19,7 +21,7 @@ def _width(cell: str) -> int:
 
 
 def format_table(rows: Sequence[Sequence[str]], rule: Sequence[str] = ()) -> str:
-    """The first row is the header. Cells are Markdown with `|` escaped; `rule` keeps `:` alignment marks."""
+    """An aligned table, whose first row is the header. Cells have `|` escaped; `rule` gives `:` alignment marks."""
     count = max(map(len, rows))
     cells = [[*row, *[""] * (count - len(row))] for row in rows]
     widths = [
@@ -33,42 +35,35 @@ def format_table(rows: Sequence[Sequence[str]], rule: Sequence[str] = ()) -> str
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _cells(line: str) -> list[str]:
-    cells = [cell.strip() for cell in _BAR.split(line.strip())]
-    return cells[not cells[0] : len(cells) - (len(cells) > 1 and not cells[-1])]
+def _rows_around(index: PieceIndex, offset: int) -> list[Node]:
+    """A header with a cell more than its dashes makes a paragraph, not a table. Aligning mends that, so it counts."""
+    start, end = line_span(index.text, offset)
+    rows: list[Node] = []
+    for block in nodes_over(index.blocks(start, end, whole=True), start, end) if "|" in index.text[start:end] else ():
+        if block.kind in (Syntax.TABLE, Syntax.PARAGRAPH):
+            rows = list(block.children) or [table_row(index.text, *run) for run in block.runs]
+    rows = list(takewhile(lambda row: row.marks, dropwhile(lambda row: not row.marks, rows)))
+    rule = rows[1].children if len(rows) > 1 and rows[0].start <= end and start <= rows[-1].end else ()
+    return rows if rule and all(_RULE_CELL.fullmatch(cell.text) for cell in rule) else []
 
 
-def _table_around(text: str, offset: int) -> tuple[int, int] | None:
-    start, end = line_span(text, offset)
-    if "|" not in text[start:end]:
-        return None
-    while start and "|" in text[(above := line_span(text, start - 1)[0]) : start]:
-        start = above
-    while end < len(text) and "|" in text[end : (below := line_span(text, end + 1)[1])]:
-        end = below
-    rule = text[start:end].split("\n", 2)[1:2]
-    return (start, end) if rule and _cells(rule[0]) and all(map(_RULE_CELL.fullmatch, _cells(rule[0]))) else None
-
-
-def next_cell(text: str, offset: int, backwards: bool = False) -> Edit | None:
+def next_cell(index: PieceIndex, offset: int, backwards: bool = False) -> Edit | None:
     """Align the table at `offset` and select the next cell, adding a row after the last. None outside a table."""
-    if not (span := _table_around(text, offset)):
+    if not (found := _rows_around(index, offset)):
         return None
-    start, end = span
-    header, rule, *body = map(_cells, text[start:end].split("\n"))
+    text, start = index.text, found[0].start
+    header, rule, *body = ([text[cell.start : cell.end] for cell in row.children] for row in found)
     rows = [header, *body]
     count = max(1, *map(len, rows))
-    before = text[line_span(text, offset)[0] : offset].lstrip()
-    column = min(len(_BAR.findall(before)) - before.startswith("|"), count - 1)
-    row, column = divmod(
-        max(max(text.count("\n", start, offset) - 1, 0) * count + column + (-1 if backwards else 1), 0), count
-    )
+    line = text.count("\n", start, offset)
+    column = min(sum(found[line].start < bar < offset for bar, _ in found[line].marks), count - 1)
+    row, column = divmod(max(max(line - 1, 0) * count + column + (-1 if backwards else 1), 0), count)
     if row == len(rows):
         rows.append([])
-    indent = re.compile(r"[ \t]*").match(text, start)
-    lines = [f"{indent[0] if indent else ''}{line}" for line in format_table(rows, rule).split("\n")]
-    line_number = row + (row > 0)
-    line_start = start + sum(len(line) + 1 for line in lines[:line_number])
-    cell_start = line_start + list(_BAR.finditer(lines[line_number]))[column].end() + 1
-    length = len(rows[row][column]) if column < len(rows[row]) else 0
-    return replacing(text, start, end, "\n".join(lines), (cell_start, cell_start + length))
+    lines, line = format_table(rows, rule).split("\n"), row + (row > 0)
+    line_break = "\n" + text[line_span(text, found[1].start)[0] : found[1].start]  # With a quote's or a list's margin.
+    line_start = start + sum(len(above + line_break) for above in lines[:line])
+    cell = table_row(lines[line], 0, len(lines[line])).children[column]
+    return replacing(
+        text, start, found[-1].end, line_break.join(lines), (line_start + cell.start, line_start + cell.end)
+    )

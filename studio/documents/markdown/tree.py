@@ -156,6 +156,15 @@ def walk(nodes: Iterable[Node]) -> Iterator[Node]:
             yield from walk(node.children)
 
 
+def nodes_over(nodes: Sequence[Node], start: int, end: int) -> Iterator[Node]:
+    """The nodes that overlap the stretch from `start` to `end`, each followed by those inside it that do."""
+    for node in nodes[bisect_right(nodes, start, key=lambda node: node.end) :]:
+        if node.start >= end:
+            break
+        yield node
+        yield from nodes_over(node.children, start, end)
+
+
 def plain_words(markdown: str) -> str:
     """What a reader sees of a heading's or a line's Markdown."""
     line = " ".join(markdown.split())

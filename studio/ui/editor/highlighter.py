@@ -7,7 +7,7 @@ from itertools import pairwise
 from PySide6.QtGui import QFont, QTextBlock, QTextCharFormat, QTextLayout
 
 from studio.documents.markdown.pieces import PieceIndex
-from studio.documents.markdown.styling import Span, line_styles
+from studio.documents.markdown.styling import StyledSpan, line_styles
 from studio.documents.syntax_colours import CODE_ROLES, coloured
 from studio.documents.text import utf16_length
 from studio.ui.widgets.theme import Theme
@@ -18,6 +18,8 @@ _LONGEST_COLOURED = 20_000
 
 
 class Highlighter:
+    """Styles Markdown, a SKILL.md's header, or a script, in the theme's colours."""
+
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
         self._index = PieceIndex()
@@ -57,15 +59,17 @@ class Highlighter:
         add("italic").setFontItalic(True)
         add("struck").setFontStrikeOut(True)
 
+    def index_of(self, text: str) -> PieceIndex:
+        """The parsed Markdown of the editor's `text`, kept from one key to the next."""
+        self._index.set_text(text if self.language == MARKDOWN else "", self.header_end)
+        return self._index
+
     def is_code(self, text: str, offset: int) -> bool:
-        if self.language != MARKDOWN or offset < self.header_end:
-            return True
-        self._index.set_text(text[self.header_end :])
-        return self._index.is_code(offset - self.header_end)
+        return self.language != MARKDOWN or offset < self.header_end or self.index_of(text).is_code(offset)
 
     def highlight(self, text: str, blocks: list[tuple[QTextBlock, int, int]]) -> None:
-        """`blocks` are neighbours, each with where it starts and ends in `text`."""
-        self._index.set_text(text[self.header_end :] if self.language == MARKDOWN else "")
+        """Style `blocks`, which are neighbours, each with where it starts and ends in `text`."""
+        index = self.index_of(text)
         code = list(self._code_spans(text, blocks[0][1], blocks[-1][2]))
         for block, start, end in blocks:
             line = text[start:end]
@@ -73,17 +77,15 @@ class Highlighter:
                 nearby = code[max(bisect_left(code, (start,)) - 1, 0) : bisect_left(code, (end,))]
                 coloured_parts = ((max(a - start, 0), min(b, end) - start, role) for a, b, role in nearby if b > start)
                 spans = ((0, len(line), "fixed"), *coloured_parts)
-            elif self._index.is_code(start - self.header_end):
-                spans = ((0, len(line), "fixed"),)
             else:
-                spans = line_styles(line)
+                spans = line_styles(index, start, end)
             state = hash((line, spans, self._look)) & 0x7FFFFFFF
             if block.userState() != state and not block.layout().preeditAreaText():  # An input method styles its own.
                 block.setUserState(state)
                 block.layout().setFormats(self._ranges(line, spans))
                 block.document().markContentsDirty(block.position(), block.length())
 
-    def _code_spans(self, text: str, start: int, end: int) -> Iterator[Span]:
+    def _code_spans(self, text: str, start: int, end: int) -> Iterator[StyledSpan]:
         language, end = ("yaml", min(end, self.header_end)) if self.language == MARKDOWN else (self.language, end)
         offset = text.rfind("\n\n", 0, max(start - _CODE_CONTEXT, 0)) + 1
         offset = offset if start - offset < 2 * _CODE_CONTEXT else start
@@ -94,7 +96,7 @@ class Highlighter:
                 if (offset := offset + len(part)) >= end:
                     break
 
-    def _ranges(self, line: str, spans: tuple[Span, ...]) -> list[QTextLayout.FormatRange]:
+    def _ranges(self, line: str, spans: tuple[StyledSpan, ...]) -> list[QTextLayout.FormatRange]:
         ranges = []
         for start, end in pairwise(sorted({edge for span in spans for edge in span[:2]})):
             merged = QTextCharFormat()

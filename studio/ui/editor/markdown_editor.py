@@ -1,4 +1,4 @@
-"""The keys and the pasting that someone who comes from Word expects."""
+"""The source editor for Markdown, with the keys and the pasting that someone who comes from Word expects."""
 
 import re
 from collections.abc import Callable
@@ -65,9 +65,9 @@ class MarkdownEditor(TextEditor):
             return None
         start, end = self.selection()
         if is_enter:
-            return formatting.continue_list(self.text[:start] + self.text[end:], start)
-        backwards = event.key() == _Key.Key_Backtab
-        return next_cell(self.text, start, backwards) or formatting.shift_items(self.text, start, end, backwards)
+            return formatting.continue_list(self.highlighter.index_of(self.text[:start] + self.text[end:]), start)
+        index, backwards = self.highlighter.index_of(self.text), event.key() == _Key.Key_Backtab
+        return next_cell(index, start, backwards) or formatting.shift_items(index, start, end, backwards)
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         """Dropped files are left to the window."""

@@ -6,24 +6,31 @@ import pytest
 
 from studio.documents.clipboard import pasted_markdown
 from studio.documents.markdown import formatting
+from studio.documents.markdown.pieces import PieceIndex
 from studio.documents.markdown.tables import next_cell
 
 bold, italic = partial(formatting.toggle_emphasis, stars=2), partial(formatting.toggle_emphasis, stars=1)
 heading = partial(formatting.set_heading, level=2)
 steps, bullets = partial(formatting.toggle_list, numbered=True), partial(formatting.toggle_list, numbered=False)
-nest, unnest = partial(formatting.shift_items, outwards=False), partial(formatting.shift_items, outwards=True)
+
+
+def nest(text, start, end, outwards=False):
+    return formatting.shift_items(PieceIndex(text), start, end, outwards)
+
+
+unnest = partial(nest, outwards=True)
 
 
 def enter(text, start, end):
-    return formatting.continue_list(text, start)
+    return formatting.continue_list(PieceIndex(text), start)
 
 
 def tab(text, start, end):
-    return next_cell(text, start)
+    return next_cell(PieceIndex(text), start)
 
 
 def back_tab(text, start, end):
-    return next_cell(text, start, backwards=True)
+    return next_cell(PieceIndex(text), start, backwards=True)
 
 
 def paste(html, plain):
@@ -61,6 +68,47 @@ def paste(html, plain):
         (tab, "|a¦|long|\n|-|-:|\n|休暇|\\||", "| a    | ‹long› |\n| ---- | ---: |\n| 休暇 | \\|   |"),
         (tab, "a|b¦\n-|-", "| a   | b   |\n| --- | --- |\n| ¦    |     |"),
         (back_tab, "|a|b|\n|-|-|\n|¦c|d|", "| a   | ‹b›   |\n| --- | --- |\n| c   | d   |"),
+        # Code, tables and rules are not lists, headings or prose.
+        (
+            enter,
+            "9. a¦\n   ```\n   10. Pay\n   40. Travel\n   ```",
+            "9. a\n10. ¦\n    ```\n    10. Pay\n    40. Travel\n    ```",
+        ),
+        (
+            enter,
+            "1. a\n   ```\n   10. Pay\n   40. Travel\n   ```\n2. b¦",
+            "1. a\n   ```\n   10. Pay\n   40. Travel\n   ```\n2. b\n3. ¦",
+        ),
+        (enter, "* * *¦", None),
+        (steps, "‹a\n```\n- b\n```\nc›", "‹1. a\n```\n- b\n```\n1. c›"),
+        (heading, "```\n# com¦ment\n```", "```\n# com¦ment\n```"),
+        (bullets, "a|b\n-|-\nc¦|d", "a|b\n-|-\nc¦|d"),
+        (bold, "‹a\n```\nb\n```›", "**‹a›**\n```\nb\n```"),
+        (bold, "```\nwo¦rd\n```", "```\nwo¦rd\n```"),
+        (bold, "‹a|b\n-|-›", "**‹a**|**b›**\n-|-"),
+        # A task's box, a quote's marks and an item's contents stay.
+        (steps, "‹- [x] a\n- [ ] b›", "‹1. [x] a\n2. [ ] b›"),
+        (bullets, "1. [x] a¦", "- [x] a¦"),
+        (bullets, "- [x] a¦", "[x] a¦"),
+        (bold, "‹> - [x] a›", "> - [x] **‹a›**"),
+        (steps, "‹- a\n  more\n  - b\n  - c\n- d›", "‹1. a\n   more\n   1. b\n   2. c\n2. d›"),
+        (steps, "‹> a\n>\n> b›", "‹> 1. a\n>\n> 2. b›"),
+        (heading, "> a¦", "> ## a¦"),
+        (heading, "Ti¦tle\n===\nb", "## Ti¦tle\nb"),
+        (heading, "‹Title\n---›", "‹Title›"),
+        (heading, "## Ti¦tle ##", "Ti¦tle"),
+        (heading, "¦", "## ¦"),
+        (bullets, "a\n¦", "a\n- ¦"),
+        (bullets, "a\n- ¦", "a\n¦"),
+        (enter, "> 1. a¦\n>\n> 2. b", "> 1. a\n> 2. ¦\n>\n> 3. b"),
+        (enter, "> - a\n> - ¦", "> - a\n>\n> ¦"),
+        (enter, "- [ ] a\n- [ ] ¦", "- [ ] a\n\n¦"),
+        (nest, "- a\n- ¦", "- a\n  - ¦"),
+        (nest, "- a¦", "- a¦"),
+        (nest, "1. a\n2. b¦\n   ```\n   c\n   ```", "1. a\n   1. b¦\n      ```\n      c\n      ```"),
+        (unnest, "1. a\n\t1. b¦\n\t2. c", "1. a\n2. b¦\n\t1. c"),
+        (tab, "> a¦|b\n> -|-", "> | a   | ‹b›   |\n> | --- | --- |"),
+        (tab, "a|b¦|new\n-|-", "| a   | b   | ‹new› |\n| --- | --- | --- |"),
         (tab, "a | b¦\nnot a table", None),
         (
             partial(formatting.insert_link, address="a.md", label="x"),
@@ -96,3 +144,13 @@ def test_commands(command, before, after):
 )
 def test_an_address_as_typed_becomes_one_that_a_link_can_follow(typed, address):
     assert formatting.web_address(typed) == address
+
+
+def test_a_list_or_table_of_many_pieces_is_changed_as_one():
+    text = "".join(f"{number}. Step\n" for number in range(1, 1001))
+    middle = text.index("\n500. ")
+    assert enter(text, middle, middle).text.split()[-2:] == ["1001.", "Step"]
+    text = "a|b\n-|-\n" + "".join(f"{number}|row\n" for number in range(1000))
+    new, (start, end) = tab(text, text.index("501|") - 1, 0)
+    assert new[start:end] == "501"
+    assert [len(line) for line in new.splitlines()] == [len("| 999 | row |")] * 1002
