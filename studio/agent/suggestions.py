@@ -15,6 +15,7 @@ from studio.agent.models import LocalModel
 from studio.agent.setup import Setup, hold_back_if_private
 from studio.agent.structured_output import ask_for_value, object_schema, without_control_tokens
 from studio.checks.standard import LONGEST
+from studio.documents.markdown.pieces import outline
 from studio.documents.model.inline import escaped, with_safe_line_starts
 from studio.errors import StudioError
 from studio.importer.descriptions import in_a_sentence
@@ -41,7 +42,6 @@ _FIGURE = re.compile(
 )
 _MOST_READ_HERE, _MOST_READ_ELSEWHERE = 2_500, 20_000
 _MOST_HEADINGS, _MOST_FILES = 30, 20
-_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
 _LIST_MARK = re.compile(r"\A(?:(?:step )?\d{1,2}[.):]|[-*•])\s+", re.IGNORECASE)
 _VERB_AS_LABEL = re.compile(r"\A(Ask|Find|Check|Tell|Do not): (\S+)")
 _ONLY_FACTS = "Use only what is written above, in its language. State no number, date, amount or contact of your own."
@@ -125,7 +125,7 @@ async def draft_instructions(setup: Setup) -> Skill:
     skill = setup.packages[0].skill
     if not skill.body.strip() and not skill.description:
         raise StudioError("Say what the skill does first, in its description. The model drafts from that.")
-    headings = "\n".join(_HEADING.findall(skill.body))
+    headings = "\n".join(heading.title for heading in outline(skill.body).headings)
     missing = [section for section in _SECTIONS if not re.search(rf"(?i)\b(?:{section.covered_by})", headings)]
     if not missing:
         raise StudioError(
@@ -166,12 +166,13 @@ async def _ask(setup: Setup, task: str, form: Mapping[str, str], lists: Mapping[
 
 def _skill_summary(package: Package, most: int) -> str:
     skill = package.skill
+    later = [shortened(heading.title) for heading in outline(skill.body).headings if heading.offset >= most]
     facts = {
         "Name of the skill": skill.name,
         "Description": skill.description,
         "Files": ", ".join(file.path for file in package.companions[:_MOST_FILES]),
         "Text": shortened(skill.body.strip(), most),
-        "Later headings": "; ".join(map(shortened, _HEADING.findall(skill.body, most)[:_MOST_HEADINGS])),
+        "Later headings": "; ".join(later[:_MOST_HEADINGS]),
     }
     return "\n\n".join(f"{title}: {text}" for title, text in facts.items() if text)
 

@@ -49,7 +49,9 @@ def _in_text(path: str, text: str, patterns: Sequence[re.Pattern[str]], body_sta
 
     def is_left_in(match: re.Match[str]) -> bool:
         before = text[max(match.start() - 1000, 0) : match.start()].rpartition("\n")[2]
-        if before.count("`") % 2 or (match[0].startswith("TODO") and not _BEFORE_A_NOTE.fullmatch(before)):
+        if (match[0].startswith("TODO") and not _BEFORE_A_NOTE.fullmatch(before)) or index.is_inline_code(
+            match.start()
+        ):
             return False
         return match.re is _OUR_BLANK or match.start() < body_start or not index.is_code(match.start())
 

@@ -12,10 +12,12 @@ _STRUCTURE = re.compile(r"<(?:p|h[1-6]|table|tr|[ou]l|li|a|b|i|em|strong|blockqu
 
 
 def pasted_text(text: str) -> str:
+    """Plain text with one kind of line break, and no control characters."""
     return _CONTROL_CHARACTERS.sub("", _LINE_BREAKS.sub("\n", text))
 
 
 def pasted_markdown(text: str, start: int, end: int, html: str, plain: str) -> Edit:
+    """`text` with the selection replaced by the clipboard's `html` as Markdown, or by `plain` if that says as much."""
     from studio.documents.html.reader import markdown_from_html
 
     one_cell = len(re.findall(r"<t[dh][\s>]", html, re.IGNORECASE)) == 1 and "\n" not in plain.strip()

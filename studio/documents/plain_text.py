@@ -3,43 +3,56 @@
 import re
 from collections.abc import Iterator
 
-from studio.documents.markdown.pieces import outline
+from studio.documents.markdown.pieces import PieceIndex, outline
+from studio.documents.markdown.tree import Syntax, nodes_over
 from studio.documents.model.blocks import Block, Content, Item, Paragraph, Row, Span, Table, Verbatim
 from studio.documents.model.inline import fenced
 from studio.documents.model.questions import QuestionCollector
+from studio.documents.text import line_span
 
 _HEADER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*(?:\n|\Z)", re.DOTALL)
-_CODE_OR_COMMENT = re.compile(r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`|(<!--.*?(?:-->|\Z))", re.S | re.M)
-_HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t].*)?$|(?:.+\n)+? {0,3}(?:=+|-+)[ \t]*$", re.MULTILINE)
 _TYPED_ITEM = re.compile(r"([ \t]*)(?:[-*•]|(\d{1,3}[.)]))[ \t]+(?=\S)")
 _CLAUSE = re.compile(r"\s*\(?(?:[a-z]|[ivx]+)[.)]\s+|\s*\d+(?:\.\d+)+\.?\s+(?=[^\W\d])")
 _IN_COLUMNS = re.compile(r"\S *\t|[^\s.!?] {3,}\S")
 
 
 def read_markdown(text: str, asker: QuestionCollector) -> Content:
+    """A Markdown file, cut at its headings. Its header and comments are left out unless the author wants them."""
     header = _HEADER.match(text)
     blocks: list[Block] = []
     if header:
         blocks.append(Paragraph((Span(header[0], asker.left_out("header", "The file’s own header was left out")),)))
         text = text[header.end() :]
-    comments = [found[2] for found in _CODE_OR_COMMENT.finditer(text) if found[2] and found[2].endswith("-->")]
-    text = _CODE_OR_COMMENT.sub(lambda found: "" if (found[2] or "").endswith("-->") else found[0], text)
-    position = 0
-    for heading in outline(text).headings:
-        if found := _HEADING.match(text, heading.offset):
-            title = re.sub(r"^ *#+|[ \t]#+[ \t]*$|\n *[=-]+[ \t]*$", "", found[0])
-            blocks += [
-                Verbatim(text[position : heading.offset].strip("\n")),
-                Verbatim(" ".join(title.split()), heading.level),
-            ]
-            position = found.end()
+    text, comments = _without_comments(text)
+    index, position = PieceIndex(text), 0
+    for offset, level, title in outline(text).headings:
+        blocks += [Verbatim(text[position:offset].strip("\n")), Verbatim(" ".join(title.split()), level)]
+        position = line_span(text, next(b.end for b in index.blocks(offset, offset) if b.end > offset))[1]
     blocks.append(Verbatim(text[position:].strip("\n")))
     for comment in comments:
-        blocks.append(Paragraph((Span(comment[4:-3], asker.left_out("comment", "A comment was left out")),)))
+        blocks.append(Paragraph((Span(comment, asker.left_out("comment", "A comment was left out")),)))
     return Content(tuple(block for block in blocks if not isinstance(block, Verbatim) or block.markdown.strip()))
 
 
+def _without_comments(text: str) -> tuple[str, list[str]]:
+    """The text without its HTML comments, and what they said. One in fenced or inline code is an example, and stays."""
+    index, kept, comments, done = PieceIndex(text), [], [], 0
+    for start in (found.start() for found in re.finditer("<!--", text) if found.start() >= done):
+        blocks = nodes_over(index.blocks(start, start), start, start + 1)
+        if any(block.kind is Syntax.FENCED_CODE for block in blocks) or index.is_inline_code(start):
+            continue
+        if (end := text.find("-->", start + 4)) < 0:
+            break
+        kept.append(text[done:start])
+        comments.append(text[start + 4 : end])
+        done = end + 3
+        if re.search("`|~~~", comments[-1]):  # These open no code, though the parser would think so.
+            index.set_text(index.text[:start] + " " * (done - start) + text[done:])
+    return "".join(kept) + text[done:], comments
+
+
 def read_text(text: str) -> Content:
+    """A plain text file, with the headings, lists and columns that its layout shows."""
     return Content(tuple(block for passage in re.split(r"\n\s*\n", text) for block in _passage(passage.split("\n"))))
 
 

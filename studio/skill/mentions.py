@@ -1,4 +1,8 @@
-"""Places where a skill's text points at a file. Examples in code blocks are not among them."""
+"""Places where a skill's text points at a file. Examples in code blocks are not among them.
+
+An agent reads the raw text, so a path counts even in a link that Markdown would not accept. One quick pattern finds
+what may be a mention, and the parser, which is far slower, is asked only about those that matter.
+"""
 
 import posixpath
 import re
@@ -25,12 +29,16 @@ _HAS_SCHEME = re.compile(r"(?!file:)[A-Za-z][A-Za-z0-9+.-]+:|//")
 
 
 class MentionForm(Enum):
+    """How a path is written: as a link's address, between backticks, or as plain words."""
+
     LINK = auto()
     CODE = auto()
     BARE = auto()
 
 
 class Mention(NamedTuple):
+    """A path in a text, and where it stands."""
+
     start: int
     end: int
     path: str
@@ -43,13 +51,14 @@ def mentions(text: str) -> Iterator[Mention]:
 
 
 def outside_code(text: str, found: Iterable[Mention]) -> Iterator[Mention]:
-    """Parsing is the slow part, so the text is parsed only as far as the last of `found`."""
+    """Those of `found` that are not examples in code. The text is parsed only as far as the last of them."""
     index = PieceIndex(text)
-    return (mention for mention in found if not index.is_code(mention.start))
+    outside_blocks = (mention for mention in found if not index.is_code(mention.start))
+    return (m for m in outside_blocks if m.form is not MentionForm.LINK or not index.is_inline_code(m.start))
 
 
 def possible_mentions(text: str) -> Iterator[Mention]:
-    """Those in code blocks too."""
+    """Every mention of a file, with those in code blocks too. Nothing is parsed."""
     offset = 0
     for paragraph in text.split("\n\n"):
         for start, end, path, form in _mentions_in(paragraph):

@@ -73,9 +73,10 @@ class _Rewrite:
         return ends[-1] + self.text.startswith(" ", ends[-1]) if ends else line.start
 
     def shift(self, start: int, end: int, of: Node, columns: int) -> None:
-        """Indent the lines from `start` to `end`, which belong to the block `of`."""
+        """Indent the lines from `start` to `end`, which belong to the block `of`. A lazy line needs none."""
         for line in self._lines(start, end) if columns else ():
-            if self.after_spaces(margin := self.margin(line, of)) < line.end:
+            words = self.after_spaces(margin := self.margin(line, of))
+            if words < line.end and (words > margin or line.item):
                 self._shifts[margin] += columns
 
     def set_marker(self, item: Node, marker: str) -> None:

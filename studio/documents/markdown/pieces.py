@@ -30,10 +30,11 @@ from studio.documents.splice import Splice
 from studio.documents.text import line_span
 
 LONGEST_PIECE = 3000
+_LONGEST_ITEM = 12_000  # A cut within a list item would lose track of the code and the lists inside it.
 
 _ITEM = r"(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)"
 _BLANK_LINE = re.compile(rf"\n[ \t]*\n(?=[^ \t\n])(?!{_ITEM})", re.MULTILINE)
-_FORCED_CUTS = [re.compile(rf"\n(?=({line}.*))") for line in (_ITEM, r"(?![-=|: ]+\n)\S", "")]
+_AT_ITEM, _AT_MARGIN, _AT_LINE = [re.compile(rf"\n(?=({line}.*))") for line in (_ITEM, r"(?![-=|: ]+\n)\S", "")]
 
 
 class Heading(NamedTuple):
@@ -84,10 +85,18 @@ def _next_cut(text: str, start: int) -> int:
         return blank.end()
     if stop >= len(text):
         return len(text)
-    for pattern in _FORCED_CUTS:
-        if lines := list(pattern.finditer(text, start + LONGEST_PIECE // 3, stop)):
-            return min(lines, key=lambda line: zlib.crc32(line[1].encode(errors="replace"))).end()
-    return text.find("\n", stop) + 1 or len(text)
+    if cut := _forced_cut(_AT_ITEM, text, start) or _forced_cut(_AT_MARGIN, text, start):
+        return cut
+    if outer := _AT_MARGIN.search(text, start, start + _LONGEST_ITEM):
+        return outer.end()
+    if len(text) <= start + _LONGEST_ITEM:
+        return len(text)
+    return _forced_cut(_AT_LINE, text, start) or text.find("\n", stop) + 1 or len(text)
+
+
+def _forced_cut(pattern: re.Pattern[str], text: str, start: int) -> int | None:
+    lines = list(pattern.finditer(text, start + LONGEST_PIECE // 3, start + LONGEST_PIECE))
+    return min(lines, key=lambda line: zlib.crc32(line[1].encode(errors="replace"))).end() if lines else None
 
 
 def _next_step(piece: Piece) -> int | None:
@@ -98,6 +107,7 @@ def _next_step(piece: Piece) -> int | None:
 
 
 _recent_blocks = lru_cache(maxsize=256)(parse_blocks)
+_recent_inlines = lru_cache(maxsize=4)(parse_inlines)
 
 
 @lru_cache(maxsize=12_000)
@@ -157,7 +167,7 @@ class PieceIndex:
         if start is not None and start != self.start:
             self.start, self._pieces = start, []
         # Choosing a cut looks ahead, so the pieces just before an edit may end elsewhere now.
-        settled = Splice.between(self.text, text).start - LONGEST_PIECE
+        settled = Splice.between(self.text, text).start - _LONGEST_ITEM
         del self._pieces[max(bisect_right(self._pieces, settled, key=lambda piece: piece.start) - 1, 0) :]
         self.text = text
 
@@ -193,10 +203,15 @@ class PieceIndex:
         while whole and piece and self._is_cut_short(before := self.at(piece.start - 1)):
             piece = before
         while piece:
-            blocks = list(_placed_blocks(piece.lead + piece.source, piece.start - len(piece.lead)))
-            if found and blocks and (piece.lead or (blocks[0].kind in LISTS and blocks[0].kind is found[-1].kind)):
+            first = piece
+            while whole and (later := self.at(piece.end)) and self._is_cut_short(piece) and not self._resumes(later):
+                piece = later
+            blocks = list(
+                _placed_blocks(first.lead + self.text[first.start : piece.end], first.start - len(first.lead))
+            )
+            if found and blocks and (first.lead or (blocks[0].kind in LISTS and blocks[0].kind is found[-1].kind)):
                 rest = blocks.pop(0)
-                children = found[-1].children + rest.children[2 if piece.lead else 0 :]
+                children = found[-1].children + rest.children[2 if first.lead else 0 :]
                 marks = found[-1].marks + rest.marks[1:]
                 found[-1] = found[-1]._replace(end=max(rest.end, found[-1].end), marks=marks, children=children)
             found += blocks
@@ -206,10 +221,16 @@ class PieceIndex:
     def _is_cut_short(self, piece: Piece | None) -> bool:
         return piece is not None and not _BLANK_LINE.match(self.text, piece.start + piece.source.rfind("\n", 0, -1))
 
-    def inlines_at(self, offset: int) -> list[Node]:
-        """The inlines that hold the character at `offset`, outermost first."""
-        blocks = nodes_over(self.blocks(offset, offset), offset, offset + 1)
-        return [node for block in blocks for node in nodes_over(parse_inlines(block), offset, offset + 1)]
+    def _resumes(self, piece: Piece) -> bool:
+        """Whether a piece after a forced cut reads as it does in the whole text. Within a quote it does not."""
+        return bool(piece.lead or _AT_ITEM.match(self.text, piece.start - 1))
+
+    def is_inline_code(self, offset: int) -> bool:
+        """Whether `offset` is between backticks."""
+        piece = self.at(offset)
+        blocks = nodes_over(self.blocks(offset, offset), offset, offset + 1) if piece and "`" in piece.source else ()
+        inlines = (node for b in blocks if b.runs for node in nodes_over(_recent_inlines(b), offset, offset + 1))
+        return any(node.kind is Syntax.CODE for node in inlines)
 
 
 @lru_cache(maxsize=16)

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -165,6 +166,7 @@ def nodes_over(nodes: Sequence[Node], start: int, end: int) -> Iterator[Node]:
         yield from nodes_over(node.children, start, end)
 
 
+@lru_cache(maxsize=4000)
 def plain_words(markdown: str) -> str:
     """What a reader sees of a heading's or a line's Markdown."""
     line = " ".join(markdown.split())

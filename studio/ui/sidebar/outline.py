@@ -1,10 +1,9 @@
 """The headings of the Markdown that is open."""
 
-import re
-
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtWidgets import QListView
 
+from studio.documents.markdown.tree import plain_words
 from studio.skill.model import SKILL_FILE
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
@@ -30,9 +29,7 @@ class OutlineList(QListView):
         headings = [(level, title) for _, level, title in self._context.checker.outline.headings]
         if headings != self._shown:
             self._shown, top = headings, min((level for level, _ in headings), default=1)
-            self.titles.setStringList(
-                ["   " * (level - top) + re.sub(r"[*`\n]", "", title) for level, title in headings]
-            )
+            self.titles.setStringList(["   " * (level - top) + plain_words(title) for level, title in headings])
 
     def _go(self, index: QModelIndex) -> None:
         session = self._context.session

@@ -154,3 +154,12 @@ def test_a_list_or_table_of_many_pieces_is_changed_as_one():
     new, (start, end) = tab(text, text.index("501|") - 1, 0)
     assert new[start:end] == "501"
     assert [len(line) for line in new.splitlines()] == [len("| 999 | row |")] * 1002
+
+
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_code_in_a_long_step_is_never_renumbered(margin):
+    lines = ["1. First", "   ```", *["   40. Travel"] * 600, "   ```", "2. Second"]
+    text = "\n".join(margin + line for line in lines)
+    new = enter(text, text.index("\n"), 0).text
+    assert new.count("40. Travel") == 600
+    assert new.endswith("3. Second")
