@@ -14,10 +14,7 @@ from PySide6.QtTest import QTest
 
 from studio.agent.models import Endpoint
 from studio.resources import MANUAL, RESOURCES
-from studio.store.preferences import Preferences
-from studio.ui.app import make_application
-from studio.ui.widgets.theme import Theme
-from studio.ui.window import MainWindow
+from studio.ui.app import make_application, make_window
 from tests.support import model_server
 from tests.support.driver import Driver
 
@@ -34,12 +31,12 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     app.click("Cancel")
 
     app.window.open_path(example)
-    app.wait(lambda: app.window.open_bench)
+    app.wait(lambda: app.window.open_workbench)
     app.settle()
     app.editor.select(*[app.editor.text.index("\n\n## Rules")] * 2)
     app.type("\nFor public holidays, read references/holidays.md.")
     app.save()
-    app.wait(lambda: len(app.bench.context.checker.reports) == len(app.session.drafts))
+    app.wait(lambda: len(app.workbench.context.checker.reports) == len(app.session.drafts))
     save(app, "write")
 
     app.choose("show-agent")
@@ -50,7 +47,7 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     server.script(
         model_server.load("annual-leave"), model_server.read("annual-leave", "references/allowances.csv"), script
     )
-    app.bench.context.model.use(Endpoint("scripted", server.url), "")
+    app.workbench.context.model.use(Endpoint("scripted", server.url), "")
     app.choose("show-chat")
     app.fill("Message", "I'm grade B in Germany and work 3 days a week. How much holiday do I get?\n")
     app.field("Arguments")
@@ -66,8 +63,8 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, model_server.ModelServer() as scripted:
         os.environ["SKILL_STUDIO_DATA"] = home
-        application, preferences = make_application(), Preferences()
-        window = MainWindow(Theme(application, preferences), preferences)
+        application = make_application()
+        window = make_window(application)
         window.show_welcome()
         window.resize(1366, 768)
         window.show()

@@ -15,17 +15,15 @@ from pathlib import Path
 from studio.cli import run
 from studio.resources import MANUAL, RESOURCES
 from studio.skill.workspace import open_workspace
-from studio.store.preferences import Preferences
 from studio.ui.app import make_application
-from studio.ui.widgets.theme import Theme
-from studio.ui.window import MainWindow
+from studio.ui.app import make_window
 
 assert all(Path.cwd() in Path(path).parents for path in (studio.__file__, RESOURCES, MANUAL))
 application = make_application()
-window = MainWindow(Theme(application, Preferences()), Preferences())
+window = make_window(application)
 window.show_workspace(open_workspace(RESOURCES / "example"))
 window.show()
-assert "## Steps" in window.bench.write.pane.editor.toPlainText() and window.close()
+assert "## Steps" in window.workbench.write.pane.editor.toPlainText() and window.close()
 assert (MANUAL / "first-skill.md").is_file()
 assert run(["export", str(RESOURCES / "example"), "--target", "toolkit", "--out", "out"]) == 0
 """

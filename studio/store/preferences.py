@@ -2,7 +2,9 @@
 
 import json
 import logging
+from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar
 
 from studio.store.files import write_file
@@ -19,15 +21,28 @@ class Preferences:
     def __init__(self, path: Path | None = None) -> None:
         self._path = path or data_folder() / "preferences.json"
         self._values = self._read()
+        self._unwritten: dict[str, object] = {}
+        self._lock = Lock()
+        self.schedule: Callable[[Callable[[], None]], object] = lambda write: write()
+        """Runs each write of the file. The window has another thread do it."""
 
     def get(self, key: str, default: T) -> T:
         value = self._values.get(key)
         return value if isinstance(value, type(default)) else default
 
     def set(self, **values: object) -> None:
-        self._values |= self._read() | values  # Another window may have written since.
+        with self._lock:
+            self._values |= values
+            self._unwritten |= values
+        self.schedule(self._write)
+
+    def _write(self) -> None:
+        stored = self._read()  # Another window may have written since.
+        with self._lock:
+            self._values |= stored | self._unwritten
+            self._unwritten, data = {}, json.dumps(self._values, indent=1).encode()
         try:
-            write_file(self._path, json.dumps(self._values, indent=1).encode())
+            write_file(self._path, data)
         except OSError:
             log.warning("Preferences were not saved", exc_info=True)
 

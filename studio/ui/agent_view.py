@@ -108,7 +108,7 @@ class AgentViewPage(QFrame):
             self._stale = False
             focus = session.package_of(session.draft) if session.draft else None
             packages, target = session.ticked_packages(), session.target
-            self._worker.run(lambda _: self._view_of(packages, target, focus), self._take, self._fail)
+            self._worker.run(lambda _: self._view_of(packages, target, focus), self._receive, self._fail)
 
     def _fail(self, error: Exception) -> None:
         self.status.setText(str(error))
@@ -121,7 +121,7 @@ class AgentViewPage(QFrame):
         self._stage = self._stage or StagingFolder()
         return view_of(self._stage, packages, target, focus)
 
-    def _take(self, view: "AgentView") -> None:
+    def _receive(self, view: "AgentView") -> None:
         self.view = view
         self._show()
         self._ask()

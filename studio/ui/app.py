@@ -17,8 +17,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from studio.resources import RESOURCES
 from studio.store.folders import data_folder
 from studio.store.preferences import Preferences
+from studio.ui.actions import HANDLER_MODULES, MENUS
 from studio.ui.tasks import Worker
-from studio.ui.widgets.messages import tell
+from studio.ui.widgets.messages import attempt, tell
 from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 
@@ -48,18 +49,38 @@ def make_application() -> Application:
     return application
 
 
+def make_window(application: QApplication) -> MainWindow:
+    """The main window with its menus, joined to the parts that stand above it and load later."""
+    preferences = Preferences()
+    window = MainWindow(Theme(application, preferences), preferences, MENUS)
+    window.files_offered.connect(lambda paths: open_files(window, paths))
+    window.workspace_shown.connect(lambda: _watch_sources(window))
+    return window
+
+
+def open_files(window: MainWindow, paths: list[Path]) -> None:
+    from studio.ui.commands import workspace
+
+    attempt(window, partial(workspace.open_files, window, paths))
+
+
+def _watch_sources(window: MainWindow) -> None:
+    from studio.ui.importer.source_watcher import SourceWatcher
+
+    SourceWatcher(window.context, window.workbench.notices)
+
+
 def open_window(path: Path | None) -> int:
     application = make_application()
     try:
-        preferences = Preferences()
-        window = MainWindow(Theme(application, preferences), preferences)
+        window = make_window(application)
         window.show_welcome(opening=path.resolve().name if path else "")
     except Exception as error:  # A double-clicked program has no console to say it in.
         words = f"Skill Studio could not start. Your skills are not affected. Install the app again.{_log(error)}"
         QMessageBox(QMessageBox.Icon.Critical, "Skill Studio", words).exec()
         return 2
     sys.excepthook = lambda kind, error, trace: survive(window, error, trace)
-    application.file_opened.connect(lambda name: window.take_files([Path(name)]))
+    application.file_opened.connect(lambda name: open_files(window, [Path(name)]))
     window.first_drawn.connect(lambda: load_the_rest(window, path), Qt.ConnectionType.QueuedConnection)
     window.show()
     return application.exec()
@@ -78,7 +99,7 @@ def load_the_rest(window: MainWindow, path: Path | None) -> None:
 
     def open_it() -> None:
         if path:
-            window.take_files([path])
+            open_files(window, [path])
 
     steps: list[Callable[[], object]] = [
         partial(import_module, "studio.ui.workbench"),
@@ -92,7 +113,7 @@ def load_the_rest(window: MainWindow, path: Path | None) -> None:
             steps.pop(0)()
 
     Worker(window).run(load_core, lambda _: go_on())
-    QTimer.singleShot(_WHEN_IDLE_MS, window, partial(import_module, "studio.ui.commands.table"))
+    QTimer.singleShot(_WHEN_IDLE_MS, window, lambda: list(map(import_module, HANDLER_MODULES)))
 
 
 def survive(window: MainWindow, error: BaseException, trace: TracebackType | None) -> None:
@@ -104,9 +125,9 @@ def survive(window: MainWindow, error: BaseException, trace: TracebackType | Non
     if threading.current_thread() is not threading.main_thread() or window.findChild(QMessageBox, "unexpected"):
         return
     try:
-        if window.open_bench:
+        if window.open_workbench:
             window.context.saver.save_before_closing()
-        saved = not window.open_bench or window.context.saver.all_saved
+        saved = not window.open_workbench or window.context.saver.all_saved
     except Exception as second:
         _log(second)
         saved = False

@@ -60,15 +60,17 @@ class Notices(QFrame):
             or draft.unsaved
         ):
             return
-        from studio.ui.commands import history
+
+        from studio.ui.history import recovery
 
         def choose(restore: bool) -> None:
             self.post("unsaved")
-            context.saver.record(draft, VersionKind.BEFORE, "As it was opened")  # So they are no longer the latest.
+            # Recorded so that the unsaved edits are no longer the latest version.
+            context.saver.record(draft, VersionKind.BEFORE, "As it was opened")
             if restore:
-                history.restore_version(self, context, versions[0])
+                recovery.restore_version(self, context, versions[0])
 
-        message = f"Some edits could not be saved ({history.when(versions[0])}). They were kept for you."
+        message = f"Some edits could not be saved ({recovery.when(versions[0])}). They were kept for you."
         self.post(
             "unsaved",
             message,
@@ -78,12 +80,12 @@ class Notices(QFrame):
     def _most_urgent(self) -> tuple[str, Choices]:
         context = self._context
         for draft, problem in context.saver.problems.items():
-            from studio.ui.commands import history
+            from studio.ui.history import recovery
 
             name = draft.skill.folder.name
             if isinstance(problem.error, ConflictError):
                 return f"{name}: {problem.error}", {
-                    "Compare and choose…": partial(history.settle_conflict, self, context, draft)
+                    "Compare and choose…": partial(recovery.settle_conflict, self, context, draft)
                 }
             safety = (
                 "Your edits are kept in the history."
@@ -92,7 +94,7 @@ class Notices(QFrame):
             )
             choices: Choices = {
                 "Try again": context.saver.save_all,
-                "Save a copy…": partial(history.save_copy, self, context, draft),
+                "Save a copy…": partial(recovery.save_copy, self, context, draft),
             }
             return f"{name} is not saved. {problem.error} {safety}", choices
         return next(iter(self._others.values()), ("", {}))

@@ -1,6 +1,8 @@
 """The main window: the menus, and either the welcome page or a workbench."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +14,7 @@ from PySide6.QtWidgets import QMainWindow
 from studio.errors import StudioError
 from studio.progress import Progress
 from studio.store.preferences import Preferences, recent_workspaces, remember_workspace
-from studio.ui.actions import ACTIONS, MENUS, Action, Needs
+from studio.ui.tasks import Worker
 from studio.ui.welcome import Opening, Welcome
 from studio.ui.widgets.keyboard import tab_as_it_reads
 from studio.ui.widgets.messages import ask, attempt
@@ -27,18 +29,54 @@ if TYPE_CHECKING:
 _FRAME = QSize(0, 40)  # The title bar, which would push the status bar off a small screen.
 
 
+class Needs(Enum):
+    """What must be open or chosen for an action to be enabled."""
+
+    NOTHING = auto()
+    WORKSPACE = auto()
+    SKILL = auto()
+    FILE = auto()
+    """A file or a folder chosen in the list, other than the instructions."""
+    MARKDOWN = auto()
+    """Markdown showing in the editor."""
+    REDO = auto()
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    text: str
+    run: Callable[["MainWindow"], object]
+    needs: Needs = Needs.SKILL
+    shortcut: str | QKeySequence.StandardKey = ""
+    icon: str = ""
+    checked: Callable[["MainWindow"], bool] | None = None
+    also: tuple[str, ...] = ()
+    """Further shortcuts that people bring from other programs."""
+
+
+Menus = dict[str, list[Action | None]]
+"""The entries under each title. None is a separator."""
+
+
 class MainWindow(QMainWindow):
     first_drawn = Signal()
+    workspace_shown = Signal()
+    files_offered = Signal(list)
+    """Paths were dropped on the window, pasted into it, or handed over by the system."""
 
-    def __init__(self, theme: Theme, preferences: Preferences) -> None:
+    def __init__(self, theme: Theme, preferences: Preferences, menus: Menus) -> None:
         super().__init__()
+        self._preference_writer = writer = Worker(self)
+        preferences.schedule = lambda write: writer.run(lambda _: write(), writes=True)
+        self._actions = [action for entries in menus.values() for action in entries if action]
         self.setAcceptDrops(True)
         self.theme: Theme = theme
         self.preferences: Preferences = preferences
         self._drawn = False
-        self.open_bench: Workbench | None = None
-        self.commands: dict[str, QAction] = {action.id: self._make(action) for action in ACTIONS}
-        for title, entries in MENUS.items():
+        self.open_workbench: Workbench | None = None
+        self.commands: dict[str, QAction] = {action.id: self._make(action) for action in self._actions}
+        for title, entries in menus.items():
             menu = self.menuBar().addMenu(title)
             menu.aboutToShow.connect(self.update_actions)
             for entry in entries:
@@ -48,17 +86,17 @@ class MainWindow(QMainWindow):
         self.update_actions()
 
     @property
-    def bench(self) -> "Workbench":
-        if not self.open_bench:
+    def workbench(self) -> "Workbench":
+        if not self.open_workbench:
             raise StudioError("Open a folder of skills first.")
-        return self.open_bench
+        return self.open_workbench
 
     @property
     def context(self) -> "WorkspaceContext":
-        return self.bench.context
+        return self.workbench.context
 
     def _make(self, action: Action) -> QAction:
-        made = QAction(action.text, self, checkable=action.checkable)
+        made = QAction(action.text, self, checkable=bool(action.checked))
         if action.shortcut:
             keys = action.shortcut
             standard = [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
@@ -70,35 +108,31 @@ class MainWindow(QMainWindow):
             )
         if action.icon:
             self.theme.adorn(made, action.icon)
-        made.triggered.connect(partial(lambda name, *_: self._run(name), action.id))
+        made.triggered.connect(lambda: self._run(action))
         return made
 
-    def _run(self, name: str) -> None:
-        from studio.ui.commands.table import COMMANDS
-
-        attempt(self, lambda: COMMANDS[name](self))
+    def _run(self, action: Action) -> None:
+        attempt(self, partial(action.run, self))
         self.update_actions()
 
     def update_actions(self) -> None:
-        bench = self.open_bench
-        draft = bench.context.session.draft if bench else None
-        writing = bench and bench.write.pane.writes_markdown and bench.tabs.currentWidget() is bench.write
+        workbench = self.open_workbench
+        draft = workbench.context.session.draft if workbench else None
+        writing = (
+            workbench and workbench.write.pane.writes_markdown and workbench.tabs.currentWidget() is workbench.write
+        )
         met = {
             Needs.NOTHING: True,
-            Needs.WORKSPACE: bench,
+            Needs.WORKSPACE: workbench,
             Needs.SKILL: draft,
-            Needs.FILE: bench and bench.sidebar.files.has_chosen,
+            Needs.FILE: workbench and workbench.sidebar.files.has_chosen,
             Needs.MARKDOWN: writing,
-            Needs.UNDO: draft,  # Even with no step yet: a name that is being typed becomes one.
             Needs.REDO: draft and draft.can_redo,
         }
-        for action in ACTIONS:
-            self.commands[action.id].setEnabled(bool(met[action.needs]))
-            if action.id.startswith("theme-"):
-                self.commands[action.id].setChecked(action.id == f"theme-{self.theme.choice}")
-        self.commands["leave-out"].setChecked(
-            bool(bench and draft and bench.context.session.path in draft.skill.choices.left_out)
-        )
+        for action in self._actions:
+            self.commands[action.id].setEnabled(enabled := bool(met[action.needs]))
+            if action.checked:
+                self.commands[action.id].setChecked(enabled and action.checked(self))
 
     def show_welcome(self, opening: str = "") -> None:
         """With `opening`, it says only that, until whatever was asked for has opened or has come to nothing."""
@@ -130,31 +164,32 @@ class MainWindow(QMainWindow):
             self.leave_workspace(lambda: self.show_workspace(workspace, then))
 
         start = partial(run_with_progress, self, "Opening", read, show)
-        self.context.saver.after_saving(start) if self.open_bench else start()
+        self.context.saver.after_saving(start) if self.open_workbench else start()
 
     def show_workspace(self, workspace: "Workspace", then: Callable[[], object] | None = None) -> None:
         from studio.ui.workbench import Workbench
 
-        bench = self.open_bench = Workbench(workspace, self.theme, self.preferences, self.commands)
-        self.setCentralWidget(bench)
+        workbench = self.open_workbench = Workbench(workspace, self.theme, self.preferences, self.commands)
+        self.setCentralWidget(workbench)
         for signal in (
-            bench.context.session.opened,
-            bench.write.pane.view_changed,
-            bench.tabs.currentChanged,
-            bench.sidebar.files.chosen,
+            workbench.context.session.opened,
+            workbench.write.pane.view_changed,
+            workbench.tabs.currentChanged,
+            workbench.sidebar.files.chosen,
         ):
             signal.connect(self.update_actions)
-        bench.context.session.changed.connect(self._follow_edit)
-        bench.context.session.settings_changed.connect(self._remember)
-        bench.write.pane.editor.files_pasted.connect(lambda names: self.take_files([Path(name) for name in names]))
-        bench.write.pane.focus()
+        workbench.context.session.changed.connect(self._follow_edit)
+        workbench.context.session.settings_changed.connect(self._remember)
+        workbench.write.pane.editor.files_pasted.connect(lambda names: self.files_offered.emit(list(map(Path, names))))
+        workbench.write.pane.focus()
         self._remember()
         self.update_actions()
+        self.workspace_shown.emit()
         if then:
             then()
 
     def _follow_edit(self) -> None:
-        draft = self.context.session.draft if self.open_bench else None
+        draft = self.context.session.draft if self.open_workbench else None
         self.commands["redo"].setEnabled(bool(draft and draft.can_redo))
 
     def _remember(self) -> None:
@@ -166,14 +201,14 @@ class MainWindow(QMainWindow):
         """Whether it was left at once. If edits could not be saved, the author is asked first."""
 
         def leave() -> None:
-            if self.open_bench:
-                self.open_bench.stop()
-                self.open_bench = None
+            if self.open_workbench:
+                self.open_workbench.stop()
+                self.open_workbench = None
             then()
 
-        if self.open_bench:
+        if self.open_workbench:
             self.context.saver.save_before_closing()
-        problems = self.context.saver.problems if self.open_bench else {}
+        problems = self.context.saver.problems if self.open_workbench else {}
         if not problems:
             leave()
             return True
@@ -183,19 +218,15 @@ class MainWindow(QMainWindow):
         ask(self, f"Your latest edits to {names} are not saved. {fate}", {"Close anyway": leave}, "Go back")
         return False
 
-    def take_files(self, paths: list[Path]) -> None:
-        from studio.ui.commands.workspace import take_files
-
-        attempt(self, lambda: take_files(self, paths))
-
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.set(geometry=self.saveGeometry().toBase64().toStdString())
         event.setAccepted(
             self.leave_workspace(lambda: QTimer.singleShot(0, self, self.close) if self.isVisible() else None)
         )
+        self._preference_writer.wait()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() is QEvent.Type.ActivationChange and self.open_bench:
+        if event.type() is QEvent.Type.ActivationChange and self.open_workbench:
             (self.context.saver.rescan if self.isActiveWindow() else self.context.saver.save_now)()
         super().changeEvent(event)
 
@@ -207,4 +238,4 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.take_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self.files_offered.emit([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])

@@ -13,7 +13,6 @@ from studio.store.preferences import Preferences
 from studio.ui.bars import StatusBar, TopBar
 from studio.ui.dialogs.progress import awaited_work
 from studio.ui.editor.page import WritePage
-from studio.ui.importer.source_watcher import SourceWatcher
 from studio.ui.notices import Notices
 from studio.ui.preview.page import Preview
 from studio.ui.sidebar.panel import Sidebar
@@ -73,7 +72,6 @@ class Workbench(QFrame):
         session.opened.connect(self._show_middle)
         session.revealed.connect(self._reveal)
         self._show_middle()
-        SourceWatcher(context, self.notices)
 
     def show_page(self, page: QWidget) -> None:
         (self.tabs if self.tabs.indexOf(page) >= 0 else self.side).setCurrentWidget(page)
@@ -145,7 +143,7 @@ def _tests_page(context: WorkspaceContext) -> QWidget:
 
 
 def _history_page(context: WorkspaceContext) -> QWidget:
-    from studio.ui.history_page import HistoryPage
+    from studio.ui.history.page import HistoryPage
 
     return HistoryPage(context)
 

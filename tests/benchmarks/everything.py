@@ -23,13 +23,10 @@ from studio.evals.runs import RunKind as Tested
 from studio.package import Package
 from studio.skill.history import History, VersionKind
 from studio.skill.workspace import open_workspace
-from studio.store.preferences import Preferences
 from studio.targets import load_target
-from studio.ui.app import make_application
+from studio.ui.app import make_application, make_window
 from studio.ui.export.export_dialog import ExportDialog, UploadSteps
 from studio.ui.importer.bundle_dialog import BundleDialog
-from studio.ui.widgets.theme import Theme
-from studio.ui.window import MainWindow
 from tests.benchmarks.commands import measured
 from tests.benchmarks.window import Stopwatch
 from tests.support.driver import checks_are_in
@@ -102,32 +99,34 @@ def in_the_window(window, folder, first, server):
         return lambda: isinstance(QApplication.activeModalWidget(), kind)
 
     yield from timed(
-        "open", lambda: window.open_path(folder), lambda: window.open_bench and window.context.session.root == folder
+        "open",
+        lambda: window.open_path(folder),
+        lambda: window.open_workbench and window.context.session.root == folder,
     )
-    bench, session, run = window.bench, window.context.session, lambda name: window.commands[name].trigger
-    yield from timed("check all", lambda: None, lambda: len(bench.context.checker.reports) == len(session.drafts))
-    yield from timed("history", run("show-history"), lambda: bench.history.content().differences.toPlainText())
+    workbench, session, run = window.workbench, window.context.session, lambda name: window.commands[name].trigger
+    yield from timed("check all", lambda: None, lambda: len(workbench.context.checker.reports) == len(session.drafts))
+    yield from timed("history", run("show-history"), lambda: workbench.history.content().differences.toPlainText())
 
-    yield from timed("what the agent sees", run("show-agent"), lambda: bench.agent_view.content().view)
-    bench.context.model.use(Endpoint("m", server.url), "")
+    yield from timed("what the agent sees", run("show-agent"), lambda: workbench.agent_view.content().view)
+    workbench.context.model.use(Endpoint("m", server.url), "")
     run("show-chat")()
-    chat = bench.chat.content()
+    chat = workbench.chat.content()
     for turn in ("first message", "next message"):
         server.replies[:] = [load(first.name), "Hello."]
         chat.composer.message.setPlainText("Hello")
         yield from timed(turn, chat.composer.send.click, lambda: not chat.conversation.busy)
     run("show-tests")()
-    tests, server.replies[:] = bench.tests.content(), [load(first.name)] * 1000
+    tests, server.replies[:] = workbench.tests.content(), [load(first.name)] * 1000
     yield from timed(
         "run the tests", partial(tests.runner.run, Tested.TRIGGERS, [session.draft]), lambda: not tests.runner.busy
     )
     run("show-write")()
     sound = session.skill
     session.edit(sound.with_text(sound.text.replace("name:", "Name:", 1)))
-    watch.ms(lambda: None, lambda: checks_are_in(bench.context))
+    watch.ms(lambda: None, lambda: checks_are_in(workbench.context))
     watch.rest(0.2)
-    fix = button_in(bench.write.findings, "Repair")
-    yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and checks_are_in(bench.context))
+    fix = button_in(workbench.write.findings, "Repair")
+    yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and checks_are_in(workbench.context))
     yield from timed("export, to its dialog", run("export"), front(ExportDialog))
     dialog = QApplication.activeModalWidget()
     dialog.destination.setText(f"{folder}-window")
@@ -135,12 +134,12 @@ def in_the_window(window, folder, first, server):
     QApplication.activeModalWidget().close()
     yield from timed(
         "share",
-        lambda: bench.sharing.switch(True),
-        lambda: "Sharing" in bench.sharing.summary and " 0 " not in bench.sharing.summary,
+        lambda: workbench.sharing.switch(True),
+        lambda: "Sharing" in workbench.sharing.summary and " 0 " not in workbench.sharing.summary,
     )
-    bench.sharing.switch(False)
+    workbench.sharing.switch(False)
     yield from timed(
-        "import a zip, to its dialog", partial(window.take_files, [Path(f"{folder}.zip")]), front(BundleDialog)
+        "import a zip, to its dialog", partial(window.files_offered.emit, [Path(f"{folder}.zip")]), front(BundleDialog)
     )
 
     before, write = len(session.drafts), button_in(QApplication.activeModalWidget(), "Import")
@@ -150,8 +149,8 @@ def in_the_window(window, folder, first, server):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, ModelServer() as scripted:
         os.environ["SKILL_STUDIO_DATA"] = f"{scratch}/data"
-        application, preferences, rows = make_application(), Preferences(), {}
-        main_window = MainWindow(Theme(application, preferences), preferences)
+        application, rows = make_application(), {}
+        main_window = make_window(application)
         main_window.show()
         for times in (1, 10):
             tested = make_workspace(root := Path(scratch, f"size-{times}").resolve(), times)

@@ -35,17 +35,15 @@ def type_until_killed(folder):
     from PySide6.QtWidgets import QApplication
 
     from studio.skill.workspace import open_workspace
-    from studio.store.preferences import Preferences
-    from studio.ui.widgets.theme import Theme
-    from studio.ui.window import MainWindow
+    from studio.ui.app import make_window
 
-    application, preferences, keys = QApplication([]), Preferences(), count()
-    window = MainWindow(Theme(application, preferences), preferences)
+    application, keys = QApplication([]), count()
+    window = make_window(application)
     window.show_workspace(open_workspace(folder))
     window.show()
 
     def press():
-        number, session, editor = next(keys), window.context.session, window.bench.write.pane.editor
+        number, session, editor = next(keys), window.context.session, window.workbench.write.pane.editor
         session.open(session.draft, path := FILES[number // 15 % 2])
         QTest.keyClick(editor, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
         QTest.keyClicks(editor, key(number))

@@ -16,10 +16,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from studio.skill.model import Skill
-from studio.store.preferences import Preferences
-from studio.ui.app import make_application
-from studio.ui.widgets.theme import Theme
-from studio.ui.window import MainWindow
+from studio.ui.app import make_application, make_window
 from tests.support.driver import checks_are_in
 from tests.support.skills import noise, write_skill
 
@@ -69,7 +66,7 @@ class Stopwatch:
 
 
 def time_skill(window, watch, draft, home):
-    context, editor = window.context, window.bench.write.pane.editor
+    context, editor = window.context, window.workbench.write.pane.editor
     context.session.open(home)
     watch.rest(0.5)
     watch.take_longest()
@@ -92,7 +89,7 @@ def time_skill(window, watch, draft, home):
 
 def time_the_largest(window, watch, text):
     """What is near the editor's limit of 2 MB."""
-    session, editor = window.context.session, window.bench.write.pane.editor
+    session, editor = window.context.session, window.workbench.write.pane.editor
     session.edit(session.skill.with_files({"references/long.md": text.encode()}))
     steps = {
         "open 1.8 MB of Markdown": lambda: session.open(session.draft, "references/long.md"),
@@ -129,8 +126,8 @@ def main(root):
         )
 
     os.environ["SKILL_STUDIO_DATA"] = str(root / "data")
-    application, preferences = make_application(), Preferences()
-    window = MainWindow(Theme(application, preferences), preferences)
+    application = make_application()
+    window = make_window(application)
     window.show_welcome()
     window.show()
     watch = Stopwatch()
@@ -138,7 +135,7 @@ def main(root):
 
     def open_folder(folder):
         def usable():
-            return window.open_bench and window.context.session.root == folder and window.bench.isVisible()
+            return window.open_workbench and window.context.session.root == folder and window.workbench.isVisible()
 
         def all_checked():
             return len(window.context.checker.reports) == len(window.context.session.drafts)

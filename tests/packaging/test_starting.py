@@ -27,7 +27,7 @@ sys.exit(app.open_window(None))
 
 def test_a_file_that_macos_hands_over_reaches_the_window(tmp_path):
     ran = started(
-        "app.MainWindow.take_files = lambda window, paths: (print(*paths), window.close())",
+        "app.open_files = lambda window, paths: (print(*paths), window.close())",
         "application.sendEvent(application, QFileOpenEvent(sys.argv[1]))",
         tmp_path / "leave.skill",
     )

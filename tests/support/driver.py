@@ -21,16 +21,16 @@ class Driver:
         self.clicks = 0
 
     @property
-    def bench(self):
-        return self.window.bench
+    def workbench(self):
+        return self.window.workbench
 
     @property
     def session(self):
-        return self.bench.context.session
+        return self.workbench.context.session
 
     @property
     def editor(self):
-        return self.bench.write.pane.editor
+        return self.workbench.write.pane.editor
 
     @property
     def front(self):
@@ -51,7 +51,7 @@ class Driver:
         """Until jobs, checks and saves under way have finished."""
 
         def settled():
-            context = self.window.open_bench and self.window.context
+            context = self.window.open_workbench and self.window.context
             quiet = not context or (checks_are_in(context) and not context.saver.disk.busy)
             return quiet and not awaited_work(self.window)
 
@@ -59,7 +59,7 @@ class Driver:
         self.activate()
 
     def save(self):
-        self.bench.context.saver.after_saving(lambda: None)
+        self.workbench.context.saver.after_saving(lambda: None)
         self.settle()
 
     def dialog(self, kind=QDialog):
@@ -155,7 +155,7 @@ class Driver:
     def open(self, skill=None, path="SKILL.md"):
         draft = next(d for d in self.session.drafts if d.skill.folder.name == skill) if skill else self.session.draft
         self.session.open(draft, path)
-        self.bench.write.pane.focus()
+        self.workbench.write.pane.focus()
         self.settle()
 
     def write(self, text):

@@ -1,9 +1,7 @@
 import pytest
 from PySide6.QtCore import QEvent
 
-from studio.store.preferences import Preferences
-from studio.ui.widgets.theme import Theme
-from studio.ui.window import MainWindow
+from studio.ui.app import make_window
 from tests.support.driver import Driver
 
 
@@ -15,8 +13,7 @@ def launch(qapp, qtbot, tmp_path, monkeypatch):
     windows = []
 
     def launch(path=None):
-        preferences = Preferences()
-        window = MainWindow(Theme(qapp, preferences), preferences)
+        window = make_window(qapp)
         windows.append(window)
         window.show_welcome()
         window.resize(1366, 768)
@@ -25,15 +22,15 @@ def launch(qapp, qtbot, tmp_path, monkeypatch):
         driver.activate()
         if path:
             window.open_path(path)
-            driver.wait(lambda: window.open_bench)
+            driver.wait(lambda: window.open_workbench)
             driver.settle()
         return driver
 
     yield launch
     for window in windows:
-        if window.open_bench:
+        if window.open_workbench:
             window.context.saver.disk.wait()
-            window.open_bench.stop()
+            window.open_workbench.stop()
         window.deleteLater()
         window.theme.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -16,7 +16,7 @@ from tests.support.systems import needs_deno
 
 @pytest.fixture
 def chat(app, server):
-    app.bench.context.model.use(Endpoint("m", server.url), "")
+    app.workbench.context.model.use(Endpoint("m", server.url), "")
     app.choose("show-chat")
     return app
 
@@ -109,7 +109,9 @@ def test_stop_and_failure_both_keep_the_message(chat, server):
 
 
 def test_undecided_review_items_are_not_sent_away_without_a_yes(app, server):
-    app.bench.context.model.use(Endpoint("big-cloud", server.url), "")  # Ollama passes such a model on to its cloud.
+    app.workbench.context.model.use(
+        Endpoint("big-cloud", server.url), ""
+    )  # Ollama passes such a model on to its cloud.
     skill = app.session.skill
     app.session.edit(skill.with_text(skill.text.replace(skill.description, f"{DESCRIPTION} Policy #12")))
     app.choose("show-chat")
@@ -124,7 +126,7 @@ def test_undecided_review_items_are_not_sent_away_without_a_yes(app, server):
 
 def test_a_model_that_cannot_start_says_so_before_the_message_is_sent(app, tmp_path):
     (tmp_path / "broken.gguf").write_bytes(b"not a model")
-    app.bench.context.model.use(LocalModel(str(tmp_path / "broken.gguf")), "")
+    app.workbench.context.model.use(LocalModel(str(tmp_path / "broken.gguf")), "")
     app.choose("show-chat")
     assert app.wait(lambda: [said for said in app.visible(QLabel) if said.property("role") == "error" and said.text()])
 

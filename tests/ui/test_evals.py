@@ -29,9 +29,9 @@ def start(launch, tmp_path, server):
         folder = write_office(tmp_path / "office", **parts)
         always(server, by_shared_words)
         app = launch(folder.parent)
-        app.bench.context.model.use(Endpoint("small", server.url), "")
+        app.workbench.context.model.use(Endpoint("small", server.url), "")
         app.choose("show-tests")
-        app.page, app.folder = app.bench.tests.content(), folder
+        app.page, app.folder = app.workbench.tests.content(), folder
         return app
 
     return start

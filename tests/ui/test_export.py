@@ -9,7 +9,7 @@ def share(app):
     app.choose("share")
     app.click("Share the ticked skills")
     app.sees("Sharing 3 skills at")
-    return app.bench.sharing.running[1].address
+    return app.workbench.sharing.running[1].address
 
 
 def test_the_share_switch_serves_edits_and_says_what_it_holds_back(app):
@@ -22,7 +22,7 @@ def test_the_share_switch_serves_edits_and_says_what_it_holds_back(app):
     app.click("Sharing 2 skills, 1 held back")
     assert app.sees("annual-leave: ")
     app.click("Share the ticked skills")
-    assert not app.bench.sharing.running
+    assert not app.workbench.sharing.running
 
 
 def test_chosen_skills_come_in_from_a_server_with_their_scripts_under_review(launch, app, tmp_path):
@@ -36,7 +36,7 @@ def test_chosen_skills_come_in_from_a_server_with_their_scripts_under_review(lau
     skills.item(0).setCheckState(Qt.CheckState.Checked)
     other.click("Bring in the ticked")
     assert sorted(path.parent.name for path in (tmp_path / "other").rglob("SKILL.md")) == ["annual-leave", "leave"]
-    assert other.wait(lambda: other.bench.context.checker.report).worst == "review"
+    assert other.wait(lambda: other.workbench.context.checker.report).worst == "review"
 
 
 def test_code_is_copied_or_saved_as_packages(app, tmp_path):

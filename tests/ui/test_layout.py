@@ -56,7 +56,7 @@ def test_an_empty_folder_offers_nothing_that_needs_a_skill(launch, tmp_path):
 def test_tab_goes_from_the_instructions_to_their_findings(app):
     app.write("See [x](references/missing.md).")
     app.press("Tab")
-    assert QApplication.focusWidget() is app.bench.write.findings.rows[0].message
+    assert QApplication.focusWidget() is app.workbench.write.findings.rows[0].message
 
 
 def test_enter_on_cancel_cancels(app):

@@ -72,7 +72,7 @@ def test_asking_twice_in_a_hurry_does_it_once(app):
 
 def test_a_job_that_outlasts_its_workspace_reports_nothing(app):
     go, ended, reported = threading.Event(), threading.Event(), []
-    run_with_progress(app.bench, "Slow", lambda progress: (go.wait(5), ended.set()), reported.append)
+    run_with_progress(app.workbench, "Slow", lambda progress: (go.wait(5), ended.set()), reported.append)
     app.window.commands["close"].trigger()
     go.set()
     app.wait(ended.is_set)
@@ -133,7 +133,7 @@ def test_a_file_can_take_the_name_of_its_own_folder_and_give_it_back(app, exampl
 
 
 def test_a_rename_that_is_undone_while_it_is_saved_makes_no_second_skill(app, example, monkeypatch):
-    saver, go = app.bench.context.saver, threading.Event()
+    saver, go = app.workbench.context.saver, threading.Event()
     monkeypatch.setattr(app.session.history, "follow_rename", lambda old, new: go.wait(5))
     app.fill("Name", "holiday\n")
     app.wait((example / "holiday").exists)

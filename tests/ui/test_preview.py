@@ -29,16 +29,16 @@ def test_after_any_edits_the_preview_equals_a_fresh_one(app):
             app.editor.select(start, start + chance.choice([0, 0, 1, 40]))
             app.editor.insertPlainText(chance.choice(FRAGMENTS))
         app.settle()
-        fresh = Preview(app.bench.context)
-        fresh.setFont(app.bench.preview.font())
-        assert shown(app.bench.preview) == shown(fresh)
+        fresh = Preview(app.workbench.context)
+        fresh.setFont(app.workbench.preview.font())
+        assert shown(app.workbench.preview) == shown(fresh)
         fresh.deleteLater()
 
 
 def test_html_and_comments_are_shown_as_the_agent_reads_them(app):
     app.write("<b>bold</b> <!-- secret -->\n\n<img src='a.png'>\n\n[//]: # (hidden note)\n")
     for text in ("<b>bold</b> <!-- secret -->", "<img src='a.png'>", "hidden note"):
-        assert text in visible_text(app.bench.preview)
+        assert text in visible_text(app.workbench.preview)
 
 
 def test_only_pictures_inside_the_skill_are_shown(launch, tmp_path, server):
@@ -50,12 +50,12 @@ def test_only_pictures_inside_the_skill_are_shown(launch, tmp_path, server):
     for path in (outside, folder / "in.png"):
         image.save(str(path))
     app = launch(folder)
-    app.wait(lambda: "<img" in "".join(shown(app.bench.preview)))
-    assert "".join(shown(app.bench.preview)).count("<img") == 1
-    assert visible_text(app.bench.preview).count("Picture not shown") == 3
+    app.wait(lambda: "<img" in "".join(shown(app.workbench.preview)))
+    assert "".join(shown(app.workbench.preview)).count("<img") == 1
+    assert visible_text(app.workbench.preview).count("Picture not shown") == 3
 
 
 def test_typing_at_the_end_of_a_long_text_is_kept_in_view(app):
     app.write("Words.\n\n" * 500)
     app.type("The end")
-    assert "The end" in visible_text(app.bench.preview)
+    assert "The end" in visible_text(app.workbench.preview)

@@ -51,7 +51,7 @@ def test_an_outside_change_is_taken_in_when_nothing_was_edited(app, example):
     app.wait(lambda: "10 days" in app.editor.toPlainText())
     write_skill(example, "sick-leave")
     shutil.rmtree(example / "travel-expenses")
-    app.bench.context.saver.rescan()
+    app.workbench.context.saver.rescan()
     app.wait(lambda: [d.skill.name for d in app.session.drafts] == ["annual-leave", "parental-leave", "sick-leave"])
 
 
@@ -92,7 +92,7 @@ def test_a_failed_save_says_why_keeps_the_old_file_and_tries_again(app, example,
     assert app.sees(cause)
     assert tree(example) == before
     failing_disk.clear()
-    app.wait(lambda: not app.bench.notices.isVisible() and "Mine." in on_disk(example))
+    app.wait(lambda: not app.workbench.notices.isVisible() and "Mine." in on_disk(example))
 
 
 @pytest.mark.parametrize("locked", ["holiday", "skill-studio.yaml"])
@@ -118,7 +118,7 @@ def test_a_rename_that_fails_half_way_is_no_clash_and_can_be_undone(app, example
     app.choose("undo")
     app.choose("undo")
     app.save()
-    assert (tree(example), app.bench.context.saver.all_saved) == (before, True)
+    assert (tree(example), app.workbench.context.saver.all_saved) == (before, True)
 
 
 def test_a_save_that_breaks_unexpectedly_is_not_called_saved(app, monkeypatch):

@@ -10,7 +10,7 @@ DRAFTED = json.dumps({"draft": {"before_you_start": [], "steps": ["Ask for the g
 
 def start(launch, tmp_path, server, model="m", **skill):
     app = launch(write_skill(tmp_path, **skill))
-    app.bench.context.model.use(Endpoint(model, server.url), "")
+    app.workbench.context.model.use(Endpoint(model, server.url), "")
     return app
 
 

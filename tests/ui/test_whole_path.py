@@ -5,8 +5,6 @@ from dataclasses import replace
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit
 
-from studio.ui.actions import ACTIONS
-from studio.ui.commands.table import COMMANDS
 from tests.support.model_server import load
 from tests.support.skills import DESCRIPTION, provider_skills, skill_text, tree, write_skill
 
@@ -53,14 +51,14 @@ def test_the_welcome_page_opens_the_example_and_remembers_it_and_the_layout(laun
     app = launch()
     app.click("Open the example")
     assert [draft.skill.name for draft in app.session.drafts] == ["annual-leave", "parental-leave", "travel-expenses"]
-    app.bench.splitter.setSizes([250, 560, 554])
+    app.workbench.splitter.setSizes([250, 560, 554])
     app.choose("theme-contrast")
     app.choose("zoom-in")
-    widths, size = app.bench.splitter.sizes(), app.editor.font().pointSizeF()
+    widths, size = app.workbench.splitter.sizes(), app.editor.font().pointSizeF()
     app.window.close()
     app = launch()
     app.click("People team assistant")
-    assert (app.bench.splitter.sizes(), app.editor.font().pointSizeF()) == (widths, size)
+    assert (app.workbench.splitter.sizes(), app.editor.font().pointSizeF()) == (widths, size)
     assert app.window.palette().window().color().name() == "#000000"
 
 
@@ -150,8 +148,7 @@ def test_a_toolkit_project_from_the_form_and_what_a_second_export_removes(app, t
     assert not (tmp_path / "project/appPackage/skills/annual-leave").exists()
 
 
-def test_every_action_has_a_command_and_no_two_share_a_shortcut(app):
-    assert {action.id for action in ACTIONS} == COMMANDS.keys()
+def test_no_two_actions_share_a_shortcut(app):
     keys = [key.toString() for action in app.window.commands.values() for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
 

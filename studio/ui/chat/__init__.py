@@ -1,1 +1,1 @@
-"""The test chat, and the choice of model that other pages share."""
+"""The Test chat tab."""

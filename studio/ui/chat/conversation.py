@@ -17,7 +17,7 @@ from studio.agent.models import Model
 from studio.agent.setup import Setup, gather_packages
 from studio.agent.steps import Approval, Listener, Reply, Step
 from studio.errors import StudioError
-from studio.ui.chat.model_choice import setup_of
+from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Task, Worker, ignore
 

@@ -12,10 +12,10 @@ from studio.agent.steps import Reply
 from studio.errors import StudioError
 from studio.ui.chat.composer import Composer
 from studio.ui.chat.conversation import ChatMessage, Conversation
-from studio.ui.chat.model_choice import ModelButton, ask_before_sending, ready_model, with_model
 from studio.ui.chat.transcript import AnswerView, bubble
 from studio.ui.dialogs.file_pickers import pick_folder, pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.models.choice import ModelButton, ask_before_sending, ready_model, with_model
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.keyboard import starts_at

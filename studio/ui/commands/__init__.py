@@ -1,1 +1,1 @@
-"""What the menus and buttons do. Each takes the widget to open dialogs over, and the context."""
+"""What the longer actions in `studio.ui.actions` do."""

@@ -6,7 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QMenu
 
 from studio.documents.markdown.edit import Edit
-from studio.documents.markdown.formatting import insert_link, web_address
+from studio.documents.markdown.formatting import (
+    insert_link,
+    insert_table,
+    set_heading,
+    toggle_emphasis,
+    toggle_list,
+    web_address,
+)
 from studio.errors import StudioError
 from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.mentions import link_target
@@ -25,6 +32,22 @@ def format_selection(pane: TextPane, command: Callable[[str, int, int], Edit]) -
     if start >= pane.editor.highlighter.header_end:
         pane.editor.apply(command(pane.editor.text, start, end))
     pane.focus()
+
+
+def heading(pane: TextPane, level: int) -> None:
+    format_selection(pane, partial(set_heading, level=level))
+
+
+def emphasis(pane: TextPane, stars: int) -> None:
+    format_selection(pane, partial(toggle_emphasis, stars=stars))
+
+
+def list_items(pane: TextPane, numbered: bool) -> None:
+    format_selection(pane, partial(toggle_list, numbered=numbered))
+
+
+def table(pane: TextPane) -> None:
+    format_selection(pane, insert_table)
 
 
 def paste_plain(pane: TextPane) -> None:

@@ -10,9 +10,9 @@ from studio.agent.models import Model
 from studio.agent.setup import HeldBackError, Setup
 from studio.errors import StudioError
 from studio.skill.model import Skill
-from studio.ui.chat.model_choice import ask_before_sending, setup_of, with_model
 from studio.ui.dialogs.compare_dialog import compare
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.models.choice import ask_before_sending, setup_of, with_model
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.diff_html import differences_html
 from studio.ui.widgets.messages import tell

@@ -5,39 +5,40 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from studio.errors import explained
+from studio.progress import Progress
 from studio.resources import RESOURCES
 from studio.store.files import scratch_folder
 from studio.store.folders import documents_folder
 from studio.ui.dialogs.file_pickers import pick_files, pick_folder
 from studio.ui.dialogs.progress import run_with_progress
-
-if TYPE_CHECKING:
-    from studio.ui.window import MainWindow
+from studio.ui.window import MainWindow
 
 _CORE = ("studio.importer.decisions", "studio.importer.bundles", "studio.documents.markdown.render")
 
 
-def choose_folder(window: "MainWindow") -> None:
+def choose_folder(window: MainWindow) -> None:
     pick_folder(window, "Open a skill or a folder of skills", window.open_path)
 
 
-def open_example(window: "MainWindow") -> None:
-    folder = documents_folder() / "Skill Studio" / "Example"
-    if not folder.exists():
-        with explained(f"create {folder}"), scratch_folder(folder.parent) as scratch:
-            shutil.copytree(RESOURCES / "example", scratch / "copy", copy_function=shutil.copyfile).rename(folder)
-    window.open_path(folder)
+def open_example(window: MainWindow) -> None:
+    def copy(_: Progress) -> Path:
+        folder = documents_folder() / "Skill Studio" / "Example"
+        if not folder.exists():
+            with explained(f"create {folder}"), scratch_folder(folder.parent) as scratch:
+                shutil.copytree(RESOURCES / "example", scratch / "copy", copy_function=shutil.copyfile).rename(folder)
+        return folder
+
+    run_with_progress(window, "Opening", copy, window.open_path)
 
 
-def _once_loaded(window: "MainWindow", then: Callable[[], object]) -> None:
-    """The first use of importing loads enough code to hold up the window."""
-    run_with_progress(window, "Getting ready", lambda progress: list(map(import_module, _CORE)), lambda _: then())
+def _once_loaded(window: MainWindow, then: Callable[[], object]) -> None:
+    """Calls `then` once the importer's code is loaded, which would hold up the window."""
+    run_with_progress(window, "Getting ready", lambda _: list(map(import_module, _CORE)), lambda _: then())
 
 
-def new_skill(window: "MainWindow") -> None:
+def new_skill(window: MainWindow) -> None:
     def show() -> None:
         from studio.ui.importer.new_skill_dialog import NewSkillDialog
 
@@ -46,18 +47,17 @@ def new_skill(window: "MainWindow") -> None:
     _once_loaded(window, show)
 
 
-def choose_and_import(window: "MainWindow") -> None:
+def choose_and_import(window: MainWindow) -> None:
     def choose() -> None:
-        from studio.ui.importer.drop_handler import FILE_KINDS, take
+        from studio.ui.commands.drop_handler import FILE_KINDS, handle_files
 
-        pick_files(
-            window, "Choose documents, or a zip of skills", partial(take, window, as_new_skills=True), FILE_KINDS
-        )
+        handle = partial(handle_files, window, as_new_skills=True)
+        pick_files(window, "Choose documents, or a zip of skills", handle, FILE_KINDS)
 
     _once_loaded(window, choose)
 
 
-def update_from_source(window: "MainWindow") -> None:
+def update_from_source(window: MainWindow) -> None:
     def choose() -> None:
         from studio.ui.importer.update import choose_source
 
@@ -66,7 +66,7 @@ def update_from_source(window: "MainWindow") -> None:
     _once_loaded(window, choose)
 
 
-def forget_source(window: "MainWindow") -> None:
+def forget_source(window: MainWindow) -> None:
     def offer() -> None:
         from studio.ui.importer.update import offer_to_forget
 
@@ -75,19 +75,24 @@ def forget_source(window: "MainWindow") -> None:
     _once_loaded(window, offer)
 
 
-def add_to_skill(window: "MainWindow", paths: Sequence[Path]) -> None:
-    from studio.ui.importer.drop_handler import add
+def choose_files_to_add(window: MainWindow) -> None:
+    from studio.ui.commands.drop_handler import add_to_skill
 
-    add(window, paths)
+    pick_files(window, "Add files to the skill", partial(add_to_skill, window))
 
 
-def take_files(window: "MainWindow", paths: Sequence[Path]) -> None:
-    def go_on() -> None:
-        from studio.ui.importer.drop_handler import take
+def open_files(window: MainWindow, paths: Sequence[Path]) -> None:
+    """Opens, imports or adds whatever was dropped, pasted or named at the start."""
 
-        take(window, paths)
+    def handle() -> None:
+        from studio.ui.commands.drop_handler import handle_files
 
-    if len(paths) == 1 and paths[0].is_dir() and not window.open_bench:  # As at most starts, which need no converter.
-        window.open_path(paths[0])
-    else:
-        _once_loaded(window, go_on)
+        handle_files(window, paths)
+
+    def go_on(is_one_folder: bool) -> None:
+        if is_one_folder and not window.open_workbench:  # As at most starts, which need no converter.
+            window.open_path(paths[0])
+        else:
+            _once_loaded(window, handle)
+
+    run_with_progress(window, "Opening", lambda _: len(paths) == 1 and paths[0].is_dir(), go_on)

@@ -19,18 +19,20 @@ class Option(NamedTuple):
     act: Callable[[], object]
 
 
-def choose_option(parent: QWidget, question: str, ways: Sequence[Option]) -> None:
+def choose_option(parent: QWidget, question: str, options: Sequence[Option]) -> None:
     """One click answers it."""
     owner, dialog = parent.window(), Dialog(parent, question, 560)
 
-    def take(way: Option) -> None:
+    def choose(option: Option) -> None:
         dialog.accept()
-        attempt(owner, way.act)
+        attempt(owner, option.act)
 
     tiles = []
-    for way in ways:
-        tile = named(button("", partial(take, way), "tile"), way.title, accessibleDescription=way.explanation)
-        words = label(way.title, "strong"), label(way.explanation, "muted", wrap=True)
+    for option in options:
+        tile = named(
+            button("", partial(choose, option), "tile"), option.title, accessibleDescription=option.explanation
+        )
+        words = label(option.title, "strong"), label(option.explanation, "muted", wrap=True)
         tile.setLayout(column(STRETCH, *words, STRETCH, margins=(14, 6, 14, 6), spacing=2))
         tile.setMinimumHeight(tile.fontMetrics().height() * 3 + 28)
         tile.setAutoDefault(True)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.store.folders import documents_folder
+from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.widgets.messages import attempt
 
 
@@ -55,8 +56,10 @@ def pick_new_file(parent: QWidget, title: str, name: str, act: Callable[[Path], 
     picker.open()
 
 
-def show_folder(folder: Path) -> None:
+def show_folder(parent: QWidget, folder: Path) -> None:
     """A folder with a dot in its name can be a program on a Mac, so its parent is shown instead."""
-    while folder.suffix or not folder.is_dir():
-        folder = folder.parent
-    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
+
+    def nearest(_: object) -> Path:
+        return next(path for path in (folder, *folder.parents) if not path.suffix and path.is_dir())
+
+    run_with_progress(parent, "Opening", nearest, lambda found: QDesktopServices.openUrl(QUrl.fromLocalFile(found)))

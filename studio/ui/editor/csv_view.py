@@ -17,7 +17,7 @@ from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import named
 
 
-class _SheetModel(QAbstractTableModel):
+class _CsvModel(QAbstractTableModel):
     edited = Signal(str)
 
     def __init__(self, parent: QTableView) -> None:
@@ -61,13 +61,13 @@ class _SheetModel(QAbstractTableModel):
 class CsvView(QTableView):
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
-        self.sheet_model = _SheetModel(self)
-        self.setModel(self.sheet_model)
+        self.csv_model = _CsvModel(self)
+        self.setModel(self.csv_model)
         self.horizontalHeader().hide()
         self.horizontalHeader().setResizeContentsPrecision(60)
         named(self, "Table", tabKeyNavigation=False)
         self._session = context.session
-        self.sheet_model.edited.connect(self._store)
+        self.csv_model.edited.connect(self._store)
         context.session.finishing_input.connect(self._finish_cell)
         OwnKeys(self, {Qt.Key.Key_F2: lambda: self.edit(self.currentIndex()), Qt.Key.Key_Delete: self._delete})
         self.addAction("Insert a row above", self._insert_row)
@@ -81,22 +81,22 @@ class CsvView(QTableView):
         """Enter moves down, as in Excel. Otherwise the next figure would replace the last."""
         super().closeEditor(editor, hint)
         cell = self.currentIndex()
-        if hint is QAbstractItemDelegate.EndEditHint.SubmitModelCache and cell.row() < len(self.sheet_model.sheet.rows):
+        if hint is QAbstractItemDelegate.EndEditHint.SubmitModelCache and cell.row() < len(self.csv_model.sheet.rows):
             self.setCurrentIndex(cell.siblingAtRow(cell.row() + 1))
 
     def _delete(self) -> None:
-        sheet = self.sheet_model.sheet
+        sheet = self.csv_model.sheet
         if self.selectionModel().selectedRows():
             self._remove_rows()
         else:
             self._store(sheet.text_with_blanks({(cell.row(), cell.column()) for cell in self.selectedIndexes()}))
 
     def _remove_rows(self) -> None:
-        self._store(self.sheet_model.sheet.text_without({cell.row() for cell in self.selectedIndexes()}))
+        self._store(self.csv_model.sheet.text_without({cell.row() for cell in self.selectedIndexes()}))
 
     def _insert_row(self) -> None:
-        if 0 <= (row := self.currentIndex().row()) < len(self.sheet_model.sheet.rows):
-            self._store(self.sheet_model.sheet.text_with_row_above(row))
+        if 0 <= (row := self.currentIndex().row()) < len(self.csv_model.sheet.rows):
+            self._store(self.csv_model.sheet.text_with_row_above(row))
 
     def _finish_cell(self) -> None:
         """Left to Qt, it would be stored on losing the focus, when another file may be the open one."""
@@ -104,9 +104,9 @@ class CsvView(QTableView):
             self.commitData(editor := self.indexWidget(self.currentIndex()))
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
 
-    def show_sheet(self, sheet: CsvTable) -> None:
+    def show_table(self, sheet: CsvTable) -> None:
         cell = self.currentIndex()
         place = (max(cell.row(), 0), max(cell.column(), 0))
-        self.sheet_model.show(sheet)
+        self.csv_model.show(sheet)
         self.resizeColumnsToContents()
-        self.setCurrentIndex(self.sheet_model.index(*place))
+        self.setCurrentIndex(self.csv_model.index(*place))

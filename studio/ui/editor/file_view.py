@@ -42,7 +42,7 @@ class FileView(QFrame):
         self.picture.setMinimumSize(1, 1)
         self.open_button = button("Open in its own program", self._open)
         self._folder_button = button(
-            "Show its folder", lambda: show_folder((context.session.skill.folder / context.session.path).parent)
+            "Show its folder", lambda: show_folder(self, (context.session.skill.folder / context.session.path).parent)
         )
         buttons = row(STRETCH, self.open_button, self._folder_button, STRETCH)
         self.setLayout(column(STRETCH, self.picture, self.caption, buttons, STRETCH, margins=20, spacing=12))

@@ -14,7 +14,7 @@ from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
 from studio.ui.widgets.containers import FittingArea, LazyPage
-from studio.ui.widgets.controls import button, giving_way, label
+from studio.ui.widgets.controls import button, label, shrinkable
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.properties import named
 from studio.wording import shortened
@@ -44,7 +44,7 @@ class WritePage(QFrame):
         tools = [self._tool(name) for name in ("bold", "italic", "list", "steps", "table", "link")]
         self._labelled = self._tool("link-file"), self._tool("source")
         self._tools = frame(row(headings, *tools, self._labelled[0], spacing=2))
-        self._draft = giving_way(button("Draft it for me", actions["draft-it"].trigger, "link"))
+        self._draft = shrinkable(button("Draft it for me", actions["draft-it"].trigger, "link"))
         bar = row(self._tools, self._title, STRETCH, self._draft, self._labelled[1], margins=(14, 3, 14, 3))
         self.setLayout(
             column(
@@ -87,7 +87,6 @@ class WritePage(QFrame):
         self._draft.setVisible(self.pane.shows_body)
         self._tools.setVisible(self.pane.writes_markdown)
         self._title.setText("" if path == SKILL_FILE else shortened(path.rpartition("/")[2], 28))
-        self._actions["source"].setChecked(self.pane.source)
 
     def reveal(self, place: Place) -> None:
         if place.field and self.pane.shows_body and self.form.isEnabled():

@@ -36,7 +36,7 @@ class TextEditor(QPlainTextEdit):
         self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
         self.document().setDocumentMargin(18)
         SharedUndo(self)
-        self.textChanged.connect(self._take_typing)
+        self.textChanged.connect(self._follow_typing)
         self.verticalScrollBar().valueChanged.connect(self._follow_scroll)
         theme.changed.connect(self._restyle)
 
@@ -60,7 +60,7 @@ class TextEditor(QPlainTextEdit):
         self._characters = self.document().characterCount()
         self.highlight()
 
-    def _take_typing(self) -> None:
+    def _follow_typing(self) -> None:
         # Qt stores line breaks and a few other characters in its own way, so only the difference is carried over.
         if not self._showing and (splice := Splice.between(self._raw, raw := self.document().toRawText())):
             typed = splice.new.replace("\u2029", "\n").replace("\u2028", "\n")

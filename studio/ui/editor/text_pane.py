@@ -111,13 +111,13 @@ class TextPane(QStackedWidget):
             self._file.content().show_file(file, skill.unreadable)
         elif sheet:
             self._show_page(self._sheet)
-            if (table := self._sheet.content()).sheet_model.sheet is not sheet:
-                table.show_sheet(sheet)
+            if (table := self._sheet.content()).csv_model.sheet is not sheet:
+                table.show_table(sheet)
         else:
             self._show_text(skill.body if self.shows_body else text, suffix)
 
     def _read_sheet(self, text: str) -> CsvTable | None:
-        known = self._sheet.built and self._sheet.built.sheet_model.sheet
+        known = self._sheet.built and self._sheet.built.csv_model.sheet
         return known if known and known.text == text else read_csv_table(text)
 
     def _show_page(self, page: QWidget) -> bool:

@@ -46,8 +46,8 @@ class AnswersView(QFrame):
         self.table.itemSelectionChanged.connect(self._show_detail)
         context.theme.changed.connect(self._redraw)
 
-    def show_sheet(self, sheet: Scorecard, may_overrule: bool) -> None:
-        self._rows, self._may_overrule = list(sheet.cases), may_overrule
+    def show_scorecard(self, scorecard: Scorecard, may_overrule: bool) -> None:
+        self._rows, self._may_overrule = list(scorecard.cases), may_overrule
         ways = list(AnswerMode) if any(len(tested.attempts) > 1 for tested in self._rows) else [AnswerMode.SKILLS]
         headings = ["Question", "Expectations", *(way.label for way in ways)]
         self.table.show_cells(headings, [_cells(tested, ways) for tested in self._rows])

@@ -34,7 +34,7 @@ class _ExpectationRow(QFrame):
         self._context, self._draft, self._start = context, draft, start
         self.kind = named(QComboBox(), "Kind of expectation")
         self.kind.addItems([kind.value for kind in ExpectationKind])
-        self.kind.setCurrentText(start.kind.value)
+        self.kind.setCurrentIndex(list(ExpectationKind).index(start.kind))
         self.text = line_edit("What is expected", text=start.text if start.kind.about_the_answer else "")
         self.text.setCursorPosition(0)
         self.choice = named(QComboBox(), "Which one", minimumContentsLength=10)
@@ -46,16 +46,20 @@ class _ExpectationRow(QFrame):
         self._offer()
 
     @property
+    def _kind(self) -> ExpectationKind:
+        return list(ExpectationKind)[self.kind.currentIndex()]
+
+    @property
     def expectation(self) -> Expectation | None:
         """The one that it started with, unless that was changed, so that what other tools put in it stays."""
-        kind = ExpectationKind(self.kind.currentText())
+        kind = self._kind
         text = self.text.text() if kind.about_the_answer else self.choice.currentText()
         if self.isHidden() or not text.strip():
             return None
         return self._start if Expectation(kind, text) == self._start else Expectation(kind, text.strip())
 
     def _offer(self) -> None:
-        kind, session = ExpectationKind(self.kind.currentText()), self._context.session
+        kind, session = self._kind, self._context.session
         self.text.setVisible(kind.about_the_answer)
         self.choice.setVisible(not kind.about_the_answer)
         self.text.setPlaceholderText(f"For example: {_EXAMPLES.get(kind)}")

@@ -15,11 +15,11 @@ from studio.evals.scorecard import Scorecard, latest_scorecard, scorecard_of
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.store.files import write_file
-from studio.ui.chat.model_choice import setup_of
 from studio.ui.dialogs.file_pickers import pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.evals import dialogs
 from studio.ui.evals.runner import Runner, Subjects
+from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.messages import ask
 from studio.wording import listed
@@ -94,11 +94,11 @@ def _scorecards(context: WorkspaceContext, kinds: Sequence[RunKind]) -> Callable
     setup, packages = setup_of(context), [context.session.package_of(draft) for draft in workspace_drafts(context)]
 
     def read(progress: Progress) -> list[Scorecard]:
-        sheets = []
+        scorecards = []
         for done, package in enumerate(packages):
             progress(package.name, done, len(packages))
-            sheets += [latest_scorecard(kind, setup, package, RunStore()) for kind in kinds]
-        return sheets
+            scorecards += [latest_scorecard(kind, setup, package, RunStore()) for kind in kinds]
+        return scorecards
 
     return read
 
@@ -115,9 +115,9 @@ def save_report(page: QWidget, context: WorkspaceContext, junit: bool) -> None:
         read, title = _scorecards(context, list(RunKind)), context.session.workspace.title
 
         def write(progress: Progress) -> None:
-            sheets = read(progress)
+            scorecards = read(progress)
             with explained(f"save {path.name}"):
-                write_file(path, as_junit(sheets) if junit else as_html(title, sheets))
+                write_file(path, as_junit(scorecards) if junit else as_html(title, scorecards))
 
         run_with_progress(page, "Saving the report", write, writes=True)
 

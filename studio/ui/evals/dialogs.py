@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from studio.evals.description_search import DescriptionComparison, DescriptionTrial
 
 
-def show_confusion(parent: QWidget, theme: Theme, sheets: Sequence[Scorecard]) -> None:
-    confusion = confusion_matrix(sheets)
+def show_confusion(parent: QWidget, theme: Theme, scorecards: Sequence[Scorecard]) -> None:
+    confusion = confusion_matrix(scorecards)
 
     def cell(meant: str, chosen: str) -> Cell:
         if not (count := confusion.counts[meant, chosen]):
@@ -48,8 +48,12 @@ def show_confusion(parent: QWidget, theme: Theme, sheets: Sequence[Scorecard]) -
     table.horizontalHeader().setStretchLastSection(True)
     notes = {
         "Each row holds the questions meant for a skill, and each column the skill that the agent chose.": True,
-        f"Out of date for {listed([s.skill for s in sheets if s.out_of_date])}.": any(s.out_of_date for s in sheets),
-        f"Not run for {listed([s.skill for s in sheets if not s.measured])}.": not all(s.measured for s in sheets),
+        f"Out of date for {listed([s.skill for s in scorecards if s.out_of_date])}.": any(
+            s.out_of_date for s in scorecards
+        ),
+        f"Not run for {listed([s.skill for s in scorecards if not s.measured])}.": not all(
+            s.measured for s in scorecards
+        ),
     }
     size = min(260 + 130 * len(confusion.chosen), 1200), min(190 + table.sizeHint().height(), 680)
     dialog = Dialog(parent, "Which skills are confused?", *size, dismiss="Close")

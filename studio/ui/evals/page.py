@@ -13,16 +13,16 @@ from studio.evals.files import UnreadableTestsError
 from studio.evals.runs import Run, RunKind, RunStore
 from studio.evals.scorecard import TITLES, Scorecard, out_of_date, scorecard_of
 from studio.skill.draft import Draft
-from studio.ui.chat.model_choice import ModelButton, ready_model, setup_of
 from studio.ui.evals import commands
 from studio.ui.evals.answers import AnswersView
 from studio.ui.evals.runner import Runner
 from studio.ui.evals.summary import Summary
 from studio.ui.evals.triggers import TriggersView
+from studio.ui.models.choice import ModelButton, ready_model, setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
 from studio.ui.tasks import Worker
-from studio.ui.widgets.controls import button, giving_way, label
+from studio.ui.widgets.controls import button, label, shrinkable
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import named
@@ -50,7 +50,7 @@ class TestsPage(QFrame):
         self.summary = Summary(
             partial(commands.show_confusion, self, context), partial(commands.improve, self, context, self.runner)
         )
-        self._suggest = giving_way(button("Suggest questions", partial(commands.suggest, context, self.runner)))
+        self._suggest = shrinkable(button("Suggest questions", partial(commands.suggest, context, self.runner)))
         self._add = button("Add a test…", self.answers.add)
         self._run = button("Run", self._run_or_stop, "primary")
         self._doing, self._bar = label(role="hint"), named(QProgressBar(), "Progress")
@@ -122,7 +122,7 @@ class TestsPage(QFrame):
         if self._stored and self._stored.run:
             run = change(self._stored.run)
             self._reader.cancel()  # A reading that is under way would bring back the old verdict.
-            self._take(replace(self._stored, run=run))
+            self._receive(replace(self._stored, run=run))
             self._writer.run(lambda _: RunStore().update(run), lambda _: self._refresh(), writes=True)
 
     def _show_soon(self) -> None:
@@ -141,13 +141,13 @@ class TestsPage(QFrame):
             return _Stored(subject, run, before, out_of_date(run, setup, package))
 
         self._show()
-        self._reader.run_latest(read, self._take, lambda error: self._take(_Stored(subject, remark=str(error))))
+        self._reader.run_latest(read, self._receive, lambda error: self._receive(_Stored(subject, remark=str(error))))
 
-    def _take(self, stored: _Stored) -> None:
+    def _receive(self, stored: _Stored) -> None:
         self._stored = stored
         self._show()
 
-    def _sheet(self, draft: Draft) -> Scorecard:
+    def _scorecard(self, draft: Draft) -> Scorecard:
         subject, live = (draft, self.kind), self.runner.live
         stored = self._stored if self._stored and self._stored.subject == subject else _Stored(subject)
         if draft.skill.unreadable:
@@ -166,28 +166,28 @@ class TestsPage(QFrame):
         self._doing.setText(doing)
         self._bar.setRange(0, total if done else 0)
         self._bar.setValue(done)
-        sheet, self._unreadable_file = None, ""
+        scorecard, self._unreadable_file = None, ""
         try:
-            sheet = self._sheet(draft)
-            remarks = [] if busy else [sheet.out_of_date, *sheet.problems()[:2]]
+            scorecard = self._scorecard(draft)
+            remarks = [] if busy else [scorecard.out_of_date, *scorecard.problems()[:2]]
         except StudioError as error:
             self._unreadable_file, remarks = error.path if isinstance(error, UnreadableTestsError) else "", [str(error)]
         self._remark.setText("\n".join(filter(None, remarks)))
         self._notice.setVisible(any(remarks))
         self._open_file.setVisible(bool(self._unreadable_file))
         model = ready_model(self._context)
-        self._origin.setText(f"{sheet.origin if sheet else ''} {model.destination if model else ''}".strip())
+        self._origin.setText(f"{scorecard.origin if scorecard else ''} {model.destination if model else ''}".strip())
         self._suggest.setEnabled(not busy)
-        self._run.setEnabled(busy or bool(sheet))
-        self.summary.setVisible(bool(sheet))
+        self._run.setEnabled(busy or bool(scorecard))
+        self.summary.setVisible(bool(scorecard))
         for widget in (self.picked, self._suggest):
-            widget.setVisible(bool(sheet) and picking)
+            widget.setVisible(bool(scorecard) and picking)
         for other in (self.answers, self._add):
-            other.setVisible(bool(sheet) and not picking)
+            other.setVisible(bool(scorecard) and not picking)
         self.setFocusProxy(self.picked if picking else self.answers)
-        if sheet:
-            self.summary.show_sheet(sheet, busy)
+        if scorecard:
+            self.summary.show_scorecard(scorecard, busy)
             if picking:
-                self.picked.show_sheet(sheet)
+                self.picked.show_scorecard(scorecard)
             else:
-                self.answers.show_sheet(sheet, may_overrule=not busy)
+                self.answers.show_scorecard(scorecard, may_overrule=not busy)

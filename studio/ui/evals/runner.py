@@ -17,7 +17,7 @@ from studio.evals.scorecard import setup_for_testing
 from studio.package import Package
 from studio.progress import Progress
 from studio.skill.draft import Draft
-from studio.ui.chat.model_choice import ask_before_sending, setup_of, with_model
+from studio.ui.models.choice import ask_before_sending, setup_of, with_model
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Task, Worker
 from studio.ui.widgets.messages import tell

@@ -37,22 +37,22 @@ class Summary(QFrame):
         parts.setAlignment(self._confusion, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(parts)
 
-    def show_sheet(self, sheet: Scorecard, busy: bool) -> None:
-        picking = sheet.kind is RunKind.TRIGGERS
-        self.score.setText(sheet.score)
-        with_role(self.score, "hero" if sheet.measured else "title")
-        self.details.setText(sheet.details)
-        rival = confusion_matrix([sheet]).most_confused_with(sheet.skill)
+    def show_scorecard(self, scorecard: Scorecard, busy: bool) -> None:
+        picking = scorecard.kind is RunKind.TRIGGERS
+        self.score.setText(scorecard.score)
+        with_role(self.score, "hero" if scorecard.measured else "title")
+        self.details.setText(scorecard.details)
+        rival = confusion_matrix([scorecard]).most_confused_with(scorecard.skill)
         self._confused.setText("Most often confused with" if rival else "Confused with no other skill")
         self._rival.setText(literal(shortened(rival, 26) if rival else "See all skills"))
         self._rival.setAccessibleName(f"{self._confused.text()} {rival or ''}: see which skills are confused")
-        self._confusion.setVisible(picking and bool(sheet.measured) and not busy)
-        self.improve.setVisible(picking and bool(sheet.measured))
+        self._confusion.setVisible(picking and bool(scorecard.measured) and not busy)
+        self.improve.setVisible(picking and bool(scorecard.measured))
         self.compare.setVisible(not picking)
         for control in (self.improve, self.compare):
             control.setEnabled(not busy)
         clear(self._ways)
-        totals = compare_modes(sheet)
+        totals = compare_modes(scorecard)
         self._comparison.setVisible(bool(totals))
         for down, way in enumerate(totals, 1):
             self._ways.addWidget(label(way.mode.label, "strong"), down, 0)

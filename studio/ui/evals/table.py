@@ -65,7 +65,7 @@ class ResultsTable(QTableWidget):
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(100)
-        self.itemChanged.connect(self._take_edit)
+        self.itemChanged.connect(self._follow_edit)
         theme.changed.connect(self._restyle)
         self._restyle()
 
@@ -139,7 +139,7 @@ class ResultsTable(QTableWidget):
         for number in range(len(self.cells)):
             self._fill(number)
 
-    def _take_edit(self, item: QTableWidgetItem) -> None:
+    def _follow_edit(self, item: QTableWidgetItem) -> None:
         """The cell goes back to what it was until the edit comes round as new cells."""
         shown = self.cells[item.row()][item.column()].text
         if (typed := item.text()) != shown:

@@ -80,10 +80,10 @@ class TriggersView(QFrame):
         self.table.cellClicked.connect(self._clicked)
         self.table.itemSelectionChanged.connect(self._show_actions)
 
-    def show_sheet(self, sheet: Scorecard) -> None:
+    def show_scorecard(self, scorecard: Scorecard) -> None:
         were_waiting = len(self._suggestions())
-        self._questions = [asked.question for asked in sheet.questions]
-        self.table.show_cells(_HEADINGS, [_cells(asked, sheet.name_in_run) for asked in sheet.questions])
+        self._questions = [asked.question for asked in scorecard.questions]
+        self.table.show_cells(_HEADINGS, [_cells(asked, scorecard.name_in_run) for asked in scorecard.questions])
         for at in range(_SHOULD_COLUMN + 1, len(_HEADINGS)):  # Until there are results, the questions need the room.
             self.table.setColumnHidden(at, not any(cells[at].text for cells in self.table.cells))
         waiting = len(self._suggestions())

@@ -25,12 +25,12 @@ from studio.skill.source_record import Origin
 from studio.skill.workspace import with_outside_changes
 from studio.store.folders import documents_folder
 from studio.targets import Layout
-from studio.ui.chat.model_choice import setup_of
 from studio.ui.dialogs.agent_details import AgentDetailsDialog
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_folder, show_folder
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.export.gate import confirm_losses
+from studio.ui.export.preconditions import confirm_losses
+from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import place_of
 from studio.ui.widgets.containers import Fold
@@ -99,7 +99,7 @@ class UploadSteps(Dialog):
         notes = [label(note, wrap=True) for note in plan.notes]
         body = scrolling(column(*notes, label("What to do next", "strong"), *steps, 6, *needs, 6, source, STRETCH))
         self.fill(where, body, grow=body)
-        self.add_button("Show the folder", lambda: show_folder(plan.destination), closes=False)
+        self.add_button("Show the folder", lambda: show_folder(self, plan.destination), closes=False)
 
 
 _MOST_LISTED_FINDINGS, _MOST_LISTED_SOURCES = 100, 3

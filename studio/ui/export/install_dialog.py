@@ -13,7 +13,7 @@ from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.compare_dialog import compare
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.export.gate import settled_export
+from studio.ui.export.preconditions import settled_export
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import STRETCH, row

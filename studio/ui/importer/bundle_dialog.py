@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from studio.errors import StudioError
 from studio.importer.bundles import Bundle, read_bundle
@@ -14,16 +13,13 @@ from studio.ui.importer.destination import Destination
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.lists import TickList
 from studio.ui.widgets.text_boxes import GrowingText, abridged
+from studio.ui.window import MainWindow
 from studio.wording import counted, first_few, listed, shortened
-
-if TYPE_CHECKING:
-    from studio.ui.window import MainWindow
-
 
 _MOST_PROBLEMS = 10
 
 
-def import_bundles(window: "MainWindow", paths: Sequence[Path], then: Callable[[], object] = lambda: None) -> None:
+def import_bundles(window: MainWindow, paths: Sequence[Path], then: Callable[[], object] = lambda: None) -> None:
     def read(progress: Progress) -> Bundle:
         bundles, problems = [], []
         for path in paths:
@@ -41,7 +37,7 @@ def import_bundles(window: "MainWindow", paths: Sequence[Path], then: Callable[[
 
 class BundleDialog(Dialog):
     def __init__(
-        self, window: "MainWindow", paths: Sequence[Path], bundle: Bundle, then: Callable[[], object] = lambda: None
+        self, window: MainWindow, paths: Sequence[Path], bundle: Bundle, then: Callable[[], object] = lambda: None
     ) -> None:
         super().__init__(window, f"Import from {listed([shortened(path.name, 45) for path in paths], 3)}", 760, 440)
         skills = bundle.skills

@@ -50,7 +50,7 @@ class CardPager(QFrame):
 _EASY_TO_HIT = 24
 
 
-def either(
+def option_pair(
     owner: QWidget, labels: Sequence[str], about: str, second: bool | None, choose: Callable[[bool], object]
 ) -> list[QRadioButton]:
     """Two options. `second` says which is ticked, if either is, and `choose` is told the same."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame
 from shiboken6 import isValid
@@ -20,28 +19,26 @@ from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import row
 from studio.ui.widgets.messages import tell
 from studio.ui.widgets.properties import named, tip
+from studio.ui.window import MainWindow
 from studio.wording import shortened
 
-if TYPE_CHECKING:
-    from studio.ui.window import MainWindow
+
+def target_in(window: MainWindow) -> Target:
+    return window.context.session.target if window.open_workbench else load_target("")
 
 
-def target_in(window: "MainWindow") -> Target:
-    return window.context.session.target if window.open_bench else load_target("")
-
-
-def skills_in(window: "MainWindow") -> tuple[Skill, ...]:
-    return window.context.session.workspace.skills if window.open_bench else ()
+def skills_in(window: MainWindow) -> tuple[Skill, ...]:
+    return window.context.session.workspace.skills if window.open_workbench else ()
 
 
 class Destination(QFrame):
     """Sits at the left of a dialog's buttons."""
 
-    def __init__(self, window: "MainWindow", dialog: Dialog, title: str) -> None:
+    def __init__(self, window: MainWindow, dialog: Dialog, title: str) -> None:
         """`title` names the new folder, if one is needed."""
         super().__init__()
         self._window, self._dialog = window, dialog
-        self._home = window.context.session.workspace.home_for_new_skills if window.open_bench else None
+        self._home = window.context.session.workspace.home_for_new_skills if window.open_workbench else None
         self._writing = False
         self._words = label(role="muted")
         change = button("Change…", lambda: pick_folder(self, "Save the skills in", self._choose), "link")
@@ -76,12 +73,12 @@ class Destination(QFrame):
         def finish(skills: list[Skill]) -> None:
             def show() -> None:
                 window.context.session.add(skills)
-                window.bench.show_page(window.bench.write)
+                window.workbench.show_page(window.workbench.write)
                 then()
 
             if isValid(dialog):
                 dialog.accept()
-            if window.open_bench and (folder == self._home or folder.is_relative_to(window.context.session.root)):
+            if window.open_workbench and (folder == self._home or folder.is_relative_to(window.context.session.root)):
                 show()
             else:
                 window.open_path(folder, show)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -35,10 +34,8 @@ from studio.ui.state.places import Place
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import column, frame, row
+from studio.ui.window import MainWindow
 from studio.wording import first_few, listed, shortened
-
-if TYPE_CHECKING:
-    from studio.ui.window import MainWindow
 
 _MOST_PROBLEMS = 10
 
@@ -63,7 +60,7 @@ def _unread(problems: str) -> list[QWidget]:
     return [frame(column(*words, margins=10, spacing=2), "notice")] if problems else []
 
 
-def make_skills(window: "MainWindow", paths: Sequence[Path]) -> None:
+def make_skills(window: MainWindow, paths: Sequence[Path]) -> None:
     target, skills = target_in(window), skills_in(window)
 
     def work(progress: Progress) -> tuple[list[Source], ImportPreview, str]:

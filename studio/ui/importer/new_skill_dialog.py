@@ -1,7 +1,6 @@
 """A new skill, from the answers to four questions or from a template."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidgetItem, QStackedWidget
@@ -18,9 +17,7 @@ from studio.ui.widgets.controls import label, line_edit
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row, scrolling
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.text_boxes import GrowingText
-
-if TYPE_CHECKING:
-    from studio.ui.window import MainWindow
+from studio.ui.window import MainWindow
 
 _OWN_WORDS = ("Answer four questions", "Start from your own words, or from just a name.")
 _QUESTIONS = {
@@ -34,7 +31,7 @@ _LIST_WIDTH = 400
 
 
 class NewSkillDialog(LargeDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window, "New skill", 1040, 700)
         self.kinds = list_box("Kind of skill")
         self.kinds.setFixedWidth(_LIST_WIDTH)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QRadioButton, QWidget
 from studio.documents.model.blocks import ImportQuestion
 from studio.importer.decisions import toggled
 from studio.importer.sources import Source
-from studio.ui.importer.cards import CardPager, either
+from studio.ui.importer.cards import CardPager, option_pair
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.properties import named, with_role
@@ -97,7 +97,7 @@ class QuestionList(QFrame):
                     self.decided.emit(question)
 
             labels = question.cautious.label, question.other.label
-            options = either(card, labels, question.message, question.id in self.other, choose)
+            options = option_pair(card, labels, question.message, question.id in self.other, choose)
             self._options[question.id] = options
             seek = [button("Show me", partial(self.sought.emit, question), "link")] if self._finds else []
             content.addLayout(row(*options, STRETCH, *seek, spacing=14))

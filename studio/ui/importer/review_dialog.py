@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
@@ -37,6 +36,7 @@ from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.lists import TickList
 from studio.ui.widgets.text_boxes import GrowingText
 from studio.ui.widgets.theme import Theme
+from studio.ui.window import MainWindow
 from studio.wording import counted, listed, shortened
 
 _TABLES = "Tables that this skill gets"
@@ -102,16 +102,13 @@ class DraftPanel(QFrame):
         self._saved_as.setText(f"Saved as {name}" if name and name != self.name.text() else "")
 
 
-if TYPE_CHECKING:
-    from studio.ui.window import MainWindow
-
 _SPLITS = "Start a new skill at"
 _DRAFTS = "Skills to create"
 
 
 class ReviewDialog(LargeDialog):
     def __init__(
-        self, window: "MainWindow", sources: Sequence[Source], first: ImportPreview, top: Sequence[QWidget]
+        self, window: MainWindow, sources: Sequence[Source], first: ImportPreview, top: Sequence[QWidget]
     ) -> None:
         super().__init__(
             window, f"Make skills from {listed([shortened(s.path.name, 45) for s in sources], 3)}", 1500, 900

@@ -39,14 +39,14 @@ def offer_to_forget(parent: QWidget, context: WorkspaceContext) -> None:
         session.edit(forget_source(session.skill, origin))
 
     why = "The skill keeps its text, but can no longer be updated from it. You can undo this."
-    ways = [Option(f"Forget {shortened(origin.name, 45)}", why, partial(forget, origin)) for origin in origins]
-    choose_option(parent, f"Forget where {session.skill.name} came from", ways)
+    options = [Option(f"Forget {shortened(origin.name, 45)}", why, partial(forget, origin)) for origin in origins]
+    choose_option(parent, f"Forget where {session.skill.name} came from", options)
 
 
 def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
     origins, skill = _origins(context), context.session.skill
 
-    def way(origin: Origin, changed: Sequence[Origin]) -> Option:
+    def option_for(origin: Origin, changed: Sequence[Origin]) -> Option:
         there = may_look_at(origin.path) and os.path.isfile(origin.path)
         name = shortened(origin.name, 45)
         if origin in changed:
@@ -62,13 +62,13 @@ def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
 
     def look(progress: Progress) -> tuple[list[Origin], list[Option]]:
         changed = changed_sources(skill)
-        return changed, [way(origin, changed) for origin in origins]
+        return changed, [option_for(origin, changed) for origin in origins]
 
-    def offer(changed: list[Origin], ways: list[Option]) -> None:
-        if len(changed) == len(ways) == 1:
-            ways[0].act()
+    def offer(changed: list[Origin], options: list[Option]) -> None:
+        if len(changed) == len(options) == 1:
+            options[0].act()
         else:
-            choose_option(parent, f"Update {skill.name}", ways)
+            choose_option(parent, f"Update {skill.name}", options)
 
     run_with_progress(parent, "Looking for the source", look, lambda found: offer(*found))
 

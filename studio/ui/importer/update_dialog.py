@@ -17,7 +17,7 @@ from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import shown_name
 from studio.skill.source_record import ORIGIN_FILE, Origin
 from studio.ui.dialogs.base import LargeDialog
-from studio.ui.importer.cards import CardPager, either
+from studio.ui.importer.cards import CardPager, option_pair
 from studio.ui.importer.questions import QuestionList
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker
@@ -181,7 +181,7 @@ class UpdateDialog(LargeDialog):
             self._refresh(None if self.worker.busy else self._update)
 
         about = f"Yours: {texts[0]} The document’s: {texts[1]}"
-        options = either(card, ("Keep mine", "Take the document’s"), about, entry in self._taken, choose)
+        options = option_pair(card, ("Keep mine", "Take the document’s"), about, entry in self._taken, choose)
         for option, text in zip(options, texts, strict=True):
             content.addWidget(option)
             content.addLayout(row(label(text, "muted", wrap=True), margins=(23, 0, 0, 2)))

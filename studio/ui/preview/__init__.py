@@ -1,1 +1,1 @@
-"""The right of the window: the preview, and what the agent sees."""
+"""The Preview tab, and the view of formatted Markdown that it is made of."""

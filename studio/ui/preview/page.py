@@ -26,7 +26,7 @@ class Preview(MarkdownView):
         self.link_clicked.connect(self._follow)
         context.session.opened.connect(self._refresh)
         context.session.changed.connect(self._refresh)
-        context.checker.checked.connect(self._take_definitions)
+        context.checker.checked.connect(self._follow_definitions)
         self._refresh()
 
     def follow(self, offset: int, top: bool) -> None:
@@ -48,7 +48,7 @@ class Preview(MarkdownView):
             self.rebuild()
         self.set_text(session.markdown)
 
-    def _take_definitions(self) -> None:
+    def _follow_definitions(self) -> None:
         if self._checker.outline.definitions != self.definitions:
             self.definitions = self._checker.outline.definitions
             self.rebuild()

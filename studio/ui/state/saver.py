@@ -175,11 +175,11 @@ class Saver(QObject):
             settings = self._session.settings
             self._scanner.run(
                 partial(open_workspace, self._session.root),
-                lambda found: self._take_in(found, known, self._session.settings is settings),
+                lambda found: self._adopt_scan(found, known, self._session.settings is settings),
                 ignore,  # The open skill's own save says what is wrong.
             )
 
-    def _take_in(self, found: Workspace, known: dict[Draft, Skill], same_settings: bool) -> None:
+    def _adopt_scan(self, found: Workspace, known: dict[Draft, Skill], same_settings: bool) -> None:
         session = self._session
         on_disk = {skill.folder: skill for skill in found.skills}
         for draft in list(session.drafts):
@@ -195,4 +195,4 @@ class Saver(QObject):
         session.add([s for s in on_disk.values() if s.folder.exists() and s.folder not in being_renamed], select=False)
         if same_settings:
             with suppress(StudioError):  # A target that this release does not know.
-                session.take_settings(found.settings)
+                session.adopt_settings(found.settings)

@@ -177,9 +177,9 @@ class Session(QObject):
         self.listed.emit()
 
     def update_settings(self, change: Callable[[Settings], Settings]) -> None:
-        self.take_settings(update_settings(self.settings.folder, change))
+        self.adopt_settings(update_settings(self.settings.folder, change))
 
-    def take_settings(self, settings: Settings) -> None:
+    def adopt_settings(self, settings: Settings) -> None:
         load_target(settings.target)
         before, self.settings = self.settings, settings
         if replace(before, skills={}) != replace(settings, skills={}):

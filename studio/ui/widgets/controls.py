@@ -69,7 +69,7 @@ def button(text: str, on_click: Callable[[], object] | None = None, role: str = 
     return widget
 
 
-def giving_way(widget: QPushButton) -> QPushButton:
+def shrinkable(widget: QPushButton) -> QPushButton:
     """In a narrow window it shortens its words before its neighbours have to."""
     widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     widget.setMinimumWidth(_NARROWEST_BUTTON)

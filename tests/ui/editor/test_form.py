@@ -12,7 +12,7 @@ def test_opening_and_looking_round_writes_nothing(launch, example):
     before = tree(example)
     app = launch(example)
     assert app.editor.hasFocus()
-    assert app.bench.preview.isVisible()
+    assert app.workbench.preview.isVisible()
     app.click("More details")
     app.click("Source")
     app.open("travel-expenses", "references/limits.md")
@@ -48,9 +48,9 @@ def test_form_and_source_stay_in_step_and_share_one_undo(app):
     app.editor.select(*[app.editor.text.index("😀") + 1] * 2)
     app.type(" twice")
     app.click("Source")
-    assert app.bench.write.form.description.text() == 'Use when: "asked" #1 😀 twice'
+    assert app.workbench.write.form.description.text() == 'Use when: "asked" #1 😀 twice'
     app.press("Ctrl+Z")
-    assert app.bench.write.form.description.text() == 'Use when: "asked" #1 😀'
+    assert app.workbench.write.form.description.text() == 'Use when: "asked" #1 😀'
     before = None
     while app.session.skill is not before:
         before = app.session.skill
@@ -79,20 +79,20 @@ def test_details_and_rows_go_into_the_header(launch, tmp_path):
 def test_the_form_is_closed_over_a_header_that_it_cannot_read(launch, tmp_path):
     text = "---\nname: leave\ndescription: never closed\n\nSteps.\n"
     app = launch(write_skill(tmp_path, text=text))
-    assert (app.editor.toPlainText(), app.bench.write.form.isEnabled()) == (text, False)
+    assert (app.editor.toPlainText(), app.workbench.write.form.isEnabled()) == (text, False)
 
 
 def test_findings_follow_typing_and_lead_to_their_place(app):
     app.write("One.\n\nSee [rates](references/rates.csv).\n\nLast.")
-    (row,) = [row for row in app.bench.write.findings.rows if row.isVisible() and "rates.csv" in row.message.text()]
+    (row,) = [row for row in app.workbench.write.findings.rows if row.isVisible() and "rates.csv" in row.message.text()]
     app.click(row.message)
     assert app.editor.textCursor().selectedText() == "references/rates.csv"
     app.fill("What does it do, and when should the agent use it?", "")
     app.editor.setFocus()
     app.settle()
     assert app.buttons("1 must be fixed")
-    app.click(app.bench.write.findings.rows[0].message)
-    assert app.bench.write.form.description.hasFocus()
+    app.click(app.workbench.write.findings.rows[0].message)
+    assert app.workbench.write.form.description.hasFocus()
 
 
 def test_meters_follow_the_text_and_the_target(app, example):
@@ -105,7 +105,7 @@ def test_meters_follow_the_text_and_the_target(app, example):
 
 
 def test_unticking_a_skill_is_kept_and_takes_it_out_of_the_count(app, example):
-    app.bench.sidebar.skills.setFocus()
+    app.workbench.sidebar.skills.setFocus()
     app.press("Down", "Space")
     app.save()
     assert app.sees("Skills · 2 of 8")
@@ -135,6 +135,6 @@ def test_text_from_a_skill_is_never_taken_for_markup(launch, tmp_path):
     (tmp_path / "skill-studio.yaml").write_text("agent:\n  name: R&D <b>team</b>\n")
     write_skill(tmp_path, text=skill_text("<h1>x</h1>", DESCRIPTION))
     app = launch(tmp_path)
-    assert app.bench.top.title.text() == "R&&D <b>team</b>"
-    message = app.bench.write.findings.rows[0].message
+    assert app.workbench.top.title.text() == "R&&D <b>team</b>"
+    message = app.workbench.write.findings.rows[0].message
     assert ("<h1>x</h1>" in message.text(), message.textFormat().name) == (True, "PlainText")

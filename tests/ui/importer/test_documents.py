@@ -54,7 +54,7 @@ def shows(app, text):
 
 def create(app):
     app.click("Create ")
-    app.wait(lambda: app.window.open_bench and app.front is app.window)
+    app.wait(lambda: app.window.open_workbench and app.front is app.window)
     app.settle()
     return {draft.skill.name: draft.skill for draft in app.session.drafts}
 
@@ -233,5 +233,5 @@ def test_the_review_works_by_keyboard_and_every_control_has_a_name(launch, handb
     app.wait(lambda: app.buttons("Create 2 skills"))
     tab_to("Create 2 skills")
     app.press("Space")
-    app.wait(lambda: app.window.open_bench)
+    app.wait(lambda: app.window.open_workbench)
     assert "Carry over 10 days" in app.session.skill.body

@@ -9,7 +9,7 @@ from tests.support.skills import provider_skills, skill_text, tree, write_skill
 
 
 def opened(app):
-    app.wait(lambda: app.window.open_bench and app.front is app.window)
+    app.wait(lambda: app.window.open_workbench and app.front is app.window)
     app.settle()
     return [draft.skill.folder.name for draft in app.session.drafts]
 
@@ -109,4 +109,4 @@ def test_what_cannot_be_opened_is_explained(launch, tmp_path, name, cause):
     app = launch()
     app.drop(tmp_path / name)
     assert app.sees(cause)
-    assert not app.window.open_bench
+    assert not app.window.open_workbench

@@ -165,7 +165,7 @@ def test_importing_a_document_again_offers_only_its_new_chapter(launch, source, 
     app.click("Accept it")
     app.wait(lambda: not app.front.worker.busy)
     app.click("Create 2 skills")
-    app.wait(lambda: app.window.open_bench)
+    app.wait(lambda: app.window.open_workbench)
     write(3)
     app.choose("import")
     app.pick(source)

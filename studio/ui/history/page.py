@@ -6,7 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from studio.skill.history import Version, VersionKind
-from studio.ui.commands.history import erase_a_file, name_version, restore_version, when
+from studio.ui.history.recovery import erase_a_file, name_version, restore_version, when
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, label

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from studio.documents.converter import DOCUMENT_TYPES, is_document, type_of
 from studio.errors import StudioError
@@ -16,67 +15,70 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.importer.bundle_dialog import BundleDialog, import_bundles
 from studio.ui.importer.documents import add_as_text, make_skills
 from studio.ui.importer.update import review_update
+from studio.ui.window import MainWindow
 from studio.wording import counted, shortened
-
-if TYPE_CHECKING:
-    from studio.ui.window import MainWindow
 
 _PATTERNS = [*(f"*.{kind}" for kind in DOCUMENT_TYPES), *(f"*{suffix}" for suffix in ARCHIVE_SUFFIXES)]
 FILE_KINDS = f"Documents and skills ({' '.join(_PATTERNS)})"
 _READ_AS_THEY_ARE = ("md", "markdown", "txt")
 
 
-def take(window: "MainWindow", paths: Sequence[Path], as_new_skills: bool = False) -> None:
-    if missing := next((path for path in paths if not path.exists()), None):
-        raise StudioError(f"{missing} does not exist.")
-    bundles = [path for path in paths if is_bundle(path)]
-    rest = [path for path in paths if path not in bundles]
-    if len(paths) == 1 and paths[0].is_dir():
-        _take_folder(window, paths[0].resolve())
-    elif len(paths) == 1 and main_file_among([paths[0].name]):
-        _take_main_file(window, paths[0].absolute())
-    elif bundles:
-        import_bundles(window, bundles, lambda: take(window, rest, as_new_skills))
-    elif not rest:
-        return
-    elif as_new_skills or not (window.open_bench and window.context.session.draft):
-        make_skills(window, rest)
-    else:
-        add(window, rest, dropped=True)
+def handle_files(window: MainWindow, paths: Sequence[Path], as_new_skills: bool = False) -> None:
+    def sort(_: object) -> tuple[Path | None, list[Path]]:
+        if missing := next((path for path in paths if not path.exists()), None):
+            raise StudioError(f"{missing} does not exist.")
+        return paths[0].resolve() if len(paths) == 1 and paths[0].is_dir() else None, list(filter(is_bundle, paths))
+
+    def handle(folder: Path | None, bundles: list[Path]) -> None:
+        rest = [path for path in paths if path not in bundles]
+        if folder:
+            _handle_folder(window, folder)
+        elif len(paths) == 1 and main_file_among([paths[0].name]):
+            _handle_main_file(window, paths[0].absolute())
+        elif bundles:
+            import_bundles(window, bundles, lambda: handle_files(window, rest, as_new_skills))
+        elif as_new_skills or not (window.open_workbench and window.context.session.draft):
+            make_skills(window, rest)
+        else:
+            add_to_skill(window, rest, dropped=True)
+
+    if paths:
+        run_with_progress(window, "Reading", sort, lambda found: handle(*found))
 
 
-def _take_main_file(window: "MainWindow", path: Path) -> None:
-    """It may lie in its skill's own folder, or among other downloads."""
+def _handle_main_file(window: MainWindow, path: Path) -> None:
+    """A SKILL.md may lie in its skill's own folder, or among other downloads."""
 
-    def go_on(bundle: Bundle) -> None:
-        folder = path.parent.resolve()
-        if bundle.skills[0].folder.is_absolute() or (window.open_bench and window.context.session.draft_in(folder)):
-            _take_folder(window, folder)
+    def go_on(bundle: Bundle, folder: Path) -> None:
+        if bundle.skills[0].folder.is_absolute() or (window.open_workbench and window.context.session.draft_in(folder)):
+            _handle_folder(window, folder)
         else:
             BundleDialog(window, [path], bundle).open()
 
-    run_with_progress(window, "Reading", partial(read_bundle, path), go_on)
+    run_with_progress(
+        window, "Reading", lambda task: (read_bundle(path, task), path.parent.resolve()), lambda read: go_on(*read)
+    )
 
 
-def _take_folder(window: "MainWindow", folder: Path) -> None:
-    session = window.context.session if window.open_bench else None
+def _handle_folder(window: MainWindow, folder: Path) -> None:
+    session = window.context.session if window.open_workbench else None
     if session and (draft := session.draft_in(folder)):
         session.open(draft)
     elif not session or folder.is_relative_to(session.root) or session.root.is_relative_to(folder):
         window.open_path(folder)
     else:
         title = shortened(session.workspace.title, 40)
-        ways = [
+        options = [
             Option(
                 "Open it", f"Work on it where it is. {title} is saved and closed.", partial(window.open_path, folder)
             ),
             Option("Copy it in", f"Add copies of its skills to {title}.", partial(import_bundles, window, [folder])),
         ]
-        choose_option(window, f"What would you like to do with {shortened(folder.name)}?", ways)
+        choose_option(window, f"What would you like to do with {shortened(folder.name)}?", options)
 
 
-def add(window: "MainWindow", paths: Sequence[Path], dropped: bool = False) -> None:
-    context, pane = window.context, window.bench.write.pane
+def add_to_skill(window: MainWindow, paths: Sequence[Path], dropped: bool = False) -> None:
+    context, pane = window.context, window.workbench.write.pane
     skill, offset = context.session.skill, pane.editor.selection()[1] if pane.shows_body else None
     documents = [path for path in paths if is_document(path.name)]
     others = [path for path in paths if path not in documents]
@@ -87,19 +89,19 @@ def add(window: "MainWindow", paths: Sequence[Path], dropped: bool = False) -> N
     if others:
         files.add_files(window, context, others, offset)
     it, name = "it" if len(documents) == 1 else "them", shortened(skill.name, 40)
-    ways = []
+    options = []
     if len(documents) == 1 and (origin := likely_origin(skill, documents[0])):
         why = f"As a new edition of {shortened(origin.name)}. You see what changed, and keep your own edits."
-        ways.append(
+        options.append(
             Option("Update this skill from it", why, partial(review_update, window, context, origin, documents[0]))
         )
     if dropped:
         why = f"Check what is in {it}, and choose where one skill ends and the next begins."
-        ways.append(Option(f"Make new skills from {it}", why, partial(make_skills, window, documents)))
+        options.append(Option(f"Make new skills from {it}", why, partial(make_skills, window, documents)))
     why = f"As text and tables in {name}, which any agent can read. Whatever is hidden stays out."
-    ways.append(Option(f"Add {it} converted", why, partial(add_as_text, window, context, documents)))
+    options.append(Option(f"Add {it} converted", why, partial(add_as_text, window, context, documents)))
     why = "The file itself ships, with its layout, and with any comments or hidden parts."
     as_it_is = partial(files.add_files, window, context, documents, offset)
-    ways.append(Option("Add it as it is" if len(documents) == 1 else "Add them as they are", why, as_it_is))
+    options.append(Option("Add it as it is" if len(documents) == 1 else "Add them as they are", why, as_it_is))
     subject = shortened(documents[0].name) if len(documents) == 1 else f"these {counted(len(documents), 'document')}"
-    choose_option(window, f"What would you like to do with {subject}?", ways)
+    choose_option(window, f"What would you like to do with {subject}?", options)

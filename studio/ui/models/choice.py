@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.agent.models import BUILT_IN, LocalModel, Model, saved_model
 from studio.agent.setup import HeldBackError, Setup
-from studio.ui.chat.model_dialog import ModelDialog
+from studio.ui.models.dialog import ModelDialog
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import Button
 from studio.ui.widgets.messages import ask

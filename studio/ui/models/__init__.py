@@ -1,0 +1,1 @@
+"""Choosing the model that the chat, the tests and the suggestions use."""
