@@ -49,7 +49,7 @@ class _Entry(NamedTuple):
 
 
 def is_archive(head: bytes) -> bool:
-    """Judged by the first 512 bytes. Office files are zips too."""
+    """Whether a file's first 512 bytes are those of a zip or a tar. Office files are zips too."""
     return head.startswith((*_ZIP, *_COMPRESSIONS)) or head[257:262] == b"ustar"
 
 
@@ -70,7 +70,7 @@ def read_archive(source: bytes | Path, progress: Progress = silently) -> Archive
 
 
 def _listed(entries: Iterator[_Entry], progress: Progress) -> list[_Entry]:
-    """All sizes are added up before any content is kept, so that a refusal is quick and costs no memory."""
+    """The entries, with their sizes added up before any is read, so that a refusal is quick and costs no memory."""
     found, size = [], 0
     for entry in entries:
         progress("Opening the archive", 0, 0)

@@ -33,7 +33,7 @@ def type_of(name: str) -> str:
 
 
 def is_document(name: str) -> bool:
-    """Also true of an older format, for which `check_readable` says what to do."""
+    """Whether a file's name is a document's, even in an older format for which `check_readable` says what to do."""
     return type_of(name) in (*DOCUMENT_TYPES, *_SAVE_AS)
 
 
@@ -55,9 +55,9 @@ def read_document(name: str, data: bytes, progress: Progress = silently) -> Docu
     progress(f"Opening {name}", 0, 0)
     if lock := protection(data):
         raise StudioError(f"{name} is encrypted with {lock}. Open it, save a copy without that, and import the copy.")
-    asker = QuestionCollector()
+    questions = QuestionCollector()
     try:
-        content = _content(name, data, asker, progress) if data else Content()
+        content = _content(name, data, questions, progress) if data else Content()
     except RefusedError as refusal:
         raise StudioError(f"{name} {refusal}.") from refusal
     except StudioError as error:
@@ -70,53 +70,53 @@ def read_document(name: str, data: bytes, progress: Progress = silently) -> Docu
             "Open it in the program that made it, and save a new copy."
         ) from error
     if any(span.struck for paragraph in paragraphs_in(content.blocks) for span in paragraph.spans):
-        asker.note(
+        questions.note(
             "struck-out", "Text that is struck out was kept, and is marked so. Delete it if it no longer applies."
         )
     if label := sensitivity_label(data) or "":
-        asker.note("label", f"It has the sensitivity label “{label}”, which the converted text will not carry.")
-    return Document(name, content, asker.questions(content), label)
+        questions.note("label", f"It has the sensitivity label “{label}”, which the converted text will not carry.")
+    return Document(name, content, questions.worded(content), label)
 
 
-def _content(name: str, data: bytes, asker: QuestionCollector, progress: Progress) -> Content:
-    """Each reader is imported only when it is needed, since the libraries behind them are slow to load."""
+def _content(name: str, data: bytes, questions: QuestionCollector, progress: Progress) -> Content:
+    """Hands a file to its format's reader, which is imported only now since its libraries are slow to load."""
     kind = type_of(name)
     program = _OFFICE_TYPES.get(kind)
     if program and containers.is_compound(data):
         raise RefusedError(f"is in {program}’s old format, despite its name. Open it there and save it as .{kind}")
     if program == "Word":
-        from studio.documents.docx.reader import read_word
+        from studio.documents.docx import reader as docx
 
-        return read_word(data, asker, progress)
+        return docx.convert(data, questions, progress)
     if program == "Excel":
         from studio.documents.xlsx import reader as xlsx
 
-        return xlsx.convert(data, asker, progress)
+        return xlsx.convert(data, questions, progress)
     if program == "PowerPoint":
-        from studio.documents.pptx.reader import read_slides
+        from studio.documents.pptx import reader as pptx
 
-        return read_slides(data, asker, progress)
+        return pptx.convert(data, questions, progress)
     if kind == "pdf":
         from studio.documents.pdf import reader as pdf
 
-        return pdf.convert(data, asker, progress)
+        return pdf.convert(data, questions, progress)
     if (text := decode(data)) is None:
         raise ValueError("Not text")
     if kind in ("csv", "tsv"):
         from studio.documents.csv import reader as csv
 
-        return csv.convert(PurePath(name).stem, text, asker, progress)
+        return csv.convert(PurePath(name).stem, text, questions, progress)
     if kind in ("html", "htm"):
-        from studio.documents.html.reader import read_html
+        from studio.documents.html import reader as html
 
-        return read_html(text, asker)
+        return html.convert(text, questions)
     from studio.documents.plain_text import read_markdown, read_text
 
-    return read_text(text) if kind == "txt" else read_markdown(text, asker)
+    return read_text(text) if kind == "txt" else read_markdown(text, questions)
 
 
 def as_text(name: str, data: bytes) -> str | None:
-    """The cautious reading as Markdown. None for a type that is not converted; `StudioError` if it cannot be read."""
+    """A file as Markdown, without what it hides. None for a type that is not converted; raises if it is unreadable."""
     if type_of(name) not in DOCUMENT_TYPES:
         return None
     content = read_document(PurePath(name).name, data).content

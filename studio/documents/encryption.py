@@ -18,7 +18,7 @@ _POWERPOINT_IS_ENCRYPTED = struct.pack("<I", 0xF3D1C4DF)
 
 
 def protection(data: bytes) -> str | None:
-    """Words that follow "is encrypted with". None if anyone can open the file, or it is merely damaged."""
+    """What locks a file, in words that follow "is encrypted with". None if anyone can open it, or it is damaged."""
     if data.startswith(_PURVIEW_WRAPPER):
         return RIGHTS_MANAGEMENT
     if containers.is_compound(data):
@@ -41,7 +41,7 @@ def _of_compound_file(data: bytes) -> str | None:
 
 
 def _has_file_pass(workbook: bytes) -> bool:
-    """The record comes second, or third after a mark of write protection."""
+    """Whether an old workbook has the record of a password, which comes second, or third after write protection."""
     at = 0
     for _ in range(3):
         if int.from_bytes(workbook[at : at + 2], "little") == _EXCEL_FILE_PASS:

@@ -11,7 +11,6 @@ from studio.documents.office import containers
 from studio.documents.office.containers import OfficeParts, ReadLimit
 from studio.documents.text import decode
 from studio.documents.zips import RefusedError
-from studio.wording import counted
 
 DEEPEST_EMBEDDING = 3
 
@@ -23,13 +22,14 @@ _RICH_TEXT_HIDINGS = {
     HiddenContent(HiddenKind.COMMENTS, "comments"): rb"\\annotation\b",
     HiddenContent(HiddenKind.CHANGES, "tracked changes"): rb"\\(?:deleted|revised)\b",
 }
-_MAIN_PART = re.compile(r"(word/document|xl/workbook|ppt/presentation)\d*\.xml")
+_EMBEDDED_KINDS = ("package", "oleObject", "aFChunk")
+"""Word keeps an imported page as a chunk, and every chart brings the whole workbook that it was drawn from."""
 _OLD_FORMAT = "is in an older Office format. Save it as .docx, .xlsx or .pptx"
 _OTHER_FORMAT = "is in a format that Skill Studio cannot look inside"
 
 
 def is_container(data: bytes) -> bool:
-    """False for plain text and pictures, which `look_inside` has nothing to add to."""
+    """Whether `look_inside` has anything to add for a file, which it has not for plain text and pictures."""
     kinds = (containers.is_zip, containers.is_compound, containers.is_pdf, _is_other_archive)
     return data.startswith(_RICH_TEXT) or any(is_kind(data) for is_kind in kinds)
 
@@ -39,12 +39,12 @@ def _is_other_archive(data: bytes) -> bool:
 
 
 def look_inside(data: bytes) -> Iterator[Found]:
-    """Never raises: what cannot be read is reported as `UnreadPart`, after all that could."""
+    """The words and hidden content of a file and of those in it. It never raises, but yields an `UnreadPart`."""
     return _with_embedded(data, ReadLimit(len(data)), 0)
 
 
 def effort(data: bytes) -> int:
-    """Roughly how long it takes to go through, as the bytes of plain text that take as long."""
+    """Roughly how long a file takes to review, as the bytes of plain text that take as long."""
     with suppress(Exception):  # The parsers raise all sorts on a damaged file.
         if containers.is_pdf(data):
             from studio.documents.pdf.document import page_count
@@ -57,10 +57,10 @@ def effort(data: bytes) -> int:
 
 
 def in_web_page(html: str) -> Iterator[HiddenContent]:
-    from studio.documents.html.css import hidden_words
+    """What a web page hides. It has no signature, so the caller goes by the file's name."""
+    from studio.documents.html.reader import inspect
 
-    if words := hidden_words(html):
-        yield HiddenContent(HiddenKind.TEXT, f"{counted(words, 'word')} of hidden text")
+    return inspect(html)
 
 
 def _with_embedded(data: bytes, allowance: ReadLimit, depth: int) -> Iterator[Found]:
@@ -105,20 +105,18 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
 
 
 def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
-    if main := next(filter(None, map(_MAIN_PART.fullmatch, parts.names)), None):
-        from studio.documents.office.inspection import in_presentation, in_word_file
-        from studio.documents.xlsx import reader as xlsx
+    """An Office file is known by its main part, whatever its name. Any other zip is a set of embedded files."""
+    from studio.documents.docx import reader as docx
+    from studio.documents.office.relations import kinds_of, main_tag
+    from studio.documents.pptx import reader as pptx
+    from studio.documents.xlsx import reader as xlsx
 
-        if main[1] == "word/document":
-            yield from in_word_file(parts)
-        elif main[1] == "xl/workbook":
-            yield from xlsx.inspect(parts)
-        else:
-            yield from in_presentation(parts, main[0])
-        # Word keeps an imported page as a chunk, and every chart brings the whole workbook that it was drawn from.
-        inner = [name for name in parts.names if "/embeddings/" in name or "afchunk" in name.lower()]
+    inner = list(parts.names)
+    formats = {"document": docx.inspect, "presentation": pptx.inspect, "workbook": xlsx.inspect}
+    if inspect := formats.get(main_tag(parts)):
+        yield from inspect(parts)
+        kinds = kinds_of(parts).items()
+        inner = [name for name, kind in kinds if kind in _EMBEDDED_KINDS or not (kind or name.endswith(".xml"))]
     elif "[Content_Types].xml" in parts.names or "content.xml" in parts.names:
         raise RefusedError(_OTHER_FORMAT)
-    else:
-        inner = list(parts.names)
     yield from (EmbeddedFile(name, parts.read(name)) for name in inner)

@@ -17,7 +17,7 @@ Labels = dict[str, str | None]
 
 
 def sensitivity_label(data: bytes) -> str | None:
-    """The label's name, or its id where the file keeps no name. None if it has no label or cannot be read."""
+    """The name of a file's label, or its id where no name is kept. None if the file has none or cannot be read."""
     labels: Labels = {}
     with suppress(Exception):  # The parsers raise all sorts on a damaged file.
         if containers.is_zip(data):
@@ -30,9 +30,11 @@ def sensitivity_label(data: bytes) -> str | None:
 
 
 def _in_office_file(parts: OfficeParts) -> Labels:
-    custom = parts.elements("docProps/custom.xml", "property")
+    from studio.documents.office.relations import related
+
+    custom = parts.elements(related(parts, "", "custom-properties") or "docProps/custom.xml", "property")
     named = _from_properties((entry.get("name", ""), "".join(entry.itertext())) for entry in custom)
-    part = "docMetadata/LabelInfo.xml"
+    part = related(parts, "", "classificationlabels") or "docMetadata/LabelInfo.xml"
     return _from_label_list(parts.read(part), named) if part in parts.names else named
 
 
@@ -43,7 +45,7 @@ def _from_properties(properties: Iterable[tuple[str, str]]) -> Labels:
 
 
 def _from_label_list(xml: bytes, named: Labels) -> Labels:
-    """The newer record, which has ids alone. Where it is present, the properties may be out of date."""
+    """The labels in Office's newer record, which has ids alone. Where it is present, the properties may be stale."""
     labels: Labels = {}
     for label in elements(xml, "label"):
         key = label.get("id", "").strip("{}").lower()

@@ -18,7 +18,7 @@ def _guess(data: bytes) -> tuple[str | None, float]:
 
 
 def encoding_of(data: bytes) -> str | None:
-    """None if the bytes are not text."""
+    """The encoding that the bytes seem to be in, or None if they are not text."""
     return _guess(data)[0]
 
 
@@ -87,5 +87,5 @@ def estimated_tokens(text: str) -> int:
 
 
 def whole_characters(text: str) -> str:
-    """JSON can spell half of an emoji, which nothing could send or save."""
+    """Text with any half of an emoji replaced. JSON can spell one, but nothing could send or save it."""
     return re.sub(r"[\ud800-\udfff]", "\ufffd", text)

@@ -20,7 +20,7 @@ _NAME_ENCODINGS = ("utf-8", "cp850", "cp852", "cp1252", "cp866", "cp932", "gb180
 
 
 class RefusedError(Exception):
-    """Its text goes after the file's name to make a sentence."""
+    """Why a file is not read, in words that go after its name to make a sentence."""
 
     @staticmethod
     def too_many() -> "RefusedError":
@@ -45,7 +45,7 @@ def _entries_claimed(file: IO[bytes]) -> int:
 
 
 def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """Never unpacks more than `entry.file_size`, whatever the data holds."""
+    """An entry's bytes. It never unpacks more than `entry.file_size`, whatever the data holds."""
     if entry.flag_bits & _ENCRYPTED:
         raise RefusedError("is protected by a password. Unpack it yourself, and open the folder")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # `zipfile` bounds no other method.
@@ -55,7 +55,7 @@ def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def entry_names(archive: zipfile.ZipFile) -> list[str]:
-    """As their author saw them. `zipfile` reads every name that is not marked as UTF-8 as code page 437."""
+    """The entries' names as their author saw them. `zipfile` reads any not marked as UTF-8 as code page 437."""
     entries = archive.infolist()
     # Python 3.12 and later put the name from a Unicode extra field, where there is one, in `filename` alone.
     unmarked = {

@@ -34,6 +34,9 @@ def test_labels_of_office_files():
 
     assert sensitivity_label(plain) is None
     assert sensitivity_label(named) == with_list(named, 1, 0) == "Confidential & HR"
+    moved = {name.replace("custom.xml", "own.xml"): part for name, part in parts_of(named).items()}
+    link = '<Relationships><Relationship Id="a" Type="custom-properties" Target="docProps/own.xml"/></Relationships>'
+    assert sensitivity_label(zipped(moved | {"_rels/.rels": link})) == "Confidential & HR"
     assert with_list(plain, 1, 0) == f"Label {LABEL_ID}"
     assert with_list(named, 0, 1) is None
     encrypted = compound_file("\x06DataSpaces/TransformInfo/LabelInfo", label_list(1, 0).encode().ljust(4096))
@@ -80,14 +83,15 @@ def test_what_is_unpacked_is_capped():
         "xl/sharedStrings.xml": f"<sst><si><t>{'a' * 30_000}</t></si></sst>",
         "xl/worksheets/sheet1.xml": f"<worksheet>{rows}</worksheet>",
     }
-    for data in (zipped({"word/document.xml": b" " * 30_000_000}), nested, zipped(repeated)):
+    for data in (zipped(parts_of(word_file()) | {"word/document.xml": b" " * 30_000_000}), nested, zipped(repeated)):
         assert "which is the limit" in list(look_inside(data))[-1].why
 
 
 def test_an_entity_never_reads_another_file(tmp_path):
     (tmp_path / "private").write_text("private")
-    xml = f'<!DOCTYPE d [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]><d><p><t>Leave &e;</t></p></d>'
-    [found] = look_inside(zipped({"word/document.xml": xml}))
+    entity = f'<!DOCTYPE document [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
+    xml = f"{entity}<document><p><t>Leave &e;</t></p></document>"
+    [found] = look_inside(zipped(parts_of(word_file()) | {"word/document.xml": xml}))
     assert found.text.split() == ["Leave"]
 
 

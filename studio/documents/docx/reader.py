@@ -5,76 +5,127 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from studio.documents.docx.hidden import Properties, is_on, properties
-from studio.documents.docx.runs import MOVE_STARTS, NOT_CONTENT, PAGE_NUMBER, TRACKED, TextReader
-from studio.documents.docx.styles import WordStyles, whole
-from studio.documents.model.blocks import Block, Content, Paragraph, Row, Series, Span, Table, When, plain_text
-from studio.documents.model.merged_cells import check_size
-from studio.documents.model.numbering import KNOWN_STYLES
+from studio.documents.docx.hidden import looks_in
+from studio.documents.docx.story import NOTE_MARKS, PAGE_NUMBER, TRACKED, Story
+from studio.documents.docx.styles import WordStyles, is_on, properties
+from studio.documents.model.blocks import Block, Content, Paragraph, Span, When
+from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
 from studio.documents.office.containers import OfficeParts
-from studio.documents.office.relations import Element, R, W, related, relations, tree
+from studio.documents.office.relations import Element, R, W, kinds_of, related, relations, tree
+from studio.documents.office.text import DRAWN_PARTS, all_text
 from studio.progress import Progress
+from studio.wording import counted
 
+_PLACES = {
+    **dict.fromkeys(("officeDocument", "glossaryDocument", *DRAWN_PARTS), ""),
+    "header": "a page header",
+    "footer": "a page footer",
+    "footnotes": "a footnote",
+    "endnotes": "an endnote",
+    "comments": "a comment",
+}
+"""The kinds of part that hold words, and what the review calls each."""
 _PAGE_NUMBERS = re.compile(
     rf"(?i)[ |–-]*(?:\b(?:page|seite|pagina|página)\s*)?{PAGE_NUMBER}(?:\s*(?:\w{{2,3}}|/)\s*{PAGE_NUMBER})?[ |–-]*"
 )
 
 
-def read_word(data: bytes, asker: QuestionCollector, progress: Progress) -> Content:
-    return _File(OfficeParts(data), asker).content(progress)
+def convert(data: bytes, questions: QuestionCollector, progress: Progress) -> Content:
+    """A Word file's content, for import. Hidden text, tracked changes and comments become questions."""
+    return _Converter(_WordFile(OfficeParts(data)), questions).content(progress)
 
 
-class _File:
-    def __init__(self, parts: OfficeParts, asker: QuestionCollector) -> None:
-        self.parts, self.asker = parts, asker
-        self._main = related(parts, "", "officeDocument")
-        self.styles = WordStyles(*(tree(parts, related(parts, self._main, kind)) for kind in ("styles", "numbering")))
-        self.title = ""
+def inspect(parts: OfficeParts) -> Iterator[Found]:
+    """All the words of a Word file, then its tracked changes, comments and hidden text, for the review."""
+    file, changes, comments, words = _WordFile(parts), 0, 0, 0
+    for name, kind in kinds_of(parts).items():
+        if kind in _PLACES or (not kind and name.endswith(".xml")):
+            yield Passage(_PLACES.get(kind, ""), all_text(root := tree(parts, name)))
+            changes += sum(1 for _ in root.iter(*TRACKED))
+            comments += len(root) if kind == "comments" else 0
+            words += file.hidden_words(root)
+    if changes:
+        yield HiddenContent(HiddenKind.CHANGES, counted(changes, "tracked change"))
+    if comments:
+        yield HiddenContent(HiddenKind.COMMENTS, counted(comments, "comment"))
+    if words:
+        yield HiddenContent(HiddenKind.TEXT, f"{counted(words, 'word')} of hidden text")
+
+
+class _WordFile:
+    """The main part of a Word file, with the styles and notes that it refers to."""
+
+    def __init__(self, parts: OfficeParts) -> None:
+        self.parts, self.main = parts, related(parts, "", "officeDocument")
+        self.styles = WordStyles(self.tree_of("styles"), self.tree_of("numbering"))
+        self.notes = {
+            (kind, note.get(f"{W}id", "")): note for kind in NOTE_MARKS.values() for note in self.tree_of(f"{kind}s")
+        }
+
+    def tree_of(self, kind: str) -> Element:
+        return tree(self.parts, related(self.parts, self.main, kind))
+
+    def hidden_words(self, root: Element) -> int:
+        """How many words the hidden runs and drawings under an element hold, with the notes that they mark."""
+        hidden = [holder for holder, look in looks_in(root, self.styles).items() if look.hidden]
+        marks = (mark for holder in hidden for mark in holder.iter(*NOTE_MARKS))
+        keys = dict.fromkeys((NOTE_MARKS[str(mark.tag)], mark.get(f"{W}id", "")) for mark in marks)
+        hidden += [self.notes[key] for key in keys if key in self.notes and key[0] != "comment"]
+        texts = dict.fromkeys(text for holder in hidden for text in holder.iter(f"{W}t", f"{W}delText", f"{W}sym"))
+        paragraphs = groupby(texts, lambda text: next(text.iterancestors(f"{W}p"), None))
+        return sum(len("".join(t.text or t.get(f"{W}char", "") for t in own).split()) for _, own in paragraphs)
+
+
+class _Converter:
+    """Puts the stories of a Word file together: the body with its notes in place, and the page headers and footers."""
+
+    def __init__(self, file: _WordFile, questions: QuestionCollector) -> None:
+        self._file, self._questions, self._unread = file, questions, dict(file.notes)
+        self._note_stories = {k: self._story(related(file.parts, file.main, f"{k}s")) for k in NOTE_MARKS.values()}
         self._counts: Counter[str] = Counter()
-        self._notes: dict[tuple[str, str], tuple[_Story, Element]] = {}
-        for kind in ("footnote", "endnote", "comment"):
-            part = related(parts, self._main, f"{kind}s")
-            story = _Story(self, part)
-            self._notes |= {(kind, note.get(f"{W}id", "")): (story, note) for note in tree(parts, part)}
+
+    def _story(self, part: str) -> Story:
+        return Story(self._file.styles, self._questions, relations(self._file.parts, part), self._note_spans)
 
     def content(self, progress: Progress) -> Content:
-        document = tree(self.parts, self._main)
-        body = document.find(f"{W}body")
+        body = tree(self._file.parts, self._file.main).find(f"{W}body")
         if body is None:
             raise ValueError("No body")
         blocks: list[Block] = []
-        story, total = _Story(self, self._main), len(body)
+        story, total = self._story(self._file.main), len(body)
         for number, element in enumerate(body):
             if number % 100 == 0:
                 progress("Reading the document", number, total)
-            blocks += story.blocks(element, ())
+            blocks += story.blocks(element)
         if next(body.iter(f"{W}pPrChange", f"{W}rPrChange", f"{W}cellIns", f"{W}cellDel"), None) is not None:
-            self.asker.note("tracked-layout", "Tracked changes to formatting, numbering or columns are read as made.")
-        unanchored = [key for key in self._notes if key[0] == "comment"]
-        blocks += [Paragraph(tuple(self.note_spans(*key, ()))) for key in unanchored]
-        return Content(tuple(blocks), self._margins(body), title=self.title)
+            self._questions.note(
+                "tracked-layout", "Tracked changes to formatting, numbering or columns are read as made."
+            )
+        unanchored = [key for key in self._unread if key[0] == "comment"]
+        blocks += [Paragraph(tuple(self._note_spans(*key, ()))) for key in unanchored]
+        return Content(tuple(blocks), self._margins(body), title=story.title)
 
-    def note_spans(self, kind: str, note_id: str, when: When) -> list[Span]:
-        """A note goes where its mark is, so that it stays with its paragraph however the document is split."""
-        if (kind, note_id) not in self._notes:
+    def _note_spans(self, kind: str, note_id: str, when: When) -> list[Span]:
+        """A note in brackets, to go where its mark is: it then stays with its paragraph if the document is split."""
+        if (kind, note_id) not in self._unread:
             return []
-        story, note = self._notes.pop((kind, note_id))
+        story, note = self._note_stories[kind], self._unread.pop((kind, note_id))
         self._counts[kind] += 1
         label = f"{kind.capitalize()} {self._counts[kind]}"
         if kind == "comment":
             author = note.get(f"{W}author")
             label = "Comment"
-            when += self.asker.left_out("comment", f"A comment{f' by {author}' if author else ''} was left out")
+            when += self._questions.left_out("comment", f"A comment{f' by {author}' if author else ''} was left out")
         else:
-            self.asker.note("footnote", f"{kind.capitalize()}s were kept, in brackets where their marks stood.")
+            self._questions.note("footnote", f"{kind.capitalize()}s were kept, in brackets where their marks stood.")
         paragraphs = paragraphs_in(story.blocks(note, when))
         spans = [span for paragraph in paragraphs for span in (Span(" ", when), *paragraph.spans)]
-        return [Span(f" ({label}:", when), *spans, Span(")", when)]
+        return [Span(f" ({label}:", when, added=True), *spans, Span(")", when, added=True)]
 
     def _margins(self, body: Element) -> tuple[Paragraph, ...]:
-        links = relations(self.parts, self._main)
-        settings = properties(tree(self.parts, related(self.parts, self._main, "settings")))
+        links = relations(self._file.parts, self._file.main)
+        settings = properties(self._file.tree_of("settings"))
         has_first_page = any(is_on(properties(section), "titlePg") for section in body.iter(f"{W}sectPr"))
         in_use = {"first": has_first_page, "even": is_on(settings, "evenAndOddHeaders")}
         margins: dict[str, Paragraph] = {}
@@ -82,10 +133,10 @@ class _File:
             link = links.pop(reference.get(f"{R}id", ""), None)
             if not link or not in_use.get(reference.get(f"{W}type", ""), True):
                 continue
-            for paragraph in paragraphs_in(_Story(self, link.target).blocks(tree(self.parts, link.target), ())):
+            for paragraph in paragraphs_in(self._story(link.target).blocks(tree(self._file.parts, link.target))):
                 spans = _without_page_numbers(paragraph.spans)
                 if (text := "".join(span.text for span in spans).strip()) and text not in margins:
-                    when = self.asker.kept(f"page-{link.kind}", f"A page {link.kind} was kept, at the top")
+                    when = self._questions.kept(f"page-{link.kind}", f"A page {link.kind} was kept, at the top")
                     margins[text] = Paragraph(tuple(span._replace(when=when + span.when) for span in spans))
         return tuple(margins.values())
 
@@ -93,91 +144,3 @@ class _File:
 def _without_page_numbers(spans: tuple[Span, ...]) -> list[Span]:
     runs = groupby(spans, lambda span: span.when)
     return [Span(_PAGE_NUMBERS.sub(" ", "".join(span.text for span in run)), when) for when, run in runs]
-
-
-class _Story:
-    """The body, a page header or the footnotes: text that flows by itself."""
-
-    def __init__(self, file: _File, part: str) -> None:
-        self._file, self._styles = file, file.styles
-        self._text = TextReader(file.styles, file.asker, relations(file.parts, part), file.note_spans)
-        self._contents: When = ()
-
-    def blocks(self, element: Element, when: When) -> Iterator[Block]:
-        if element.tag == f"{W}p":
-            yield self._paragraph(element, when)
-            boxes, self._text.boxes = self._text.boxes, []
-            for box, box_when in boxes:
-                self._file.asker.note("text-box", "Text boxes were kept, each after the paragraph that it is tied to.")
-                yield from self.blocks(box, box_when)
-        elif element.tag == f"{W}tbl":
-            yield self._table(element, when)
-        elif element.tag == f"{W}altChunk":
-            self._file.asker.note("object", "An inserted file was left out. Save the document in Word to include it.")
-        elif element.tag in MOVE_STARTS:
-            self._text.start_move(element)
-        elif element.tag not in NOT_CONTENT:
-            inner = self._text.tracked(element, when) if element.tag in TRACKED else when
-            for child in element:
-                yield from self.blocks(child, inner)
-
-    def _paragraph(self, element: Element, when: When) -> Paragraph:
-        settings = element[0] if len(element) and element[0].tag == f"{W}pPr" else None
-        own = properties(settings)
-        style = own.get("pStyle", "")
-        shape, name = self._styles.inherited(style, "pPr") | own, self._styles.name(style)
-        if re.fullmatch(r"toc (?:\d|heading)", name):
-            self._contents = self._contents or self._file.asker.left_out(
-                "contents", "The list of contents was left out"
-            )
-            when += self._contents
-        look = self._styles.inherited(style, "rPr")
-        spans = tuple(self._text.spans(element, look, when))
-        mark, ends = None if settings is None else settings.find(f"{W}rPr"), when
-        for change in () if mark is None else mark.iterchildren(*TRACKED):
-            ends = self._text.tracked(change, ends)
-        if spans and is_on(look | properties(mark), "vanish") and not plain_text(spans).strip():
-            ends = self._text.hidden(ends)
-        item = self._styles.item(shape)
-        if item and isinstance(item.label, Series) and item.label.levels[item.depth].style not in KNOWN_STYLES:
-            self._file.asker.note("numbering", "A list that is numbered in words or another script now reads 1, 2, 3.")
-        if name == "title" and not self._file.title:
-            self._file.title = " ".join(plain_text(spans).split())
-        return Paragraph(spans, _heading_level(name, shape), item, ends, quoted=name.endswith("quote"))
-
-    def _table(self, table: Element, when: When) -> Table:
-        rows: list[Row] = []
-        for row in _within(table, f"{W}tr"):
-            settings, row_when = row.find(f"{W}trPr"), when
-            for change in () if settings is None else settings.iterchildren(*TRACKED):
-                row_when = self._text.tracked(change, row_when)
-            skipped = whole(properties(settings).get("gridBefore"))
-            check_size(1, skipped)
-            cells: list[tuple[Block, ...]] = [()] * skipped
-            for cell in _within(row, f"{W}tc"):
-                merging = properties(cell.find(f"{W}tcPr"))
-                content = tuple(self.blocks(cell, row_when))
-                is_empty = not any(paragraph.spans for paragraph in paragraphs_in(content))
-                if is_empty and merging.get("vMerge") in ("", "continue") and rows:
-                    content = rows[-1].cells[len(cells)] if len(cells) < len(rows[-1].cells) else content
-                elif is_empty and merging.get("hMerge") in ("", "continue") and cells:
-                    content = cells[-1]
-                columns = whole(merging.get("gridSpan"), 1)
-                check_size(len(rows), len(cells) + columns)
-                cells += [content] * max(columns, 1)
-            rows.append(Row(tuple(cells), row_when))
-        return Table(tuple(rows))
-
-
-def _within(parent: Element, tag: str) -> Iterator[Element]:
-    """Rows and cells may be wrapped in content controls."""
-    for child in parent:
-        if child.tag not in NOT_CONTENT:
-            yield from [child] if child.tag == tag else _within(child, tag)
-
-
-def _heading_level(style_name: str, shape: Properties) -> int:
-    """Counted from 2, below the title."""
-    named = re.fullmatch(r"heading ?([1-9])", style_name)
-    outline = whole(shape.get("outlineLvl"), int(named[1]) - 1 if named else 9)
-    return 1 if style_name == "title" else outline + 2 if outline < 9 else 0

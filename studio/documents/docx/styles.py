@@ -2,35 +2,72 @@
 
 from functools import cache
 
-from studio.documents.docx.hidden import Properties, RunFormats, is_on, properties
 from studio.documents.model.blocks import Item, Level, Series
 from studio.documents.office.relations import Element, W
 
-_VALUE = f"{W}val"
+Properties = dict[str, str]
+"""Word's settings, by the name of the element that sets each, without its namespace."""
+
+_OFF = ("0", "false", "off", "none")
+_VALUE, _VALUES = f"{W}val", {"shd": f"{W}fill", "rFonts": f"{W}ascii"}
 _LEVELS = 9
 
 
-def whole(value: str | None, default: int = 0) -> int:
+def properties(element: Element | None) -> Properties:
+    found: Properties = {}
+    for child in () if element is None else element:
+        name = str(child.tag).removeprefix(W)
+        if name == "numPr":
+            found |= properties(child)
+        else:
+            found[name] = child.get(_VALUES.get(name, _VALUE), "")
+    return found
+
+
+def is_on(found: Properties, name: str) -> bool:
+    return found.get(name, "0") not in _OFF
+
+
+def whole_number(value: str | None, default: int = 0) -> int:
     return int(value) if value and value.isdecimal() and len(value) < 10 else default
 
 
-class WordStyles(RunFormats):
+class WordStyles:
+    """The styles and the lists that a Word file defines."""
+
     def __init__(self, styles: Element, numbering: Element) -> None:
-        super().__init__(styles)
+        self._styles = {key: style for style in styles.iter(f"{W}style") if (key := style.get(f"{W}styleId"))}
+        self.inherited = cache(self._inherited)
         self._lists = {entry.get(f"{W}numId", ""): entry for entry in numbering.iterchildren(f"{W}num")}
         self._definitions = {d.get(f"{W}abstractNumId", ""): d for d in numbering.iterchildren(f"{W}abstractNum")}
         self._series = cache(self._read_series)
 
+    def name(self, style: str) -> str:
+        """A style's name in lower case. Word stores those of its own styles in English, whatever its language."""
+        return self.inherited(style, "").get("name", style).lower()
+
+    def _inherited(self, style: str, group: str) -> Properties:
+        """A style's settings for paragraphs (`pPr`), for runs (`rPr`) or, with no group, about itself."""
+        found: Properties = {}
+        seen = set()
+        while style in self._styles and style not in seen:
+            seen.add(style)
+            element = self._styles[style]
+            found = properties(element.find(f"{W}{group}") if group else element) | found
+            style = properties(element).get("basedOn", "")
+        return found
+
     def item(self, paragraph: Properties) -> Item | None:
+        """A paragraph's place in a list, if it is in one."""
         listed = self._series(paragraph["numId"]) if "numId" in paragraph else None
         if not listed:
             return None
         series, depths = listed
-        depth = whole(paragraph.get("ilvl"), depths.get(paragraph.get("pStyle", ""), 0))
+        depth = whole_number(paragraph.get("ilvl"), depths.get(paragraph.get("pStyle", ""), 0))
         return Item(min(depth, _LEVELS - 1), series)
 
     def _read_series(self, list_id: str) -> tuple[Series, dict[str, int]] | None:
-        """Also the depth of each paragraph style that is tied to a level."""
+        """A list's definition, and the depth of each paragraph style that is tied to one of its levels."""
         counter = properties(self._lists.get(list_id)).get("abstractNumId", "")
         if shared_style := properties(self._definitions.get(counter)).get("numStyleLink"):
             shared_list = self._lists.get(self.inherited(shared_style, "pPr").get("numId", ""))
@@ -38,9 +75,9 @@ class WordStyles(RunFormats):
         if counter not in self._definitions:
             return None
         defined = [*self._definitions[counter].iter(f"{W}lvl"), *self._lists[list_id].iter(f"{W}lvl")]
-        levels = {whole(level.get(f"{W}ilvl")): _level_properties(level) for level in defined}
+        levels = {whole_number(level.get(f"{W}ilvl")): _level_properties(level) for level in defined}
         restarts = {
-            whole(override.get(f"{W}ilvl")): start
+            whole_number(override.get(f"{W}ilvl")): start
             for override in self._lists[list_id].iter(f"{W}lvlOverride")
             if (start := properties(override).get("startOverride"))
         }
@@ -50,16 +87,16 @@ class WordStyles(RunFormats):
 
 
 def _level_properties(level: Element) -> Properties:
-    """Newer formats stand inside a wrapper, with the plainer one last."""
+    """A list level's settings. Newer number formats stand inside a wrapper, with the plainer one last."""
     styles = ["decimal", *(style.get(_VALUE, "") for style in level.iter(f"{W}numFmt"))]
     return properties(level) | {"numFmt": styles[-1]}
 
 
 def _level(level: Properties, start: str | None) -> Level:
     return Level(
-        start=whole(start or level.get("start")),
+        start=whole_number(start or level.get("start")),
         style=level.get("numFmt", "decimal"),
         pattern=level.get("lvlText", "")[:255],
-        restarts_after=whole(level["lvlRestart"]) if "lvlRestart" in level else None,
+        restarts_after=whole_number(level["lvlRestart"]) if "lvlRestart" in level else None,
         all_decimal=is_on(level, "isLgl"),
     )

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
-from studio.documents.html.css import NOT_CONTENT, StyleSheet, is_hidden, parsed
+from studio.documents.html.page import Page, Style, is_hidden
 from studio.documents.model.blocks import BULLET, Block, Condition, Content, Item, Paragraph, Span, Table, Verbatim
+from studio.documents.model.hidden import HiddenContent, HiddenKind
 from studio.documents.model.inline import fenced, raised
 from studio.documents.model.merged_cells import MergedCell, laid_out
 from studio.documents.model.numbering import spelled
-from studio.documents.model.questions import QuestionCollector
+from studio.documents.model.questions import PICTURES_LEFT_OUT, QuestionCollector
 from studio.documents.model.renderer import Renderer, joined
 from studio.errors import StudioError
+from studio.wording import counted
 
 DEEPEST_NESTING = 200
 
@@ -22,32 +24,30 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _LIST_STYLES |= {f"{case}-{kind}": f"{case}Letter" for case in ("lower", "upper") for kind in ("alpha", "latin")}
 _LIST_STYLES |= {"lower-roman": "lowerRoman", "upper-roman": "upperRoman"}
-# Word writes a list's numbers, and the marks of comments, for programs that lack its features.
-_WORD_FALLBACK = re.compile(
-    r"<!(?:--)?\[if !support(Lists|Annotations)\](?:--)?>(.{0,4000}?)<!(?:--)?\[endif\](?:--)?>", re.S
-)
-_WORD_CONDITION = re.compile(r"<!\[(?:if [^\]<>]*|endif)\]>")
 _WHITESPACE = re.compile(r"[ \t\r\n\f]+")
 
 
 def markdown_from_html(html: str) -> str:
-    """Without hidden text or comments. There is no review of a paste, so a tracked change shows as it did in Word."""
-    return joined(
-        Renderer().parts(read_html(re.sub(r"(?i)<(/?)(del|ins)\b", _as_shown, html), QuestionCollector()).blocks)
-    )
+    """Pasted HTML as Markdown, without hidden text or comments. A tracked change shows as it did in Word."""
+    content = convert(re.sub(r"(?i)<(/?)(del|ins)\b", _as_shown, html), QuestionCollector())
+    return joined(Renderer().parts(content.blocks))
 
 
 def _as_shown(tag: re.Match[str]) -> str:
     return f"<{tag[1]}{'s' if tag[2].lower() == 'del' else 'span'}"
 
 
-def read_html(html: str, asker: QuestionCollector) -> Content:
-    html = re.sub(r"\AVersion:[\d.]+\s+StartHTML:[^<]*", "", html)  # The header of Windows' clipboard.
-    html = _WORD_FALLBACK.sub(lambda found: f"<list-label>{found[2]}</list-label>" * (found[1] == "Lists"), html)
-    root = parsed(_WORD_CONDITION.sub("", html))
-    if root is None:
-        return Content()
-    return Content(_Page(StyleSheet(root), asker).blocks_of(root, Span("")))
+def convert(html: str, questions: QuestionCollector) -> Content:
+    """A web page's content, for import. Hidden text, menus and tracked changes become questions."""
+    page = Page(html)
+    return Content(_Converter(page, questions).blocks_of(page.root, Span("")))
+
+
+def inspect(html: str) -> Iterator[HiddenContent]:
+    """A web page's hidden text, for the review, which searches the page's source for itself."""
+    page = Page(html)
+    if words := sum(len(" ".join(element.itertext()).split()) for element in page.hidden_in(page.root)):
+        yield HiddenContent(HiddenKind.TEXT, f"{counted(words, 'word')} of hidden text")
 
 
 def _number(element: HtmlElement, attribute: str, default: int) -> int:
@@ -55,9 +55,11 @@ def _number(element: HtmlElement, attribute: str, default: int) -> int:
     return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else default
 
 
-class _Page:
-    def __init__(self, styles: StyleSheet, asker: QuestionCollector, depth: int = 0) -> None:
-        self._styles, self._asker, self._depth = styles, asker, depth
+class _Converter:
+    """Turns a page, or one cell of it, into blocks. A `look` is a span without text, for text to take after."""
+
+    def __init__(self, page: Page, questions: QuestionCollector, depth: int = 0) -> None:
+        self._page, self._questions, self._depth = page, questions, depth
         self._blocks: list[Block] = []
         self._spans: list[Span] = []
         self._shape = Paragraph(())
@@ -84,9 +86,7 @@ class _Page:
         self._spans = []
 
     def _visit(self, element: HtmlElement, look: Span) -> None:
-        tag, style = str(element.tag), self._styles.of(element)
-        if tag in NOT_CONTENT or style.get("mso-element") == "comment-list":
-            return
+        tag, style = str(element.tag), self._page.style_of(element)
         if self._depth > DEEPEST_NESTING:
             raise StudioError(f"The page is nested more than {DEEPEST_NESTING} levels deep, which is the limit.")
         look = self._look(element, style, look)
@@ -98,7 +98,7 @@ class _Page:
         elif tag == "br":
             self._spans.append(look._replace(text="\n"))
         elif tag == "img":
-            self._asker.note("picture", "Pictures were left out. Where one has a description, that was kept.")
+            self._questions.note("picture", PICTURES_LEFT_OUT)
             if alt := element.get("alt", "").strip():
                 self._add(f" (Picture: {alt}) " * (not re.search(r"[\\/]\S*\.\w{3,4}$", alt)), look)
         elif tag in ("table", "pre"):
@@ -121,16 +121,16 @@ class _Page:
             self._add(child.tail, look)
         self._depth -= 1
 
-    def _look(self, element: HtmlElement, style: dict[str, str], look: Span) -> Span:
+    def _look(self, element: HtmlElement, style: Style, look: Span) -> Span:
         tag, when = element.tag, look.when
         if tag in ("ins", "del") and self._change not in dict(when):
             if self._change is None:
-                self._change = self._asker.tracked_change("")
+                self._change = self._questions.tracked_change("")
             when += (Condition(self._change, tag == "ins"),)
-        if is_hidden(element, style):
-            when += self._asker.left_out("hidden-text", "Hidden text was left out")
+        if is_hidden(style):
+            when += self._questions.left_out("hidden-text", "Hidden text was left out")
         elif tag == "nav":
-            when += self._asker.left_out("menu", "A menu was left out")
+            when += self._questions.left_out("menu", "A menu was left out")
         weight, slant = style.get("font-weight"), style.get("font-style")
         has_line = "line-through" in style.get("text-decoration", "") and element.get("class") != "msoDel"
         return Span(
@@ -145,7 +145,7 @@ class _Page:
             link=element.get("href", "").strip() if tag == "a" else look.link,
         )
 
-    def _block(self, element: HtmlElement, style: dict[str, str], look: Span) -> None:
+    def _block(self, element: HtmlElement, style: Style, look: Span) -> None:
         self._end_paragraph()
         tag, outer = str(element.tag), self._shape
         heading = 1 if element.get("class") == "MsoTitle" else _HEADINGS.get(tag, outer.heading)
@@ -166,24 +166,25 @@ class _Page:
         has_begun = outer.item and len(self._blocks) > written
         self._shape = outer._replace(item=Item(outer.item.depth, "")) if outer.item and has_begun else outer
 
-    def _item(self, element: HtmlElement, style: dict[str, str]) -> Item:
+    def _item(self, element: HtmlElement, style: Style) -> Item:
         depth = _number(element, "aria-level", max(len(self._lists), 1)) - 1
         kind, number = self._lists[-1] if self._lists else ("", 0)
-        if not kind or is_hidden(element, style):
+        if not kind or is_hidden(style):
             return Item(depth)
         number = _number(element, "value", number)
         self._lists[-1] = (kind, number + 1)
         return Item(depth, f"{spelled(number, _LIST_STYLES.get(style.get('list-style-type', ''), kind))}.")
 
     def _inner(self, element: HtmlElement, look: Span) -> tuple[Block, ...]:
-        return _Page(self._styles, self._asker, self._depth + 3).blocks_of(element, look)
+        return _Converter(self._page, self._questions, self._depth + 3).blocks_of(element, look)
 
     def _code(self, element: HtmlElement, look: Span) -> Verbatim:
-        for inner in list(element.iterdescendants()):
-            if inner.tag == "br":
-                inner.text = "\n"
-            elif inner.tag in NOT_CONTENT or is_hidden(inner, self._styles.of(inner)):
-                inner.drop_tree()
+        for hidden in [found for child in element for found in self._page.hidden_in(child)]:
+            if hidden.text_content().strip():
+                self._questions.note("hidden-text", "Hidden text in a block of code was left out.")
+            hidden.drop_tree()
+        for line_break in element.iter("br"):
+            line_break.text = "\n"
         return Verbatim(fenced(element.text_content().strip("\r\n")), when=look.when)
 
     def _table(self, table: HtmlElement, look: Span) -> list[Block]:
@@ -191,16 +192,18 @@ class _Page:
         rows = [
             [
                 MergedCell(self._inner(cell, cell_look), _number(cell, "colspan", 1), _number(cell, "rowspan", 1))
-                for cell, cell_look in self._within(row, ("td", "th"), self._look(row, self._styles.of(row), row_look))
+                for cell, cell_look in self._within(
+                    row, ("td", "th"), self._look(row, self._page.style_of(row), row_look)
+                )
             ]
             for row, row_look in self._within(table, ("tr",), look)
         ]
         return [*captions, Table(laid_out(rows))]
 
     def _within(self, parent: HtmlElement, tags: tuple[str, ...], look: Span) -> Iterator[tuple[HtmlElement, Span]]:
-        """Rows and cells may be wrapped in anything. A table's foot shows last, wherever it is written."""
+        """The rows of a table or the cells of a row, however wrapped. A foot comes last, wherever it is written."""
         for child in sorted(parent, key=lambda child: child.tag == "tfoot"):
             if child.tag in tags:
                 yield child, look
-            elif child.tag not in NOT_CONTENT and child.tag != "caption":
-                yield from self._within(child, tags, self._look(child, self._styles.of(child), look))
+            elif child.tag != "caption":
+                yield from self._within(child, tags, self._look(child, self._page.style_of(child), look))

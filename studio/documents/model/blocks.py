@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Reading:
+    """One of the two answers to a question."""
+
     label: str
     """What choosing it does, for a button."""
     text: str = ""
@@ -27,20 +29,25 @@ class ImportQuestion:
 
 
 class Condition(NamedTuple):
+    """That a question has the cautious answer or, with `other`, the other one."""
+
     question: int
     """Its position in `Document.questions`."""
     other: bool
 
 
 When = tuple[Condition, ...]
+"""The answers under which a piece of content is shown. It always is, if there are none."""
 
 
 def holds(when: When, taken: Collection[int]) -> bool:
-    """`taken` are the questions for which the author chose the other reading."""
+    """Whether content is shown, given the questions for which the author has `taken` the other reading."""
     return not when or all((question in taken) == other for question, other in when)
 
 
 class Span(NamedTuple):
+    """A stretch of text in one format."""
+
     text: str
     when: When = ()
     bold: bool = False
@@ -48,9 +55,13 @@ class Span(NamedTuple):
     struck: bool = False
     code: bool = False
     link: str = ""
+    added: bool = False
+    """True of the brackets and label that import puts round a note, which are not the document's own words."""
 
 
 class Level(NamedTuple):
+    """How one depth of a list is numbered."""
+
     start: int = 1
     style: str = "decimal"
     pattern: str = ""
@@ -73,6 +84,8 @@ BULLET = "•"
 
 
 class Item(NamedTuple):
+    """A paragraph's place in a list."""
+
     depth: int
     label: str | Series = BULLET
     """A series is counted once it is known which paragraphs stay. Empty for a further paragraph of an item."""
@@ -109,6 +122,8 @@ Block = Paragraph | Table | Verbatim
 
 
 class Either(NamedTuple):
+    """A cell whose text depends on the answer to a question."""
+
     question: int
     cautious: str
     other: str
@@ -127,6 +142,8 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Content:
+    """What a format's reader makes of a file."""
+
     blocks: tuple[Block, ...] = ()
     margins: tuple[Paragraph, ...] = ()
     """Page headers and footers, which apply to every part of the document."""
@@ -136,6 +153,8 @@ class Content:
 
 @dataclass(frozen=True, eq=False)
 class Document:
+    """An imported file: its content, and the questions that the content's conditions refer to."""
+
     name: str
     content: Content = field(repr=False)
     questions: tuple[ImportQuestion, ...]

@@ -1,10 +1,10 @@
-"""What looking inside a file turns up."""
+"""What a format's reader tells the privacy review: the words of a file, what it hides and what could not be read."""
 
 from enum import Enum, auto
 from typing import NamedTuple
 
 SMALLEST_TYPE = 1.5
-"""In points. Office goes down to 1, which looks like a dotted line."""
+"""Text below this size, in points, counts as hidden. Office goes down to 1, which looks like a dotted line."""
 
 
 class HiddenKind(Enum):
@@ -23,12 +23,16 @@ class Passage(NamedTuple):
 
 
 class HiddenContent(NamedTuple):
+    """Something in a file that a person who opens it would not see at once."""
+
     kind: HiddenKind
     what: str
     """Such as `2 comments`. It never quotes the content."""
 
 
 class UnreadPart(NamedTuple):
+    """A file, or a part of one, that could not be reviewed."""
+
     why: str
     """Follows the file's name to make a sentence."""
 

@@ -20,7 +20,7 @@ _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
 
 def raised(text: str) -> str:
-    """Superscript figures stay raised, or 10³ would become 103."""
+    """Text with its figures as superscript characters, without which 10³ would become 103."""
     return text.translate(_RAISED)
 
 
@@ -51,7 +51,7 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def inline_markdown(spans: Iterable[Span]) -> str:
-    """Line breaks are left as single newlines, for the caller to spell as its context needs."""
+    """Spans as Markdown. Line breaks are left as single newlines, for the caller to spell as its context needs."""
     result = ""
     for link, linked in groupby(spans, key=lambda span: span.link if _SAFE_LINK.match(span.link) else ""):
         group = list(linked)
@@ -97,7 +97,7 @@ def _styled(spans: list[Span], in_link: bool) -> str:
 
 
 def _wrapped(core: str, mark: str, preceding: str, following: str) -> str | None:
-    """None where Markdown would not pair the marks, and so would show them."""
+    """Text between emphasis marks, or None where Markdown would not pair the marks, and so would show them."""
     opens = preceding not in "*~" and (core[0].isalnum() or preceding.isspace() or preceding in "([“‘\"'")
     closes = core[-1].isalnum() or following.isspace() or following in ".,;:!?)]”’\"'"
     return f"{mark}{core}{mark}" if opens and closes else None

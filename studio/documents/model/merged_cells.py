@@ -32,7 +32,7 @@ def laid_out(rows: Sequence[Sequence[MergedCell[tuple[Block, ...]]]]) -> tuple[R
 
 
 def spread(rows: Sequence[Sequence[MergedCell[T]]], empty: T) -> list[list[T]]:
-    """Each of `rows` lists only the cells that start in it, as HTML does."""
+    """A grid with each cell's content in all the places that it covers. A row lists only the cells that start in it."""
     grid: list[dict[int, T]] = [{} for _ in rows]
     for number, row in enumerate(rows):
         column = 0

@@ -45,7 +45,7 @@ class Counters:
         self._started: set[tuple[str, int]] = set()
 
     def label(self, item: Item) -> str:
-        """Call once for each item, in the document's order."""
+        """The number or bullet of an item. Call it once for each, in the document's order."""
         if isinstance(item.label, str):
             return item.label
         series, level = item.label, item.label.levels[item.depth]

@@ -1,7 +1,6 @@
 """Collects a reader's questions, and words each with the passage that it concerns."""
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -25,9 +24,10 @@ from studio.documents.splice import Splice
 from studio.wording import shortened
 
 LEAVE_OUT, INCLUDE, KEEP = Reading("Leave it out"), Reading("Include it"), Reading("Keep it")
+OBJECTS_LEFT_OUT = "Charts, diagrams and embedded files were left out. Type in what they say."
+PICTURES_LEFT_OUT = "Pictures were left out. Where one has a description, that was kept."
 _CONTEXT = 60
 _NEIGHBOURS = 40
-_COMMENT_FRAME = re.compile(r"\A \(Comment:(.*)\)\Z", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class _Asked:
 
 
 class QuestionCollector:
+    """Gathers what a reader leaves out or could read two ways, and numbers each question for its conditions."""
+
     def __init__(self) -> None:
         self._asked: list[_Asked] = []
         self._noted: set[str] = set()
@@ -51,27 +53,27 @@ class QuestionCollector:
             self._asked.append(_Asked(kind, message))
 
     def ask(self, kind: str, message: str, cautious: Reading, other: Reading, evidence: str = "") -> int:
-        """For a question that is fully worded. `evidence` is the content that it decides on."""
+        """Adds a fully worded question, and returns its number. `evidence` is the content that it decides on."""
         self._asked.append(_Asked(kind, message, cautious, other, evidence))
         return len(self._asked) - 1
 
-    def about_passage(self, kind: str, subject: str, cautious: Reading, other: Reading) -> int:
-        """For a question about spans. The message is `subject`, then where it is and the words themselves."""
+    def _about_passage(self, kind: str, subject: str, cautious: Reading, other: Reading) -> int:
+        """Adds a question about spans. Its message will be `subject`, then the place and the words themselves."""
         self._asked.append(_Asked(kind, subject, cautious, other, quote=True))
         return len(self._asked) - 1
 
     def left_out(self, kind: str, subject: str) -> When:
-        return (Condition(self.about_passage(kind, subject, LEAVE_OUT, INCLUDE), True),)
+        return (Condition(self._about_passage(kind, subject, LEAVE_OUT, INCLUDE), True),)
 
     def kept(self, kind: str, subject: str) -> When:
-        return (Condition(self.about_passage(kind, subject, KEEP, LEAVE_OUT), False),)
+        return (Condition(self._about_passage(kind, subject, KEEP, LEAVE_OUT), False),)
 
     def tracked_change(self, author: str) -> int:
         subject = f"A tracked change{f' by {author}' if author else ''} is not yet accepted"
-        return self.about_passage("tracked-change", subject, Reading("Keep the old wording"), Reading("Accept it"))
+        return self._about_passage("tracked-change", subject, Reading("Keep the old wording"), Reading("Accept it"))
 
-    def questions(self, content: Content) -> tuple[ImportQuestion, ...]:
-        """One for each that was asked. A question about no words at all has an empty message."""
+    def worded(self, content: Content) -> tuple[ImportQuestion, ...]:
+        """All the notes and questions in order, with their ids. One about no words at all has an empty message."""
         passages: defaultdict[int, list[Paragraph]] = defaultdict(list)
         places: dict[int, str] = {}
         heading = ""
@@ -133,10 +135,15 @@ def _worded(asked: _Asked, number: int, paragraphs: list[Paragraph], heading: st
     if asked.kind == "tracked-change":
         words = f"Without it: {_quoted(old, 240)} With it: {_quoted(new, 240)}"
     else:
-        own = " ".join("".join(s.text for s in p.spans if number in dict(s.when)) for p in paragraphs)
-        words = f"It says {_quoted(_COMMENT_FRAME.sub(lambda found: found[1], own), 120)}"
+        own = " ".join("".join(s.text for s in p.spans if _is_subject(s, number)) for p in paragraphs)
+        words = f"It says {_quoted(own, 120)}"
     cautious, other = Reading(asked.cautious.label, old), Reading(asked.other.label, new)
     return _Asked(asked.kind, f"{asked.message}{place}. {words}", cautious, other, f"{before}\0{after}")
+
+
+def _is_subject(span: Span, number: int) -> bool:
+    """Whether a question decides on a span, other than the frame that was added round the question's own comment."""
+    return number in dict(span.when) and not (span.added and span.when[-1].question == number)
 
 
 def _passage(paragraphs: list[Paragraph], taken: set[int]) -> str:

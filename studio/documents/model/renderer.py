@@ -31,7 +31,7 @@ def joined(parts: Iterable[RenderedBlock]) -> str:
 
 
 def _heading(part: RenderedBlock) -> str:
-    """Markdown would drop a last word that is all #."""
+    """A heading's line. A last word that is all # is escaped, since Markdown would drop it."""
     return "#" * min(part.heading, 6) + re.sub(r" (#+)$", r" \\\1", f" {part.markdown}")
 
 
@@ -95,7 +95,7 @@ class Renderer:
         return parts + items.closed()
 
     def _resolved(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """Paragraphs that run together take the shape of the last one that has any words."""
+        """The blocks that are shown. Paragraphs that run together take the shape of the last that has any words."""
         carried: list[Span] = []
         shape = plain = Paragraph(())
         for block in blocks:
@@ -147,7 +147,7 @@ class Renderer:
         return [*captions, RenderedBlock(table_markdown(list(zip(*columns, strict=True))))] if rows else []
 
     def _rows(self, table: Table) -> list[list[str]]:
-        """A merged value is repeated in each place, unless it fills its row and is a title or a whole sentence."""
+        """A table's texts. A merged one is repeated in each place, unless it is a title or sentence across its row."""
         texts: dict[int, str] = {}
         rows: list[list[str]] = []
         for row in table.rows:

@@ -26,12 +26,12 @@ def is_zip(data: bytes) -> bool:
 
 
 def is_compound(data: bytes) -> bool:
-    """A .doc, .xls or .ppt, or any Office file that is encrypted."""
+    """Whether the bytes are a compound file: a .doc, .xls or .ppt, or any Office file that is encrypted."""
     return data.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
 
 
 def is_pdf(data: bytes) -> bool:
-    """Readers allow a little rubbish in front, but a note that quotes the signature is still a note."""
+    """Whether the bytes are a PDF. A little rubbish may come first, but a note that quotes the signature is a note."""
     return data.startswith(b"%PDF-") or (b"\n%PDF-" in data[:1024] and b"startxref" in data[-1024:])
 
 
@@ -94,7 +94,7 @@ def compound_file(data: bytes) -> Iterator["OleFileIO[str]"]:
 
 
 def stream_of(file: "OleFileIO[str]", name: str, most: int) -> bytes:
-    """Empty if there is none, or it claims to be larger than `most`."""
+    """A stream of a compound file. Empty if there is none of that name, or it claims to be larger than `most`."""
     if not file.exists(name) or max(file.get_size(name), getattr(file.root, "size", 0)) > most:
         return b""
     return file.openstream(name).read()

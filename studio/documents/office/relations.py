@@ -1,20 +1,24 @@
 """The parts of an Office file, and how they refer to each other."""
 
+import io
 import posixpath
+import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
-from studio.documents.office.containers import OfficeParts
+from studio.documents.office.containers import OfficeParts, local_name
 from studio.documents.zips import RefusedError
 
-Element = etree._Element
+Element = etree._Element  # lxml has no other name for the class, and documents this one.
 LARGEST_TREE = 60_000_000
 ON = ("1", "true")
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_RELATIONS_PART = re.compile(r"(.*/|)_rels/([^/]*)\.rels")
+_TELLING_TYPE = re.compile(r"\.(comments|notesSlide|header|footer|footnotes|endnotes)\+xml$")
 _STRICT = {
     b"http://purl.oclc.org/ooxml/wordprocessingml/main": W[1:-1].encode(),
     b"http://purl.oclc.org/ooxml/officeDocument/relationships": R[1:-1].encode(),
@@ -22,12 +26,16 @@ _STRICT = {
 
 
 class Relation(NamedTuple):
+    """A reference from one part of an Office file to another, or to an address."""
+
     kind: str
+    """The last word of its type, such as `styles` or `header`."""
     target: str
     """A part's name, or an address outside the file."""
 
 
 def relations(parts: OfficeParts, part: str = "") -> dict[str, Relation]:
+    """What a part refers to, by id. Without a part's name, what the file as a whole refers to."""
     folder, name = posixpath.split(part)
     found = {}
     for entry in parts.elements(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship"):
@@ -43,6 +51,27 @@ def related(parts: OfficeParts, part: str, kind: str) -> str:
     return next((found.target for found in relations(parts, part).values() if found.kind == kind), "")
 
 
+def main_tag(parts: OfficeParts) -> str:
+    """The name of the main part's root element, such as `workbook`. Empty for a zip that is no Office file."""
+    if (main := related(parts, "", "officeDocument")) not in parts.names:
+        return ""
+    _, root = next(etree.iterparse(io.BytesIO(parts.read(main)), events=("start",), resolve_entities=False))
+    return local_name(root)
+
+
+def kinds_of(parts: OfficeParts) -> dict[str, str]:
+    """The kind of each part, by name: that of a relation to it. Most stray parts, which have none, get an empty one."""
+    entries = parts.elements("[Content_Types].xml", "Override")
+    kinds = {
+        entry.get("PartName", "").lstrip("/"): found[1]
+        for entry in entries
+        if (found := _TELLING_TYPE.search(entry.get("ContentType", "")))
+    }
+    lists = [found for name in parts.names if (found := _RELATIONS_PART.fullmatch(name))]
+    kinds |= {link.target: link.kind for found in lists for link in relations(parts, found[1] + found[2]).values()}
+    return {name: kinds.get(name, "") for name in parts.names if not name.endswith((".rels", "[Content_Types].xml"))}
+
+
 def listed_in(parts: OfficeParts, part: str, tag: str) -> dict[str, dict[str, str]]:
     """The parts that the `tag` elements of `part` point to, in order, each with its element's attributes."""
     links = relations(parts, part)
@@ -55,7 +84,7 @@ def listed_in(parts: OfficeParts, part: str, tag: str) -> dict[str, dict[str, st
 
 
 def tree(parts: OfficeParts, name: str) -> Element:
-    """An empty element if there is no such part."""
+    """The root of a part's XML, or an empty element if there is no such part."""
     if name not in parts.names:
         return etree.Element("missing")
     xml = parts.read(name)

@@ -1,17 +1,15 @@
 """Shapes that do not show on their slide or sheet."""
 
-from collections.abc import Iterable
-
 from studio.documents.office.relations import ON, Element
 
 
 def frame_of(shape: Element) -> Element | None:
-    """What gives its place and size, if it has its own."""
+    """The element that gives a shape its place and size, if it has its own."""
     return next((found for path in ("{*}xfrm", "*/{*}xfrm") for found in shape.iterfind(path)), None)
 
 
 def is_hidden(shape: Element, presentation: Element | None = None) -> bool:
-    """Switched off, or parked beside the slide. Within a group, places are the group's own and not the slide's."""
+    """Whether a shape is switched off or parked beside the slide. Places within a group are not the slide's."""
     if any(about.get("hidden") in ON for about in shape.iterfind("*/{*}cNvPr")):
         return True
     frame = frame_of(shape)
@@ -23,9 +21,3 @@ def is_hidden(shape: Element, presentation: Element | None = None) -> bool:
     return not all(
         -float(size.get(f"c{axis}", 0)) <= float(corner.get(axis, 0)) < float(slide.get(f"c{axis}", 0)) for axis in "xy"
     )
-
-
-def hidden_words(drawing: Element, presentation: Element | None = None, hidden_runs: Iterable[Element] = ()) -> int:
-    shapes = (shape for shape in drawing.iter("{*}sp", "{*}grpSp", "{*}graphicFrame") if is_hidden(shape, presentation))
-    texts = {text for holder in (*shapes, *hidden_runs) for text in holder.iter("{*}t")}
-    return sum(len((text.text or "").split()) for text in texts)

@@ -1,42 +1,37 @@
-"""Text on a slide that is tiny, has no ink, or is in the colour of what lies behind it.
+"""Decides what does not show on a slide: shapes off or beside it, and text that is tiny or has no colour of its own.
 
 Only a colour that was given to the words themselves is judged, and only where what is behind them is one known colour.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 
 from studio.documents.model.hidden import SMALLEST_TYPE
-from studio.documents.office.containers import OfficeParts, local_name
-from studio.documents.office.relations import Element, related, tree
-from studio.documents.office.shapes import frame_of
+from studio.documents.office import shapes
+from studio.documents.office.containers import local_name
+from studio.documents.office.relations import Element
+from studio.documents.pptx.slides import SHAPES, Slide, placeholder
 
 _Box = tuple[float, float, float, float]
 _FILLS = ("{*}noFill", "{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill")
-_SHAPES = ("{*}sp", "{*}grpSp", "{*}pic", "{*}graphicFrame", "{*}cxnSp", "{*}AlternateContent")
 _NAMED_COLOURS = {"white": "FFFFFF", "black": "000000"}
-_MASTER_KINDS = {"ctrTitle": "title", "subTitle": "body", "obj": "body"}
 _FAINTEST = 5_000
-"""In thousandths of a per cent."""
+"""The least opacity that shows, in thousandths of a per cent."""
 
 
-class SlideFormats:
-    def __init__(self, parts: OfficeParts) -> None:
-        self._tree, self._related = cache(partial(tree, parts)), cache(partial(related, parts))
-
-    def hidden_runs(self, name: str, slide: Element) -> set[Element]:
-        """`slide` is the root of the part called `name`."""
-        layout = self._related(name, "slideLayout")
-        master = self._related(layout, "slideMaster")
-        looks = _SlideLooks(slide, *map(self._tree, (layout, master, self._related(master, "theme"))))
-        return {run for run in slide.iter("{*}r") if looks.hides(run)}
+def hidden_on(slide: Slide) -> set[Element]:
+    """The shapes and runs of a slide that do not show. What a hidden shape holds is hidden with it."""
+    unseen = {shape for shape in slide.root.iter(*SHAPES) if shapes.is_hidden(shape, slide.presentation)}
+    return unseen | set(filter(_Colours(slide).hides, slide.root.iter("{*}r")))
 
 
-class _SlideLooks:
-    def __init__(self, slide: Element, layout: Element, master: Element, theme: Element) -> None:
-        self._sheets = (slide, layout, master)
-        self._palette = {local_name(slot): slot for slot in theme.iterfind("*/{*}clrScheme/*")}
-        maps = [*slide.iter("{*}overrideClrMapping"), *layout.iter("{*}overrideClrMapping"), *master.iter("{*}clrMap")]
+class _Colours:
+    """Works out the colours of a slide's words, and of what lies behind them."""
+
+    def __init__(self, slide: Slide) -> None:
+        self._slide, self._sheets = slide, (slide.root, slide.layout, slide.master)
+        self._palette = {local_name(slot): slot for slot in slide.theme.iterfind("*/{*}clrScheme/*")}
+        maps = [found for sheet in self._sheets for found in sheet.iter("{*}overrideClrMapping", "{*}clrMap")]
         self._slots = dict(maps[0].items()) if maps else {}
         self._background = self._background_colour()
         self._fill_of, self._box_of = cache(self._find_fill), cache(self._find_box)
@@ -58,7 +53,7 @@ class _SlideLooks:
         return colour == self._background and self._lies_on_the_background(holder)
 
     def _colour(self, fill: Element) -> str:
-        """Equal for equal colours, and empty if it is not one flat colour."""
+        """A key that is equal for fills of equal colour, and empty for a fill that is not one flat colour."""
         if local_name(fill) not in ("solidFill", "highlight", "bgRef") or not len(fill):
             return ""
         base = given = fill[0]
@@ -72,7 +67,7 @@ class _SlideLooks:
     def _lies_on_the_background(self, holder: Element) -> bool:
         if any(table.find("{*}tblPr/*") is not None for table in holder.iterancestors("{*}tbl")):
             return False  # The table's style may colour the cell.
-        *_, whole = holder, *holder.iterancestors(*_SHAPES)
+        *_, whole = holder, *holder.iterancestors(*SHAPES)
         box = self._box_of(whole)
         return not any(_may_overlap(box, self._box_of(shape)) and self._paints(shape) for shape in self._beneath(whole))
 
@@ -85,21 +80,21 @@ class _SlideLooks:
         return "" if (fill := _fill_in(background)) is None else self._colour(fill)
 
     def _beneath(self, shape: Element) -> Iterator[Element]:
-        """A group counts as beneath its own text. The placeholders of a layout or a master are not drawn."""
+        """The shapes drawn before one, and itself if a group. Placeholders of a layout or a master are not drawn."""
         yield from [shape] if local_name(shape) == "grpSp" else []
-        yield from shape.itersiblings(*_SHAPES, preceding=True)
+        yield from shape.itersiblings(*SHAPES, preceding=True)
         for sheet in self._sheets[1:]:
-            shapes = (drawn for drawing in sheet.iter("{*}spTree") for drawn in drawing.iterchildren(*_SHAPES))
-            yield from (drawn for drawn in shapes if _placeholder(drawn) is None)
+            own = (drawn for drawing in sheet.iter("{*}spTree") for drawn in drawing.iterchildren(*SHAPES))
+            yield from (drawn for drawn in own if placeholder(drawn) is None)
 
     def _paints(self, shape: Element) -> bool:
         if local_name(shape) == "grpSp":
-            return any(map(self._paints, shape.iterchildren(*_SHAPES)))
+            return any(map(self._paints, shape.iterchildren(*SHAPES)))
         return local_name(shape) != "sp" or self._fill_of(shape) is not None
 
     def _find_fill(self, shape: Element) -> Element | None:
-        """None if what is behind it shows through."""
-        for source in self._with_inherited(shape):
+        """The fill of a shape or a cell, or None if what is behind it shows through."""
+        for source in self._slide.with_inherited(shape):
             for settings in source.iterchildren("{*}spPr", "{*}tcPr"):
                 if (fill := _fill_in(settings)) is not None:
                     return None if _is_clear(fill) else fill
@@ -108,34 +103,10 @@ class _SlideLooks:
         return None
 
     def _find_box(self, shape: Element) -> _Box | None:
-        frames = (frame for frame in map(frame_of, self._with_inherited(shape)) if frame is not None)
-        if (frame := next(frames, None)) is None or frame.get("rot", "0") != "0" or len(frame) < 2:
+        if (frame := self._slide.frame(shape)) is None or frame.get("rot", "0") != "0" or len(frame) < 2:
             return None
         left, top = (float(frame[0].get(axis, 0)) for axis in "xy")
         return left, top, left + float(frame[1].get("cx", 0)), top + float(frame[1].get("cy", 0))
-
-    def _with_inherited(self, shape: Element) -> Sequence[Element]:
-        """A placeholder takes what it does not set from the layout's, which takes it from the master's."""
-        if (own := _placeholder(shape)) is None:
-            return [shape]
-        layout, master = (
-            [(found, mark) for found in sheet.iter("{*}sp") if (mark := _placeholder(found)) is not None]
-            for sheet in self._sheets[1:]
-        )
-        return [
-            shape,
-            *(found for found, mark in layout if mark.get("idx", "0") == own.get("idx", "0")),
-            *(found for found, mark in master if _kind(mark) == _kind(own)),
-        ]
-
-
-def _placeholder(shape: Element) -> Element | None:
-    return shape.find("*/{*}nvPr/{*}ph")
-
-
-def _kind(placeholder: Element) -> str:
-    kind = placeholder.get("type", "obj")
-    return _MASTER_KINDS.get(kind, kind)
 
 
 def _fill_in(settings: Element) -> Element | None:
