@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from studio.documents.markdown.tree import plain_words
 from studio.documents.model.grids import Grid
 from studio.importer.splits import Section, is_generic
-from studio.skill.titles import topic_of, words_of
+from studio.skill.names import topic_of
 from studio.wording import listed, shortened
 
 _MOST_TOPICS = 6
@@ -24,7 +25,7 @@ def in_a_sentence(title: str) -> str:
 def describe_section(section: Section, document_title: str) -> str:
     subject = in_a_sentence(section.title or document_title)
     headings = sorted((part for part in section.parts if part.heading), key=lambda part: part.heading)
-    titles = [title for part in headings if not is_generic(title := words_of(part.markdown))]
+    titles = [title for part in headings if not is_generic(title := plain_words(part.markdown))]
     topics = list(dict.fromkeys(map(in_a_sentence, titles)))[:_MOST_TOPICS]
     origin = f", as set out in {re.sub('[<>]', '', shortened(document_title, 90))}" if section.title else ""
     asks = f"{subject}, including {listed(topics, _MOST_TOPICS)}" if topics else f"the rules or steps for {subject}"
@@ -44,7 +45,7 @@ def _stems(text: str) -> set[str]:
 
 def sections_for_table(title: str, grid: Grid, sections: Mapping[str, Section]) -> list[str]:
     """The keys of the sections that share most words with a table, or of all where none stands out."""
-    named = _stems(" ".join([title, grid.name, *(words_of(remark.markdown) for remark in grid.remarks)]))
+    named = _stems(" ".join([title, grid.name, *(plain_words(remark.markdown) for remark in grid.remarks)]))
     words = named | _stems(" ".join(grid.rows[0] if grid.rows else ()))
     scores = {}
     for key, section in sections.items():

@@ -24,9 +24,8 @@ from studio.importer.splits import (
 from studio.skill.edits import new_header, with_field
 from studio.skill.fitter import ADVISED_CHARACTERS
 from studio.skill.model import Skill
-from studio.skill.names import derive_name, name_apart_from
+from studio.skill.names import derive_name, name_apart_from, topic_of
 from studio.skill.source_record import Recipe, Role
-from studio.skill.titles import topic_of
 from studio.targets import Target
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
 
+from studio.documents.markdown.tree import plain_words
 from studio.documents.model.renderer import RenderedBlock
-from studio.skill.titles import topic_of, words_of
+from studio.skill.names import topic_of
 
 MOST_SUGGESTED = 8
 _LINES_ON_A_COVER = 6
@@ -55,7 +56,7 @@ def title_and_rest(parts: Sequence[RenderedBlock]) -> tuple[str, Sequence[Render
             rest = [*parts[:position], *parts[position + 1 :]]
             others = [part.heading for part in rest if part.heading]
             is_title = min(others) > first.heading if others else position == 0
-            return (words_of(first.markdown), rest) if is_title else ("", parts)
+            return (plain_words(first.markdown), rest) if is_title else ("", parts)
     return "", parts
 
 
@@ -65,7 +66,7 @@ def split_points(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
     places = []
     for position, part in enumerate(parts):
         if part.heading or part.bold:
-            title = words_of(part.markdown)
+            title = plain_words(part.markdown)
             topic = topic_of(title).casefold()
             seen[topic] += 1
             places.append(SplitPoint(f"{topic}#{seen[topic]}", title, levels.index(part.heading), position))
@@ -73,11 +74,11 @@ def split_points(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
 
 
 def match_split_points(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, SplitPoint]:
-    """The split point for each key, even if its heading has since been reworded a little."""
+    """The split point for each key, even if its heading has since been reworded a little or lost its formatting."""
     free, keys = {place.id: place for place in places}, list(keys)
     found = {key: free.pop(key) for key in keys if key in free}
     for key in keys:
-        if key not in found and (close := get_close_matches(key, free, n=1, cutoff=0.8)):
+        if key not in found and (close := get_close_matches(plain_words(key), free, n=1, cutoff=0.8)):
             found[key] = free.pop(close[0])
     return found
 
@@ -99,7 +100,7 @@ def sections(parts: Sequence[RenderedBlock], splits: Collection[SplitPoint]) -> 
     ordered = sorted(splits, key=lambda place: place.position)
     opening = tuple(parts[: ordered[0].position] if ordered else parts)
     is_short = sum(len(part.markdown) for part in opening) <= _LONGEST_SHARED_OPENING
-    is_introduction = is_short and all(is_generic(words_of(part.markdown)) for part in opening if part.heading)
+    is_introduction = is_short and all(is_generic(plain_words(part.markdown)) for part in opening if part.heading)
     is_shared = bool(ordered) and (_is_bare(opening) or (is_introduction and len(ordered) > 1))
     found = [] if is_shared else [Section("", "", opening)]
     shared = tuple(map(_as_label, opening)) if is_shared else ()

@@ -18,15 +18,15 @@ from typing import NamedTuple
 
 from studio.documents.markdown.fences import with_inner_fences_masked
 from studio.documents.markdown.pieces import Heading, outline, pieces
+from studio.documents.markdown.tree import Syntax, parse_blocks, parse_inlines, plain_words, walk
 from studio.documents.model.inline import escaped_words
 from studio.documents.text import estimated_tokens, utf16_length
 from studio.errors import StudioError
 from studio.skill.edits import with_body
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.names import derive_name
+from studio.skill.names import derive_name, topic_of
 from studio.skill.paths import free_path
-from studio.skill.titles import topic_of, words_of
 from studio.wording import listed, shortened
 
 ADVISED_CHARACTERS = 20_000
@@ -102,7 +102,7 @@ class Excerpt:
     def topics(self) -> list[str]:
         """What its headings name, the highest first."""
         headings = sorted(self.headings, key=attrgetter("level"))
-        return list(dict.fromkeys(shortened(topic_of(words_of(heading.title))) for heading in headings))
+        return list(dict.fromkeys(shortened(topic_of(plain_words(heading.title))) for heading in headings))
 
     @property
     def path(self) -> str:
@@ -278,8 +278,12 @@ def _with_definitions(text: str, definitions: tuple[tuple[str, str], ...]) -> st
     """Adds the definitions that the text's reference links need, which may now be in another file."""
     if not definitions:
         return text
-    wanted = {label.upper() for label in re.findall(r"\[([^\[\]]+)\]", text)} - dict(outline(text).definitions).keys()
-    lines = [f"[{label.lower()}]: {href}\n" for label, href in definitions if label in wanted]
+    blocks = list(walk(parse_blocks(text)))
+    inlines = walk(node for block in blocks if "[" in block.text for node in parse_inlines(block, definitions))
+    links = (node for node in inlines if node.kind in (Syntax.LINK, Syntax.IMAGE))
+    wanted = {link.text for link in links if all(child.kind is not Syntax.DESTINATION for child in link.children)}
+    defined = {block.text for block in blocks if block.kind is Syntax.DEFINITION}
+    lines = [f"[{label.lower()}]: {href}\n" for label, href in definitions if href in wanted and label not in defined]
     return text.rstrip("\n") + "\n\n" + "".join(lines) if lines else text
 
 

@@ -9,11 +9,20 @@ LONGEST_NAME = 64
 VALID_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _NOT_ON_WINDOWS = re.compile(r'[<>:"/|?*\\\x00-\x1f\ud800-\udfff]|[. ]$')
+_HEADING_NUMBER = re.compile(
+    r"(?:(?:chapter|part|section|article)\s+\w{1,4}\b[.:)]?|\d{1,2}(?:\.\d+)*[.)]?|[A-Z][.)])\s+(?:[-–—:]\s*)?(?=\S)",
+    re.I,
+)
 
 # Letters that Unicode does not decompose into a base letter and an accent.
 _SPELLED_OUT = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "'": "", "’": ""}
 )
+
+
+def topic_of(title: str) -> str:
+    """A title without its number, which changes from one edition to the next."""
+    return (title[found.end() :] if (found := _HEADING_NUMBER.match(title)) else title).rstrip(":. ") or title
 
 
 def derive_name(typed: str) -> str:

@@ -155,3 +155,10 @@ def test_a_skill_that_an_earlier_release_fitted_updates_around_edits_in_every_fi
     assert updated.files_by_path.keys() == skill.files_by_path.keys()
     for path in paths:
         assert updated.text_of(path) == skill.text_of(path).replace("x2\n", "x2 or more\n")
+
+
+def test_a_chapter_whose_stored_key_has_its_formatting_is_found(handbook):
+    skill = imported(handbook)[1]
+    record = skill.text_of(ORIGIN_FILE).replace("travel#1", "____travel____#1")
+    edition = HANDBOOK.replace("Travel", "____Travel____").replace("train", "bus")
+    assert "Go by bus." in update_from(skill.with_text_of(ORIGIN_FILE, record), handbook, edition).applied().body
