@@ -170,6 +170,8 @@ def nodes_over(nodes: Sequence[Node], start: int, end: int) -> Iterator[Node]:
 def plain_words(markdown: str) -> str:
     """What a reader sees of a heading's or a line's Markdown."""
     line = " ".join(markdown.split())
+    if set(line).isdisjoint("\\`*_~[<&"):  # Most headings are plain, and a document may have thousands.
+        return line
     inlines = walk(parse_inlines(Node(Syntax.PARAGRAPH, 0, len(line), line, runs=((0, len(line)),))))
     return "".join(node.text for node in inlines if node.kind not in (Syntax.LINK, Syntax.IMAGE, Syntax.DESTINATION))
 
