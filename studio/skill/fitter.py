@@ -19,7 +19,6 @@ from typing import NamedTuple
 from studio.documents.markdown.fences import with_inner_fences_masked
 from studio.documents.markdown.pieces import Heading, outline, pieces
 from studio.documents.markdown.tree import Syntax, parse_blocks, parse_inlines, plain_words, walk
-from studio.documents.model.inline import escaped_words
 from studio.documents.text import estimated_tokens, utf16_length
 from studio.errors import StudioError
 from studio.skill.edits import with_body
@@ -119,6 +118,8 @@ class Excerpt:
 
     def link(self, path: str, room_for_topics: int = 200) -> str:
         """A paragraph that tells the agent when to read `path`."""
+        from studio.documents.model.inline import escaped_words  # Every `check` loads this module, and few need that.
+
         most = len(self.topics[:room_for_topics])
         while most > 2 and len(listed(self.topics, most)) > room_for_topics:
             most -= 1
