@@ -22,7 +22,7 @@ _CAUSES = {
 
 
 class StudioError(Exception):
-    """Says in plain words what happened and what to do."""
+    """A failure whose message says in plain words what happened and what to do."""
 
 
 def cause_of(error: OSError) -> str:

@@ -25,10 +25,10 @@ class Layout(Enum):
 
 @dataclass(frozen=True)
 class Limits:
-    """The largest value that is accepted. None means that no limit is known."""
+    """A host's limits, each the largest value that it accepts. None means that no limit is known."""
 
     characters: int | None = None
-    """Of the whole shipped SKILL.md, in UTF-16 units."""
+    """The length of the whole shipped SKILL.md, in UTF-16 units."""
     advised_characters: int | None = None
     file_bytes: int | None = None
     zipped_bytes: int | None = None
@@ -36,13 +36,13 @@ class Limits:
     safe_files: int | None = None
     """Between this and `files`, uploads are reported to fail."""
     files: int | None = None
-    """In one skill, counting its SKILL.md."""
+    """Files in one skill, counting its SKILL.md."""
     safe_depth: int | None = None
     """Folders above a file. Between this and `depth`, the host's rule can be read two ways."""
     depth: int | None = None
     skills: int | None = None
     agent_files: int | None = None
-    """Over all of an agent's skills, counting each SKILL.md."""
+    """Files over all of an agent's skills, counting each SKILL.md."""
     app_bytes: int | None = None
     agent_name: int | None = None
     agent_description: int | None = None
@@ -52,7 +52,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Sandbox:
-    """Scripts run with no network and cannot install anything. These packages are there already."""
+    """The packages that a host has for scripts, which run with no network and cannot install others."""
 
     python: tuple[str, ...]
     node: tuple[str, ...]
@@ -79,7 +79,7 @@ class Target:
     runs_scripts: bool = True
     sandbox: Sandbox | None = None
     reserved_words: tuple[str, ...] = ()
-    """A skill's name may not contain them."""
+    """Words that a skill's name may not contain."""
     rules: tuple[str, ...] = ()
     """Rules that apply only to the targets that name them."""
 
@@ -97,7 +97,7 @@ def all_targets() -> list[Target]:
 
 @cache
 def load_target(target_id: str) -> Target:
-    """An empty id gives the default target."""
+    """The target with this id, or the default one for an empty id."""
     if not target_id:
         return load_target(DEFAULT_TARGET)
     if target_id not in target_ids():
@@ -112,7 +112,7 @@ def load_target(target_id: str) -> Target:
 
 @cache
 def _read(target_id: str) -> dict[str, Any]:
-    """A value written as `{same_as: other-target}` is taken from that target."""
+    """A target's file. A value written as `{same_as: other-target}` is taken from that target."""
     data = yaml.load((_FOLDER / f"{target_id}.yaml").read_bytes(), Loader=yaml.CSafeLoader)
     return {
         key: _read(value["same_as"])[key] if isinstance(value, dict) and "same_as" in value else value

@@ -8,7 +8,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def file_size(size: int) -> str:
-    """In decimal units, as the hosts state their limits."""
+    """A size in decimal units, as the hosts state their limits."""
     if size < 999_500:
         return f"{max(round(size / 1000), min(size, 1))} KB"
     unit, scale = ("MB", 1e6) if size < 999_950_000 else ("GB", 1e9)
@@ -31,5 +31,5 @@ def over_by(size: int, limit: int) -> str:
 
 
 def first_few(lines: Sequence[str], most: int) -> list[str]:
-    """A list that is cut short says so."""
+    """The first lines of a list, and how many more there are."""
     return [*lines[:most], f"and {len(lines) - most:,} more"] if len(lines) > most else list(lines)

@@ -20,7 +20,7 @@ _GRAVEST_FIRST = list(Severity)
 class SkillReport:
     package: Package
     findings: tuple[Finding, ...]
-    """Those that are still open, the gravest first."""
+    """The findings that are still open, the gravest first."""
     dismissed: tuple[Finding, ...] = ()
 
     @property
@@ -32,7 +32,7 @@ class SkillReport:
 class Report:
     skills: tuple[SkillReport, ...]
     findings: tuple[Finding, ...]
-    """Those that span the ticked skills, or concern the agent."""
+    """The findings that span the ticked skills, or concern the agent."""
 
     @property
     def all_findings(self) -> list[Finding]:
@@ -43,7 +43,7 @@ class Report:
 
 
 def blocks(finding: Finding, accepted_rules: Collection[str] = ()) -> bool:
-    """Errors stop an export, and so do review items until they are accepted."""
+    """Whether a finding stops an export: an error does, and so does a review item until it is accepted."""
     return finding.severity is Severity.ERROR or (
         finding.severity is Severity.REVIEW and finding.rule not in accepted_rules
     )

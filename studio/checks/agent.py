@@ -1,4 +1,4 @@
-"""Rules that span an agent's skills, and rules for the agent's own details."""
+"""Rules for a whole agent: limits over all its skills, its own details, and skills that it could not tell apart."""
 
 import math
 import re
@@ -28,58 +28,6 @@ _PROPER = re.compile(r"(?<=[^.!?:\s] )[A-Z]\w*|\b[A-Za-z]*+\d\w*|[\u30a0-\u9fff]
 _FILLER = frozenset(
     "a an and any are as at be by for from in is it of on or skill that the this to use user when whenever with".split()  # noqa: SIM905
 )
-
-
-class _Advert(NamedTuple):
-    words: frozenset[str]
-    telling: frozenset[str]
-    """Names, numbers, ideographs and the words of the skill's own name: one is enough to choose by."""
-
-
-def alike_descriptions(agent: AgentPackages) -> Iterator[Finding]:
-    for names in _groups(tuple((package.skill.name, package.skill.description) for package in agent.packages)):
-        message = f"{listed(names)} have nearly the same description, so the agent may choose the wrong one."
-        yield Finding(f"{message} Say what sets each apart.", file=None)
-
-
-@lru_cache(maxsize=2)
-def _groups(skills: tuple[tuple[str, str], ...]) -> list[list[str]]:
-    """Two sets that mostly overlap must share one of their rarest words, so only those pairs are compared."""
-    adverts = {name: _advert(name, description) for name, description in skills}
-    uses = Counter(chain.from_iterable(advert.words for advert in adverts.values()))
-    rank = {word: place for place, word in enumerate(sorted(uses, key=uses.__getitem__))}
-    having: defaultdict[str, list[str]] = defaultdict(list)
-    groups: dict[str, list[str]] = {}
-    for name, advert in adverts.items():
-        count = len(advert.words)
-        rarest = sorted(advert.words, key=rank.__getitem__)[: count - math.ceil(_SHARED * count) + 1]
-        # The latest few, or a thousand skills cut from one pattern would all be compared with each other.
-        rivals = dict.fromkeys(other for word in rarest if uses[word] > 1 for other in having[word][-3:])
-        if twin := next((other for other in rivals if _are_alike(advert, adverts[other])), None):
-            groups.setdefault(twin, [twin]).append(name)
-        else:
-            for word in rarest:
-                having[word].append(name)
-    return list(groups.values())
-
-
-def _are_alike(one: _Advert, other: _Advert) -> bool:
-    if not (one.telling <= other.words or other.telling <= one.words):
-        return False
-    shared = len(one.words & other.words)
-    return shared >= _SHARED * (len(one.words) + len(other.words) - shared)
-
-
-@lru_cache(maxsize=4000)
-def _advert(name: str, description: str) -> _Advert:
-    words = _words(description)
-    return _Advert(words, words & _words(" ".join([name, *_PROPER.findall(description)])))
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(word.removesuffix("s") for word in _WORD.findall(text.lower()) if word not in _FILLER)
-
-
 # The Toolkit fills in ${{X}} and $[f(x)], and Microsoft 365 takes [[X]] for a translation key.
 _TOOLKIT_SYNTAX = re.compile(r"\$\{\{ *\w+ *\}\}|\$\[ *[a-zA-Z]+\([^\]]{0,500}\) *\]")
 _TRANSLATION_KEY = re.compile(r"\[\[|\]\]")
@@ -91,10 +39,6 @@ _FORMATS = {
     "version": (r"(?:0|[1-9]\d*)(?:\.(?:0|[1-9]\d*)){2}", "three numbers, such as 1.0.0"),
     "id": (r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a GUID"),
 }
-
-
-def _about(detail: str, message: str) -> Finding:
-    return Finding(message, file=None, field=f"agent.{detail}")
 
 
 def skill_count(agent: AgentPackages) -> Iterator[Finding]:
@@ -129,6 +73,10 @@ def duplicate_names(agent: AgentPackages) -> Iterator[Finding]:
             )
 
 
+def _at_detail(detail: str, message: str) -> Finding:
+    return Finding(message, file=None, field=f"agent.{detail}")
+
+
 def detail_lengths(agent: AgentPackages) -> Iterator[Finding]:
     limits, details, host = agent.target.limits, agent.settings.agent, agent.target.short_title
     longest = {
@@ -139,11 +87,11 @@ def detail_lengths(agent: AgentPackages) -> Iterator[Finding]:
     }
     for detail, limit in longest.items():
         if limit and (length := utf16_length(getattr(details, detail).strip())) > limit:
-            yield _about(
+            yield _at_detail(
                 detail, f"{host} takes {limit:,} characters for the agent’s {detail} and there are {length:,}."
             )
     if limits.agent_starters and (count := len(completed_details(agent.settings).starters)) > limits.agent_starters:
-        yield _about("starters", f"{host} takes {limits.agent_starters} suggested questions and there are {count}.")
+        yield _at_detail("starters", f"{host} takes {limits.agent_starters} suggested questions and there are {count}.")
 
 
 def manifest_text(agent: AgentPackages) -> Iterator[Finding]:
@@ -154,23 +102,75 @@ def manifest_text(agent: AgentPackages) -> Iterator[Finding]:
         text = "\n".join(details.starters) if detail == "starters" else getattr(details, detail)
         brackets = re.search(r"\A\[\[|\]\]\Z", text) if detail == "instructions" else _TRANSLATION_KEY.search(text)
         if found := _TOOLKIT_SYNTAX.search(text) or brackets:
-            yield _about(
+            yield _at_detail(
                 detail, f"Microsoft 365 would take “{found[0]}” in the agent’s {detail} for a command. Reword it."
             )
     for detail, (pattern, wanted) in _FORMATS.items():
         given = getattr(agent.settings.agent, detail).strip()
         if given and not re.fullmatch(pattern, given, re.IGNORECASE):
-            yield _about(detail, f"For the agent’s {detail}, give {wanted}.")
+            yield _at_detail(detail, f"For the agent’s {detail}, give {wanted}.")
     if details.icon and not icon_of(details):
-        yield _about("icon", f"The agent’s icon is not a PNG of {ICON_PIXELS} by {ICON_PIXELS}. Choose it again.")
+        yield _at_detail("icon", f"The agent’s icon is not a PNG of {ICON_PIXELS} by {ICON_PIXELS}. Choose it again.")
 
 
 def shortened_name(agent: AgentPackages) -> Iterator[Finding]:
     details = completed_details(agent.settings)
     if agent.target.layout is Layout.TOOLKIT and (short := short_name(details)) != details.name:
-        yield _about("name", f"Where room is short, Microsoft 365 will call the agent “{short}”. Use a shorter name.")
+        yield _at_detail(
+            "name", f"Where room is short, Microsoft 365 will call the agent “{short}”. Use a shorter name."
+        )
 
 
 def placeholders(agent: AgentPackages) -> Iterator[Finding]:
     if agent.target.layout is Layout.TOOLKIT and (missing := missing_details(agent.settings.agent)):
-        yield _about(missing[0], f"The agent has no {listed(missing, 5)} yet, so a new project gets placeholders.")
+        yield _at_detail(missing[0], f"The agent has no {listed(missing, 5)} yet, so a new project gets placeholders.")
+
+
+class _Description(NamedTuple):
+    words: frozenset[str]
+    telling: frozenset[str]
+    """Names, numbers, ideographs and the words of the skill's own name: one is enough to choose by."""
+
+
+def alike_descriptions(agent: AgentPackages) -> Iterator[Finding]:
+    for names in _groups(tuple((package.skill.name, package.skill.description) for package in agent.packages)):
+        message = f"{listed(names)} have nearly the same description, so the agent may choose the wrong one."
+        yield Finding(f"{message} Say what sets each apart.", file=None)
+
+
+@lru_cache(maxsize=2)
+def _groups(skills: tuple[tuple[str, str], ...]) -> list[list[str]]:
+    """Groups of skills with alike descriptions. Only pairs that share one of their rarest words can be alike."""
+    descriptions = {name: _description(name, description) for name, description in skills}
+    uses = Counter(chain.from_iterable(own.words for own in descriptions.values()))
+    rank = {word: place for place, word in enumerate(sorted(uses, key=uses.__getitem__))}
+    having: defaultdict[str, list[str]] = defaultdict(list)
+    groups: dict[str, list[str]] = {}
+    for name, own in descriptions.items():
+        count = len(own.words)
+        rarest = sorted(own.words, key=rank.__getitem__)[: count - math.ceil(_SHARED * count) + 1]
+        # The latest few, or a thousand skills cut from one pattern would all be compared with each other.
+        rivals = dict.fromkeys(other for word in rarest if uses[word] > 1 for other in having[word][-3:])
+        if twin := next((other for other in rivals if _are_alike(own, descriptions[other])), None):
+            groups.setdefault(twin, [twin]).append(name)
+        else:
+            for word in rarest:
+                having[word].append(name)
+    return list(groups.values())
+
+
+def _are_alike(one: _Description, other: _Description) -> bool:
+    if not (one.telling <= other.words or other.telling <= one.words):
+        return False
+    shared = len(one.words & other.words)
+    return shared >= _SHARED * (len(one.words) + len(other.words) - shared)
+
+
+@lru_cache(maxsize=4000)
+def _description(name: str, description: str) -> _Description:
+    words = _words(description)
+    return _Description(words, words & _words(" ".join([name, *_PROPER.findall(description)])))
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s") for word in _WORD.findall(text.lower()) if word not in _FILLER)

@@ -13,14 +13,14 @@ from studio.targets import Target
 @dataclass(frozen=True)
 class FixResult:
     skill: Skill
-    """Not saved yet."""
+    """The fixed skill, not saved yet."""
     applied: tuple[tuple[Finding, Fix], ...]
     refusals: tuple[str, ...]
     """Why fixes that were tried could not be applied."""
 
 
 def fixed(skill: Skill, target: Target, make_it_fit: bool = False, may_move: bool = True) -> FixResult:
-    """With `make_it_fit`, instructions that the target would refuse as too long also lose the suggested sections."""
+    """The skill after every fix that needs no decision. `make_it_fit` also moves sections where length is an error."""
     applied: list[tuple[Finding, Fix]] = []
     seen = {skill}  # So that a fix that changes nothing, or undoes another, cannot go round for ever.
 

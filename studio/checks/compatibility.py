@@ -19,7 +19,7 @@ class Verdict:
 
 
 def verdicts(skill: Skill, progress: Progress = silently) -> list[Verdict]:
-    """For the skill as an agent's only one."""
+    """Each target's verdict on the skill, as an agent's only one."""
     targets, found = all_targets(), list[Verdict]()
     for target in targets:
         progress(f"Checking for {target.short_title}", len(found), len(targets))

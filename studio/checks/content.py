@@ -1,4 +1,4 @@
-"""Whether the description and the instructions say anything that an agent can work with."""
+"""Rules for whether a skill says anything usable: when to use it, instructions, template text, and amounts in $."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,41 +26,6 @@ _ANY_TEMPLATE = [
 ]
 _BEFORE_A_NOTE = re.compile(r"(?:description:)?[\s\d.)#>*\"'-]*")
 _MOST_SHOWN = 20
-
-
-def template_text(package: Package) -> Iterator[Finding]:
-    skill = package.skill
-    for finding in _in_text(SKILL_FILE, skill.text, _ANY_TEMPLATE, skill.body_start):
-        description = skill.header.field("description")
-        in_description = description and finding.span and description.start <= finding.span[0] < description.end
-        yield replace(finding, field="description" if in_description else None)
-    for file in package.companions:
-        yield from _in_file(file) if file.suffix in ("md", "txt", "csv") else ()
-
-
-@once_per_version
-def _in_file(file: SkillFile) -> tuple[Finding, ...]:
-    """A reference file may well be a form for the agent to fill in, so only our own templates' blanks count."""
-    return tuple(_in_text(file.path, file.read_text() or "", [_OUR_BLANK], 0))
-
-
-def _in_text(path: str, text: str, patterns: Sequence[re.Pattern[str]], body_start: int) -> Iterator[Finding]:
-    index = PieceIndex(text)
-
-    def is_left_in(match: re.Match[str]) -> bool:
-        before = text[max(match.start() - 1000, 0) : match.start()].rpartition("\n")[2]
-        if (match[0].startswith("TODO") and not _BEFORE_A_NOTE.fullmatch(before)) or index.is_inline_code(
-            match.start()
-        ):
-            return False
-        return match.re is _OUR_BLANK or match.start() < body_start or not index.is_code(match.start())
-
-    matches = sorted((match for pattern in patterns for match in pattern.finditer(text)), key=re.Match.start)
-    for match in islice(filter(is_left_in, matches), _MOST_SHOWN):
-        message = f"“{shortened(match[0])}” is left from a template. Put your own words there, or remove it."
-        yield Finding(message, path, line_at(text, match.start()), match.span(), about=(match[0], path))
-
-
 _SAYS_WHEN = re.compile(
     r"\b(?:when(?:ever)?|if|while|during|before|after|any ?time|trigger\w*|activat\w+|invoke\w*|ask(?:s|ed|ing)?"
     r"|mentions?|for (?:\S+ ){0,3}(?:questions|requests)"
@@ -83,7 +48,7 @@ def no_when(package: Package) -> Iterator[Finding]:
 
 
 def _is_english(text: str) -> bool:
-    """Only there are the ways of saying "when" known. A few words are too few to say it in any language."""
+    """Whether the English ways of saying "when" apply. A few words are too few to say it in any language."""
     is_latin = len(text.encode("ascii", errors="ignore")) > 0.95 * len(text)
     return is_latin and not _NOT_ENGLISH.search(text) and (len(text.split()) < 6 or bool(_ENGLISH.search(text)))
 
@@ -93,6 +58,38 @@ def empty_body(package: Package) -> Iterator[Finding]:
     if skill.header.closed and not _WORDS.search(skill.body):
         message = "There are no instructions yet. Write what the agent should do once it has chosen this skill."
         yield Finding(message, line=line_at(skill.text, skill.body_start))
+
+
+def template_text(package: Package) -> Iterator[Finding]:
+    skill = package.skill
+    for finding in _in_text(SKILL_FILE, skill.text, _ANY_TEMPLATE, skill.body_start):
+        description = skill.header.field("description")
+        in_description = description and finding.span and description.start <= finding.span[0] < description.end
+        yield replace(finding, field="description" if in_description else None)
+    for file in package.companions:
+        yield from _in_file(file) if file.suffix in ("md", "txt", "csv") else ()
+
+
+@once_per_version
+def _in_file(file: SkillFile) -> tuple[Finding, ...]:
+    """Our own templates' blanks in a file. No others count, since it may be a form for the agent to fill in."""
+    return tuple(_in_text(file.path, file.read_text() or "", [_OUR_BLANK], 0))
+
+
+def _in_text(path: str, text: str, patterns: Sequence[re.Pattern[str]], body_start: int) -> Iterator[Finding]:
+    index = PieceIndex(text)
+
+    def is_left_in(match: re.Match[str]) -> bool:
+        before = text[max(match.start() - 1000, 0) : match.start()].rpartition("\n")[2]
+        is_prose = match[0].startswith("TODO") and not _BEFORE_A_NOTE.fullmatch(before)
+        if is_prose or index.is_inline_code(match.start()):
+            return False
+        return match.re is _OUR_BLANK or match.start() < body_start or not index.is_code(match.start())
+
+    matches = sorted((match for pattern in patterns for match in pattern.finditer(text)), key=re.Match.start)
+    for match in islice(filter(is_left_in, matches), _MOST_SHOWN):
+        message = f"“{shortened(match[0])}” is left from a template. Put your own words there, or remove it."
+        yield Finding(message, path, line_at(text, match.start()), match.span(), about=(match[0], path))
 
 
 def dollar_arguments(package: Package) -> Iterator[Finding]:
@@ -106,7 +103,7 @@ def dollar_arguments(package: Package) -> Iterator[Finding]:
 
 
 def _amounts(text: str, start: int) -> Iterator[re.Match[str]]:
-    """A bare $1 is as likely to be meant as an argument."""
+    """Amounts of dollars outside code. A bare $1 is as likely to be meant as an argument."""
     index = PieceIndex(text)
     return (found for found in _AMOUNT.finditer(text, start) if len(found[1]) > 1 and not index.is_code(found.start()))
 

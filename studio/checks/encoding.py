@@ -1,4 +1,4 @@
-"""Text that is not UTF-8 and too short to tell how it was saved, so that £ might ship as Ł."""
+"""The rule for text that is not UTF-8 and is too short to tell how it was saved, so that £ might ship as Ł."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ def _doubt(path: str, text: str, encoding: str) -> Iterator[Finding]:
 
 
 def _as_western(text: str, encoding: str) -> str:
-    """UTF-8 wherever the bytes are that, as after a paste from one file into another, and else Windows-1252."""
+    """The text read again: as UTF-8 wherever its bytes are that, as after a paste, and else as Windows-1252."""
     mixed = text.encode(encoding, errors="xmlcharrefreplace").decode(errors="surrogateescape")
     return re.sub("[\udc80-\udcff]", lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), mixed)
 

@@ -1,4 +1,4 @@
-"""Whether each file arrives, and whether the agent can then see it: its type, its depth and its name."""
+"""Rules for whether each file is accepted and can then be found by the agent: its type, depth, name and mentions."""
 
 import posixpath
 import re
@@ -30,50 +30,6 @@ _READ_BY_TOOLS = re.compile(
     r"metadata\.json|agents/openai\.yaml|(?:.*/)?(?:\..*|__\w+__\.py|requirements\.txt|package.*\.json)"
 )
 _NAMING_TYPES = PLAIN_TEXT_TYPES - {"csv", "tsv", "log"} | SCRIPT_TYPES | {"html", "htm", "css", "xml"}
-
-
-def unmentioned(package: Package) -> Iterator[Finding]:
-    unmentioned = [f for f in package.companions if not is_for_people(f.path) and not _READ_BY_TOOLS.fullmatch(f.path)]
-    linked = {mention.path for mention in possible_mentions_of(package.skill.text)} if unmentioned else ()
-    waiting = [file.path for file in unmentioned if file.path not in linked]
-    if waiting:
-        waiting = _not_among(paths_named(package.skill.text), waiting)
-    if waiting:
-        naming = [file for file in package.companions if file.suffix in _NAMING_TYPES and not is_for_people(file.path)]
-        imported = {name for file in naming for name in modules_imported_by(file)}
-        waiting = _not_among("\n".join(map(paths_named_in, naming)), waiting)
-        waiting = [path for path in waiting if posixpath.splitext(posixpath.basename(path))[0] not in imported]
-    for path in waiting:
-        mention = Fix("Add a link", partial(_with_link, path=path), needs_decision=True)
-        message = f"Nothing mentions {path}, so the agent may never use it. Say when it should."
-        yield at_file(path, message, mention)
-
-
-def _not_among(named: str, paths: list[str]) -> list[str]:
-    """A file counts as named where its folder is, as in `forms/` or `forms/{country}.md`."""
-    names, folders = _names_and_folders(named)
-    return [
-        path for path in paths if _last_word(path) not in names and folders.isdisjoint(path.lower().split("/")[:-1])
-    ]
-
-
-@lru_cache(maxsize=4)
-def _names_and_folders(named: str) -> tuple[frozenset[str], frozenset[str]]:
-    words = re.findall(r"[a-z0-9_.-]+", named)
-    folders = re.findall(r"(?<![\w.-])([\w.-]++)/(?![\w.-]++(?![{<*\[$]))", named)
-    return frozenset(word.strip("._") for word in words), frozenset(folders)
-
-
-@lru_cache(maxsize=30_000)
-def _last_word(path: str) -> str:
-    """Spaces and other scripts give no sure start to a name in running text, so only its end is compared."""
-    return re.split(r"[^a-z0-9_.-]", path.lower())[-1].strip("._")
-
-
-def _with_link(skill: Skill, path: str) -> Skill:
-    return skill.with_text(f"{skill.text.rstrip()}\n\nSee {link_to(path, SKILL_FILE)}.\n")
-
-
 PROVIDER_RESOURCE_TYPES = frozenset({"md", "json", "yaml", "yml", "csv", "xml", "txt"})
 PROVIDER_DEPTH = 1
 _PROSE_TYPES = frozenset({"rst", "adoc", "mdx", "org"})
@@ -139,7 +95,7 @@ def _deep(package: Package, files: Sequence[SkillFile], problem: str) -> Iterato
 
 
 def _flatten(package: Package, depth: int) -> Fix:
-    """Links in Markdown are put right. A script or a page may build its paths in ways that cannot be followed."""
+    """The fix that moves deep files up. It mends links in Markdown, but not the paths that a script or page builds."""
     deep = [file for file in package.companions if _depth(file) > depth]
     programs = [file for file in package.companions if file.suffix in SCRIPT_TYPES | {"html", "htm", "css"}]
     named = "\n".join(map(paths_named_in, programs))
@@ -149,10 +105,6 @@ def _flatten(package: Package, depth: int) -> Fix:
         lambda skill: with_folders_flattened(skill, [f.path for f in Package(skill, package.target).companions], depth),
         needs_decision=risky,
     )
-
-
-def _is_seen_type(package: Package, file: SkillFile) -> bool:
-    return file.suffix in PROVIDER_RESOURCE_TYPES or (file.suffix == "py" and package.target.runs_scripts)
 
 
 def unseen(package: Package) -> Iterator[Finding]:
@@ -173,6 +125,10 @@ def unseen(package: Package) -> Iterator[Finding]:
         message = f"This agent reads only plain text such as .md, .txt and .csv, so it cannot see {file.path}."
         renames = () if file.suffix in PICTURE_TYPES | CONVERTIBLE_PICTURES else _conversions(file)
         yield at_file(file.path, message, *renames, case="type")
+
+
+def _is_seen_type(package: Package, file: SkillFile) -> bool:
+    return file.suffix in PROVIDER_RESOURCE_TYPES or (file.suffix == "py" and package.target.runs_scripts)
 
 
 def second_skill(package: Package) -> Iterator[Finding]:
@@ -197,6 +153,48 @@ def case_clashes(package: Package) -> Iterator[Finding]:
                 f"{first} and {file.path} differ only in capitals, so an agent cannot tell them apart. Rename one."
             )
             yield at_file(file.path, message)
+
+
+def unmentioned(package: Package) -> Iterator[Finding]:
+    unmentioned = [f for f in package.companions if not is_for_people(f.path) and not _READ_BY_TOOLS.fullmatch(f.path)]
+    linked = {mention.path for mention in possible_mentions_of(package.skill.text)} if unmentioned else ()
+    waiting = [file.path for file in unmentioned if file.path not in linked]
+    if waiting:
+        waiting = _not_among(paths_named(package.skill.text), waiting)
+    if waiting:
+        naming = [file for file in package.companions if file.suffix in _NAMING_TYPES and not is_for_people(file.path)]
+        imported = {name for file in naming for name in modules_imported_by(file)}
+        waiting = _not_among("\n".join(map(paths_named_in, naming)), waiting)
+        waiting = [path for path in waiting if posixpath.splitext(posixpath.basename(path))[0] not in imported]
+    for path in waiting:
+        mention = Fix("Add a link", partial(_with_link, path=path), needs_decision=True)
+        message = f"Nothing mentions {path}, so the agent may never use it. Say when it should."
+        yield at_file(path, message, mention)
+
+
+def _not_among(named: str, paths: list[str]) -> list[str]:
+    """The paths that `named` lacks. A file counts as named where its folder is, as in `forms/{country}.md`."""
+    names, folders = _names_and_folders(named)
+    return [
+        path for path in paths if _last_word(path) not in names and folders.isdisjoint(path.lower().split("/")[:-1])
+    ]
+
+
+@lru_cache(maxsize=4)
+def _names_and_folders(named: str) -> tuple[frozenset[str], frozenset[str]]:
+    words = re.findall(r"[a-z0-9_.-]+", named)
+    folders = re.findall(r"(?<![\w.-])([\w.-]++)/(?![\w.-]++(?![{<*\[$]))", named)
+    return frozenset(word.strip("._") for word in words), frozenset(folders)
+
+
+@lru_cache(maxsize=30_000)
+def _last_word(path: str) -> str:
+    """The end of a path, which is all that can be compared: in running text, a name has no sure start."""
+    return re.split(r"[^a-z0-9_.-]", path.lower())[-1].strip("._")
+
+
+def _with_link(skill: Skill, path: str) -> Skill:
+    return skill.with_text(f"{skill.text.rstrip()}\n\nSee {link_to(path, SKILL_FILE)}.\n")
 
 
 def empty(package: Package) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ Subject = TypeVar("Subject")
 
 
 class Severity(StrEnum):
-    """In order, the gravest first."""
+    """How much a finding matters. The gravest is first."""
 
     ERROR = "error"
     REVIEW = "review"
@@ -79,7 +79,7 @@ class AgentPackages:
 
     @property
     def has_too_many_skills(self) -> bool:
-        """Then the size of the whole says nothing yet, and is slow to work out."""
+        """Whether the agent is past the limit, where its size says nothing yet and is slow to work out."""
         return len(self.packages) > (self.target.limits.skills or len(self.packages))
 
 

@@ -1,4 +1,4 @@
-"""Whether a host can read the header at all, and reads what the author meant."""
+"""Rules for whether a host can read a skill's header at all, and reads what the author meant."""
 
 from collections import Counter
 from collections.abc import Iterator

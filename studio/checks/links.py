@@ -1,4 +1,4 @@
-"""Files that the text names and the skill lacks."""
+"""Rules for links and paths in a skill's text: a missing file, a backslash, or a place outside the skill."""
 
 import re
 from collections import defaultdict
@@ -31,7 +31,7 @@ def missing(package: Package) -> Iterator[Finding]:
     folders = tuple(f"{folder}/" for folder in {*STANDARD_FOLDERS, *own_folders})
 
     def is_meant(mention: Mention, written_in: str) -> bool:
-        """A path such as `src/app.py` is usually in the user's project, and a reference file may be a template."""
+        """Whether it names a file of the skill. `src/app.py` is usually the user's, and a file may be a template."""
         nearby, from_top = readings(mention.path, written_in)
         if _leads_outside(mention, written_in) or from_top.startswith("/"):
             return False
@@ -51,7 +51,7 @@ def missing(package: Package) -> Iterator[Finding]:
 
 
 def _is_to_be_read(text: str, mention: Mention) -> bool:
-    """As in “See `rates.xlsx`”. Elsewhere such a name is as likely to be of a file that the agent makes."""
+    """Whether the text sends the agent to a document, as in “See `rates.xlsx`”. Others may be files that it makes."""
     is_document = mention.path.lower().endswith((".docx", ".xlsx", ".pptx", ".pdf", ".csv"))
     return is_document and bool(_READ_THIS.search(text, max(mention.start - 60, 0), mention.start))
 

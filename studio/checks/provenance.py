@@ -12,6 +12,23 @@ from studio.skill.model import Skill
 from studio.skill.source_record import ORIGIN_FILE, origins_of
 
 
+def scripts_from_server(package: Package) -> Iterator[Finding]:
+    marks = package.skill.choices.from_server
+    for file in package.companions if marks else ():
+        if file.path in marks or shipped_digest(file) in marks:
+            problem = f"{file.path} is a script that came from an MCP server."
+            advice = "Have someone who can read it check what it does, or leave it out."
+            yield Finding(
+                problem, file.path, advice=advice, about=(shipped_digest(file),), fixes=(leave_out(file.path),)
+            )
+
+
+def with_scripts_flagged(skill: Skill) -> Skill:
+    """Marks scripts as a server's, by path and digest, so that neither a rename nor an edit passes for a review."""
+    marks = {mark for file in filter(is_program, skill.files) for mark in (file.path, shipped_digest(file))}
+    return replace(skill, choices=replace(skill.choices, from_server=frozenset(marks)))
+
+
 def dropped_labels(package: Package) -> Iterator[Finding]:
     try:
         origins = origins_of(package.skill)
@@ -28,21 +45,4 @@ def dropped_labels(package: Package) -> Iterator[Finding]:
                 advice="The skill does not carry that label, so anyone who can use the agent can read the text. "
                 "Accept this only if they all may.",
                 about=(origin.label, origin.digest),
-            )
-
-
-def with_scripts_flagged(skill: Skill) -> Skill:
-    """Both the path and the digest are kept, so that neither a rename nor an edit passes for a review."""
-    marks = {mark for file in filter(is_program, skill.files) for mark in (file.path, shipped_digest(file))}
-    return replace(skill, choices=replace(skill.choices, from_server=frozenset(marks)))
-
-
-def scripts_from_server(package: Package) -> Iterator[Finding]:
-    marks = package.skill.choices.from_server
-    for file in package.companions if marks else ():
-        if file.path in marks or shipped_digest(file) in marks:
-            problem = f"{file.path} is a script that came from an MCP server."
-            advice = "Have someone who can read it check what it does, or leave it out."
-            yield Finding(
-                problem, file.path, advice=advice, about=(shipped_digest(file),), fixes=(leave_out(file.path),)
             )

@@ -113,7 +113,7 @@ def _in_python(text: str) -> Iterator[_Seen]:
 
 
 def _has_fallback(node: ast.AST) -> bool:
-    """An import whose failure the script catches and carries on from."""
+    """Whether this is a `try` that carries on after a failed import."""
     handlers = node.handlers if isinstance(node, ast.Try) else []
     catching = [h for h in handlers if h.type and re.search("ImportError|ModuleNotFound", ast.dump(h.type))]
     return any(not re.search(r"Raise\(|'exit'", ast.dump(handler)) for handler in catching)

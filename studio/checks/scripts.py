@@ -1,4 +1,4 @@
-"""Scripts are read and never run."""
+"""Rules for scripts, which are read and never run: syntax, use of the network, and packages."""
 
 import posixpath
 import sys
@@ -11,26 +11,11 @@ from studio.package.content import shipped_digest
 from studio.skill.file_operations import SCRIPT_TYPES
 from studio.skill.model import SkillFile
 
-_PROGRAM_TYPES = SCRIPT_TYPES | {
-    "cs",
-    "csx",
-    "dll",
-    "exe",
-    "jar",
-    "lua",
-    "php",
-    "pl",
-    "psm1",
-    "pyw",
-    "r",
-    "rb",
-    "vbs",
-    "zsh",
-}
+_PROGRAM_TYPES = SCRIPT_TYPES.union("cs csx dll exe jar lua php pl psm1 pyw r rb vbs zsh".split())  # noqa: SIM905
 
 
 def is_program(file: SkillFile) -> bool:
-    """Anything that could be run, whether or not a target would run it."""
+    """Whether the file could be run, even if no target would run it."""
     return file.suffix in _PROGRAM_TYPES or file.read().startswith(b"#!")
 
 
@@ -74,7 +59,7 @@ def imports(package: Package) -> Iterator[Finding]:
 
 
 def modules_imported_by(file: SkillFile) -> list[str]:
-    """Every part of every name, since any of them may be one of the skill's own files."""
+    """Every part of every imported name, since any of them may be one of the skill's own files."""
     return [seen.what for seen in script_matches(file) if seen.kind is ScriptBehaviour.MODULE]
 
 

@@ -24,7 +24,7 @@ REVIEW_BY = "review-by"
 
 
 def _as_read(field: Field | None) -> str | None:
-    """What a host gets. None where another rule reports that it gets no text at all."""
+    """The text that a host gets from a field. None where another rule reports that it gets no text at all."""
     if not field or field.is_null:
         return ""
     return field.value if field.misreading is Misreading.NOT_YAML else field.read_as
@@ -125,7 +125,7 @@ def metadata(package: Package) -> Iterator[Finding]:
 
 
 def extra_fields(package: Package) -> Iterator[Finding]:
-    """Moving them is the author's decision, since another tool may act on them where they are."""
+    """Keys outside the standard. Moving them needs a decision, since another tool may act on them where they are."""
     yield from _extra_fields(package.skill, "Some hosts refuse extra fields.", needs_decision=True)
 
 

@@ -1,3 +1,5 @@
+"""The `advertise` command, which prints what an agent is always told."""
+
 from argparse import ArgumentParser, Namespace
 
 from studio.agent.prompt_formats import DEFAULT_FORMAT, FORMATS, pasted_tokens

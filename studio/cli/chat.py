@@ -1,3 +1,5 @@
+"""The `chat` command, which talks to an agent that has the skills."""
+
 import asyncio
 import os
 import sys

@@ -1,3 +1,5 @@
+"""The `check` command, which reports findings."""
+
 from argparse import ArgumentParser, Namespace
 
 from studio.checks import Report, SkillReport, check_workspace

@@ -1,3 +1,5 @@
+"""The `code` command, which writes skills as Python or C#."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

@@ -49,7 +49,7 @@ def open_as_one_agent(paths: Sequence[Path], target_id: str | None) -> tuple[Wor
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which a skill or a model could steer the terminal."""
+    """The text without the control characters by which a skill or a model could steer the terminal."""
     return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
@@ -58,7 +58,7 @@ def say(text: str) -> None:
 
 
 def remark(text: str) -> None:
-    """For people rather than programs, so it goes to standard error."""
+    """Prints to standard error, for people rather than programs."""
     print(printable(text), file=sys.stderr)
 
 

@@ -1,10 +1,12 @@
+"""The `export` command, which writes a target's packages."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from studio.checks.privacy.labels import sensitivity_labels
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common, export_gate
 from studio.export import write_export
 from studio.export.contents_sheet import with_contents_sheet
+from studio.export.file_list import sensitivity_labels
 from studio.skill.export_record import EXPORT_RECORD
 
 

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def cleared(options: Namespace, target_id: str | None) -> Export | None:
-    """None, having said why, if the skills are held back."""
+    """The checked export, or None, having said why, if the skills are held back."""
     known = {rule.id for rule in SKILL_RULES} | {rule.id for rule in AGENT_RULES}
     if unknown := set(options.accept) - known:
         raise StudioError(f"There is no rule called “{unknown.pop()}”. Findings give theirs in square brackets.")

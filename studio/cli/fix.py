@@ -1,3 +1,5 @@
+"""The `fix` command, which applies the fixes that need no decision."""
+
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The `import` command, which makes skills from other files."""
+
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -28,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    """Every file is read before anything is written, so a bad one leaves the folder as it was."""
+    """Imports the files. All are read before anything is written, so a bad one leaves the folder as it was."""
     into = options.into.expanduser().resolve()
     given = list(dict.fromkeys(options.sources))
     paths = [Path(source) for source in given if not _ADDRESS.match(source)]

@@ -1,3 +1,5 @@
+"""The `install` command, which copies skills to a coding agent."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

@@ -36,7 +36,7 @@ def add_model_arguments(parser: ArgumentParser) -> None:
 
 
 def chosen_model(options: Namespace) -> Model:
-    """Ready to use. It is downloaded only with --download, or after a yes at the terminal."""
+    """The model, ready to use. It is downloaded only with --download, or after a yes at the terminal."""
     model = _named(options)
     if options.guided is not None:
         model = replace(model, guided=options.guided)
@@ -46,7 +46,7 @@ def chosen_model(options: Namespace) -> Model:
 
 
 def may_send(setup: Setup) -> bool:
-    """False, having said why, if undecided review items would leave this computer."""
+    """Whether the skills may go to the model. If undecided review items would leave this computer, says so."""
     try:
         hold_back_if_private(setup)
     except HeldBackError as held:

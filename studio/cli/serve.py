@@ -1,3 +1,5 @@
+"""The `serve` command, which publishes skills over MCP."""
+
 import os
 import signal
 from argparse import ArgumentParser, Namespace
@@ -47,7 +49,7 @@ def run(options: Namespace) -> int:
         return SUCCESS
     with HttpServer(catalogue, options.http, host, token) as share, suppress(KeyboardInterrupt):
         common.remark(f"Listening at {share.address} until you press Ctrl+C. Add --settings for clients’ settings.")
-        catalogue.shelf()
+        catalogue.snapshot()
         share.wait()
     return SUCCESS
 

@@ -1,3 +1,5 @@
+"""The `test` command, which runs the skills' tests."""
+
 import asyncio
 import sys
 from argparse import ArgumentParser, Namespace
@@ -25,8 +27,8 @@ from studio.wording import counted, shortened
 _FILES = {RunKind.TRIGGERS: QUESTIONS_FILE, RunKind.ANSWERS: CASES_FILE}
 
 
-class _IfPossible(RunStore):
-    """A build machine may have nowhere to keep results, and still wants to hear them."""
+class _OptionalRunStore(RunStore):
+    """A store that passes over its failures, since a build machine may have nowhere to keep results."""
 
     def last_two(self, folder: Path, kind: RunKind) -> tuple[Run | None, Run | None]:
         with suppress(StudioError):
@@ -92,10 +94,10 @@ def _has_tests(kind: RunKind, package: Package) -> bool:
 
 
 def _run_one(kind: RunKind, setup: Setup, package: Package, options: Namespace, scorecards: list[Scorecard]) -> None:
-    """Adds its scorecard to `scorecards`, also if it is interrupted."""
+    """Runs one kind of test and adds its scorecard to `scorecards`, also if it is interrupted."""
     from studio.evals.runner import run_tests
 
-    results, so_far = _IfPossible(), None
+    results, so_far = _OptionalRunStore(), None
     before = next((run for run in results.last_two(package.skill.folder, kind) if run and run.measured_anything), None)
 
     def watch(run: Run, done: int, total: int) -> None:

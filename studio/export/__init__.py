@@ -6,10 +6,8 @@ from pathlib import Path
 
 from studio.checks import Report, check_workspace
 from studio.errors import StudioError, explained
-from studio.export.plan import Archive, ExportPlan, entries_of, skill_folders, without_earlier_sheet
-from studio.export.toolkit.export_log import exported_from_elsewhere, remember_sources
-from studio.export.toolkit.project import plan_toolkit
-from studio.export.writer import write_plan
+from studio.export.plan import Archive, ExportPlan, entries_of, skill_folders, without_earlier_sheet, write_plan
+from studio.export.toolkit import exported_from_elsewhere, plan_toolkit, remember_sources
 from studio.package import Package
 from studio.package.app import App, completed_details
 from studio.progress import Progress, silently
@@ -23,14 +21,14 @@ class Export:
     workspace: Workspace
     target: Target
     report: Report
-    """On the ticked skills alone."""
+    """The checks of the ticked skills alone."""
 
     @property
     def packages(self) -> list[Package]:
         return [skill.package for skill in self.report.skills]
 
     def plan(self, destination: Path, lay_out: Callable[[Path], ExportPlan] | None = None) -> ExportPlan:
-        """Laid out as the target wants it, unless `lay_out` is given."""
+        """What would be written to `destination`: laid out as the target wants, unless `lay_out` is given."""
         destination = destination.expanduser().resolve()
         with explained(f"read {destination}"):
             plan = lay_out(destination) if lay_out else without_earlier_sheet(self._lay_out(destination))
@@ -55,7 +53,7 @@ def prepare_export(workspace: Workspace, target: Target, progress: Progress = si
 
 
 def handover_target() -> Target:
-    """Code and installs are held to the open standard, whichever host the workspace is for."""
+    """The target for code and installs: the open standard, whichever host the workspace is for."""
     return load_target("spec")
 
 
@@ -94,7 +92,7 @@ def _without_replacing_others(plan: ExportPlan) -> ExportPlan:
 
 
 def _kept_apart(plan: ExportPlan, sources: Sequence[Path]) -> ExportPlan:
-    """An export must never replace the author's skills, nor become part of one."""
+    """The plan, once it is sure neither to replace the author's skills nor to become part of one."""
     written = [(plan.destination / path).resolve() for path in plan.outputs]
     replaced, entered = set(written), {above for path in written for above in path.parents}
     entered -= set(plan.destination.parents)

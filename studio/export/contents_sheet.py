@@ -8,9 +8,9 @@ from html import escape
 from studio import __version__
 from studio.checks import SkillReport
 from studio.checks.finding import Severity
-from studio.checks.privacy.labels import sensitivity_labels
 from studio.checks.scripts import is_program
 from studio.export import Export
+from studio.export.file_list import sensitivity_labels
 from studio.export.plan import CONTENTS_SHEET, SHEET_MARK, ExportPlan
 from studio.package.content import shipped_digest, shipped_size
 from studio.progress import Progress, silently
@@ -43,7 +43,7 @@ def with_contents_sheet(
 
 
 def contents_sheet(export: Export, accepted_rules: Collection[str] = (), progress: Progress = silently) -> str:
-    """One HTML file that loads nothing. Sizes and hashes are those of the bytes that ship."""
+    """The sheet, as one HTML file that loads nothing. Sizes and hashes are those of the bytes that ship."""
     packages, today = export.packages, date.today()
     files = [(package.name, file) for package in packages for file in package.files]
     size = file_size(sum(package.unpacked_size for package in packages))

@@ -1,12 +1,13 @@
-"""What an export holds, for the author to look over first."""
+"""What an export holds, with sizes and sensitivity labels, for the author to look over first."""
 
 from dataclasses import dataclass
 
-from studio.checks.privacy.labels import sensitivity_labels
+from studio.documents.sensitivity_labels import sensitivity_label
 from studio.export import Export
-from studio.package.content import shipped_size
+from studio.package import Package
+from studio.package.content import PLAIN_TEXT_TYPES, once_per_version, shipped_size
 from studio.progress import Progress, silently
-from studio.skill.model import LeftOutFile
+from studio.skill.model import LeftOutFile, SkillFile
 from studio.targets import Layout
 
 
@@ -22,7 +23,7 @@ class ShippedFile:
 class Contents:
     name: str
     size: int
-    """Zipped, unless the target takes folders."""
+    """The size zipped, unless the target takes folders."""
     files: tuple[ShippedFile, ...]
     left_out: tuple[LeftOutFile, ...]
 
@@ -36,3 +37,13 @@ def contents_of(export: Export, progress: Progress = silently) -> list[Contents]
         size = package.unpacked_size if export.target.layout is Layout.FOLDERS else package.zipped_size
         found.append(Contents(package.name, size, files, package.left_out))
     return found
+
+
+def sensitivity_labels(package: Package) -> dict[str, str]:
+    """The labels that would ship, by path. They are listed for the author, and are never a finding."""
+    return {file.path: label for file in package.companions if (label := _label_of(file))}
+
+
+@once_per_version
+def _label_of(file: SkillFile) -> str | None:
+    return None if file.suffix in PLAIN_TEXT_TYPES else sensitivity_label(file.read())

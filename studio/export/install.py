@@ -40,7 +40,7 @@ class SkillInstall:
     name: str
     is_new: bool
     differences: tuple[InstalledFileChange, ...]
-    """From the copy that is there. Empty for a new skill, or for one that is up to date."""
+    """Differences from the copy that is there. Empty for a new skill, or for one that is up to date."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Install:
 
 
 def skills_folder(project: Path, agent_folder: str) -> Path:
-    """The author may have picked the project, or an agent's folder in it."""
+    """Where skills go, whether the author picked the project or an agent's folder in it."""
     for known in AGENT_FOLDERS.values():
         if project.match(known):
             return project
@@ -65,7 +65,7 @@ def skills_folder(project: Path, agent_folder: str) -> Path:
 
 
 def plan_install(export: Export, destination: Path) -> Install:
-    """`export` comes from `prepare_handover`. Nothing is touched."""
+    """What installing an export from `prepare_handover` would change. Nothing is touched."""
     plan = export.plan(destination, lambda folder: plan_folders(export.packages, folder))
     with explained(f"read {plan.destination}"):
         skills = tuple(_compared(package, plan.destination / package.name) for package in export.packages)
@@ -79,7 +79,7 @@ def plan_install(export: Export, destination: Path) -> Install:
 
 
 def write_install(install: Install, accepted_rules: Collection[str] = (), progress: Progress = silently) -> None:
-    """Call it once the author has seen and agreed to `install.replaced`."""
+    """Installs the skills, once the author has seen and agreed to `install.replaced`."""
     destination = install.plan.destination
     if plan_install(install.export, destination).skills != install.skills:
         raise StudioError(f"{destination} has changed since it was compared, so nothing was installed. Try again.")

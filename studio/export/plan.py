@@ -1,16 +1,23 @@
-"""What an export will write and remove, known before anything is touched."""
+"""What an export will write and remove, known before anything is touched, and the safe way to carry that out."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from studio.errors import StudioError
+from studio.errors import StudioError, explained
 from studio.package import Package
 from studio.package.content import shipped_content
+from studio.package.zip_writer import write_zip
+from studio.progress import Progress, silently
 from studio.skill.model import SkillFile
 from studio.skill.workspace import is_skill_folder
+from studio.store.files import scratch_folder, swap_in
+from studio.wording import file_size, over_by
 
 Content = bytes | SkillFile
 CONTENTS_SHEET = "contents-sheet.html"
@@ -27,7 +34,7 @@ class Archive:
 
 @dataclass(frozen=True)
 class Folder:
-    """Replaces whatever folder is there, whole."""
+    """A folder to write. It replaces whatever folder is there, whole."""
 
     entries: Mapping[str, Content]
     over_others_work: bool = False
@@ -38,7 +45,7 @@ class Folder:
 class ExportPlan:
     destination: Path
     outputs: Mapping[str, Content | Archive | Folder | None]
-    """By path below the destination. None removes what is there."""
+    """What to write, by path below the destination. None removes what is there."""
     notes: Sequence[str] = ()
 
     def losses(self) -> list[str]:
@@ -57,7 +64,7 @@ class ExportPlan:
 
 
 def without_earlier_sheet(plan: ExportPlan) -> ExportPlan:
-    """It would stand beside files that it does not describe. Someone else's file of that name stays."""
+    """The plan, removing an earlier contents sheet, which would be out of date. Someone else's file stays."""
     sheet = plan.destination / CONTENTS_SHEET
     is_ours = sheet.is_file() and not sheet.is_symlink() and _OUR_SHEET.search(sheet.read_bytes())
     return replace(plan, outputs={**plan.outputs, CONTENTS_SHEET: None}) if is_ours else plan
@@ -90,3 +97,67 @@ def skill_folders(
     return dict.fromkeys(stale) | {
         path: Folder(entries_of(package), path not in earlier) for path, package in folders.items()
     }
+
+
+def write_plan(plan: ExportPlan, progress: Progress = silently) -> None:
+    """Builds the plan aside, reads it back, then moves it into place. A failure leaves the destination as it was."""
+    sizes = [len(o.entries) if isinstance(o, Archive | Folder) else 1 for o in plan.outputs.values() if o is not None]
+    steps, total = iter(range(2 * sum(sizes))), 2 * sum(sizes)
+
+    def contents(entries: Mapping[str, Content], sums: dict[str, int]) -> Iterator[tuple[str, bytes]]:
+        for name, content in entries.items():
+            progress(f"Writing {name}", next(steps), total)
+            data = content_of(content)
+            sums[name] = zlib.crc32(data)
+            yield name, data
+
+    def verify(path: str, written: dict[str, int], found: Iterator[tuple[str, bytes]]) -> None:
+        read = {}
+        for name, data in found:
+            progress(f"Checking {name}", next(steps, total), total)
+            read[name] = zlib.crc32(data)
+        if read != written:
+            raise StudioError(f"{path} did not read back as it was written, so nothing was exported. Try another disk.")
+
+    with explained(f"export to {plan.destination}"), scratch_folder(plan.destination) as scratch:
+        for path, output in plan.outputs.items():
+            sums: dict[str, int] = {}
+            if isinstance(output, Archive):
+                _write_archive(scratch / path, contents(output.entries, sums), output.size_limit)
+                with closing(_read_archive(scratch / path)) as found:  # Windows cannot delete an open file.
+                    verify(path, sums, found)
+            elif output is not None:
+                inside = (
+                    {f"{path}/{name}": c for name, c in output.entries.items()}
+                    if isinstance(output, Folder)
+                    else {path: output}
+                )
+                _write_files(scratch, contents(inside, sums))
+                verify(path, sums, ((name, (scratch / name).read_bytes()) for name in files_under(scratch, path)))
+        swap_in(scratch, plan.destination, plan.outputs)
+
+
+def _write_files(folder: Path, files: Iterator[tuple[str, bytes]]) -> None:
+    for name, data in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+        if data.startswith(b"#!"):  # Coding agents start such a script directly.
+            (folder / name).chmod(0o755)
+
+
+def _write_archive(path: Path, entries: Iterator[tuple[str, bytes]], size_limit: int | None) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_zip(path, entries)
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+    if size_limit and (size := path.stat().st_size) > size_limit:
+        raise StudioError(f"{path.name} would be {over_by(size, size_limit)} and the limit is {file_size(size_limit)}.")
+
+
+def _read_archive(path: Path) -> Generator[tuple[str, bytes], None, None]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for name in archive.namelist():
+                yield name, archive.read(name)
+    except (zipfile.BadZipFile, zlib.error):
+        return  # What is missing then fails the comparison.

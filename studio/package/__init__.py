@@ -18,7 +18,7 @@ class Package:
 
     @property
     def name(self) -> str:
-        """The folder's, which the checks hold to be the same as the header's."""
+        """The folder's name, which the checks hold to be the same as the header's."""
         return self.skill.folder.name
 
     @cached_property
@@ -43,7 +43,7 @@ class Package:
         return tuple(sorted([*held_back, *self.skill.ignored], key=lambda item: item.path))
 
     def _chosen_out(self, path: str) -> bool:
-        """Also if the file has been saved again with other capitals, which on Windows is the same file."""
+        """Whether the author left the file out, perhaps with other capitals, which on Windows is the same file."""
         return path in self.skill.choices.left_out or path.lower() in self._respelled
 
     @cached_property
@@ -76,7 +76,7 @@ class Package:
 
     @cached_property
     def zipped_size(self) -> int:
-        """Of the real zip, to the byte. Only files that changed since the last call are compressed."""
+        """The size of the real zip, to the byte. Only files that changed since the last call are compressed."""
         return zip_size({self.prefix + file.path: zipped_content_size(file) for file in self.files})
 
     def could_exceed(self, zipped_limit: int) -> bool:

@@ -1,7 +1,6 @@
 """A Microsoft 365 app package: the manifests and icons that go round an agent's skills."""
 
 import base64
-import binascii
 import json
 import uuid
 from collections.abc import Mapping, Sequence
@@ -15,12 +14,8 @@ from studio.resources import RESOURCES
 from studio.skill.settings import AgentDetails, Settings
 from studio.wording import shortened
 
-MANIFEST, AGENT_MANIFEST, COLOUR_ICON, OUTLINE_ICON = (
-    "manifest.json",
-    "declarativeAgent.json",
-    "color.png",
-    "outline.png",
-)
+MANIFEST, AGENT_MANIFEST = "manifest.json", "declarativeAgent.json"
+COLOUR_ICON, OUTLINE_ICON = "color.png", "outline.png"
 AGENT_VERSION = "v1.9"
 AGENT_SCHEMA = f"https://developer.microsoft.com/json-schemas/copilot/declarative-agent/{AGENT_VERSION}/schema.json"
 ICON_PIXELS = 192
@@ -38,11 +33,8 @@ _PLACEHOLDERS = AgentDetails(
 
 def missing_details(agent: AgentDetails) -> list[str]:
     """The details for which the manifests will hold placeholders."""
-    return [
-        name
-        for name in ("name", "description", "instructions", "publisher", "website")
-        if not getattr(agent, name).strip()
-    ]
+    needed = ("name", "description", "instructions", "publisher", "website")
+    return [name for name in needed if not getattr(agent, name).strip()]
 
 
 def completed_details(settings: Settings) -> AgentDetails:
@@ -64,7 +56,7 @@ def completed_details(settings: Settings) -> AgentDetails:
 
 
 def _derived_id(settings: Settings) -> str:
-    """So that an export from the command line is repeatable without writing in the workspace.
+    """An id that is the same at each export, with nothing written in the workspace.
 
     Many folders are called `skills`, so an agent with no name is known only by where it is.
     """
@@ -85,7 +77,7 @@ def icon_of(agent: AgentDetails) -> bytes | None:
     """The author's own icon, if there is one and it is a PNG of the right size."""
     try:
         data = base64.b64decode(agent.icon)
-    except (binascii.Error, ValueError):
+    except ValueError:
         return None
     return data if data.startswith(b"\x89PNG") and data[16:24] == ICON_PIXELS.to_bytes(4) * 2 else None
 
@@ -97,7 +89,7 @@ def json_bytes(value: object, indent: int | str = 4) -> bytes:
 @dataclass(frozen=True)
 class App:
     agent: AgentDetails
-    """With placeholders filled in: see `completed_details`."""
+    """The details, with placeholders filled in by `completed_details`."""
     packages: Sequence[Package]
 
     def manifest(self) -> dict[str, Any]:
@@ -147,13 +139,13 @@ class App:
 
 
 def combined_size(files: Mapping[str, bytes], packages: Sequence[Package]) -> int:
-    """Of one zip that holds `files` and all of the packages."""
+    """The size of one zip that holds `files` and all of the packages."""
     own = zip_size({path: compressed_size(data) for path, data in files.items()})
     return own + sum(package.zipped_size - zip_size({}) for package in packages)
 
 
 def _within(text: str, units: int) -> str:
-    """Shortened to `units` as Microsoft counts them, where an emoji is two."""
+    """The text shortened to `units` as Microsoft counts them, where an emoji is two."""
     most = units
     while utf16_length(shortened(text, most)) > units:
         most -= 1

@@ -34,7 +34,7 @@ def once_per_version(work: Callable[[SkillFile], T]) -> Callable[[SkillFile], T]
 
 
 def shipped_content(file: SkillFile) -> bytes:
-    """Plain text ships as UTF-8 without a byte order mark; anything else byte for byte."""
+    """The bytes that ship: plain text as UTF-8 without a byte order mark, and anything else as it is."""
     data = file.read()
     text = decode_exactly(data) if _is_recoded(file) else None
     if text is None:

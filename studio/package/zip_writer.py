@@ -11,7 +11,7 @@ _ENTRY_OVERHEAD, _END_RECORD = 30 + 46, 22
 
 
 def _worth_compressing(data: bytes) -> bool:
-    """Office files, pictures and most PDFs are compressed already, and deflating them again is most of a zip's time."""
+    """Whether samples shrink. Deflating Office files, pictures and PDFs again would be most of a zip's time."""
     step = len(data) // _SAMPLES
     if step <= _SAMPLE_BYTES:
         return True

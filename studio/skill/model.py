@@ -17,7 +17,7 @@ class SkillFile:
     """A file other than SKILL.md. Equal values have equal content, so one can be the key of a cache."""
 
     path: str
-    """Inside the skill, with forward slashes."""
+    """The path inside the skill, with forward slashes."""
     size: int
     source: Path | bytes = field(repr=False)
     """Where it is on disk, or its content if that is held in memory."""
@@ -29,7 +29,7 @@ class SkillFile:
 
     @cached_property
     def suffix(self) -> str:
-        """In lower case and without the dot."""
+        """The file's ending, in lower case and without the dot."""
         return PurePosixPath(self.path).suffix[1:].lower()
 
     def read(self) -> bytes:
@@ -68,14 +68,14 @@ class Skill:
     """The whole SKILL.md, with LF line endings."""
     files: tuple[SkillFile, ...] = ()
     main_file: str = SKILL_FILE
-    """As spelled on disk: `skill.md` and `SKILL.md.txt` open too."""
+    """SKILL.md's name as spelled on disk: `skill.md` and `SKILL.md.txt` open too."""
     ignored: tuple[LeftOutFile, ...] = ()
     """Things in the folder that are no part of the skill and are never read."""
     choices: Choices = Choices()
     unreadable: str = ""
     """Why the skill could not be opened. If set, `text` is empty and must not be saved."""
     doubtful_encoding: str = ""
-    """Of SKILL.md on disk, if that was a weak guess."""
+    """The encoding of SKILL.md on disk, if that was a weak guess."""
 
     @cached_property
     def header(self) -> Header:

@@ -1,4 +1,7 @@
-"""`skill-studio.yaml`: the target, the agent's details, and the author's choices about each skill."""
+"""`skill-studio.yaml`: the target, the agent's details, and the author's choices about each skill.
+
+It is decoded by hand, since it is read at every start, and importing pydantic would add about 0.1 s.
+"""
 
 import os
 from collections.abc import Callable, Mapping

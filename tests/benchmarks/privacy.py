@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from studio.checks.privacy import RULES
-from studio.checks.privacy.scanner import hits_in
+from studio.checks.privacy.scanner import matches_in
 from studio.package import Package
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
@@ -45,7 +45,7 @@ def main(folder):
     presses = [seconds(review, skills[0].with_text(text[:middle] + "a" * n + text[middle:])) for n in range(200)]
     print(f"A key press in {len(text):,} characters: {statistics.median(presses) * 1000:.1f} ms")
     for name, unit in AWKWARD.items():
-        small, large = (seconds(hits_in, unit * (size // len(unit))) for size in (100_000, 1_000_000))
+        small, large = (seconds(matches_in, unit * (size // len(unit))) for size in (100_000, 1_000_000))
         print(f"{name}: {small:.3f} s for 100 KB, {large:.2f} s for 1 MB")
 
 

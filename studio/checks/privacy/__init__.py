@@ -1,10 +1,21 @@
-"""Review items: private or hidden content that would ship."""
+"""The rules for private or hidden content that would ship. No message repeats a secret or a number in full."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from studio.checks.finding import Rule, Severity
-from studio.checks.privacy.review import items
+from studio.checks.finding import Finding, Fix, Rule, Severity, leave_out
+from studio.checks.privacy import invisible, pay, secrets
+from studio.checks.privacy.scan_cache import scan_of
+from studio.checks.privacy.scanner import LocatedMatch, Scan, matches_in, scan_instructions
+from studio.documents.encryption import RIGHTS_MANAGEMENT
+from studio.documents.model.hidden import HiddenKind
 from studio.package import Package
+from studio.package.content import once_per_version
+from studio.skill.model import SKILL_FILE, Skill, SkillFile
+from studio.wording import counted, listed
+
+MOST_LISTED_SINGLY = 5
+REMOVED = "REMOVED"
 
 _SUMMARIES = {
     "secret": "A key or a password would ship.",
@@ -20,7 +31,109 @@ _SUMMARIES = {
     "encrypted": "A file is encrypted.",
     "not-reviewed": "A file is damaged, past a limit, or in a format that the review cannot look inside.",
 }
+_HIDING_RULES = {
+    HiddenKind.CELLS: "hidden-cells",
+    HiddenKind.TEXT: "hidden-text",
+    HiddenKind.COMMENTS: "comments",
+    HiddenKind.CHANGES: "tracked-changes",
+}
+_WHY = {
+    secrets.RULE: "Anyone who can use the agent could read it. Remove it, and have it changed if it is real.",
+    invisible.RULE: "This can hide instructions that the agent would follow. Remove it unless you put it there.",
+}
+_USUAL_WHY = "Anyone who can use the agent could read it. Remove it unless it is made up or meant for everyone."
+_LABEL_ADVICE = (
+    "Microsoft 365 keeps and enforces a label, but does not support user-defined permissions or Double Key "
+    "Encryption. Other hosts cannot open it."
+)
+_PASSWORD_ADVICE = (
+    "Microsoft 365 keeps only sensitivity labels, and not those with user-defined permissions or Double Key "
+    "Encryption. Use a copy without the protection."
+)
 
-RULES: list[Rule[Package]] = [
-    Rule(rule, Severity.REVIEW, partial(items, rule), summary) for rule, summary in _SUMMARIES.items()
-]
+
+def _items(rule: str, package: Package) -> Iterator[Finding]:
+    yield from _matched(rule, SKILL_FILE, scan_instructions(package.skill.text))
+    for file in package.companions:
+        yield from _items_of(file).get(rule, ())
+
+
+@once_per_version
+def _items_of(file: SkillFile) -> dict[str, list[Finding]]:
+    scan = scan_of(file)
+    found = {rule: list(_matched(rule, file.path, scan)) for rule in {seen.match.rule for seen in scan.matches}}
+    for rule, problem, advice in _about_the_file(file.path, scan):
+        found[rule] = [Finding(problem, file.path, advice=advice, about=(scan.digest,), fixes=(leave_out(file.path),))]
+    return found
+
+
+def _about_the_file(path: str, scan: Scan) -> Iterator[tuple[str, str, str]]:
+    """Each rule that the file as a whole breaks, with the problem and the advice."""
+    for kind, rule in _HIDING_RULES.items():
+        if things := [hidden.what for hidden in scan.hidden if hidden.kind is kind]:
+            # Office's own inspector finds neither white text nor cells that are formatted to look empty.
+            is_inspected = kind in (HiddenKind.COMMENTS, HiddenKind.CHANGES) and not path.lower().endswith(".pdf")
+            how = "with File > Info > Check for Issues" if is_inspected else "in the program that made it"
+            advice = f"Remove what is private {how}, or leave the file out."
+            yield rule, f"{path} has {listed(things)}, which the agent can read and repeat.", advice
+    if scan.unread:
+        problem = f"Private content may have been missed: {path} {scan.unread[0].why}."
+        yield "not-reviewed", problem, "Or check it yourself."
+    problem = f"{path} is encrypted with {scan.protection}, so it could not be reviewed"
+    if scan.protection == RIGHTS_MANAGEMENT:
+        yield "encrypted", f"{problem}.", _LABEL_ADVICE
+    elif scan.protection:
+        yield "encrypted", f"{problem} and the agent cannot open it.", _PASSWORD_ADVICE
+
+
+def _matched(rule: str, path: str, scan: Scan) -> Iterator[Finding]:
+    by_value: dict[str, list[LocatedMatch]] = {}
+    for seen in scan.matches:
+        if seen.match.rule == rule:
+            by_value.setdefault(seen.value, []).append(seen)
+    # What is in a binary file is accepted by the file's digest, so there can be only one item for each rule.
+    if by_value and (not scan.matches[0].line or len(by_value) > MOST_LISTED_SINGLY):
+        yield _finding(path, [same[0] for same in by_value.values()], scan.digest)
+    else:
+        yield from (_finding(path, same[:1], scan.digest) for same in by_value.values())
+
+
+def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
+    match, _, line, place = seen[0]
+    values = frozenset(each.value for each in seen)
+    hint = f" ({match.hint})" if match.hint else ""
+    more = f", and {counted(len(seen) - 1, 'more', 'more')} like it" if len(seen) > 1 else ""
+    seems = "has" if match.rule == invisible.RULE else "seems to have"
+    label = "Remove them" if more or match.rule == pay.RULE else "Remove it"
+    fixes = [Fix(label, partial(_without, path, match.rule, values), needs_decision=True)] if line else []
+    return Finding(
+        f"{path} {seems} {match.what}{hint}{_where(line, place)}{more}.",
+        path,
+        line,
+        (match.start, match.end) if line else None,
+        advice=_WHY.get(match.rule, _USUAL_WHY),
+        about=(path, *sorted(values)) if line else (digest,),
+        fixes=(*fixes, *([leave_out(path)] if path != SKILL_FILE else [])),
+    )
+
+
+def _where(line: int | None, place: str) -> str:
+    if line:
+        return f" on line {line:,}"
+    return place and f" {'on' if place.startswith(('page', 'slide')) else 'in'} {place}"
+
+
+def _without(path: str, rule: str, values: frozenset[str], skill: Skill) -> Skill:
+    text = skill.text_of(path) or ""
+    kept, done = [], 0
+    for match in matches_in(text):
+        if match.rule == rule and (value := text[match.start : match.end]) in values:
+            kept += [
+                text[done : match.start],
+                {invisible.RULE: invisible.visible(value), pay.RULE: ""}.get(rule, REMOVED),
+            ]
+            done = match.end + (rule == pay.RULE and text.startswith("\n", match.end))
+    return skill.with_text_of(path, "".join(kept) + text[done:]) if kept else skill
+
+
+RULES = [Rule(rule, Severity.REVIEW, partial(_items, rule), summary) for rule, summary in _SUMMARIES.items()]

@@ -11,11 +11,11 @@ _SHAPES = bytes.maketrans(
 class PrivateMatch(NamedTuple):
     rule: str
     what: str
-    """Such as `a payment card number`."""
+    """The kind of thing, such as `a payment card number`."""
     start: int
     end: int
     hint: str = ""
-    """Enough to recognise it by, and never all of it."""
+    """Enough of the value to recognise it by, and never all of it."""
 
 
 class SearchableText:

@@ -1,4 +1,4 @@
-"""Payment card, bank account and national ID numbers. Check digits are judged by python-stdnum."""
+"""Finds payment card, bank account and national ID numbers, by a table of forms and python-stdnum's check digits."""
 
 import re
 from collections.abc import Iterator
@@ -19,15 +19,15 @@ class NumberFormat(NamedTuple):
     checked_by: str = ""
     """A module of python-stdnum."""
     label: str = ""
-    """Needed before the number or above its column, where the form alone could be any number."""
+    """Words needed before the number or above its column, where the form alone could be any number."""
     nearby: str = ""
-    """Needed too, anywhere close by."""
+    """Further words that are needed, anywhere close by."""
 
 
 CARD_LABEL = r"card|carte|karte|tarjeta|カード"
 _CARD = "a payment card number"
 _SSN = "a US Social Security number"
-KINDS = (
+_FORMATS = (
     NumberFormat(BANK, "a bank account number", r"(?i:[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?)", "iban"),
     NumberFormat(CARD, _CARD, r"(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6[0245]\d\d|35\d\d)(?:[ -]\d{4}){3}", "luhn"),
     NumberFormat(CARD, _CARD, r"3[04678]\d\d[ -]\d{6}[ -]\d{4,5}", "luhn"),
@@ -78,7 +78,7 @@ _DATE_OR_AMOUNT = re.compile(rb"0000-00-00(?: 00)?|00\.00\.0000|0+\.0+")
 _SAYS_EXAMPLE = re.compile(r"\b(?:test|example|sample|dummy|fake|format|pattern|placeholder|like|e\.g)|例", re.I)
 _MADE_UP = re.compile(r"123456|(\d)\1{5}|(\d\d)\2{3}|(\d{4})\3|370400440532013000|60161331926819|378282246310005")
 _FOUR_DIGITS = re.compile(r"\d{4}")
-_ANY_LABEL = "|".join(kind.label for kind in KINDS if kind.label)
+_ANY_LABEL = "|".join(kind.label for kind in _FORMATS if kind.label)
 _SPACES = str.maketrans("\xa0\u202f\u2009\u2011\u2013", "   --")
 
 
@@ -93,13 +93,13 @@ def find_numbers(text: SearchableText) -> Iterator[PrivateMatch]:
         letters = _BEGINNING.search(text.shape, max(start - 3, 0), start)
         is_bare = shape in (b"0" * 15, b"0" * 16)
         long_numbers += is_bare
-        hit = letters and _number_at(text, letters.start(), headings)
-        if not hit and text.shape[start - 1 : start] != b"A":
-            hit = _number_at(text, start, headings)
-        if hit and is_bare and hit.rule == CARD and not _says(CARD_LABEL, *_labels(text, hit.start, headings)):
-            unlabelled.append(hit)
-        elif hit:
-            yield hit
+        match = letters and _number_at(text, letters.start(), headings)
+        if not match and text.shape[start - 1 : start] != b"A":
+            match = _number_at(text, start, headings)
+        if match and is_bare and match.rule == CARD and not _says(CARD_LABEL, *_labels(text, match.start, headings)):
+            unlabelled.append(match)
+        elif match:
+            yield match
         for space in _NEXT_NUMBER.finditer(text.shape, *candidate.span()) if b" " in shape else ():
             if another := _number_at(text, space.end(), headings):
                 yield another
@@ -127,11 +127,11 @@ def _number_at(text: SearchableText, start: int, headings: Headings) -> PrivateM
             ends = (word.end() for word in re.finditer(r"\w+", number))
             number = next((number[:end] for end in ends if end > 14 and _is_valid(kind, number[:end])), "")
         if number and _is_valid(kind, number) and not _is_example(text, start, number):
-            return _hit(kind, start, number.rstrip())
+            return _match(kind, start, number.rstrip())
     return None
 
 
-def _hit(kind: NumberFormat, start: int, number: str) -> PrivateMatch:
+def _match(kind: NumberFormat, start: int, number: str) -> PrivateMatch:
     digits = re.sub(r"\W", "", number)
     return PrivateMatch(
         kind.rule, kind.what, start, start + len(number), f"ending {digits[-4 if len(digits) > 12 else -2 :]}"
@@ -140,13 +140,13 @@ def _hit(kind: NumberFormat, start: int, number: str) -> PrivateMatch:
 
 @cache
 def _forms(is_labelled: bool) -> list[tuple[NumberFormat, re.Pattern[str]]]:
-    kinds = (kind for kind in KINDS if is_labelled or not kind.label)
+    kinds = (kind for kind in _FORMATS if is_labelled or not kind.label)
     return [(kind, re.compile(rf"(?:{kind.form})(?![A-Za-z\d_]|[.-]\d)", re.ASCII)) for kind in kinds]
 
 
 @cache
 def _needs_no_label() -> re.Pattern[str]:
-    """One try rules out most numbers of a large table."""
+    """All the forms that need no label, as one pattern. One try rules out most numbers of a large table."""
     return re.compile("|".join(form.pattern for _, form in _forms(is_labelled=False)), re.ASCII)
 
 

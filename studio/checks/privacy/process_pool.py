@@ -21,13 +21,13 @@ class _Scanner:
     process: BaseProcess
     pipe: Connection
     file: SkillFile | None = None
-    """None until it has said that it is ready."""
+    """The file in hand. None until the process has said that it is ready."""
 
 
 def scans_by_processes(
     files: Sequence[SkillFile], count: int, progress: Progress
 ) -> Generator[tuple[SkillFile, Scan], None, None]:
-    """As each is ready. Where a process fails to start or ends early, some of the files are missing."""
+    """Each file's scan, as it is ready. Where a process fails to start or ends early, some files are missing."""
     waiting, done = deque(files), 0
     busy: list[_Scanner] = []
     with ExitStack() as ending:

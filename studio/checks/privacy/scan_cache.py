@@ -1,4 +1,4 @@
-"""Scanning large files is the one slow part of a first check. Done ahead, it shows progress and can be stopped."""
+"""Keeps each file's privacy scan, and scans large files ahead of a check, with progress and a way to stop."""
 
 import math
 import os
@@ -19,39 +19,39 @@ WORTH_A_PROCESS = 10_000_000
 
 _QUICK_FILE_BYTES = 20_000
 _MOST_PROCESSES = 8
-_ONE_TEAM = Lock()  # The window checks on several threads, and they often want the same files.
+_POOL_LOCK = Lock()  # The window checks on several threads, and they often want the same files.
 
 
 @dataclass
-class _Kept:
+class _Slot:
     scan: Scan | None = None
 
 
 @once_per_version
-def _kept(file: SkillFile) -> _Kept:
-    return _Kept()
+def _slot(file: SkillFile) -> _Slot:
+    return _Slot()
 
 
 def scan_of(file: SkillFile) -> Scan:
-    kept = _kept(file)
-    kept.scan = kept.scan or scan_file(file.path, file.read())
-    return kept.scan
+    slot = _slot(file)
+    slot.scan = slot.scan or scan_file(file.path, file.read())
+    return slot.scan
 
 
 def scan_ahead(files: Iterable[SkillFile], progress: Progress) -> None:
-    """A file that cannot be read is passed over, for the check to report."""
+    """Scans the large files now. One that cannot be read is passed over, for the check to report."""
     efforts = {}
     for file in _unscanned(files):
         progress(f"Opening {file.path}", 0, 0)
         with suppress(StudioError):
             efforts[file] = effort(file.read())
     if sum(efforts.values()) >= WORTH_A_PROCESS:
-        while not _ONE_TEAM.acquire(timeout=0.1):
+        while not _POOL_LOCK.acquire(timeout=0.1):
             progress("Looking inside large files", 0, 0)
         try:
-            _scan_apart({file: efforts[file] for file in _unscanned(efforts)}, progress)
+            _scan_in_processes({file: efforts[file] for file in _unscanned(efforts)}, progress)
         finally:
-            _ONE_TEAM.release()
+            _POOL_LOCK.release()
     for done, file in enumerate(left := _unscanned(efforts)):
         progress(f"Looking inside {file.path}", done, len(left))
         with suppress(StudioError):
@@ -59,15 +59,15 @@ def scan_ahead(files: Iterable[SkillFile], progress: Progress) -> None:
 
 
 def _unscanned(files: Iterable[SkillFile]) -> list[SkillFile]:
-    return [file for file in files if file.size > _QUICK_FILE_BYTES and not _kept(file).scan]
+    return [file for file in files if file.size > _QUICK_FILE_BYTES and not _slot(file).scan]
 
 
-def _scan_apart(efforts: dict[SkillFile, int], progress: Progress) -> None:
-    """Other processes use every core, leave this one free for typing, and can be stopped in the middle of a file."""
+def _scan_in_processes(efforts: dict[SkillFile, int], progress: Progress) -> None:
+    """Scans in other processes, which use every core, leave this one free, and can be stopped within a file."""
     from studio.checks.privacy.process_pool import scans_by_processes
 
     longest_first = sorted(efforts, key=efforts.__getitem__, reverse=True)
     count = min(math.ceil(2 * sum(efforts.values()) / WORTH_A_PROCESS), os.cpu_count() or 1, _MOST_PROCESSES)
     with closing(scans_by_processes(longest_first, count, progress)) as scans:
         for file, scan in scans:
-            _kept(file).scan = scan
+            _slot(file).scan = scan

@@ -1,4 +1,4 @@
-"""Runs the finders over a text or a file, once for each version of it."""
+"""Runs the finders of private content over a text or a file."""
 
 import hashlib
 from collections.abc import Iterator
@@ -17,72 +17,72 @@ from studio.documents.inspector import in_web_page, is_container, look_inside
 from studio.documents.model.hidden import HiddenContent, Passage, UnreadPart
 from studio.documents.text import decode
 
-_STRETCH = 12_000
+_CHUNK = 12_000
 
 
 class LocatedMatch(NamedTuple):
-    hit: PrivateMatch
+    match: PrivateMatch
     value: str
     line: int | None = None
-    """In plain text, where the hit's offsets are the file's."""
+    """The line, only in plain text, where the match's offsets are the file's."""
     place: str = ""
 
 
 @dataclass(frozen=True)
 class Scan:
-    sightings: tuple[LocatedMatch, ...] = ()
+    matches: tuple[LocatedMatch, ...] = ()
     hidden: tuple[HiddenContent, ...] = ()
     unread: tuple[UnreadPart, ...] = ()
     protection: str | None = None
     digest: str = ""
-    """Of a file that is not plain text, or that hides something."""
+    """The SHA-256 of a file that is not plain text, or that hides something."""
 
 
-def hits_in(words: str) -> list[PrivateMatch]:
-    """In order. No two of one rule overlap."""
+def matches_in(words: str) -> list[PrivateMatch]:
+    """The private content in a text, in order. No two matches of one rule overlap."""
     text = SearchableText(words)
     tables = SearchableText(rows) if b"<tr" in text.lower and (rows := without_tags(words)) else None
     kept: list[PrivateMatch] = []
     for finder in (find_secrets, find_numbers, find_pay_tables, find_invisible):
-        hits = list(finder(text))
+        matches = list(finder(text))
         if tables and finder is not find_invisible:
-            hits += [_with_its_tag(hit, words) for hit in finder(tables)]
+            matches += [_with_its_tag(match, words) for match in finder(tables)]
         done = 0
-        for hit in sorted(hits, key=lambda hit: hit.start):
-            if hit.start >= done:
-                kept.append(hit)
-                done = hit.end
-            elif hit.end > done:  # Removing a key must take all of it.
-                kept[-1] = kept[-1]._replace(end=(done := hit.end))
-    return sorted(kept, key=lambda hit: hit.start)
+        for match in sorted(matches, key=lambda match: match.start):
+            if match.start >= done:
+                kept.append(match)
+                done = match.end
+            elif match.end > done:  # Removing a key must take all of it.
+                kept[-1] = kept[-1]._replace(end=(done := match.end))
+    return sorted(kept, key=lambda match: match.start)
 
 
-def _with_its_tag(hit: PrivateMatch, words: str) -> PrivateMatch:
-    """So that removing rows leaves whole tags."""
-    return hit._replace(start=hit.start - 1) if words[hit.start - 1 : hit.start + 2].lower() == "<tr" else hit
+def _with_its_tag(match: PrivateMatch, words: str) -> PrivateMatch:
+    """A match that takes in its row's `<`, so that removing rows leaves whole tags."""
+    return match._replace(start=match.start - 1) if words[match.start - 1 : match.start + 2].lower() == "<tr" else match
 
 
-_remembered_hits_in = lru_cache(maxsize=600)(hits_in)
+_cached_matches_in = lru_cache(maxsize=600)(matches_in)
 
 
 @lru_cache(maxsize=16)
 def scan_instructions(text: str) -> Scan:
-    """In stretches that end at a blank line, so that a key press costs one stretch."""
-    hits: list[PrivateMatch] = []
+    """Scans SKILL.md in chunks that end at a blank line, so that a key press costs one chunk."""
+    matches: list[PrivateMatch] = []
     start = 0
     while start < len(text):
-        end = text.find("\n\n", start + _STRETCH) + 1 or len(text)
-        hits += [h._replace(start=h.start + start, end=h.end + start) for h in _remembered_hits_in(text[start:end])]
+        end = text.find("\n\n", start + _CHUNK) + 1 or len(text)
+        matches += [h._replace(start=h.start + start, end=h.end + start) for h in _cached_matches_in(text[start:end])]
         start = end
-    return Scan(tuple(_with_lines(text, hits)))
+    return Scan(tuple(_with_lines(text, matches)))
 
 
-def _with_lines(text: str, hits: list[PrivateMatch]) -> Iterator[LocatedMatch]:
+def _with_lines(text: str, matches: list[PrivateMatch]) -> Iterator[LocatedMatch]:
     line, counted_to = 1, 0
-    for hit in hits:
-        line += text.count("\n", counted_to, hit.start)
-        counted_to = hit.start
-        yield LocatedMatch(hit, text[hit.start : hit.end], line)
+    for match in matches:
+        line += text.count("\n", counted_to, match.start)
+        counted_to = match.start
+        yield LocatedMatch(match, text[match.start : match.end], line)
 
 
 def scan_file(path: str, data: bytes) -> Scan:
@@ -92,16 +92,16 @@ def scan_file(path: str, data: bytes) -> Scan:
         text = decode(data) or ""
         unseen = tuple(in_web_page(text)) if path.lower().endswith((".html", ".htm")) else ()
         digest = hashlib.sha256(data).hexdigest() if unseen else ""
-        return Scan(tuple(_with_lines(text, hits_in(text))), unseen, digest=digest)
-    sightings: list[LocatedMatch] = []
+        return Scan(tuple(_with_lines(text, matches_in(text))), unseen, digest=digest)
+    matches: list[LocatedMatch] = []
     hidden, unread = [], []
     for found in look_inside(data):
         if isinstance(found, Passage):
-            sightings += [LocatedMatch(h, found.text[h.start : h.end], place=found.place) for h in hits_in(found.text)]
+            matches += [LocatedMatch(h, found.text[h.start : h.end], place=found.place) for h in matches_in(found.text)]
         elif isinstance(found, HiddenContent):
             hidden.append(found)
         else:
             unread.append(found)
-    if not (sightings or hidden or unread):
+    if not (matches or hidden or unread):
         return Scan()
-    return Scan(tuple(sightings), tuple(hidden), tuple(unread), digest=hashlib.sha256(data).hexdigest())
+    return Scan(tuple(matches), tuple(hidden), tuple(unread), digest=hashlib.sha256(data).hexdigest())

@@ -70,7 +70,7 @@ def plan_code(export: Export, language: Language, destination: Path) -> ExportPl
 
 
 def _project(parts: SkillParts, language: Language, destination: Path) -> tuple[_Outputs, list[str]]:
-    """File by file, so that whatever a developer has added to the project stays."""
+    """One skill's project and its notes. It goes file by file, so that whatever a developer has added stays."""
     folder = f"{parts.name}-{language.id}"
     files, notes = language.project(parts), parts.notes
     spare = {file.path: file for file in (*parts.scripts, *parts.binaries)}

@@ -12,7 +12,7 @@ _PROPERTIES = {"license": "License", "compatibility": "Compatibility", "allowed-
 
 
 def project(parts: SkillParts) -> dict[str, str]:
-    """The file that holds the skill comes first."""
+    """A C# project's files, by path. The one that holds the skill comes first."""
     _require_what_dotnet_does(parts)
     names = {"name": parts.name, "class_name": parts.class_name}
     source = filled(
@@ -41,7 +41,7 @@ def inline(parts: SkillParts) -> str:
 
 
 def _require_what_dotnet_does(parts: SkillParts) -> None:
-    """Or the code would fail only when a developer builds or runs it."""
+    """Refuses a skill that would otherwise fail only when a developer builds or runs the code."""
     if not parts.instructions.strip():
         raise StudioError(f"{parts.name} has no instructions, and in C# a skill must have some.")
     for key, limit in _LONGEST_FIELDS.items():

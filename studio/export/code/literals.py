@@ -8,7 +8,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def quoted(text: str) -> str:
-    """The two languages share these escapes. Whatever cannot be seen is escaped, so the code hides nothing."""
+    """A string literal for either language. Whatever cannot be seen is escaped, so the code hides nothing."""
     return f'"{_MAY_NEED_ESCAPING.sub(lambda found: _escaped(found[0]), text)}"'
 
 
@@ -23,5 +23,5 @@ def quoted_lines(text: str) -> list[str]:
 
 
 def indented(code: str, depth: int) -> str:
-    """All but the first line, which goes on from what stands before it."""
+    """The code with its lines indented, but for the first, which goes on from what stands before it."""
     return code.replace("\n", "\n" + "    " * depth)

@@ -5,7 +5,7 @@ from studio.export.code.skill_parts import SkillParts, filled
 
 
 def project(parts: SkillParts) -> dict[str, str]:
-    """The file that holds the skill comes first."""
+    """A Python package's files, by path. The one that holds the skill comes first."""
     module, distribution = "_".join(parts.words), "-".join(parts.words)
     names = {"name": parts.name, "class_name": parts.class_name, "module": module}
     source = filled(

@@ -24,13 +24,13 @@ class SkillParts:
     metadata: dict[str, str]
     instructions: str
     resources: dict[str, str]
-    """By the path that the instructions use for them."""
+    """Each text file, by the path that the instructions use for them."""
     scripts: tuple[SkillFile, ...]
     binaries: tuple[SkillFile, ...]
 
     @property
     def words(self) -> list[str]:
-        """For identifiers, which cannot start with a digit or be a keyword."""
+        """The words for identifiers, which cannot start with a digit or be a keyword."""
         words = self.name.split("-")
         return ["skill", *words] if self.name[0].isdigit() else [*words, "skill"]
 
@@ -40,7 +40,7 @@ class SkillParts:
 
     @property
     def version(self) -> str:
-        """The skill's own, if both package feeds would take it."""
+        """The package's version: the skill's own, if both package feeds would take it."""
         found = re.fullmatch(r"v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,2})", self.metadata.get("version", ""))
         return found[1] if found else "1.0.0"
 
@@ -72,6 +72,6 @@ def parts_of(package: Package) -> SkillParts:
 
 
 def filled(template: str, **values: str) -> str:
-    """One pass, so that nothing in a value is taken for a placeholder."""
+    """A template from `resources/code`, filled in one pass, so that no value is taken for a placeholder."""
     text = (RESOURCES / "code" / f"{template}.txt").read_text(encoding="utf-8")
     return Template(text).substitute(values, mark=MARK)

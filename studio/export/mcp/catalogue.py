@@ -1,4 +1,4 @@
-"""What is served at this moment. Only a skill that has changed is checked again."""
+"""The skills that the MCP server offers at this moment. Only a skill that has changed is checked again."""
 
 import json
 import threading
@@ -36,21 +36,21 @@ class Status:
 
 @dataclass(frozen=True)
 class CatalogueSnapshot:
-    offers: Mapping[str, ServedSkill] = field(default_factory=dict)
+    skills: Mapping[str, ServedSkill] = field(default_factory=dict)
     status: Status = Status()
 
     @cached_property
     def index(self) -> str:
-        entries = [offer.index_entry for offer in self.offers.values()]
+        entries = [served.index_entry for served in self.skills.values()]
         return json.dumps({"$schema": _INDEX_SCHEMA, "skills": entries}, ensure_ascii=False)
 
     @cached_property
     def listing(self) -> list[dict[str, Any]]:
-        return [offer.listing_entry for offer in self.offers.values() if offer.listing_entry]
+        return [served.listing_entry for served in self.skills.values() if served.listing_entry]
 
 
 class Catalogue:
-    """Safe to use from any thread, and calls its three functions from whichever thread that is."""
+    """The skills on offer. It is safe to use from any thread, and calls its three functions from that thread."""
 
     def __init__(
         self,
@@ -65,34 +65,34 @@ class Catalogue:
         self._lock = threading.Lock()
         self._looks_begun = 0
         self._judged: dict[Path, _Judged] = {}
-        self._shelf: CatalogueSnapshot | None = None
+        self._snapshot: CatalogueSnapshot | None = None
 
     @property
     def status(self) -> Status:
-        """As of the latest look. It never waits."""
-        return self._shelf.status if self._shelf else Status()
+        """What was served at the latest look. It never waits."""
+        return self._snapshot.status if self._snapshot else Status()
 
-    def shelf(self) -> CatalogueSnapshot:
-        """As of a look that began after this call did. Callers that wait together share one."""
+    def snapshot(self) -> CatalogueSnapshot:
+        """What is served, by a look that began after this call did. Callers that wait together share one."""
         begun = self._looks_begun
         with self._lock:
-            before = self._shelf
+            before = self._snapshot
             if before and self._looks_begun != begun:
                 return before
             self._looks_begun += 1
-            self._shelf = shelf = self._look()
-            if not before or shelf.status != before.status:
-                self._on_change(shelf.status)
-            return shelf
+            self._snapshot = snapshot = self._look()
+            if not before or snapshot.status != before.status:
+                self._on_change(snapshot.status)
+            return snapshot
 
     def read(self, uri: str) -> bytes | None:
         """The file as it is now, if it is served now."""
         name = name_in(uri)
-        known = self._shelf.offers.get(name) if self._shelf else None
+        known = self._snapshot.skills.get(name) if self._snapshot else None
         if known and self._still_stands(known.package.skill) and (data := known.read(uri)) is not None:
             return data
-        offer = self.shelf().offers.get(name)
-        return offer.read(uri) if offer else None
+        served = self.snapshot().skills.get(name)
+        return served.read(uri) if served else None
 
     def _look(self) -> CatalogueSnapshot:
         try:
@@ -100,9 +100,9 @@ class Catalogue:
         except StudioError as error:
             return CatalogueSnapshot(status=Status(problem=str(error)))
         earlier, self._judged = self._judged, {skill.folder: self._judge(skill) for skill in skills}
-        if self._shelf and not self._shelf.status.problem and earlier == self._judged:
-            return self._shelf
-        return _shelved(list(self._judged.values()))
+        if self._snapshot and not self._snapshot.status.problem and earlier == self._judged:
+            return self._snapshot
+        return _snapshot_of(list(self._judged.values()))
 
     def _judge(self, skill: Skill) -> _Judged:
         known = self._judged.get(skill.folder)
@@ -114,9 +114,9 @@ class Catalogue:
             return skill, error
 
 
-def _shelved(judged: list[_Judged]) -> CatalogueSnapshot:
+def _snapshot_of(judged: list[_Judged]) -> CatalogueSnapshot:
     uses = Counter(skill.folder.name for skill, _ in judged)
-    offers: dict[str, ServedSkill] = {}
+    skills: dict[str, ServedSkill] = {}
     held_back, partly_served = [], []
     for skill, verdict in judged:
         name = skill.folder.name
@@ -128,10 +128,10 @@ def _shelved(judged: list[_Judged]) -> CatalogueSnapshot:
             )
             held_back.append(WithheldSkill(name, skill.folder, reason))
         else:
-            offers[name] = verdict
+            skills[name] = verdict
             if verdict.unlisted_because:
                 reason = (
                     f"Agent Framework finds it, but stricter clients refuse its header: {verdict.unlisted_because}."
                 )
                 partly_served.append(WithheldSkill(name, skill.folder, reason))
-    return CatalogueSnapshot(offers, Status(tuple(offers), tuple(held_back), tuple(partly_served)))
+    return CatalogueSnapshot(skills, Status(tuple(skills), tuple(held_back), tuple(partly_served)))

@@ -17,7 +17,7 @@ _SERVER_NAME = "skill-studio"
 class ClientSetting:
     title: str
     language: str
-    """As Pygments names it."""
+    """The text's language, as Pygments names it."""
     text: str
 
 
@@ -38,7 +38,7 @@ def settings_for_address(address: str, needs_token: bool = False) -> list[Client
 
 
 def settings_for_folder(folder: Path, archives: bool = False) -> list[ClientSetting]:
-    """The client starts `serve` itself, so this works with the window closed. It serves what has been saved."""
+    """Settings by which a client starts `serve` itself. That serves what is saved, with the window closed too."""
     command, arguments = sys.executable, ["-m", "studio"]
     if getattr(sys, "frozen", False):  # The window's own program has no standard input or output.
         command, arguments = str(Path(sys.executable).with_stem("skill-studio")), []

@@ -32,14 +32,14 @@ class ServedSkill:
     package: Package
     index_entry: dict[str, str]
     listing_entry: dict[str, Any] | None
-    """For `skills/list`, which is stricter about a header than the index is."""
+    """The entry for `skills/list`, which is stricter about a header than the index is."""
     unlisted_because: str
     files: dict[str, tuple[SkillFile, str]] = field(repr=False)
-    """By path, each with its digest."""
+    """The files by path, each with its digest."""
     archive: bytes | None = field(repr=False)
 
     def read(self, uri: str) -> bytes | None:
-        """None for anything that does not ship, and for a file that has changed on disk since it was checked."""
+        """A file's bytes. None if it does not ship, or has changed on disk since it was checked."""
         if uri == self.index_entry["url"] and self.archive:
             return self.archive
         path = uri.removeprefix(f"{SCHEME}{self.package.name}/")
@@ -66,13 +66,13 @@ def name_in(uri: str) -> str:
 
 @cache
 def serving_target(archives: bool) -> Target:
-    """The target's limits are those on an archive. Files that are read one at a time have none."""
+    """The target for serving. Its limits are those on an archive; files that are read one at a time have none."""
     target = load_target("mcp")
     return target if archives else replace(target, limits=Limits())
 
 
 def served_skill(skill: Skill, archives: bool) -> ServedSkill | str:
-    """Or the reason to hold the skill back. One that may pass, such as a locked file, is raised instead."""
+    """The skill as served, or why it is held back. A reason that may pass, such as a locked file, is raised."""
     package = Package(skill, serving_target(archives))
     if finding := first_obstacle(package):
         if finding.rule == UNREADABLE.id:

@@ -24,7 +24,7 @@ _PATH = "/mcp"
 
 
 class HttpServer:
-    """Listens from the moment that it is made until `stop`. Port 0 takes any free port."""
+    """An MCP server that listens from the moment that it is made until `stop`. Port 0 takes any free port."""
 
     def __init__(self, catalogue: Catalogue, port: int = DEFAULT_PORT, host: str = LOOPBACK, token: str = "") -> None:
         if not token and not is_loopback(host):
@@ -80,7 +80,7 @@ def _name_for_clients(host: str) -> str:
 
 
 def _header_checks(host: str) -> TransportSecuritySettings:
-    """They keep web pages out. On a network the computer's names are not known, and the token does the Host's job."""
+    """The checks that keep web pages out. On a network, where names are not known, the token does the Host's job."""
     names = {LOOPBACK, "localhost", "[::1]", _name_for_clients(host)}
     hosts = [name + port for name in names for port in ("", ":*")]
     origins = [f"http://{name}" for name in hosts]

@@ -25,13 +25,13 @@ def server_for(catalogue: Catalogue) -> Server[Any]:
     async def list_skills(context: _Context, params: skills.ListSkillsRequestParams) -> dict[str, Any]:
         # The SDK's own handler would validate every entry again for each client.
         envelope = skills.ListSkillsResult(skills=[]).model_dump(by_alias=True, exclude_none=True)
-        return envelope | {"skills": (await run_sync(catalogue.shelf)).listing}
+        return envelope | {"skills": (await run_sync(catalogue.snapshot)).listing}
 
     async def get_skill(context: _Context, params: skills.GetSkillRequestParams) -> skills.GetSkillResult:
-        offer = (await run_sync(catalogue.shelf)).offers.get(name_in(params.uri))
-        if not offer or not offer.listing_entry or offer.listing_entry["uri"] != params.uri:
+        served = (await run_sync(catalogue.snapshot)).skills.get(name_in(params.uri))
+        if not served or not served.listing_entry or served.listing_entry["uri"] != params.uri:
             raise _not_served(params.uri)
-        return skills.GetSkillResult(skill=skills.Skill.model_validate(offer.listing_entry))
+        return skills.GetSkillResult(skill=skills.Skill.model_validate(served.listing_entry))
 
     async def list_resources(context: _Context, params: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=await run_sync(_resources, catalogue))
@@ -57,12 +57,12 @@ def server_for(catalogue: Catalogue) -> Server[Any]:
 
 
 def serve_stdio(catalogue: Catalogue) -> None:
-    """Until the client closes standard input."""
+    """Serves over standard input and output, until the client closes them."""
 
     async def serve() -> None:
         server = server_for(catalogue)
         async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
-            tasks.start_soon(run_sync, catalogue.shelf)  # The handshake need not wait for the first checks.
+            tasks.start_soon(run_sync, catalogue.snapshot)  # The handshake need not wait for the first checks.
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(serve)
@@ -70,14 +70,14 @@ def serve_stdio(catalogue: Catalogue) -> None:
 
 def _resources(catalogue: Catalogue) -> list[types.Resource]:
     found = [types.Resource(uri=INDEX_URI, name="index.json", mime_type=_media_type(INDEX_URI))]
-    for name, offer in catalogue.shelf().offers.items():
-        for file in offer.package.files:
-            is_main = file is offer.package.main
+    for name, served in catalogue.snapshot().skills.items():
+        for file in served.package.files:
+            is_main = file is served.package.main
             found.append(
                 types.Resource(
                     uri=uri_of(name, file.path),
                     name=name if is_main else f"{name}/{file.path}",
-                    description=offer.index_entry["description"] if is_main else None,
+                    description=served.index_entry["description"] if is_main else None,
                     mime_type=_media_type(file.path),
                 )
             )
@@ -86,7 +86,7 @@ def _resources(catalogue: Catalogue) -> list[types.Resource]:
 
 def _contents(catalogue: Catalogue, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
     if uri == INDEX_URI:
-        return types.TextResourceContents(uri=uri, mime_type=_media_type(uri), text=catalogue.shelf().index)
+        return types.TextResourceContents(uri=uri, mime_type=_media_type(uri), text=catalogue.snapshot().index)
     if not uri.startswith(SCHEME) or (data := catalogue.read(uri)) is None:
         raise _not_served(uri)
     if b"\0" not in data:
@@ -100,5 +100,5 @@ def _media_type(path: str) -> str | None:
 
 
 def _not_served(uri: str) -> MCPError:
-    """In the shape that Agent Framework takes for "not found"."""
+    """The error that Agent Framework takes for "not found"."""
     return MCPError(code=types.INVALID_PARAMS, message=f"Not served: {uri}", data={"uri": uri})

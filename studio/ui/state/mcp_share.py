@@ -78,7 +78,7 @@ class McpShare(QObject):
 
     def _look_again(self) -> None:
         if running := self.running:
-            self._worker.run(lambda _: running[0].shelf(), lambda _: self.changed.emit())
+            self._worker.run(lambda _: running[0].snapshot(), lambda _: self.changed.emit())
 
     @property
     def summary(self) -> str:

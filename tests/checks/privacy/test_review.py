@@ -9,7 +9,7 @@ from pypdf.annotations import Text
 
 from studio.checks import check_skill, undecided_reviews
 from studio.checks.privacy import RULES
-from studio.checks.privacy.scanner import hits_in
+from studio.checks.privacy.scanner import matches_in
 from studio.errors import StudioError
 from studio.package import Package
 from studio.skill.reader import read_skill
@@ -118,7 +118,7 @@ def test_private_text_is_found_placed_and_removed(tmp_path, path, rule, sentence
 
 @pytest.mark.parametrize("text", HARMLESS, ids=range(len(HARMLESS)))
 def test_placeholders_and_ordinary_text_raise_nothing(text):
-    assert hits_in(text) == []
+    assert matches_in(text) == []
 
 
 def test_acceptance_lapses_only_when_the_flagged_content_changes(tmp_path):

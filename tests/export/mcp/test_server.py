@@ -79,8 +79,8 @@ def test_agent_framework_takes_archives_and_their_digests(example):
 
 def test_the_limits_of_an_archive_apply_only_to_archives(tmp_path):
     write_skill(tmp_path, files={f"references/{number}.md": "x" for number in range(30)})
-    assert catalogue_of(tmp_path).shelf().status.served == ("leave",)
-    assert "20" in catalogue_of(tmp_path, archives=True).shelf().status.held_back[0].reason
+    assert catalogue_of(tmp_path).snapshot().status.served == ("leave",)
+    assert "20" in catalogue_of(tmp_path, archives=True).snapshot().status.held_back[0].reason
 
 
 def test_only_what_would_ship_can_be_read(tmp_path):
@@ -173,7 +173,7 @@ def test_errors_review_items_and_clashing_names_hold_a_skill_back(tmp_path):
         write_skill(tmp_path / parent, "twin")
     write_skill(tmp_path)
     catalogue = catalogue_of(tmp_path)
-    status = catalogue.shelf().status
+    status = catalogue.snapshot().status
     reasons = {skill.name: skill.reason for skill in status.held_back}
     assert status.served == ("leave",)
     assert "Say what the skill does" in reasons["broken"]
@@ -182,7 +182,7 @@ def test_errors_review_items_and_clashing_names_hold_a_skill_back(tmp_path):
 
     findings = check_skill(Package(read_skill(undecided), serving_target(False))).findings
     choose(tmp_path, undecided, dismissed=frozenset(finding.key for finding in findings))
-    assert catalogue.shelf().status.served == ("leave", "undecided")
+    assert catalogue.snapshot().status.served == ("leave", "undecided")
 
 
 def test_a_file_that_could_not_be_read_is_tried_again(tmp_path):
@@ -190,9 +190,9 @@ def test_a_file_that_could_not_be_read_is_tried_again(tmp_path):
     skill = read_skill(folder)
     catalogue = Catalogue(lambda: [skill])
     (folder / "a.md").rename(tmp_path / "a.md")
-    assert catalogue.shelf().status.held_back
+    assert catalogue.snapshot().status.held_back
     (tmp_path / "a.md").rename(folder / "a.md")
-    assert catalogue.shelf().status.served == ("leave",)
+    assert catalogue.snapshot().status.served == ("leave",)
 
 
 def test_a_header_that_strict_clients_refuse_stays_out_of_their_listing_alone(tmp_path):

@@ -1,4 +1,7 @@
-"""A Microsoft 365 Agents Toolkit project: a new one, or the skills put into one that exists."""
+"""Export as a Microsoft 365 Agents Toolkit project: a new one, or the skills put into one that exists.
+
+In the manifests of a project that exists, whatever its developers put there stays.
+"""
 
 import hashlib
 import json
@@ -9,16 +12,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from studio.documents.text import decode, encode_like
 from studio.errors import StudioError, explained
 from studio.export.plan import Archive, Content, ExportPlan, Folder, entries_of, files_under, skill_folders
-from studio.export.toolkit import manifests
 from studio.package import Package
-from studio.package.app import AGENT_MANIFEST, COLOUR_ICON, MANIFEST, App, combined_size
+from studio.package.app import (
+    AGENT_MANIFEST,
+    AGENT_SCHEMA,
+    AGENT_VERSION,
+    COLOUR_ICON,
+    MANIFEST,
+    App,
+    combined_size,
+    json_bytes,
+)
 from studio.resources import RESOURCES
-from studio.skill.export_record import EXPORT_RECORD, ExportRecord, read_export_record
+from studio.skill.export_record import EXPORT_RECORD, ExportRecord, is_inner_path, read_export_record
 from studio.skill.reader import litter_reason
+from studio.skill.workspace import is_skill_folder
+from studio.store.folders import data_folder
+from studio.store.preferences import Preferences
 from studio.targets import Limits
-from studio.wording import file_size, over_by
+from studio.wording import counted, file_size, over_by
 
 APP_FOLDER, APP_ZIP = "appPackage", "appPackage.zip"
 
@@ -35,7 +50,7 @@ def is_toolkit_project(folder: Path) -> bool:
 
 
 def plan_toolkit(app: App, limits: Limits, destination: Path, from_elsewhere: Collection[str]) -> ExportPlan:
-    """Skills named in `from_elsewhere` stay in the project, though an earlier export put them there."""
+    """A new or updated project. Skills in `from_elsewhere` stay, though an earlier export put them there."""
     inside = (folder.parent for folder in (destination, *destination.parents) if folder.name == APP_FOLDER)
     if whole := next(filter(is_toolkit_project, inside), None):
         raise StudioError(f"{destination.name} is part of a Toolkit project. Choose the project itself: {whole}")
@@ -78,26 +93,26 @@ def _form_values(app: App) -> dict[str, Any]:
 
 
 def _plan_update(app: App, limits: Limits, destination: Path, earlier: ExportRecord, staying: list[str]) -> ExportPlan:
-    """Skills are added or replaced. In a project of ours, details that the author has since changed follow too."""
+    """Adds or replaces skills. In a project of ours, details that the author has since changed follow too."""
     earlier = replace(earlier, folders=tuple(path for path in earlier.folders if path not in staying))
     app_folder = destination / APP_FOLDER
-    manifest = manifests.read_json(app_folder / MANIFEST)
-    agent_path = manifests.agent_path(manifest, destination)
-    agent = manifests.read_json(app_folder / agent_path)
+    manifest = _read_json(app_folder / MANIFEST)
+    agent_path = _agent_path(manifest, destination)
+    agent = _read_json(app_folder / agent_path)
     folders = _folders_of(app)
     skills = skill_folders(destination, folders, earlier.folders)
-    manifests.list_skills(agent, _within_app(folders), _within_app(earlier.folders), limits)
-    manifests.raise_version(agent)
+    _list_skills(agent, _within_app(folders), _within_app(earlier.folders), limits)
+    _raise_version(agent)
 
     changed: dict[str, bytes] = {}
     now = _form_values(app) if earlier.agent and not staying else {}  # Else they are another workspace's.
     for name, document in ((MANIFEST, manifest), (AGENT_MANIFEST, agent)) if now else ():
-        manifests.follow_form(document, earlier.agent.get(name), now[name])
+        _follow_form(document, earlier.agent.get(name), now[name])
     if now and now[COLOUR_ICON] != earlier.agent.get(COLOUR_ICON):
         changed[COLOUR_ICON] = app.own_files()[COLOUR_ICON]
     for path, document in ((MANIFEST, manifest), (agent_path, agent)):
-        if document != manifests.read_json(app_folder / path):
-            changed[path] = manifests.in_the_style_of(document, (app_folder / path).read_bytes())
+        if document != _read_json(app_folder / path):
+            changed[path] = _in_the_style_of(document, (app_folder / path).read_bytes())
 
     rest = _other_files(destination, skills) | changed
     archive, notes = _updated_archive(app, rest, agent, limits)
@@ -145,3 +160,81 @@ def _updated_archive(
             f"With the project’s other files the app would be {over_by(size, limits.app_bytes)}. The limit is {limit}."
         )
     return None, ["This project has values that only the Toolkit can fill in, so build its zip with “atk package”."]
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    with explained(f"read {path}"):
+        text = decode(path.read_bytes())
+    try:
+        document = json.loads(text or "")
+    except (ValueError, RecursionError) as error:
+        raise StudioError(f"{path} is not valid JSON ({error}), so the project was left as it is.") from error
+    if not isinstance(document, dict):
+        raise StudioError(f"{path} is not a manifest, so the project was left as it is.")
+    return document
+
+
+def _in_the_style_of(document: dict[str, Any], original: bytes) -> bytes:
+    indent = re.search(r"^[ \t]+", decode(original) or "", re.MULTILINE)
+    return encode_like(json_bytes(document, indent[0] if indent else 4).decode(), original)
+
+
+def _agent_path(manifest: dict[str, Any], project: Path) -> str:
+    try:
+        path = manifest["copilotAgents"]["declarativeAgents"][0]["file"]
+        if is_inner_path(path):
+            return str(posixpath.normpath(path))
+    except (KeyError, IndexError, TypeError):
+        pass
+    raise StudioError(f"The project in {project} has no declarative agent to add skills to.")
+
+
+def _raise_version(agent: dict[str, Any]) -> None:
+    """Raises the agent's manifest to the first version that knows skills."""
+    if _numbers_in(agent.get("version")) < _numbers_in(AGENT_VERSION):
+        agent |= {"version": AGENT_VERSION} | ({"$schema": AGENT_SCHEMA} if "$schema" in agent else {})
+
+
+def _numbers_in(version: object) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", str(version))]
+
+
+def _list_skills(agent: dict[str, Any], ours: list[str], earlier: Collection[str], limits: Limits) -> None:
+    """Lists `ours` in place of the skills exported `earlier`. Other people's entries stay, in their order."""
+    entries = agent.pop("x-agent_skills", []) if "agent_skills" not in agent else agent["agent_skills"]
+    if not isinstance(entries, list) or not all(
+        isinstance(e, dict) and isinstance(e.get("folder"), str) for e in entries
+    ):
+        raise StudioError("The project’s list of skills is damaged, so the project was left as it is.")
+    listed = {posixpath.normpath(entry["folder"]): entry for entry in entries}
+    kept = {path: entry for path, entry in listed.items() if path in ours or path not in earlier}
+    agent["agent_skills"] = [*kept.values(), *({"folder": path} for path in ours if path not in kept)]
+    if limits.skills and (count := len(agent["agent_skills"])) > limits.skills:
+        others = counted(count - len(ours), "other skill")
+        raise StudioError(f"The project has {others}, which would make {count}. An agent takes {limits.skills}.")
+
+
+def _follow_form(document: dict[str, Any], before: Any, now: dict[str, Any]) -> None:
+    for key, value in now.items() if isinstance(before, dict) else ():
+        if isinstance(value, dict) and isinstance(document.get(key), dict):
+            _follow_form(document[key], before.get(key), value)
+        elif value is None and before.get(key) is not None:
+            document.pop(key, None)
+        elif value != before.get(key):
+            document[key] = value
+
+
+def _export_log() -> Preferences:
+    """Which skill each folder of a project came from. It is not in the project, which goes to other people."""
+    return Preferences(data_folder() / "exports.json")
+
+
+def remember_sources(project: Path, sources: Mapping[str, Path]) -> None:
+    known = _export_log().get(str(project), dict[str, str]())
+    _export_log().set(**{str(project): known | {name: str(folder) for name, folder in sources.items()}})
+
+
+def exported_from_elsewhere(project: Path, these: Collection[Path]) -> set[str]:
+    """Skills that are not among `these` but still exist, so were neither renamed, unticked nor deleted."""
+    known = _export_log().get(str(project), dict[str, str]())
+    return {name for name, folder in known.items() if Path(folder) not in these and is_skill_folder(Path(folder))}

@@ -1,1 +1,0 @@
-"""Export as a Microsoft 365 Agents Toolkit project."""
