@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from functools import lru_cache
 
 from studio.documents.model.blocks import Condition, Content, Either, Paragraph, Reading, Sheet, Span, When
 from studio.documents.model.grids import cell_text
@@ -10,7 +9,7 @@ from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Pass
 from studio.documents.model.merged_cells import check_size
 from studio.documents.model.questions import INCLUDE, LEAVE_OUT, QuestionCollector
 from studio.documents.office.containers import OfficeParts
-from studio.documents.office.relations import related, tree
+from studio.documents.office.relations import tree
 from studio.documents.xlsx.cell_values import LOCAL_DATES, OUT_OF_RANGE, displayed, typed_value
 from studio.documents.xlsx.styles import CellStyle
 from studio.documents.xlsx.workbook import (
@@ -35,6 +34,7 @@ _COPIED_DATA = ("connections", "pivotCacheDefinition", "pivotCacheRecords", "ext
 def inspect(parts: OfficeParts) -> Iterator[Found]:
     """Every word of a workbook, and what is out of sight in it."""
     book, said = Workbook(parts), []
+    book.strings = [" ".join(text.split()) for text in book.strings]  # A passage has each row on one line.
     for sheet in book.sheets():
         yield from _inspect_sheet(sheet)
     for part, kind in book.all_parts():
@@ -55,11 +55,10 @@ def inspect(parts: OfficeParts) -> Iterator[Found]:
 
 def _inspect_sheet(sheet: Worksheet) -> Iterator[Found]:
     lines, invisible, place = [], 0, f"sheet “{sheet.name}”"
-    one_line = lru_cache(maxsize=4096)(lambda text: " ".join(text.split()))
-    for _, cells, unseen in sheet.rows():
+    for _, cells, unseen in sheet.rows(with_styles=False):
         values = [""] * max(cells)
         for column, (stored, cell_type, _) in cells.items():
-            values[column - 1] = stored if cell_type == "n" else one_line(stored)
+            values[column - 1] = stored if cell_type in ("s", "n") else " ".join(stored.split())
         sheet.book.parts.allowance.spend(len(values) + sum(map(len, values)))  # One string can fill a million cells.
         if line := "\t".join(values).rstrip("\t"):
             lines.append(line)
@@ -71,7 +70,7 @@ def _inspect_sheet(sheet: Worksheet) -> Iterator[Found]:
         "hidden column": len(sheet.hidden_columns_in_use),
         "invisible cell": invisible,
     }
-    if sheet.is_hidden and (lines or sheet.uncalculated):
+    if sheet.is_hidden and (lines or sheet.uncalculated or sheet.boxed_text()):
         yield HiddenContent(HiddenKind.CELLS, f"the hidden {place}")
     elif hidden := [counted(number, noun) for noun, number in counts.items() if number]:
         yield HiddenContent(HiddenKind.CELLS, f"{listed(hidden)} in {place}")
@@ -105,11 +104,7 @@ class _SheetConverter:
         self._mark_uncalculated()
         self._fill_merged()
         check_size(len(self._rows), len({column for row in self._rows.values() for column in row}), "A sheet")
-        when: When = ()
-        if sheet.is_hidden and any(any(row.values()) for row in self._rows.values()):
-            message = f"The hidden sheet “{sheet.name}” was left out."
-            when = self._ask_hidden("hidden-sheet", message, [list(row.values()) for row in self._rows.values()])
-        remarks = () if sheet.is_hidden else self._remarks()
+        when, remarks = self._hidden_sheet() if sheet.is_hidden else ((), self._remarks())
         return Sheet(sheet.name, self._rows, when, self._hidden_rows(), self._hidden_columns(), remarks)
 
     def _value(self, row: SheetRow, column: int) -> str | Either:
@@ -153,6 +148,16 @@ class _SheetConverter:
                 for row in (self._rows[number] for number in rows if number in self._rows):
                     row.update({column: value for column in columns if column not in unused})
 
+    def _hidden_sheet(self) -> tuple[When, tuple[Paragraph, ...]]:
+        """Asks about the sheet's cells or, if it has none, about its text boxes, which then become its remarks."""
+        rows = [list(row.values()) for row in self._rows.values()]
+        boxes = [] if any(map(any, rows)) else self._sheet.boxed_text()
+        if not boxes and not any(map(any, rows)):
+            return (), ()
+        message = f"The hidden sheet “{self._sheet.name}” was left out."
+        when = self._ask_hidden("hidden-sheet", message, [[*boxes]] if boxes else rows)
+        return when, tuple(Paragraph((Span(text),)) for text in boxes)
+
     def _hidden_rows(self) -> dict[int, When]:
         rows = sorted(self._sheet.hidden_rows & self._rows.keys())
         if not self._sheet.hidden_rows_in_use:
@@ -180,16 +185,15 @@ class _SheetConverter:
 
     def _remarks(self) -> tuple[Paragraph, ...]:
         """The page header and footer, comments and text boxes."""
-        parts, part = self._sheet.book.parts, self._sheet.part
         spans = [
             Span(text, self._asker.kept("page-header", f"A page header or footer of {self._place} was kept"))
             for text in filter(None, map(cell_text, self._sheet.margins))
         ]
-        for address, text in comments(tree(parts, related(parts, part, "comments"))):
+        for address, text in comments(self._sheet.related_part("comments")):
             words = text.rpartition("\nComment:\n")[2].split()  # Excel puts a notice before a threaded comment.
             when = self._asker.left_out("comment", f"A comment in {self._place} was left out")
             spans.append(Span(f"Comment on {address}: {' '.join(words)}", when))
-        drawing = tree(parts, related(parts, part, "drawing"))
+        drawing = self._sheet.related_part("drawing")
         if next(drawing.iter("{*}pic", "{*}graphicFrame"), None) is not None:
             self._asker.note("object", _NO_CHARTS)
         for box in text_boxes(drawing):

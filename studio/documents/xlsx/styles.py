@@ -35,7 +35,8 @@ class CellStyle(NamedTuple):
         value = typed_value(stored, cell_type)
         if self.is_tiny or (self.is_white_on_white and not on_painted_sheet):
             return bool(value) or cell_type != "n" or bool(date_format(self.number_format))  # 0 may be midnight.
-        return bool(value) and self.has_blank_section and not displayed(value, self.custom_format, False).strip()
+        shown = stored if cell_type == "b" else value  # TRUE and FALSE take the format's section for text.
+        return bool(shown) and self.has_blank_section and not displayed(shown, self.custom_format, False).strip()
 
 
 def cell_styles(stylesheet: Element) -> dict[str, CellStyle]:

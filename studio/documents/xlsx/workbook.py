@@ -11,7 +11,8 @@ from studio.documents.office.containers import OfficeParts, elements, local_name
 from studio.documents.office.relations import ON, Element, listed_in, related, relations, tree
 from studio.documents.xlsx.styles import CellStyle, cell_styles
 
-_VALUE = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}v"
+_ROW, _VALUE = (f"{{http://schemas.openxmlformats.org/spreadsheetml/2006/main}}{tag}" for tag in ("row", "v"))
+"""Tags as nearly every workbook has them, which are quicker to compare than local names."""
 _LAST_COLUMN = 16_384
 _LOWEST_ROW, _NARROWEST_COLUMN = 1.0, 0.2
 """In points and in characters. Dragging one shut by hand can leave a pixel."""
@@ -78,52 +79,64 @@ class Worksheet:
         # A program that cannot calculate writes 0 for every formula, and asks Excel to work them out on opening.
         self._doubtful_zeros: dict[str, str] | None = {} if book.calculates_on_opening else None
 
-    def rows(self) -> Iterator[SheetRow]:
+    def rows(self, with_styles: bool = True) -> Iterator[SheetRow]:
+        """The rows that have a value. It is quicker without styles, which are then read only if one could hide."""
         suspects = {number: style for number, style in self.book.styles.items() if style.may_hide}
         # A table's style or a conditional format may colour cells that have no fill of their own.
         is_painted = b"tablePart " in self.xml or b"cfRule " in self.xml
         number = 0
         for element in elements(self.xml, "row", "col", "mergeCell", "oddHeader", "oddFooter"):
-            if (tag := local_name(element)) == "row":
-                number = int(element.get("r", number + 1))
-                if _is_hidden(element):
+            if element.tag == _ROW or (tag := local_name(element)) == "row":
+                number = int(element.get(b"r", number + 1))
+                if _is_hidden(element, b"ht", _LOWEST_ROW):
                     self.hidden_rows.add(number)
-                if cells := self._cells(element, number):
+                if cells := self._cells(element, number, with_styles or bool(suspects)):
                     yield SheetRow(number, cells, _invisible(cells, suspects, is_painted) if suspects else [])
             elif tag == "mergeCell":
                 corners = element.get("ref", "").split(":")
                 self.merged.append([position_of(corners[0]), position_of(corners[-1])])
             elif tag != "col":
                 self.margins.append(_MARGIN_CODES.sub(" ", element.text or "").replace("&&", "&"))
-            elif _is_hidden(element):
+            elif _is_hidden(element, b"width", _NARROWEST_COLUMN):
                 first, last = int(element.get("min", 1)), int(element.get("max", 1))
                 self.hidden_columns.update(range(first, min(last, _LAST_COLUMN) + 1))
         self.uncalculated |= self._doubtful_zeros or {}
         for row, column in map(position_of, self.uncalculated):
             self._note_use(row, [column])
 
+    def related_part(self, kind: str) -> Element:
+        """The sheet's `comments` or `drawing`, which is empty if it has none."""
+        return tree(self.book.parts, related(self.book.parts, self.part, kind))
+
+    def boxed_text(self) -> list[str]:
+        """What the sheet's text boxes say. A sheet may hold nothing else."""
+        return [text for box in text_boxes(self.related_part("drawing")) if (text := "".join(box.pieces).strip())]
+
     def _note_use(self, row: int, columns: list[int]) -> None:
         self.hidden_columns_in_use |= self.hidden_columns.intersection(columns)
         if columns and row in self.hidden_rows:
             self.hidden_rows_in_use.add(row)
 
-    def _cells(self, row: Element, number: int) -> dict[int, StoredCell]:
+    def _cells(self, row: Element, number: int, with_styles: bool) -> dict[int, StoredCell]:
+        """A row's values. This runs for every cell, and lxml finds an attribute sooner by its name in bytes."""
         cells, strings, column = {}, self.book.strings, 0
-        has_no_gaps = len(row) == (len(row) and _column_of(row[-1]))  # This spares reading where each cell is.
-        for cell in row:
+        children = row[:]
+        has_no_gaps = children and _column_of(children[-1]) == len(children)  # This spares reading where each is.
+        for cell in children:
             column = column + 1 if has_no_gaps else _column_of(cell) or column + 1
             if not (size := len(cell)):
                 continue
-            content, cell_type = cell[size - 1], cell.get(b"t", "n")
-            if cell_type == "inlineStr" and local_name(content) == "is":
-                cells[column] = _string(content), cell_type, cell.get(b"s", "0")
+            content, cell_type = cell[-1], cell.get(b"t", "n")
+            style = cell.get(b"s", "0") if with_styles else "0"
+            if cell_type == "inlineStr" and (len(content) or local_name(content) == "is"):
+                cells[column] = _string(content), cell_type, style
                 continue
             stored = content.text
             is_value = stored and (content.tag == _VALUE if size > 1 or self._has_formulas else True)
             if not is_value or (size > 1 and self._doubtful_zeros is not None):
                 stored = self._result(cell, number, column)
             if stored:
-                cells[column] = strings[int(stored)] if cell_type == "s" else stored, cell_type, cell.get(b"s", "0")
+                cells[column] = strings[int(stored)] if cell_type == "s" else stored, cell_type, style
         if self.hidden_columns or number in self.hidden_rows:
             self._note_use(number, [column for column, (stored, _, _) in cells.items() if stored.strip()])
         return cells
@@ -151,9 +164,8 @@ def _invisible(cells: dict[int, StoredCell], suspects: dict[str, CellStyle], is_
     ]
 
 
-def _is_hidden(row_or_column: Element) -> bool:
-    get = row_or_column.get
-    return get("hidden") in ON or float(get("ht") or 1) < _LOWEST_ROW or float(get("width") or 1) < _NARROWEST_COLUMN
+def _is_hidden(row_or_column: Element, measure: bytes, least: float) -> bool:
+    return row_or_column.get(b"hidden") in ON or float(row_or_column.get(measure) or least) < least
 
 
 def _string(item: Element) -> str:
@@ -165,7 +177,7 @@ def _string(item: Element) -> str:
 
 def _column_of(cell: Element) -> int:
     """A cell's column, or 0 if it does not say."""
-    return _column_number(cell.get("r", "").rstrip("0123456789"))
+    return _column_number(cell.get(b"r", "").rstrip("0123456789"))
 
 
 @lru_cache(maxsize=1024)

@@ -10,9 +10,7 @@ from openpyxl.styles import Font, PatternFill
 from xlfmt import format_value
 
 from studio.documents.converter import as_text
-from studio.documents.model.grids import Grid
 from studio.documents.xlsx.cell_values import displayed
-from studio.errors import StudioError
 from tests.support.documents import kinds, questions, saved, tables, workbook
 
 NAME = "rates.xlsx"
@@ -37,6 +35,8 @@ CLEAN = [["Code", "Region", "Rate"], ["0042", "NA", "45.50"], ["0107", "Zürich"
         (date(2027, 4, 1), "mm-dd-yy", "2027-04-01"),
         (date(2027, 3, 4), "[$-407]dddd, d. mmmm yyyy", "Donnerstag, 4. März 2027"),
         (date(2027, 3, 4), '[$-es-ES]d "de" mmmm', "4 de marzo"),
+        (date(2027, 3, 4), "[$-419]d mmmm, ddd", "4 марта, чт"),
+        (date(2027, 3, 4), "[$-411]d aaaa", "4 木曜日"),
         (date(2027, 3, 4), "[$-F800]d mmmm", "4 March"),
         (date(2027, 3, 4), '[$-411]ggge"年"m"月"d"日"', "令和9年3月4日"),
         (date(2019, 4, 30), "[$-ja-JP]gee/m/d", "H31/4/30"),
@@ -124,50 +124,6 @@ def test_a_value_that_is_struck_out_says_so():
     book = workbook(["Rate"], [45])
     book.active["A2"].font = Font(strike=True)
     assert tables(NAME, saved(book))[0][1] == ["45 (struck out)"]
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        "Code,Region,Rate\n0042,NA,45.50\n0107,Zürich,1260.00\n".encode("utf-8-sig"),
-        "Code;Region;Rate\r\n0042;NA;45,50\r\n0107;Zürich;1.260,00\r\n".encode("cp1252"),
-        "Code\tRegion\tRate\n0042\tNA\t45.50\n0107\tZürich\t1260.00".encode("utf-16"),
-        "Rates, 2027;;\n;;\nCode;Region;Rate\n0042;NA;45,50\n\n0107;Zürich;1260,00\n;;\n".encode(),
-        'sep=,\nCode, Region, Rate,\n"=""0042""", "NA", 45.50,\n0107,Zürich,1260.00,\n'.encode(),
-    ],
-)
-def test_csv_as_people_save_it_gives_the_clean_table(data):
-    assert tables("rates.csv", data) == [CLEAN]
-
-
-def test_a_comma_that_could_mark_thousands_is_asked_about_and_not_guessed():
-    data = b"Code;Rate\na;1,260\n"
-    assert tables("rates.csv", data)[0][1] == ["a", "1,260"]
-    assert tables("rates.csv", data, "decimal-comma")[0][1] == ["a", "1.260"]
-
-
-def test_one_column_with_decimal_commas_stays_one_column():
-    assert tables("rates.csv", b"Rate\n45,50\n12,25\n") == [[["Rate"], ["45.50"], ["12.25"]]]
-
-
-def test_a_quote_that_is_never_closed_names_its_line():
-    with pytest.raises(StudioError, match="line 2"):
-        as_text("rates.csv", b'Code,Rate\n"a,1\nb,2\nc,3\n')
-
-
-def test_text_that_a_spreadsheet_would_run_is_not_written_as_csv():
-    assert Grid("a", (), (("Note",), ("=1+1",))).file()[0] == "md"
-    assert Grid("a", (), (("Change",), ("-5%",))).file() == ("csv", "Change\n-5%\n")
-
-
-def test_a_column_of_lists_is_not_taken_for_decimal_commas():
-    data = b"Step;Grades;Rate\nA;1,2;4,5\nB;3,4,5;6\n"
-    assert tables("a.csv", data)[0][1:] == [["A", "1,2", "4.5"], ["B", "3,4,5", "6"]]
-
-
-def test_a_stray_quote_does_not_swallow_the_rows_up_to_the_next_one():
-    with pytest.raises(StudioError, match="line 2"):
-        as_text("rates.csv", b'City,Rate\n"Oslo,1\nRome,2\n"Lima, Peru",3\nBonn,4\n')
 
 
 @given(st.integers(-(10**11), 10**11), st.integers(0, 12))
