@@ -18,12 +18,14 @@ _FOR_PEOPLE = re.compile(
 
 
 class MentionOnLine(NamedTuple):
+    """A mention of a file, and the number of its line, counted from 1."""
+
     mention: Mention
     line: int
 
 
 def is_for_people(path: str) -> bool:
-    """Such as a licence, which no agent has to read."""
+    """Whether a file is one that no agent has to read, such as a licence."""
     return bool(_FOR_PEOPLE.fullmatch(path))
 
 

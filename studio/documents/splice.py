@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Splice:
+    """The text `old` at the offset `start`, replaced by `new`."""
+
     start: int
     old: str
     new: str
@@ -40,7 +42,7 @@ class Splice:
 
 
 def _matching_length(most: int, same: Callable[[int, int], bool]) -> int:
-    """By halving, since comparing slices is hundreds of times faster than comparing characters in Python."""
+    """How many characters match, found by halving: slices compare hundreds of times faster than characters."""
     low, high = 0, most
     while low < high:
         middle = (low + high + 1) // 2

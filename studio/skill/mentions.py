@@ -17,12 +17,13 @@ from studio.documents.markdown.pieces import PieceIndex
 STANDARD_FOLDERS = ("references", "assets", "scripts")
 
 _MENTION = re.compile(
+    rf"(?=[`\].A-Z{''.join(folder[0] for folder in STANDARD_FOLDERS)}])(?:"  # Spares trying each form everywhere.
     r"(?<!`)(?P<ticks>`++)(?P<code>[^`\n]{1,400})(?P=ticks)(?!`)"
-    r"|(?:\]\(|(?<=\]:)[ \t])[ \t]*(?:<(?P<angled>[^<>\n]{1,400})>|(?P<link>(?:[^\s()<>]|\([^\s()]{0,80}\)){1,400}))"
+    r"|\](?:\(|:[ \t])[ \t]*(?:<(?P<angled>[^<>\n]{1,400})>|(?P<link>(?:[^\s()<>]|\([^\s()]{0,80}\)){1,400}))"
     rf"|(?<![\w/\\.~$-])(?P<bare>(?:\./)?(?:{'|'.join(STANDARD_FOLDERS)})/[\w./%-]{{1,400}}\.[A-Za-z]\w{{0,7}})"
-    r"|\b(?P<windows>[A-Z]:\\[^\n`<>|\"*?:]{1,250}?\.(?:docx?|xlsx?|pptx?|pdf|csv|txt|md|png|jpe?g)\b)"
+    r"|\b(?P<windows>[A-Z]:\\[^\n`<>|\"*?:]{1,250}?\.(?:docx?|xlsx?|pptx?|pdf|csv|txt|md|png|jpe?g)\b))"
 )
-_MAY_MENTION = re.compile(r"[`/\\\]]")
+_ENDING = re.compile(r"\.[A-Za-z]")
 _DEFINITION = re.compile(r"^ {0,3}\[[^\]^][^\]\n]*\]:\Z", re.MULTILINE)
 _LOOKS_LIKE_A_FILE = re.compile(r"[^<>*?\"|]*[^\s./\\]\.[A-Za-z]\w{0,7}")
 _HAS_SCHEME = re.compile(r"(?!file:)[A-Za-z][A-Za-z0-9+.-]+:|//")
@@ -47,6 +48,7 @@ class Mention(NamedTuple):
 
 
 def mentions(text: str) -> Iterator[Mention]:
+    """Every mention of a file that is not an example in code."""
     return outside_code(text, possible_mentions(text))
 
 
@@ -66,10 +68,15 @@ def possible_mentions(text: str) -> Iterator[Mention]:
         offset += len(paragraph) + 2
 
 
+def _may_mention(source: str) -> bool:
+    has_path = ("`" in source or "/" in source or "\\" in source) and _ENDING.search(source)
+    return bool(has_path) or "](" in source or "]:" in source
+
+
 @lru_cache(maxsize=12_000)
 def _mentions_in(source: str) -> tuple[Mention, ...]:
     found = []
-    for match in _MENTION.finditer(source) if _MAY_MENTION.search(source) else ():
+    for match in _MENTION.finditer(source) if _may_mention(source) else ():
         kind = match.lastgroup or ""
         written, start = match[kind], match.start(kind)
         if _HAS_SCHEME.match(written):
@@ -77,7 +84,7 @@ def _mentions_in(source: str) -> tuple[Mention, ...]:
         if kind in ("link", "angled"):
             written = re.split(r"[#?]", written)[0]
             if written and (
-                match[0].startswith("](") or _DEFINITION.search(source, max(start - 300, 0), match.start())
+                match[0].startswith("](") or _DEFINITION.search(source, max(start - 300, 0), match.start() + 2)
             ):
                 found.append(Mention(start, start + len(written), unquote(written), MentionForm.LINK))
         elif _LOOKS_LIKE_A_FILE.fullmatch(written):
@@ -106,5 +113,6 @@ def link_target(path: str, written_in: str) -> str:
 
 
 def link_to(path: str, written_in: str, label: str = "") -> str:
+    """A Markdown link to `path` from the file `written_in`. Its words are `label`, or else the file's name."""
     label = re.sub(r"([\[\]\\])", r"\\\1", label or posixpath.basename(path))
     return f"[{label}]({link_target(path, written_in)})"

@@ -1,4 +1,4 @@
-"""Code blocks as their author meant them."""
+"""Code blocks as their author meant them, where Markdown, and so the tree, reads them otherwise."""
 
 import re
 
@@ -6,8 +6,9 @@ _FENCE = re.compile(r"^[ \t]*(```)[ \t]*([^`\n]*)$", re.MULTILINE)
 
 
 def with_inner_fences_masked(text: str) -> str:
-    """A Markdown template often holds a code block, whose end Markdown takes for the template's.
+    """The text with the fences inside each `markdown` code block turned into apostrophes.
 
+    Such a template often holds a code block, whose end Markdown takes for the template's own.
     The result has the same length, so offsets carry over. Where the fences do not pair up, it is the text itself.
     """
     languages: list[str] = []
