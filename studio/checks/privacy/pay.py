@@ -120,7 +120,7 @@ def _row_test(heading: str, delimiter: str) -> Callable[[str], bool] | None:
 
 
 def _loose_row_test(heading: str) -> Callable[[str], bool] | None:
-    """In the text of a PDF, only spaces are left between the columns."""
+    """The test for a row of pay where only spaces part the columns, as in the text of a PDF."""
     words = _words(heading).split()
 
     def is_paid(line: str) -> bool:
@@ -135,7 +135,7 @@ def _loose_row_test(heading: str) -> Callable[[str], bool] | None:
 
 
 def _is_listed_with_pay(line: str) -> bool:
-    """Such as `- Ada Okafor: £81,000`."""
+    """Whether a line is a list item such as `- Ada Okafor: £81,000`."""
     item = _LIST_ITEM.match(line)
     return bool(item and not item[1].isupper() and _is_name(item[1]) and not _ROLE_OR_PLACE.search(item[1]))
 

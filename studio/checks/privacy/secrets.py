@@ -38,7 +38,7 @@ _PRIVATE_KEY = re.compile(
 )
 _AFTER_LABEL = (
     rb"(?: for [a-z0-9 -]{1,40}?)?[\"'`*]{0,3}(?:[ \t]{0,9}[:=\t]| \|| is:?)[ \t*]{0,9}"
-    rb"(?:[\"'`?]([^\s\"'`]{6,64}?)(?:[\"'`]|\?(?!\S))|((?:(?!&\w+=)[^\s\"'`;]){6,200}))"
+    rb"(?:[\"'`?]([^\s\"'`]{6,64}?)(?:[\"'`]|\?(?!\S))|((?:(?!&\w+=|</\w+>|<br\b)[^\s\"'`;]){6,200}))"
 )
 _LABEL = r"p(?:ass(?:w(?:or[dt]|d)|code|phrase|e(?<=mot de passe))|wd)"
 _LABEL_ENDING_A_CELL = re.compile(rf"{_LABEL}s?[\"`* ]*+(?:[|,;\t\r]|$)".encode(), re.MULTILINE)
@@ -58,7 +58,7 @@ _CODE = re.compile(r"[(\[]|^[A-Za-z_$][\w$]*(?:(?:\.|::|->)[A-Za-z_]\w*)+!?$|^[A
 
 
 def find_secrets(text: SearchableText) -> Iterator[PrivateMatch]:
-    """The surest finders come first, because only the first of two that overlap is kept."""
+    """Keys and passwords in a text. The surest come first, because only the first of two that overlap is kept."""
     for found in _PRIVATE_KEY.finditer(text.lower):
         yield PrivateMatch(RULE, "a private key", found.start(), found.start() + len(found[0].rstrip()))
     yield from _keys(text)
@@ -92,7 +92,7 @@ def _password_columns(text: SearchableText) -> Iterator[PrivateMatch]:
 
 
 def _is_password(value: str) -> bool:
-    """A plain word is far more often prose or a variable's name, so it takes a digit or a symbol."""
+    """Whether a value could be a real password. A plain word is more often prose, so it takes a digit or a symbol."""
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|[!@#$%^+](?<!^.)", value)
     known = _PLACEHOLDER.search(value) or _STOCK_PASSWORD.fullmatch(value) or _CODE.search(value)
     is_length = re.match(r"\d+\+?-?(?:char|digit|bit|day|\d)\D*$", value) and not value.isdigit()
@@ -100,7 +100,7 @@ def _is_password(value: str) -> bool:
 
 
 def _keys(text: SearchableText) -> Iterator[PrivateMatch]:
-    """Only long words that mix letters and digits are shown to the patterns, and so no 1.2345678901234E-05."""
+    """Services' keys. Only long words that mix letters and digits are tried, and so no 1.2345678901234E-05."""
     runs = text.lower.translate(_AS_RUNS) + b" "
     end = 0
     while (start := runs.find(b"k" * _SHORTEST_KEY, end)) >= 0:
@@ -120,7 +120,7 @@ def _keys_in(words: str) -> list[tuple[str, int, int]]:
 
 
 def _looks_random(value: str) -> bool:
-    """Names such as `orders-db-2024` seldom switch between letters and digits."""
+    """Whether a value often switches between letters and digits, as names such as `orders-db-2024` do not."""
     cut_short = value.startswith("eyJ") and value.count(".") < 2
     return len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4 and not cut_short and "abc123" not in value.lower()
 

@@ -42,7 +42,7 @@ def cells_of(line: str, delimiter: str) -> list[str]:
 
 
 def lines_from(text: str, start: int) -> Iterator[tuple[int, str]]:
-    """Each with its offset."""
+    """The lines from `start` on, each with its offset."""
     while start < len(text):
         end = text.find("\n", start, start + LONGEST_ROW)
         line = text[start : end if end >= 0 else start + LONGEST_ROW]

@@ -38,6 +38,8 @@ PRIVATE = [
     ("secret", "The password for the HR portal is {}.", "Autumn2027!"),
     ("secret", "**Password:** {}", "Tr0ub4dor"),
     ("secret", "Password: {}", "Tr0ub4dor&3"),
+    ("secret", "<p>Password: {}</p>", "Autumn2027!"),
+    ("secret", "Password: {}<br>Ask IT", "Autumn2027!"),
     ("secret", "Password: “{}”", "Tr0ub4dor"),
     ("secret", "Server=hr;Pwd={};", "k9#Lm2vq"),
     ("secret", "postgres://hr:{}@db.contoso.com/pay", "k9Lm2vqz"),
