@@ -74,9 +74,12 @@ class Node(NamedTuple):
     """Of a heading."""
 
     def moved(self, by: int) -> "Node":
+        """This node, and all in it, `by` characters later."""
         kind, start, end, text, marks, children, runs, level = self
-        marks, runs = (tuple([(a + by, b + by) for a, b in extents]) for extents in (marks, runs))
-        return Node(kind, start + by, end + by, text, marks, tuple([c.moved(by) for c in children]), runs, level)
+        marks = marks and tuple([(a + by, b + by) for a, b in marks])
+        runs = runs and tuple([(a + by, b + by) for a, b in runs])
+        children = children and tuple([child.moved(by) for child in children])
+        return Node(kind, start + by, end + by, text, marks, children, runs, level)
 
 
 CODE_BLOCKS = (Syntax.FENCED_CODE, Syntax.INDENTED_CODE)
