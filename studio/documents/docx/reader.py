@@ -124,7 +124,7 @@ class _Converter:
         return [Span(f" ({label}:", when, added=True), *spans, Span(")", when, added=True)]
 
     def _margins(self, body: Element) -> tuple[Paragraph, ...]:
-        links = relations(self._file.parts, self._file.main)
+        links = dict(relations(self._file.parts, self._file.main))
         settings = properties(self._file.tree_of("settings"))
         has_first_page = any(is_on(properties(section), "titlePg") for section in body.iter(f"{W}sectPr"))
         in_use = {"first": has_first_page, "even": is_on(settings, "evenAndOddHeaders")}

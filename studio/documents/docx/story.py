@@ -1,7 +1,7 @@
 """Turns one story of a Word file into blocks. A story is Word's term for the body, a page header, or the notes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from studio.documents.docx.hidden import Look, looks_in
@@ -11,7 +11,8 @@ from studio.documents.model.inline import raised
 from studio.documents.model.merged_cells import check_size
 from studio.documents.model.numbering import KNOWN_STYLES
 from studio.documents.model.questions import OBJECTS_LEFT_OUT, PICTURES_LEFT_OUT, QuestionCollector, paragraphs_in
-from studio.documents.office.relations import Element, R, Relation, W
+from studio.documents.office.containers import Relation
+from studio.documents.office.relations import Element, R, W
 
 TRACKED = {f"{W}ins": True, f"{W}moveTo": True, f"{W}del": False, f"{W}moveFrom": False}
 """The marks of tracked changes, each with whether its content is there once the change is accepted."""
@@ -51,7 +52,7 @@ class Story:
 
     styles: WordStyles
     questions: QuestionCollector
-    links: dict[str, Relation]
+    links: Mapping[str, Relation]
     note_spans: Callable[[str, str, When], list[Span]]
     title: str = ""
     """The words of the first paragraph in the Title style."""

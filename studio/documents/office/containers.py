@@ -2,9 +2,9 @@
 
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from studio.documents.zips import RefusedError, open_zip, read_entry
 from studio.wording import file_size
@@ -47,6 +47,15 @@ class ReadLimit:
             raise RefusedError(f"unpacks to more than {file_size(self._limit)}, which is the limit for its size")
 
 
+class Relation(NamedTuple):
+    """A reference from one part of an Office file to another, or to an address."""
+
+    kind: str
+    """The last word of its type, such as `styles` or `header`."""
+    target: str
+    """A part's name, or an address outside the file."""
+
+
 class OfficeParts:
     """The parts of an Office file, unpacked only when asked for."""
 
@@ -55,6 +64,7 @@ class OfficeParts:
         self.allowance = allowance or ReadLimit(len(data))
         self._entries = {e.filename.replace("\\", "/"): e for e in self._archive.infolist() if not e.is_dir()}
         self.names = self._entries.keys()
+        self.known_relations: dict[str, Mapping[str, Relation]] = {}
 
     def size_of(self, name: str) -> int:
         return self._entries[name].file_size

@@ -3,12 +3,12 @@
 import io
 import posixpath
 import re
-from typing import NamedTuple
+from collections.abc import Mapping
 from urllib.parse import unquote
 
 from lxml import etree
 
-from studio.documents.office.containers import OfficeParts, local_name
+from studio.documents.office.containers import OfficeParts, Relation, local_name
 from studio.documents.zips import RefusedError
 
 Element = etree._Element  # lxml has no other name for the class, and documents this one.
@@ -25,17 +25,10 @@ _STRICT = {
 }
 
 
-class Relation(NamedTuple):
-    """A reference from one part of an Office file to another, or to an address."""
-
-    kind: str
-    """The last word of its type, such as `styles` or `header`."""
-    target: str
-    """A part's name, or an address outside the file."""
-
-
-def relations(parts: OfficeParts, part: str = "") -> dict[str, Relation]:
+def relations(parts: OfficeParts, part: str = "") -> Mapping[str, Relation]:
     """What a part refers to, by id. Without a part's name, what the file as a whole refers to."""
+    if part in parts.known_relations:
+        return parts.known_relations[part]
     folder, name = posixpath.split(part)
     found = {}
     for entry in parts.elements(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship"):
@@ -43,7 +36,7 @@ def relations(parts: OfficeParts, part: str = "") -> dict[str, Relation]:
         if entry.get("TargetMode") != "External":
             target = posixpath.normpath(posixpath.join("/", folder, unquote(target))).lstrip("/")
         found[entry.get("Id", "")] = Relation(posixpath.basename(entry.get("Type", "")), target)
-    return found
+    return parts.known_relations.setdefault(part, found)
 
 
 def related(parts: OfficeParts, part: str, kind: str) -> str:

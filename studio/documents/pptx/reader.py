@@ -1,6 +1,6 @@
 """PowerPoint decks: a heading for each slide, with its text and tables in reading order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from studio.documents.model.blocks import BULLET, Block, Content, Item, Paragraph, Span, Table, When
@@ -9,8 +9,8 @@ from studio.documents.model.inline import raised
 from studio.documents.model.merged_cells import MergedCell, laid_out
 from studio.documents.model.numbering import spelled
 from studio.documents.model.questions import OBJECTS_LEFT_OUT, QuestionCollector
-from studio.documents.office.containers import OfficeParts, local_name
-from studio.documents.office.relations import ON, Element, R, Relation, kinds_of, relations, tree
+from studio.documents.office.containers import OfficeParts, Relation, local_name
+from studio.documents.office.relations import ON, Element, R, kinds_of, relations, tree
 from studio.documents.office.text import DRAWN_PARTS, all_text
 from studio.documents.pptx.hidden import hidden_on
 from studio.documents.pptx.slides import SHAPES, Slide, placeholder, slides_in
@@ -88,7 +88,7 @@ class _SlideConverter:
 
     slide: Slide
     hidden: set[Element]
-    links: dict[str, Relation]
+    links: Mapping[str, Relation]
     questions: QuestionCollector
 
     def blocks(self, when: When) -> Iterator[Block]:
@@ -170,7 +170,7 @@ def _item(paragraph: Element, counts: dict[int, int], bulleted: bool) -> Item | 
     return Item(depth, label) if label and paragraph.find("{*}pPr/{*}buNone") is None else None
 
 
-def _span(run: Element, links: dict[str, Relation], when: When) -> Span:
+def _span(run: Element, links: Mapping[str, Relation], when: When) -> Span:
     look = dict(found.attrib) if (found := run.find("{*}rPr")) is not None else {}
     text = run.findtext("{*}t", "\n")
     link = next((links[key].target for click in run.iter("{*}hlinkClick") if (key := click.get(_ID, "")) in links), "")

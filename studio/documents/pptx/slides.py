@@ -46,14 +46,13 @@ class Slide(NamedTuple):
 
 def slides_in(parts: OfficeParts) -> Iterator[Slide]:
     """The slides of a deck, in the order of the show."""
-    shared, related_to = cache(partial(tree, parts)), cache(partial(related, parts))
-    main = related(parts, "", "officeDocument")
+    shared, main = cache(partial(tree, parts)), related(parts, "", "officeDocument")
     if local_name(shared(main)) != "presentation":
         raise ValueError("Not a presentation")
     names = listed_in(parts, main, "sldId")
     for number, name in enumerate(names, 1):
-        master = related_to(layout := related(parts, name, "slideLayout"), "slideMaster")
-        beneath = map(shared, (layout, master, related_to(master, "theme"), main))
+        master = related(parts, layout := related(parts, name, "slideLayout"), "slideMaster")
+        beneath = map(shared, (layout, master, related(parts, master, "theme"), main))
         yield Slide(number, len(names), name, tree(parts, name), *beneath)
 
 

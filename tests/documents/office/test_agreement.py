@@ -100,6 +100,20 @@ def test_the_review_raises_speaker_notes_whose_slide_has_lost_them():
     assert [hidden.kind for hidden in scan_file("a.pptx", zipped(parts)).hidden] == [HiddenKind.COMMENTS]
 
 
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("slides-picture-first.pptx", "Badges are issued at the desk."),
+        ("slides-bookmark-link.pptx", "See the intranet."),
+        ("word-style-without-id.docx", "Claims are paid within 30 days."),
+    ],
+)
+def test_an_odd_part_neither_hides_nor_damages_a_file(shared, name, words):
+    data = (shared / "failing" / "import" / name).read_bytes()
+    assert words in as_text(name, data)
+    assert not agreed(name, data)
+
+
 def test_the_review_reads_parts_that_nothing_refers_to():
     strays = {"word/old.xml": "<hdr><p><t>Forgotten</t></p></hdr>", "word/old.bin": word_file(paragraph("Embedded"))}
     assert words_reviewed(zipped(parts_of(word_file(paragraph("Shown"))) | strays)) == {
