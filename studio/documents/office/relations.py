@@ -18,7 +18,10 @@ ON = ("1", "true")
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _RELATIONS_PART = re.compile(r"(.*/|)_rels/([^/]*)\.rels")
-_TELLING_TYPE = re.compile(r"\.(comments|notesSlide|header|footer|footnotes|endnotes)\+xml$")
+_TELLING_TYPE = re.compile(
+    r"\.(comments|notesSlide|header|footer|footnotes|endnotes|drawing|chartshapes|connections|pivotCache\w+"
+    r"|externalLink)\+xml$"
+)
 _STRICT = {
     b"http://purl.oclc.org/ooxml/wordprocessingml/main": W[1:-1].encode(),
     b"http://purl.oclc.org/ooxml/officeDocument/relationships": R[1:-1].encode(),
@@ -53,16 +56,17 @@ def main_tag(parts: OfficeParts) -> str:
 
 
 def kinds_of(parts: OfficeParts) -> dict[str, str]:
-    """The kind of each part, by name: that of a relation to it. Most stray parts, which have none, get an empty one."""
+    """Each part's kind: that of a relation to it or, for a stray part, of its content if that is telling, or none."""
     entries = parts.elements("[Content_Types].xml", "Override")
-    kinds = {
-        entry.get("PartName", "").lstrip("/"): found[1]
+    typed = {
+        entry.get("PartName", "").lstrip("/").lower(): found[1]
         for entry in entries
         if (found := _TELLING_TYPE.search(entry.get("ContentType", "")))
     }
     lists = [found for name in parts.names if (found := _RELATIONS_PART.fullmatch(name))]
-    kinds |= {link.target: link.kind for found in lists for link in relations(parts, found[1] + found[2]).values()}
-    return {name: kinds.get(name, "") for name in parts.names if not name.endswith((".rels", "[Content_Types].xml"))}
+    kinds = {link.target: link.kind for found in lists for link in relations(parts, found[1] + found[2]).values()}
+    names = (name for name in parts.names if not name.endswith((".rels", "[Content_Types].xml")))
+    return {name: kinds.get(name) or typed.get(name.lower(), "") for name in names}
 
 
 def listed_in(parts: OfficeParts, part: str, tag: str) -> dict[str, dict[str, str]]:

@@ -4,7 +4,7 @@ from lxml import etree
 
 from studio.documents.office.relations import Element
 
-DRAWN_PARTS = ("diagramData", "diagramDrawing", "chart", "chartEx", "chartUserShapes")
+DRAWN_PARTS = ("diagramData", "diagramDrawing", "chart", "chartEx", "chartUserShapes", "chartshapes", "drawing")
 """The kinds of part that hold the words of a diagram or a chart."""
 
 _MARKS = {"tab": " ", "br": " ", "noBreakHyphen": "-", "tc": "\t", "tr": "\n", "tblPr": "\n", "tbl": "\n"}

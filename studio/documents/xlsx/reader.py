@@ -9,7 +9,7 @@ from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Pass
 from studio.documents.model.merged_cells import check_size
 from studio.documents.model.questions import INCLUDE, LEAVE_OUT, QuestionCollector
 from studio.documents.office.containers import OfficeParts
-from studio.documents.office.relations import tree
+from studio.documents.office.relations import kinds_of, tree
 from studio.documents.xlsx.cell_values import LOCAL_DATES, OUT_OF_RANGE, displayed, typed_value
 from studio.documents.xlsx.styles import CellStyle
 from studio.documents.xlsx.workbook import (
@@ -37,7 +37,7 @@ def inspect(parts: OfficeParts) -> Iterator[Found]:
     book.strings = [" ".join(text.split()) for text in book.strings]  # A passage has each row on one line.
     for sheet in book.sheets():
         yield from _inspect_sheet(sheet)
-    for part, kind in book.all_parts():
+    for part, kind in kinds_of(parts).items():
         if kind == "comments":
             said += [text for _, text in comments(tree(parts, part))]
         elif kind in ("drawing", "chartUserShapes", "chartshapes"):

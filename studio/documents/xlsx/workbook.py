@@ -49,14 +49,6 @@ class Workbook:
         for part, about in listed_in(self.parts, self._main, "sheet").items():
             yield Worksheet(self, part, about.get("name", ""), about.get("state", "visible") != "visible")
 
-    def all_parts(self) -> Iterator[tuple[str, str]]:
-        """Each part with its kind: that of a relation to it or, if nothing refers to it any longer, of its content."""
-        entries = self.parts.elements("[Content_Types].xml", "Override")
-        types = {entry.get("PartName", "").lstrip("/").lower(): entry.get("ContentType", "") for entry in entries}
-        kinds = {link.target: link.kind for part in self.parts.names for link in relations(self.parts, part).values()}
-        for part in self.parts.names:
-            yield part, kinds.get(part) or types.get(part.lower(), "").removesuffix("+xml").rpartition(".")[2]
-
 
 class Worksheet:
     """A sheet's cells are streamed by `rows`, which fills in the attributes that describe them as it goes."""
