@@ -81,7 +81,7 @@ def _with_embedded(data: bytes, allowance: ReadLimit, depth: int) -> Iterator[Fo
 def _within(name: str, found: Found) -> Found:
     inner = f"the embedded file {posixpath.basename(name)}"
     if isinstance(found, Passage):
-        return Passage(f"{found.place} of {inner}" if found.place else inner, found.text)
+        return found._replace(place=f"{found.place} of {inner}" if found.place else inner)
     if isinstance(found, HiddenContent):
         return HiddenContent(found.kind, f"{found.what} of {inner}")
     return UnreadPart(f"holds {inner}, which {found.why}")

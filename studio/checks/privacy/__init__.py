@@ -99,7 +99,8 @@ def _matched(rule: str, path: str, scan: Scan) -> Iterator[Finding]:
 
 
 def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
-    match, _, line, place = seen[0]
+    match, _, line, place, is_page = seen[0]
+    where = f" on line {line:,}" if line else place and f" {'on' if is_page else 'in'} {place}"
     values = frozenset(each.value for each in seen)
     hint = f" ({match.hint})" if match.hint else ""
     more = f", and {counted(len(seen) - 1, 'more', 'more')} like it" if len(seen) > 1 else ""
@@ -107,7 +108,7 @@ def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
     label = "Remove them" if more or match.rule == pay.RULE else "Remove it"
     fixes = [Fix(label, partial(_without, path, match.rule, values), needs_decision=True)] if line else []
     return Finding(
-        f"{path} {seems} {match.what}{hint}{_where(line, place)}{more}.",
+        f"{path} {seems} {match.what}{hint}{where}{more}.",
         path,
         line,
         (match.start, match.end) if line else None,
@@ -115,12 +116,6 @@ def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
         about=(path, *sorted(values)) if line else (digest,),
         fixes=(*fixes, *([leave_out(path)] if path != SKILL_FILE else [])),
     )
-
-
-def _where(line: int | None, place: str) -> str:
-    if line:
-        return f" on line {line:,}"
-    return place and f" {'on' if place.startswith(('page', 'slide')) else 'in'} {place}"
 
 
 def _without(path: str, rule: str, values: frozenset[str], skill: Skill) -> Skill:

@@ -26,6 +26,7 @@ class LocatedMatch(NamedTuple):
     line: int | None = None
     """The line, only in plain text, where the match's offsets are the file's."""
     place: str = ""
+    is_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ def scan_file(path: str, data: bytes) -> Scan:
     hidden, unread = [], []
     for found in look_inside(data):
         if isinstance(found, Passage):
-            matches += [LocatedMatch(h, found.text[h.start : h.end], place=found.place) for h in matches_in(found.text)]
+            place, text, is_page = found
+            matches += [LocatedMatch(m, text[m.start : m.end], None, place, is_page) for m in matches_in(text)]
         elif isinstance(found, HiddenContent):
             hidden.append(found)
         else:

@@ -20,6 +20,8 @@ class Passage(NamedTuple):
     place: str
     """Such as `page 3`. Empty for the body of the file."""
     text: str
+    is_page: bool = False
+    """Whether the place is a page or a slide, which text is on rather than in."""
 
 
 class HiddenContent(NamedTuple):

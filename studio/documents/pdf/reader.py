@@ -31,7 +31,8 @@ def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]
         for number, page in enumerate(pages_of(document), 1):
             text = page.text_page.get_text_range().replace("\r\n", "\n")
             allowance.spend(len(text))
-            found.append(Passage(f"page {number}", "\n".join([text, *(note.text for note in page.annotations)])))
+            with_notes = "\n".join([text, *(note.text for note in page.annotations)])
+            found.append(Passage(f"page {number}", with_notes, is_page=True))
             hiding += [str(number)] if page.visibility.unseen else []
             notes.update(note.kind for note in page.annotations)
         for attached in map(document.get_attachment, range(document.count_attachments())):

@@ -47,7 +47,7 @@ def inspect(parts: OfficeParts) -> Iterator[Found]:
     others, skipped, words, comments, notes = kinds_of(parts), [], 0, 0, 0
     for slide in slides_in(parts):
         others.pop(slide.part, None)
-        yield Passage(f"slide {slide.number}", all_text(slide.root))
+        yield Passage(f"slide {slide.number}", all_text(slide.root), is_page=True)
         if slide.is_skipped:
             skipped.append(str(slide.number))
         else:
