@@ -55,6 +55,8 @@ class Drawing:
         self.texts: list[DrawnText] = []
         self.covers: list[Cover] = []
         self.rules: list[Box] = []
+        self.paths: list[tuple[Any, Any]] = []
+        """Each line or shape, with the matrix of the form that it is drawn in, if any."""
         self._read(partial(_object_of_page, page.raw), pdfium.FPDFPage_CountObjects(page.raw))
         for number in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
             note, box = pdfium.FPDFPage_GetAnnot(page.raw, number), pdfium.FS_RECTF()
@@ -76,9 +78,12 @@ class Drawing:
             if (mode := _text_mode(raw)) != _NOT_TEXT:
                 has_ink = mode != _NO_INK and opacity.value >= FAINTEST
                 self.texts.append(DrawnText(raw, box, matrix, colour if has_ink else None, len(self.covers)))
-            elif (kind := pdfium.FPDFPageObj_GetType(raw)) == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+                continue
+            if (kind := pdfium.FPDFPageObj_GetType(raw)) == pdfium.FPDF_PAGEOBJ_PATH:
+                self.paths.append((raw, matrix))
+            if kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 inner = partial(pdfium.FPDFFormObj_GetObject, raw)
-                self._read(inner, pdfium.FPDFFormObj_CountObjects(raw), _placing(raw, matrix), depth + 1)
+                self._read(inner, pdfium.FPDFFormObj_CountObjects(raw), placing(raw, matrix), depth + 1)
             elif min(width := box[2] - box[0], height := box[3] - box[1]) < THINNEST_COVER:
                 if kind == pdfium.FPDF_PAGEOBJ_PATH and width > height:
                     self.rules.append(box)
@@ -88,7 +93,7 @@ class Drawing:
                 self.covers.append(Cover(box, colour))
 
 
-def _placing(raw: Any, outer: Any) -> Any:
+def placing(raw: Any, outer: Any) -> Any:
     """The matrix that takes an object's own measures to those of the page."""
     pdfium.FPDFPageObj_GetMatrix(raw, own := pdfium.FS_MATRIX())
     return PdfMatrix.from_raw(own).multiply(outer) if outer else PdfMatrix.from_raw(own)
@@ -109,7 +114,7 @@ def characters_of(text_page: Any, texts: list[DrawnText]) -> list[int]:
 def type_size(text: DrawnText) -> float:
     """The size of a text's type in points, as it appears on the page."""
     pdfium.FPDFTextObj_GetFontSize(text.raw, size := ctypes.c_float())
-    matrix = _placing(text.raw, text.matrix)
+    matrix = placing(text.raw, text.matrix)
     return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 from pypdfium2 import PdfMatrix  # type: ignore[import-untyped]
 
 from studio.documents.pdf.document import Annotation, OpenPage
+from studio.documents.pdf.drawing import Drawing
 from studio.documents.pdf.fragments import PageText
 from studio.documents.pdf.hidden import Visibility
 from studio.documents.pdf.layout import Fragment, PlacedTable, TextLine, lines_of
@@ -48,16 +48,16 @@ class Page:
 def read_page(source: OpenPage) -> Page:
     tags = Tags(source.page)
     fragments = list(PageText(source.text_page, source.visibility.unseen, source.drawing, tags.cells).fragments())
-    tables = _ruled_tables(source.page, fragments)
+    tables = _ruled_tables(source.drawing, fragments)
     tables |= _by_fragment(tags.tables([fragment for fragment in fragments if fragment not in tables]))
     return Page(fragments, tables, source.visibility, source.annotations)
 
 
-def _ruled_tables(page: Any, fragments: list[Fragment]) -> dict[Fragment, PlacedTable]:
+def _ruled_tables(drawing: Drawing, fragments: list[Fragment]) -> dict[Fragment, PlacedTable]:
     angles = Counter(round(math.degrees(fragment.angle)) for fragment in fragments)
     turn = PdfMatrix().rotate(max(angles, key=angles.__getitem__, default=0))
     tables: dict[Fragment, PlacedTable] = {}
-    for frame in frames_on(page, turn):
+    for frame in frames_on(drawing, turn):
         if table := ruled_table(frame, [fragment for fragment in fragments if fragment not in tables], turn):
             tables |= _by_fragment([table])
     return tables

@@ -26,7 +26,7 @@ class SheetRow(NamedTuple):
     number: int
     cells: dict[int, StoredCell]
     """Those that have a value, by column. Rows and columns count from 1."""
-    invisible: list[int]
+    invisible: set[int]
     """The columns of the cells that are formatted to look empty."""
 
 
@@ -83,7 +83,7 @@ class Worksheet:
                 if _is_hidden(element, b"ht", _LOWEST_ROW):
                     self.hidden_rows.add(number)
                 if cells := self._cells(element, number, with_styles or bool(suspects)):
-                    yield SheetRow(number, cells, _invisible(cells, suspects, is_painted) if suspects else [])
+                    yield SheetRow(number, cells, _invisible(cells, suspects, is_painted) if suspects else set())
             elif tag == "mergeCell":
                 corners = element.get("ref", "").split(":")
                 self.merged.append([position_of(corners[0]), position_of(corners[-1])])
@@ -148,12 +148,9 @@ class Worksheet:
         return stored
 
 
-def _invisible(cells: dict[int, StoredCell], suspects: dict[str, CellStyle], is_painted: bool) -> list[int]:
-    return [
-        column
-        for column, (stored, cell_type, style) in cells.items()
-        if style in suspects and suspects[style].hides(stored, cell_type, is_painted)
-    ]
+def _invisible(cells: dict[int, StoredCell], suspects: dict[str, CellStyle], is_painted: bool) -> set[int]:
+    styled = ((at, suspects[style], stored, kind) for at, (stored, kind, style) in cells.items() if style in suspects)
+    return {at for at, style, stored, kind in styled if style.hides(stored, kind, is_painted)}
 
 
 def _is_hidden(row_or_column: Element, measure: bytes, least: float) -> bool:

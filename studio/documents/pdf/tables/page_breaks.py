@@ -8,13 +8,13 @@ from studio.documents.pdf.layout import Cell, Fragment, PlacedTable, Rows, TextL
 from studio.documents.pdf.tables.columns import are_side_by_side, is_figure
 from studio.wording import listed
 
-Passage = PlacedTable | list[TextLine]
+TableOrText = PlacedTable | list[TextLine]
 
 _MOST_HEADER_ROWS = 4
 _MOST_PAGES_NAMED = 60
 
 
-def join_tables(pages: Sequence[list[Passage]], asker: QuestionCollector) -> None:
+def join_tables(pages: Sequence[list[TableOrText]], asker: QuestionCollector) -> None:
     """Joins tables across pages, in place. Otherwise the first figures on each page would become headings."""
     unsure = {number for number, passages in enumerate(pages, 1) if any(map(_is_unsure, passages))}
     table: PlacedTable | None = None
@@ -47,7 +47,7 @@ def join_tables(pages: Sequence[list[Passage]], asker: QuestionCollector) -> Non
         )
 
 
-def _is_unsure(passage: Passage) -> bool:
+def _is_unsure(passage: TableOrText) -> bool:
     if isinstance(passage, PlacedTable):
         return not passage.is_certain
     return sum(bool(line.wide_gaps) for line in passage) > 1
@@ -79,7 +79,7 @@ def _cell_cut_by(table: PlacedTable, lines: list[TextLine]) -> Cell | None:
     return above[0] if len(above) == 1 and lines[0].text[:1].islower() else None
 
 
-def _carries_on(table: PlacedTable, passage: Passage) -> bool:
+def _carries_on(table: PlacedTable, passage: TableOrText) -> bool:
     return isinstance(passage, PlacedTable) and bool(_continuation(table.rows, passage.rows))
 
 

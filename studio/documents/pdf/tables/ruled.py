@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import PdfMatrix
 
+from studio.documents.pdf.drawing import Drawing, placing
 from studio.documents.pdf.layout import Cell, Fragment, PlacedTable, Point, Rows, is_page_layout, lines_of
 
 NEAR = 3.5
 """In points. Lines as close as this are one, as in a double border."""
 _MOST_SEGMENTS, _MOST_CROSSINGS = 40_000, 250_000
 """A page with more is a drawing."""
-_DEEPEST_FORM = 10
 
 
 class RulingLine(NamedTuple):
@@ -30,14 +30,13 @@ class Frame(NamedTuple):
     down: list[RulingLine]
 
 
-def frames_on(page: Any, turn: PdfMatrix) -> list[Frame]:
+def frames_on(drawing: Drawing, turn: PdfMatrix) -> list[Frame]:
     """The sets of ruling lines that cross each other on a page. `turn` brings the page's text upright."""
-    paths = list(_paths(page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject, turn))
-    if sum(pdfium.FPDFPath_CountSegments(path) for path, _ in paths) > _MOST_SEGMENTS:
+    if sum(pdfium.FPDFPath_CountSegments(path) for path, _ in drawing.paths) > _MOST_SEGMENTS:
         return []
     across, down = [], []
-    for path, matrix in paths:
-        for points in _strokes(path, matrix):
+    for path, form in drawing.paths:
+        for points in _strokes(path, placing(path, form).multiply(turn)):
             xs, ys = zip(*points, strict=True)
             left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
             if top - bottom < NEAR < right - left:
@@ -45,17 +44,6 @@ def frames_on(page: Any, turn: PdfMatrix) -> list[Frame]:
             elif right - left < NEAR < top - bottom:
                 down.append(RulingLine((left + right) / 2, bottom, top))
     return _frames(_joined(across), _joined(down))
-
-
-def _paths(holder: Any, count: Any, get: Any, outer: PdfMatrix, depth: int = 0) -> Iterator[tuple[Any, PdfMatrix]]:
-    for raw in (get(holder, at) for at in range(count(holder))):
-        if (kind := pdfium.FPDFPageObj_GetType(raw)) in (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_FORM):
-            pdfium.FPDFPageObj_GetMatrix(raw, own := pdfium.FS_MATRIX())
-            matrix = PdfMatrix.from_raw(own).multiply(outer)
-            if kind == pdfium.FPDF_PAGEOBJ_PATH:
-                yield raw, matrix
-            elif depth < _DEEPEST_FORM:
-                yield from _paths(raw, pdfium.FPDFFormObj_CountObjects, pdfium.FPDFFormObj_GetObject, matrix, depth + 1)
 
 
 def _strokes(path: Any, matrix: PdfMatrix) -> Iterator[Iterable[Point]]:
