@@ -36,6 +36,7 @@ jobs:
           ruff format --check .
           mypy
           lint-imports --no-logo
+          deptry studio
       - run: python -m pytest -n auto
 
   build:
