@@ -20,7 +20,7 @@ _WORD_FALLBACK = re.compile(
 _WORD_CONDITION = re.compile(r"<!\[(?:if [^\]<>]*|endif)\]>")
 
 
-class Page:
+class WebPage:
     """A parsed web page, without its scripts and whatever else is not content."""
 
     def __init__(self, html: str) -> None:

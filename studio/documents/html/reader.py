@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
-from studio.documents.html.page import Page, Style, is_hidden
+from studio.documents.html.page import Style, WebPage, is_hidden
 from studio.documents.model.blocks import BULLET, Block, Condition, Content, Item, Paragraph, Span, Table, Verbatim
 from studio.documents.model.hidden import HiddenContent, HiddenKind
 from studio.documents.model.inline import fenced, raised
@@ -39,13 +39,13 @@ def _as_shown(tag: re.Match[str]) -> str:
 
 def convert(html: str, questions: QuestionCollector) -> Content:
     """A web page's content, for import. Hidden text, menus and tracked changes become questions."""
-    page = Page(html)
+    page = WebPage(html)
     return Content(_Converter(page, questions).blocks_of(page.root, Span("")))
 
 
 def inspect(html: str) -> Iterator[HiddenContent]:
     """A web page's hidden text, for the review, which searches the page's source for itself."""
-    page = Page(html)
+    page = WebPage(html)
     if words := sum(len(" ".join(element.itertext()).split()) for element in page.hidden_in(page.root)):
         yield HiddenContent(HiddenKind.TEXT, f"{counted(words, 'word')} of hidden text")
 
@@ -58,7 +58,7 @@ def _number(element: HtmlElement, attribute: str, default: int) -> int:
 class _Converter:
     """Turns a page, or one cell of it, into blocks. A `look` is a span without text, for text to take after."""
 
-    def __init__(self, page: Page, questions: QuestionCollector, depth: int = 0) -> None:
+    def __init__(self, page: WebPage, questions: QuestionCollector, depth: int = 0) -> None:
         self._page, self._questions, self._depth = page, questions, depth
         self._blocks: list[Block] = []
         self._spans: list[Span] = []
