@@ -22,6 +22,7 @@ class SkillFile:
     source: Path | bytes = field(repr=False)
     """Where it is on disk, or its content if that is held in memory."""
     modified: int = 0
+    _held: bytes | None = field(default=None, init=False, repr=False, compare=False)
 
     @staticmethod
     def holding(path: str, data: bytes) -> "SkillFile":
@@ -32,7 +33,17 @@ class SkillFile:
         """The file's ending, in lower case and without the dot."""
         return PurePosixPath(self.path).suffix[1:].lower()
 
+    @property
+    def in_memory(self) -> bool:
+        return isinstance(self.source, bytes) or self._held is not None
+
+    def hold(self) -> None:
+        """Reads the content now and keeps it, so that a later `read` does not wait for the disk."""
+        object.__setattr__(self, "_held", self.read())
+
     def read(self) -> bytes:
+        if self._held is not None:
+            return self._held
         if isinstance(self.source, bytes):
             return self.source
         with explained(f"read {self.path}"):

@@ -142,7 +142,7 @@ MENUS: Menus = {
         Action(
             "close",
             "&Close the workspace",
-            lambda window: window.context.saver.after_saving(lambda: window.leave_workspace(window.show_welcome)),
+            lambda window: window.leave_workspace(window.show_welcome),
             _WORKSPACE,
             "Ctrl+W",
         ),
@@ -272,7 +272,10 @@ MENUS: Menus = {
             checked=_is_left_out,
         ),
         Action(
-            "remove-file", "Remo&ve the file", lambda window: files.remove(window.context, _chosen(window)), Needs.FILE
+            "remove-file",
+            "Remo&ve the file",
+            lambda window: files.remove(window, window.context, _chosen(window)),
+            Needs.FILE,
         ),
         None,
         Action("name-version", "Name this versi&on…", lambda window: recovery.name_version(window, window.context)),

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QProgressBar
 
 from studio.checks.finding import Severity
 from studio.checks.meters import Meter
+from studio.errors import StudioError
 from studio.targets import all_targets
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.mcp_share import McpShare
 from studio.ui.widgets.controls import action_button, button, label
 from studio.ui.widgets.layouts import STRETCH, row
-from studio.ui.widgets.messages import attempt
+from studio.ui.widgets.messages import tell
 from studio.ui.widgets.properties import literal, named, tip, with_role
 from studio.wording import shortened
 
@@ -48,17 +49,19 @@ class TopBar(QFrame):
             )
         )
         with_role(self, "ruled")
-        self.target.activated.connect(lambda: attempt(self, self._choose_target))
+        self.target.activated.connect(self._choose_target)
         context.session.settings_changed.connect(self._show)
         context.saver.state_changed.connect(self._show_state)
         self._show()
 
     def _choose_target(self) -> None:
         chosen = self.target.currentData()
-        try:
-            self._context.session.update_settings(lambda settings: replace(settings, target=chosen))
-        finally:
+
+        def refuse(error: StudioError) -> None:
             self._show()
+            tell(self, str(error))
+
+        self._context.saver.update_settings(lambda settings: replace(settings, target=chosen), failed=refuse)
 
     def _show(self) -> None:
         session = self._context.session

@@ -135,7 +135,7 @@ class MainWindow(QMainWindow):
                 self.commands[action.id].setChecked(enabled and action.checked(self))
 
     def show_welcome(self, opening: str = "") -> None:
-        """With `opening`, it says only that, until whatever was asked for has opened or has come to nothing."""
+        """Shows the welcome page. With `opening`, the name of a path, it first says only that this is opening."""
         welcome = partial(Welcome, self.theme, self.commands, recent_workspaces(self.preferences), self.open_path)
         self.setCentralWidget(Opening(opening, welcome) if opening else welcome())
         self.setWindowTitle("Skill Studio")
@@ -155,9 +155,12 @@ class MainWindow(QMainWindow):
         def read(progress: Progress) -> "Workspace":
             from studio.skill.workspace import open_workspace
             from studio.targets import load_target
+            from studio.ui.state.session import hold_shown_files
 
             workspace = open_workspace(path, progress)
             load_target(workspace.settings.target)
+            for skill in workspace.skills:
+                hold_shown_files(skill)
             return workspace
 
         def show(workspace: "Workspace") -> None:
@@ -198,7 +201,7 @@ class MainWindow(QMainWindow):
         remember_workspace(self.preferences, session.root, session.workspace.title)
 
     def leave_workspace(self, then: Callable[[], object]) -> bool:
-        """Whether it was left at once. If edits could not be saved, the author is asked first."""
+        """Saves and closes the workspace, asking first if edits could not be saved. Returns whether it closed now."""
 
         def leave() -> None:
             if self.open_workbench:

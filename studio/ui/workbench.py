@@ -41,8 +41,9 @@ class Workbench(QFrame):
         super().__init__()
         session = Session(self, workspace, History())
         session.draft = session.draft_in(Path(preferences.get("last_skill", ""))) or session.draft
-        services = Saver(session), Checker(session), CurrentModel(session)
-        context = self.context = WorkspaceContext(session, *services, theme, preferences)
+        saver = Saver(session)
+        model = CurrentModel(saver.disk, preferences)
+        context = self.context = WorkspaceContext(session, saver, Checker(session), model, theme, preferences)
         self.top, self.notices, self.sidebar = TopBar(context, actions), Notices(context), Sidebar(context, actions)
         self.write, self.preview = WritePage(context, actions), Preview(context)
         self.tests = LazyPage(lambda: _tests_page(context))

@@ -44,10 +44,10 @@ def type_until_killed(folder):
 
     def press():
         number, session, editor = next(keys), window.context.session, window.workbench.write.pane.editor
-        session.open(session.draft, path := FILES[number // 15 % 2])
+        session.open(session.draft, FILES[number // 15 % 2])
         QTest.keyClick(editor, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
         QTest.keyClicks(editor, key(number))
-        print(json.dumps([time.time(), path, key(number)]), flush=True)
+        print(json.dumps([time.time(), session.path, key(number)]), flush=True)
 
     timer = QTimer(interval=40)
     timer.timeout.connect(press)

@@ -52,7 +52,9 @@ class Driver:
 
         def settled():
             context = self.window.open_workbench and self.window.context
-            quiet = not context or (checks_are_in(context) and not context.saver.disk.busy)
+            quiet = not context or (
+                checks_are_in(context) and not context.saver.disk.busy and not context.session.loader.busy
+            )
             return quiet and not awaited_work(self.window)
 
         self.wait(settled)
@@ -155,8 +157,8 @@ class Driver:
     def open(self, skill=None, path="SKILL.md"):
         draft = next(d for d in self.session.drafts if d.skill.folder.name == skill) if skill else self.session.draft
         self.session.open(draft, path)
-        self.workbench.write.pane.focus()
         self.settle()
+        self.workbench.write.pane.focus()
 
     def write(self, text):
         """Replace the instructions, leaving the cursor at the end."""

@@ -38,6 +38,7 @@ def test_f2_and_delete_act_on_the_file_or_the_cell_that_has_the_focus(app):
     assert app.dialog().windowTitle() == "Rename or move"
     app.click("Cancel")
     app.press("Del")
+    app.settle()
     assert TABLE not in app.session.skill.files_by_path
 
 

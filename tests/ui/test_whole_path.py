@@ -172,7 +172,7 @@ def test_every_control_has_a_name_and_tab_is_never_trapped(app):
 
 def test_the_export_names_its_warnings_and_remembers_the_contents_sheet(app, tmp_path):
     agent = replace(app.session.settings.agent, name="Northwind People and Culture assistant")
-    app.session.update_settings(lambda settings: replace(settings, target="toolkit", agent=agent))
+    app.window.context.saver.update_settings(lambda settings: replace(settings, target="toolkit", agent=agent))
     app.write("Read [the rates](references/rates.md).")
     app.choose("export")
     assert app.sees("will call the agent “Northwind People and Culture…”")

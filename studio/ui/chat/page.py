@@ -15,7 +15,7 @@ from studio.ui.chat.conversation import ChatMessage, Conversation
 from studio.ui.chat.transcript import AnswerView, bubble
 from studio.ui.dialogs.file_pickers import pick_folder, pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.models.choice import ModelButton, ask_before_sending, ready_model, with_model
+from studio.ui.models.choice import ModelButton, ask_before_sending, with_model
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.keyboard import starts_at
@@ -101,7 +101,7 @@ class ChatPage(QFrame):
         self._trouble.show()
 
     def _warm(self) -> None:
-        if not self._warmed and (model := ready_model(self._context)):
+        if not self._warmed and (model := self._context.model.chosen):
             self._warmed = True
             self.conversation.warm(model, self._show_trouble)
 
@@ -113,7 +113,7 @@ class ChatPage(QFrame):
         self._end = end
 
     def _show_state(self) -> None:
-        session, model, busy = self._context.session, ready_model(self._context), self.conversation.busy
+        session, model, busy = self._context.session, self._context.model.chosen, self.conversation.busy
         ticked = counted(sum(draft.skill.choices.ticked for draft in session.drafts), "ticked skill")
         about = (
             [model.destination, GUIDANCE_NOTICE * model.guided, self._context.model.remark]

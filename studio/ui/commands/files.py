@@ -13,6 +13,7 @@ from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
+from studio.ui.state.session import hold_files
 
 _LARGEST_ADDED_FILE = 200_000_000
 
@@ -80,9 +81,13 @@ def move(parent: QWidget, context: WorkspaceContext, chosen: str) -> None:
         session.edit(with_files_moved(session.skill, moves))
         session.open(session.draft, moves.get(was_open, was_open))
 
-    ask_for_text(
-        parent, "Rename or move", "A slash puts it in a folder. Links to it are updated.", chosen, "Apply", apply
-    )
+    def ask(_: None) -> None:
+        hint = "A slash puts it in a folder. Links to it are updated."
+        ask_for_text(parent, "Rename or move", hint, chosen, "Apply", apply)
+
+    skill = session.skill
+    may_link_to_them = [file.path for file in skill.files if file.suffix == "md"]
+    run_with_progress(parent, "Reading", lambda _: hold_files(skill, [*paths, *may_link_to_them]), ask)
 
 
 def toggle_left_out(context: WorkspaceContext, chosen: str) -> None:
@@ -94,7 +99,12 @@ def toggle_left_out(context: WorkspaceContext, chosen: str) -> None:
     context.session.edit(skill)
 
 
-def remove(context: WorkspaceContext, chosen: str) -> None:
-    """No question is asked, since it can be undone and the history keeps the files."""
-    skill = context.session.skill
-    context.session.edit(skill.with_files(dict.fromkeys(_files_at(skill, chosen))))
+def remove(parent: QWidget, context: WorkspaceContext, chosen: str) -> None:
+    """Removes a file or folder without asking, since that can be undone and the history keeps the files."""
+    session, draft, skill = context.session, context.session.current, context.session.skill
+    paths = _files_at(skill, chosen)
+
+    def apply(_: None) -> None:
+        session.edit(draft.skill.with_files(dict.fromkeys(paths)), draft=draft)
+
+    run_with_progress(parent, "Removing", lambda _: hold_files(skill, paths), apply)

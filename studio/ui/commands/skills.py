@@ -16,6 +16,7 @@ from studio.skill.saving import create_skill, forget_skill, history_may_fail, st
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.session import hold_shown_files
 from studio.ui.widgets.messages import ask
 
 
@@ -23,7 +24,7 @@ def duplicate(parent: QWidget, context: WorkspaceContext) -> None:
     session, draft = context.session, context.session.current
 
     def copy(_: Progress) -> list[Skill]:
-        return [create_skill(duplicated(draft.skill), session.root)]
+        return [hold_shown_files(create_skill(duplicated(draft.skill), session.root))]
 
     context.saver.after_saving(lambda: run_with_progress(parent, "Duplicating", copy, session.add, writes=True))
 

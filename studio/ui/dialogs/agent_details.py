@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from studio.checks import check_agent
 from studio.checks.finding import AgentPackages, Severity
@@ -19,6 +20,7 @@ from studio.skill.settings import AgentDetails
 from studio.targets import Layout
 from studio.ui.dialogs.base import LargeDialog
 from studio.ui.dialogs.file_pickers import pick_files
+from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label, line_edit
@@ -45,7 +47,7 @@ _PARAGRAPHS = {
 class AgentDetailsDialog(LargeDialog):
     def __init__(self, parent: QWidget, context: WorkspaceContext, focus: str = "name") -> None:
         super().__init__(parent, "About the agent", 620, 640)
-        self._session = context.session
+        self._session, self._saver = context.session, context.saver
         agent = context.session.settings.agent
         self._icon = agent.icon
         self.fields: dict[str, QLineEdit | GrowingText] = {}
@@ -74,7 +76,7 @@ class AgentDetailsDialog(LargeDialog):
             )
         )
         self.fill(form, grow=form)
-        self.add_button("Save", self._save)
+        self.add_button("Save", self._save, closes=False)
         self._set_icon(agent.icon)
         for field in self.fields.values():
             field.textChanged.connect(self.touch)
@@ -84,13 +86,10 @@ class AgentDetailsDialog(LargeDialog):
         return column(label(self.fields[key].accessibleName(), "strong"), self.fields[key], spacing=3)
 
     def _pick_icon(self) -> None:
-        pick_files(
-            self,
-            "Choose an icon",
-            lambda paths: self._set_icon(_as_icon(paths[0])),
-            "Pictures (*.png *.jpg *.jpeg *.svg)",
-            False,
-        )
+        def read(paths: list[Path]) -> None:
+            run_with_progress(self, "Reading", lambda _: _as_icon(paths[0]), self._set_icon)
+
+        pick_files(self, "Choose an icon", read, "Pictures (*.png *.jpg *.jpeg *.svg)", several=False)
 
     def _set_icon(self, icon: str = "") -> None:
         self._icon = icon
@@ -109,11 +108,15 @@ class AgentDetailsDialog(LargeDialog):
             if finding.severity is Severity.ERROR and session.target.layout is Layout.TOOLKIT and finding.field:
                 self.fields.get(finding.field.removeprefix("agent."), self.fields["name"]).setFocus()
                 raise StudioError(finding.message)
-        session.update_settings(lambda settings: replace(settings, agent=agent))
+        self._saver.update_settings(
+            lambda settings: replace(settings, agent=agent),
+            lambda: self.accept() if isValid(self) else None,
+            lambda error: self.show_problem(error) if isValid(self) else None,
+        )
 
 
 def _as_icon(path: Path) -> str:
-    """Scaled to fit the square that Microsoft 365 wants."""
+    """A picture as a PNG in base64, scaled to fit the square that Microsoft 365 wants."""
     square = QSize(ICON_PIXELS, ICON_PIXELS)
     with explained(f"read {path.name}"):
         picture = read_picture(SkillFile(path.name, path.stat().st_size, path), square)

@@ -15,6 +15,7 @@ from studio.ui.dialogs.compare_dialog import compare
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.session import hold_for_undo
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.diff_html import skill_differences
 from studio.ui.widgets.layouts import row
@@ -28,7 +29,7 @@ def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
 
     def apply(change: Callable[[Skill], Skill], show_first: bool = False) -> None:
         def work(progress: Progress) -> tuple[Skill, str]:
-            after = change(before)
+            after = hold_for_undo(before, change(before))
             return after, skill_differences(before, after) if show_first and changed_paths(before, after) else ""
 
         def finish(after: Skill, differences: str) -> None:

@@ -52,5 +52,5 @@ class HostsDialog(Dialog):
         return frame(column(top, *([lines] if reasons else []), margins=(10, 6, 8, 6), spacing=2), "card")
 
     def _use(self, target_id: str) -> None:
-        self._context.session.update_settings(lambda settings: replace(settings, target=target_id))
+        self._context.saver.update_settings(lambda settings: replace(settings, target=target_id))
         self.accept()

@@ -17,6 +17,7 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
+from studio.ui.state.session import hold_for_undo
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
 from studio.ui.widgets.layouts import STRETCH, column, row
@@ -131,9 +132,8 @@ class FindBar(QFrame):
     def _go_to_result(self, number: int) -> None:
         if 0 <= number < len(self._found) and self._found[number][0] in self._session.drafts:
             draft, hit = self._found[number]
-            focused = self.focusWidget()
-            self._session.reveal(Place(hit.path, hit.span, hit.field), draft)
-            (focused or self.results).setFocus()
+            focused = self.focusWidget() or self.results
+            self._session.reveal(Place(hit.path, hit.span, hit.field), draft, focused.setFocus)
 
     def go(self, backwards: bool = False) -> None:
         if self.everywhere.isChecked() and (count := self.results.count()):
@@ -167,7 +167,7 @@ class FindBar(QFrame):
             for done, (draft, skill) in enumerate(skills):
                 progress(skill.folder.name, done, len(skills))
                 if any(hits(skill, pattern)):
-                    edits.append((draft, skill, with_replaced(skill, pattern, new)))
+                    edits.append((draft, skill, hold_for_undo(skill, with_replaced(skill, pattern, new))))
             return edits
 
         run_with_progress(self, "Replacing", replace_in_each, self._confirm)

@@ -151,8 +151,7 @@ class TextPane(QStackedWidget):
 
     def _store(self, typing: bool) -> None:
         text = self.editor.text
-        if self._session.path != SKILL_FILE:
-            self._context.saver.wait_for_renames()
+
         self._session.edit_text(with_body(self._session.skill.text, text) if self.shows_body else text, typing)
         self._look_at(self.editor.selection()[1], top=False)
 

@@ -18,7 +18,7 @@ from studio.ui.evals.answers import AnswersView
 from studio.ui.evals.runner import Runner
 from studio.ui.evals.summary import Summary
 from studio.ui.evals.triggers import TriggersView
-from studio.ui.models.choice import ModelButton, ready_model, setup_of
+from studio.ui.models.choice import ModelButton, setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
 from studio.ui.tasks import Worker
@@ -175,7 +175,7 @@ class TestsPage(QFrame):
         self._remark.setText("\n".join(filter(None, remarks)))
         self._notice.setVisible(any(remarks))
         self._open_file.setVisible(bool(self._unreadable_file))
-        model = ready_model(self._context)
+        model = self._context.model.chosen
         self._origin.setText(f"{scorecard.origin if scorecard else ''} {model.destination if model else ''}".strip())
         self._suggest.setEnabled(not busy)
         self._run.setEnabled(busy or bool(scorecard))

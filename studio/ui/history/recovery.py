@@ -23,6 +23,7 @@ from studio.ui.dialogs.compare_dialog import compare
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.session import hold_files, hold_for_undo, hold_shown_files
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.diff_html import skill_differences
 from studio.ui.widgets.lists import list_box
@@ -56,7 +57,9 @@ def restore_version(parent: QWidget, context: WorkspaceContext, version: Version
             context.session.propose(draft, before, with_name_of(before, restored))
             context.saver.save_now()
 
-        run_with_progress(parent, "Restoring", lambda _: history.restored(version, before), apply)
+        run_with_progress(
+            parent, "Restoring", lambda _: hold_for_undo(before, history.restored(version, before)), apply
+        )
 
     context.saver.record(draft, VersionKind.BEFORE, "Before a restore", restore)
 
@@ -89,7 +92,7 @@ def _offer_deleted(parent: QWidget, context: WorkspaceContext, versions: list[Ve
         version = versions[choices.currentRow()]
 
         def work(progress: Progress) -> Skill:
-            return create_skill(history.restored(version, Skill(version.folder, "")), session.root)
+            return hold_shown_files(create_skill(history.restored(version, Skill(version.folder, "")), session.root))
 
         run_with_progress(parent, "Restoring", work, lambda skill: session.add([skill]), writes=True)
 
@@ -124,6 +127,9 @@ def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, kn
     dialog, choices = _choose(parent, "Erase a file for good", hint, paths)
 
     def erase(path: str) -> None:
+        run_with_progress(parent, "Erasing", lambda _: hold_files(draft.skill, [path]), lambda _: remove(path))
+
+    def remove(path: str) -> None:
         session.edit(draft.skill.with_files({path: None}), draft=draft)
         context.saver.after_saving(partial(erase_copies, path))
 

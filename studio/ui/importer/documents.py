@@ -31,6 +31,7 @@ from studio.ui.importer.questions import QuestionList
 from studio.ui.importer.review_dialog import ReviewDialog
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.places import Place
+from studio.ui.state.session import hold_for_undo
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import column, frame, row
@@ -113,7 +114,7 @@ def _add(parent: QWidget, context: WorkspaceContext, sources: Sequence[Source], 
         session.propose(draft, before, after)
         session.reveal(Place(span=(len(after.text),) * 2), draft)
 
-    run_with_progress(parent, "Adding", lambda progress: added(other), finish)
+    run_with_progress(parent, "Adding", lambda _: hold_for_undo(before, added(other)), finish)
 
 
 class AddDialog(LargeDialog):

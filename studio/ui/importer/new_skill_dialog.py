@@ -13,6 +13,7 @@ from studio.skill.names import derive_name, free_name
 from studio.ui.dialogs.base import LargeDialog
 from studio.ui.importer.destination import Destination
 from studio.ui.importer.draft_preview import DraftPreview
+from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.controls import label, line_edit
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row, scrolling
 from studio.ui.widgets.lists import list_box
@@ -55,6 +56,7 @@ class NewSkillDialog(LargeDialog):
         both = row(self.kinds, right, spacing=20, grow=right)
         self.fill(both, grow=both)
         self._destination = Destination(window, self, "My skills")
+        self._namer = Worker(self)
         self.add_button("Create the skill", self._create, closes=False)
         self.kinds.currentRowChanged.connect(self._show_kind)
         self.name.textChanged.connect(self._hint_name)
@@ -98,12 +100,17 @@ class NewSkillDialog(LargeDialog):
 
     def _hint_name(self) -> None:
         name = derive_name(self.name.text())
-        self._saved_as.setText(f"Saved as {free_name(self._destination.folder, name)}" if name else "")
+        self._namer.run_latest(
+            lambda _: f"Saved as {free_name(self._destination.find_folder(), name)}" if name else "",
+            self._saved_as.setText,
+            ignore,
+        )
 
     def _create(self) -> None:
-        folder, name, answers = self._destination.folder, self.name.text(), [answer.text() for answer in self.answers]
+        name, answers = self.name.text(), [answer.text() for answer in self.answers]
 
         def make(template: Template | None) -> list[Skill]:
+            folder = self._destination.find_folder()
             if template:
                 return [from_template(template, folder, name)]
             is_blank = name.strip() and not "".join(answers).strip()

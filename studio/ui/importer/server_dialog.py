@@ -10,6 +10,7 @@ from studio.skill.model import Skill
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.session import hold_shown_files
 from studio.ui.widgets.controls import button, label, line_edit
 from studio.ui.widgets.layouts import row
 from studio.ui.widgets.lists import TickList
@@ -56,13 +57,13 @@ class ServerDialog(Dialog):
     def _bring(self) -> None:
         if not (names := self.skills.ticked_ids):
             raise StudioError("Tick the skills that you want.")
-        (address, token), into = self._listed_from, self._context.session.workspace.home_for_new_skills
+        (address, token), workspace = self._listed_from, self._context.session.workspace
 
         def work(progress: Progress) -> tuple[list[Skill], list[str]]:
             from studio.importer.mcp import import_from_server
 
-            imported = import_from_server(address, into, names, progress, token)
-            return list(imported.skills), [note.message for note in imported.notes]
+            imported = import_from_server(address, workspace.home_for_new_skills, names, progress, token)
+            return list(map(hold_shown_files, imported.skills)), [note.message for note in imported.notes]
 
         run_with_progress(
             self, "Bringing them in", work, lambda result: self._finish(*result), self.show_problem, writes=True

@@ -20,6 +20,7 @@ from studio.ui.dialogs.base import LargeDialog
 from studio.ui.importer.cards import CardPager, option_pair
 from studio.ui.importer.questions import QuestionList
 from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.session import hold_for_undo
 from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label
@@ -140,6 +141,7 @@ class UpdateDialog(LargeDialog):
         def work(_: object) -> tuple[Update, Skill, list[str], list[str]]:
             update = known or prepare()
             after = update.applied([number for number, clash in enumerate(update.clashes) if clash in taken])
+            hold_for_undo(before, after)
             in_source = in_parts(update.differences, "The part that this skill came from reads the same as before.")
             return update, after, in_source, in_parts(_edits(before, after), "Its text stays as it is.")
 

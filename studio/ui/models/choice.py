@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from studio.agent.models import BUILT_IN, LocalModel, Model, saved_model
+from studio.agent.models import BUILT_IN, LocalModel, Model
 from studio.agent.setup import HeldBackError, Setup
 from studio.ui.models.dialog import ModelDialog
 from studio.ui.state.context import WorkspaceContext
@@ -16,14 +16,9 @@ from studio.wording import first_few, shortened
 _MOST_LISTED = 6
 
 
-def ready_model(context: WorkspaceContext) -> Model | None:
-    model = context.model.chosen or saved_model(context.preferences)
-    return None if isinstance(model, LocalModel) and model.needs_download else model
-
-
 def with_model(parent: QWidget, context: WorkspaceContext, then: Callable[[Model], object]) -> None:
     """Asks the author to choose one first, if need be."""
-    if model := ready_model(context):
+    if model := context.model.chosen:
         then(model)
     else:
         ModelDialog(parent, context, then).open()
@@ -31,7 +26,7 @@ def with_model(parent: QWidget, context: WorkspaceContext, then: Callable[[Model
 
 def setup_of(context: WorkspaceContext, model: Model | None = None) -> Setup:
     """The ticked skills as they are now."""
-    session, model = context.session, model or ready_model(context) or BUILT_IN
+    session, model = context.session, model or context.model.chosen or BUILT_IN
     instructions, may_send = session.settings.agent.instructions, context.model.may_send[model]
     return Setup(session.ticked_packages(), session.target, model, instructions, may_send=may_send)
 
@@ -57,7 +52,7 @@ class ModelButton(Button):
         self._show()
 
     def _show(self) -> None:
-        model = ready_model(self._context)
+        model = self._context.model.chosen
         title = "on this computer" if isinstance(model, LocalModel) else shortened(model.title, 16) if model else ""
         self.setText(literal(f"Model: {title}" + " · guided" * model.guided) if model else "Choose a model…")
         self.setToolTip(tip(f"{model.title}. {model.destination}" if model else ""))

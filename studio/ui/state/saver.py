@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -21,9 +20,10 @@ from studio.skill.saving import (
     save_with_history,
     still_readable,
 )
+from studio.skill.settings import Settings, update_settings
 from studio.skill.workspace import Workspace, open_workspace
-from studio.ui.state.session import Session
-from studio.ui.tasks import Worker, ignore
+from studio.ui.state.session import Session, hold_files, hold_shown_files
+from studio.ui.tasks import Failed, Task, Worker, ignore
 
 _SAVE_AFTER_MS = 600
 # Polled, because watching a folder fails on network drives, and on Windows stops it from being renamed.
@@ -43,7 +43,7 @@ class Saver(QObject):
         self.problems: dict[Draft, SaveFailure] = {}
         self._waiting: set[Draft] = set()
         self._saving: dict[Draft, Path] = {}
-        """With the folder that each will have."""
+        """The drafts that are being saved, with the folder that each will have."""
         self._soon = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
         self._soon.timeout.connect(self.save_now)
         self._watch = QTimer(self, interval=_LOOK_EVERY_MS)
@@ -75,7 +75,7 @@ class Saver(QObject):
             self._save(draft)
 
     def save_all(self) -> None:
-        """Half-typed fields too, without waiting for the disk."""
+        """Starts to save every edit, those in half-typed fields too."""
         self._session.finishing_input.emit()
         self._waiting |= self.problems.keys()
         self.save_now()
@@ -96,10 +96,20 @@ class Saver(QObject):
         self.save_all()
         self.disk.wait()
 
-    def wait_for_renames(self) -> None:
-        """Until then, a skill's files are not where it says they are."""
-        if any(folder != draft.saved.folder for draft, folder in self._saving.items()):
-            self.disk.wait()
+    def update_settings(
+        self,
+        change: Callable[[Settings], Settings],
+        then: Callable[[], object] = lambda: None,
+        failed: Failed | None = None,
+    ) -> None:
+        """Changes the workspace file, and then the session."""
+        folder = self._session.settings.folder
+
+        def adopt(settings: Settings) -> None:
+            self._session.adopt_settings(settings)
+            then()
+
+        self.disk.run(lambda _: update_settings(folder, change), adopt, failed, writes=True)
 
     def forget(self, draft: Draft) -> None:
         self.problems.pop(draft, None)
@@ -113,17 +123,26 @@ class Saver(QObject):
         self._saving[draft] = draft.skill.folder
         base, sent, keep_base = draft.saved, draft.skill, draft.keep_saved and draft not in self.problems
         draft.keep_saved &= not draft.unsaved
-        work = partial(save_with_history, base, sent, self._session.root, self._session.history, keep_base)
-        self.disk.run(lambda _: work(), partial(self._finished, draft, base, sent))
+        session, root = self._session, self._session.root
 
-    def _finished(self, draft: Draft, base: Skill, sent: Skill, result: SaveResult | SaveFailure) -> None:
+        def work(_: Task) -> tuple[SaveResult | SaveFailure, bool]:
+            result = save_with_history(base, sent, root, session.history, keep_base)
+            if isinstance(result, SaveFailure):
+                return result, False
+            if not result.on_disk == sent == base:
+                hold_shown_files(result.on_disk, session.path)
+            return result, bool(result.on_disk.unreadable) and not base.folder.exists()
+
+        self.disk.run(work, lambda outcome: self._finished(draft, base, sent, *outcome))
+
+    def _finished(self, draft: Draft, base: Skill, sent: Skill, result: SaveResult | SaveFailure, gone: bool) -> None:
         del self._saving[draft]
         had_problem = self.problems.pop(draft, None)
         if draft not in self._session.drafts:
             return
         if isinstance(result, SaveFailure):
             self.problems[draft], draft.saved = result, result.base
-        elif result.on_disk.unreadable and not draft.unsaved and not base.folder.exists():
+        elif gone and not draft.unsaved:
             self._session.remove(draft)
             self.rescan()
         elif result.on_disk != base or sent != base:
@@ -141,6 +160,8 @@ class Saver(QObject):
         history, mine, folder = self._session.history, draft.skill, draft.saved.folder
 
         def keep_both(_: object) -> None:
+            hold_files(conflict.on_disk, conflict.paths)
+            hold_shown_files(conflict.on_disk, self._session.path)
             history.record(replace(still_readable(mine), folder=folder), VersionKind.NAMED, "Your version, at a clash")
             history.record(conflict.on_disk, VersionKind.NAMED, "The other program’s version")
 
@@ -170,16 +191,20 @@ class Saver(QObject):
 
     def rescan(self) -> None:
         """Look for skills that other programs have added, changed or removed."""
-        if not self._scanner.busy:
-            known = {draft: draft.saved for draft in self._session.drafts}
-            settings = self._session.settings
-            self._scanner.run(
-                partial(open_workspace, self._session.root),
-                lambda found: self._adopt_scan(found, known, self._session.settings is settings),
-                ignore,  # The open skill's own save says what is wrong.
-            )
+        session, settings = self._session, self._session.settings
+        known = {draft: draft.saved for draft in session.drafts}
 
-    def _adopt_scan(self, found: Workspace, known: dict[Draft, Skill], same_settings: bool) -> None:
+        def scan(progress: Task) -> tuple[Workspace, set[Path]]:
+            found, before = open_workspace(session.root, progress), {skill.folder: skill for skill in known.values()}
+            for skill in found.skills:
+                if skill != before.pop(skill.folder, None):
+                    hold_shown_files(skill, session.path)
+            return found, {folder for folder in before if not folder.exists()}
+
+        if not self._scanner.busy:  # If it fails, the open skill's own save says what is wrong.
+            self._scanner.run(scan, lambda seen: self._adopt_scan(*seen, known, session.settings is settings), ignore)
+
+    def _adopt_scan(self, found: Workspace, gone: set[Path], known: dict[Draft, Skill], same_settings: bool) -> None:
         session = self._session
         on_disk = {skill.folder: skill for skill in found.skills}
         for draft in list(session.drafts):
@@ -189,10 +214,11 @@ class Saver(QObject):
             if skill:
                 draft.adopt(draft.saved, SaveResult(skill, frozenset(changed_paths(draft.saved, skill))))
                 session.announce(draft)
-            elif not draft.saved.folder.exists():
+            elif draft.saved.folder in gone:
                 session.remove(draft)
-        being_renamed = self._saving.values()
-        session.add([s for s in on_disk.values() if s.folder.exists() and s.folder not in being_renamed], select=False)
+        # These were renamed or deleted here while the scan went on.
+        not_new = {*self._saving.values(), *(skill.folder for skill in known.values())}
+        session.add([skill for skill in on_disk.values() if skill.folder not in not_new], select=False)
         if same_settings:
             with suppress(StudioError):  # A target that this release does not know.
                 session.adopt_settings(found.settings)

@@ -1,6 +1,7 @@
 """The open workspace: its skills as drafts, which one is being edited, and every change to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,16 +10,37 @@ from PySide6.QtCore import QObject, Signal
 from studio.documents.splice import Splice
 from studio.errors import StudioError
 from studio.package import Package
-from studio.skill.changes import Change, rebased
+from studio.skill.changes import Change, changed_files, rebased
 from studio.skill.draft import Draft
 from studio.skill.history import History
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.paths import is_content
-from studio.skill.search import editable_text
-from studio.skill.settings import Settings, update_settings
+from studio.skill.search import LARGEST_EDITED_FILE, editable_text
+from studio.skill.settings import Settings
 from studio.skill.workspace import Workspace
 from studio.targets import Target, load_target
 from studio.ui.state.places import Place
+from studio.ui.tasks import Worker
+
+
+def hold_files(skill: Skill, paths: Iterable[str]) -> None:
+    """For a worker to call: brings files into memory, so that the UI thread can use them without waiting."""
+    for file in filter(None, map(skill.files_by_path.get, paths)):
+        with suppress(StudioError):  # Whatever needs the file says why it cannot be read.
+            file.hold()
+
+
+def hold_shown_files(skill: Skill, open_path: str = SKILL_FILE) -> Skill:
+    """Holds what pages and dialogs read: the open file, the tests and the skill's own records. Returns `skill`."""
+    shown = (f for f in skill.files if f.path == open_path or (f.suffix == "json" and not is_content(f.path)))
+    hold_files(skill, [file.path for file in shown if file.size <= LARGEST_EDITED_FILE])
+    return skill
+
+
+def hold_for_undo(before: Skill, after: Skill) -> Skill:
+    """Holds the files that an edit replaces or removes, which its undo step keeps. Returns `after`."""
+    hold_files(before, changed_files(before, after))
+    return after
 
 
 class Session(QObject):
@@ -43,6 +65,7 @@ class Session(QObject):
         self.drafts = [Draft(skill) for skill in workspace.skills]
         self.draft = self.drafts[0] if self.drafts else None
         self.path = SKILL_FILE
+        self.loader = Worker(self)
         self._packages: dict[Draft, Package] = {}
         self._decoded: tuple[SkillFile | None, str | None] = (None, None)
 
@@ -52,7 +75,7 @@ class Session(QObject):
 
     @property
     def workspace(self) -> Workspace:
-        """With unsaved edits."""
+        """The workspace as it is in the window, unsaved edits included."""
         return Workspace(self.root, self.settings, tuple(draft.skill for draft in self.drafts))
 
     @property
@@ -67,12 +90,15 @@ class Session(QObject):
 
     @property
     def text(self) -> str | None:
-        """Of the file that is open. None if it is not one that can be edited."""
+        """The text of the open file, or None if it is not one that can be edited."""
         if not self.draft or self.skill.unreadable:
             return None
         if self.path == SKILL_FILE:
             return self.skill.text
-        if (file := self.skill.files_by_path.get(self.path)) != self._decoded[0]:
+        file = self.skill.files_by_path.get(self.path)
+        if file and not file.in_memory:  # Rare: it was opened while a save was under way.
+            hold_shown_files(self.skill, self.path)
+        if file != self._decoded[0]:
             try:
                 self._decoded = (file, editable_text(self.skill, self.path))
             except StudioError:
@@ -89,7 +115,7 @@ class Session(QObject):
         return self.skill.body if self.markdown_path == SKILL_FILE else self.text or ""
 
     def package_of(self, draft: Draft) -> Package:
-        """The same object until the skill or the target changes, since a package remembers its sizes."""
+        """The draft's package: the same object until the skill or the target changes, since it remembers its sizes."""
         package = self._packages.get(draft)
         if not package or package.skill is not draft.skill or package.target is not self.target:
             package = self._packages[draft] = Package(draft.skill, self.target)
@@ -101,16 +127,32 @@ class Session(QObject):
     def draft_in(self, folder: Path) -> Draft | None:
         return next((draft for draft in self.drafts if folder in (draft.saved.folder, draft.skill.folder)), None)
 
-    def open(self, draft: Draft | None, path: str = SKILL_FILE) -> None:
-        if (draft, path) != (self.draft, self.path):
-            self.finishing_input.emit()
-            self.draft, self.path = draft, path
-            self.opened.emit()
+    def open(self, draft: Draft | None, path: str = SKILL_FILE, then: Callable[[], object] = lambda: None) -> None:
+        """Opens a skill at one of its files: at once if that is in memory, and otherwise when it has been read."""
 
-    def reveal(self, place: Place, draft: Draft | None = None) -> None:
+        def show(_: object = None) -> None:
+            if draft and draft not in self.drafts:
+                return
+            if (draft, path) != (self.draft, self.path):
+                self.finishing_input.emit()
+                self.draft, self.path = draft, path if draft and path in draft.skill.files_by_path else SKILL_FILE
+                self.opened.emit()
+            then()
+
+        self.loader.cancel()
+        file = draft.skill.files_by_path.get(path) if draft else None
+        if file and not file.in_memory and file.size <= LARGEST_EDITED_FILE:
+            self.loader.run(lambda _: file.hold(), show, show)
+        else:
+            show()
+
+    def reveal(self, place: Place, draft: Draft | None = None, then: Callable[[], object] = lambda: None) -> None:
+        def go_there() -> None:
+            self.revealed.emit(place)
+            then()
+
         draft = draft or self.current
-        self.open(draft, place.path if place.path in draft.skill.files_by_path else SKILL_FILE)
-        self.revealed.emit(place)
+        self.open(draft, place.path if place.path in draft.skill.files_by_path else SKILL_FILE, go_there)
 
     def edit(self, edited: Skill, typing_in: str = "", draft: Draft | None = None) -> None:
         draft = draft or self.current
@@ -126,7 +168,7 @@ class Session(QObject):
         self.edit(rebased(after, before, draft.skill), draft=draft)
 
     def edit_text(self, text: str, typing: bool = False) -> None:
-        """Of the file that is open."""
+        """Replaces the text of the open file."""
         edited = self.skill.with_text_of(self.path, text)
         if self.path != SKILL_FILE:
             self._decoded = (edited.files_by_path[self.path], text)
@@ -160,7 +202,7 @@ class Session(QObject):
             self.open(self.current, SKILL_FILE if change.text else rewritten[0])
 
     def add(self, skills: list[Skill], select: bool = True) -> None:
-        """Skills that are on disk already."""
+        """Lists skills that are on disk already."""
         added = [Draft(skill) for skill in skills if not self.draft_in(skill.folder)]
         if added:
             self.drafts = sorted([*self.drafts, *added], key=lambda draft: draft.skill.folder.name.lower())
@@ -176,9 +218,6 @@ class Session(QObject):
             self.open(self.drafts[min(position, len(self.drafts) - 1)] if self.drafts else None)
         self.listed.emit()
 
-    def update_settings(self, change: Callable[[Settings], Settings]) -> None:
-        self.adopt_settings(update_settings(self.settings.folder, change))
-
     def adopt_settings(self, settings: Settings) -> None:
         load_target(settings.target)
         before, self.settings = self.settings, settings
@@ -186,7 +225,7 @@ class Session(QObject):
             self.settings_changed.emit()
 
     def follow_move(self, old: Path, new: Path) -> None:
-        """A skill that was opened by itself is its own workspace."""
+        """Moves the root with a renamed skill that was opened by itself, and so is its own workspace."""
         if old == self.root != new:
             self.root = new
             self.settings = replace(self.settings, folder=new) if self.settings.folder == old else self.settings
