@@ -24,7 +24,7 @@ class _LazyModule:
 
 
 HANDLER_MODULES: list[str] = []
-"""For loading once the window is idle."""
+"""The modules behind the actions, which the app loads once the window is idle."""
 
 
 def _lazy(package: str, names: str) -> list[_LazyModule]:

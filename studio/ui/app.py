@@ -87,7 +87,7 @@ def open_window(path: Path | None) -> int:
 
 
 def load_the_rest(window: MainWindow, path: Path | None) -> None:
-    """Only now, so that the window is seen at once; and in short steps, so that it answers meanwhile."""
+    """Loads what the first window did without, in short steps so that the window answers meanwhile."""
 
     def load_core(_: object) -> None:
         from studio import targets
@@ -136,7 +136,7 @@ def survive(window: MainWindow, error: BaseException, trace: TracebackType | Non
 
 
 def _log(error: BaseException) -> str:
-    """Returns a sentence that says where, if it could be written."""
+    """Logs an error, and returns a sentence that says where if the log could be written."""
     from logging.handlers import RotatingFileHandler
 
     path = data_folder() / "errors.log"

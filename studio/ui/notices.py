@@ -35,7 +35,7 @@ class Notices(QFrame):
         self._look_for_unsaved()
 
     def post(self, topic: str, message: str = "", choices: Choices | None = None) -> None:
-        """Something less urgent than saving. No message takes it down."""
+        """Posts a notice less urgent than saving, or with no message takes down the one on that topic."""
         self._others.pop(topic, None)
         self._others |= {topic: (message, choices or {})} if message else {}
         self._show()

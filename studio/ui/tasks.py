@@ -25,7 +25,7 @@ Failed = Callable[[StudioError], object]
 
 
 def ignore(_: object) -> None:
-    """For a result or an error that nobody needs."""
+    """Takes a result or an error that nobody needs."""
 
 
 class Task:
@@ -120,12 +120,12 @@ class Worker(QObject):
         return task
 
     def run_latest(self, work: Work[T], done: Callable[[T], object] = ignore, failed: Failed | None = None) -> Task:
-        """For work of which only the latest counts: cancels the earlier tasks first."""
+        """Cancels the earlier tasks and runs this one, for work of which only the latest counts."""
         self.cancel()
         return self.run(work, done, failed)
 
     def cancel(self) -> None:
-        for task, _ in self._queue:
+        for task, _ in reversed(self._queue):  # Or the next would start as soon as the running one stopped.
             task.cancel()
 
     def wait(self) -> None:
@@ -152,7 +152,7 @@ class Worker(QObject):
 
 
 def _shut_down(thread: ThreadPoolExecutor, queue: deque[tuple[Task, Future[Any]]], *_: object) -> None:
-    for task, _outcome in queue:
+    for task, _outcome in reversed(queue):
         task.cancel()
     thread.shutdown(wait=False)
 

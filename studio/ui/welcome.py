@@ -72,7 +72,7 @@ class Welcome(QFrame):
 
 
 class Opening(QStackedWidget):
-    """Spares a flash of the welcome page on the way to a workspace, which replaces this long before the time is up."""
+    """Says that a path is opening, in place of the welcome page, which it becomes if no workspace comes."""
 
     def __init__(self, name: str, welcome: Callable[[], QWidget]) -> None:
         super().__init__()

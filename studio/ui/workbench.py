@@ -17,8 +17,7 @@ from studio.ui.notices import Notices
 from studio.ui.preview.page import Preview
 from studio.ui.sidebar.panel import Sidebar
 from studio.ui.state.checker import Checker
-from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.current_model import CurrentModel
+from studio.ui.state.context import CurrentModel, WorkspaceContext
 from studio.ui.state.mcp_share import McpShare
 from studio.ui.state.places import Place
 from studio.ui.state.saver import Saver

@@ -118,7 +118,9 @@ def in_the_window(window, folder, first, server):
     run("show-tests")()
     tests, server.replies[:] = workbench.tests.content(), [load(first.name)] * 1000
     yield from timed(
-        "run the tests", partial(tests.runner.run, Tested.TRIGGERS, [session.draft]), lambda: not tests.runner.busy
+        "run the tests",
+        partial(tests.runner.run, Tested.TRIGGERS, [session.draft]),
+        lambda: not (workbench.context.saver.disk.busy or tests.runner.busy),
     )
     run("show-write")()
     sound = session.skill

@@ -45,7 +45,7 @@ def test_f2_and_delete_act_on_the_file_or_the_cell_that_has_the_focus(app):
 def test_the_skill_that_was_open_is_open_next_time(launch, example):
     app = launch(example)
     app.open("parental-leave")
-    app.choose("close")
+    app.window.close()
     assert launch(example).session.skill.name == "parental-leave"
 
 

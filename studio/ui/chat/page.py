@@ -25,34 +25,6 @@ from studio.ui.widgets.properties import literal
 from studio.wording import counted
 
 
-def options_button(conversation: Conversation) -> QPushButton:
-    options, folders = button("Options", role="quiet"), conversation.more_folders
-    options.setMenu(menu := QMenu(options))
-
-    def save(path: Path) -> None:
-        run_with_progress(options, "Saving", lambda _: conversation.trace.save(path), writes=True)
-
-    def erase() -> None:
-        work = partial(run_with_progress, options, "Erasing", lambda _: conversation.trace.clear(), writes=True)
-        ask(options, "Erase the record of this workspace’s chats?", {"Erase": work})
-
-    def fill() -> None:
-        menu.clear()
-        switch = menu.addAction("Ask me before loading and reading too")
-        switch.setCheckable(True)
-        switch.setChecked(conversation.ask_for_all)
-        switch.toggled.connect(partial(setattr, conversation, "ask_for_all"))
-        menu.addAction("Add a folder of other skills…", lambda: pick_folder(options, "Other skills", folders.append))
-        for folder in folders:
-            menu.addAction(literal(f"Stop using {folder.name}"), partial(folders.remove, folder))
-        menu.addSeparator()
-        menu.addAction("Save the record of these chats…", lambda: pick_new_file(options, "Save", "chats.jsonl", save))
-        menu.addAction("Clear the record…", erase)
-
-    menu.aboutToShow.connect(fill)
-    return options
-
-
 class ChatPage(QFrame):
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
@@ -106,7 +78,7 @@ class ChatPage(QFrame):
             self.conversation.warm(model, self._show_trouble)
 
     def _follow_the_end(self, _: int, end: int) -> None:
-        """Unless the author has scrolled up to read."""
+        """Scrolls to the newest words, unless the author has scrolled up to read."""
         bar = self._area.verticalScrollBar()
         if bar.value() >= self._end - 20:
             bar.setValue(end)
@@ -181,7 +153,7 @@ class ChatPage(QFrame):
             self._messages.addItem(item)
 
     def _fail(self, error: StudioError, model: Model | None = None) -> None:
-        """The message goes back into the box, so that it need not be typed again."""
+        """Shows the error, and puts the message back into the box so that it need not be typed again."""
         if not self._waiting:
             return
         (question, answer), self._waiting = self._waiting, None
@@ -193,3 +165,31 @@ class ChatPage(QFrame):
         self._show_state()
         if isinstance(error, HeldBackError) and model:
             ask_before_sending(self, self._context, model, error, partial(self._ask, question))
+
+
+def options_button(conversation: Conversation) -> QPushButton:
+    options, folders = button("Options", role="quiet"), conversation.more_folders
+    options.setMenu(menu := QMenu(options))
+
+    def save(path: Path) -> None:
+        run_with_progress(options, "Saving", lambda _: conversation.trace.save(path), writes=True)
+
+    def erase() -> None:
+        work = partial(run_with_progress, options, "Erasing", lambda _: conversation.trace.clear(), writes=True)
+        ask(options, "Erase the record of this workspace’s chats?", {"Erase": work})
+
+    def fill() -> None:
+        menu.clear()
+        switch = menu.addAction("Ask me before loading and reading too")
+        switch.setCheckable(True)
+        switch.setChecked(conversation.ask_for_all)
+        switch.toggled.connect(partial(setattr, conversation, "ask_for_all"))
+        menu.addAction("Add a folder of other skills…", lambda: pick_folder(options, "Other skills", folders.append))
+        for folder in folders:
+            menu.addAction(literal(f"Stop using {folder.name}"), partial(folders.remove, folder))
+        menu.addSeparator()
+        menu.addAction("Save the record of these chats…", lambda: pick_new_file(options, "Save", "chats.jsonl", save))
+        menu.addAction("Clear the record…", erase)
+
+    menu.aboutToShow.connect(fill)
+    return options

@@ -3,18 +3,15 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QLayout,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
 
 from studio.errors import StudioError
 from studio.ui.widgets.controls import button, label, line_edit
 from studio.ui.widgets.keyboard import tab_as_it_reads
 from studio.ui.widgets.layouts import STRETCH, Item, column, row
 from studio.ui.widgets.messages import ask
+
+_SCREEN_MARGIN = QSize(40, 60)
 
 
 class Dialog(QDialog):
@@ -46,7 +43,7 @@ class Dialog(QDialog):
     def add_button(
         self, text: str, act: Callable[[], object], primary: bool = True, closes: bool = True
     ) -> QPushButton:
-        """If `act` cannot be done, the dialog stays open and says why."""
+        """Adds a button that calls `act`. If that cannot be done, the dialog stays open and says why."""
 
         def run() -> None:
             self.show_problem("")
@@ -78,11 +75,8 @@ def ask_for_text(
     dialog.open()
 
 
-_SCREEN_MARGIN = QSize(40, 60)
-
-
 class LargeDialog(Dialog):
-    """As large as asked, within the screen. Once it is `touched`, Escape asks before it throws the work away."""
+    """A dialog as large as the screen allows. Once it is `touched`, Escape asks before it throws work away."""
 
     def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
         size = QSize(width, height).boundedTo(parent.screen().availableSize() - _SCREEN_MARGIN)

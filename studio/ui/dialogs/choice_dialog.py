@@ -20,7 +20,7 @@ class Option(NamedTuple):
 
 
 def choose_option(parent: QWidget, question: str, options: Sequence[Option]) -> None:
-    """One click answers it."""
+    """Asks a question with a tile for each option, so that one click answers it."""
     owner, dialog = parent.window(), Dialog(parent, question, 560)
 
     def choose(option: Option) -> None:

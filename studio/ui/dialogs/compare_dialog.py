@@ -20,7 +20,7 @@ def compare(
     choices: Mapping[str, Callable[[], object]],
     dismiss: str = "Cancel",
 ) -> None:
-    """The last of `choices` is the main one."""
+    """Shows differences, with a button for each of `choices`. The last is the main one."""
     dialog, view = Dialog(parent, title, 760, 520, dismiss), with_role(RichText(theme, "Differences"), "box")
     view.show_html(html)
     dialog.fill(label(hint, "muted", wrap=True), view, grow=view)

@@ -3,15 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import (
-    Qt,
-    QUrl,
-)
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import (
-    QFileDialog,
-    QWidget,
-)
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from studio.store.folders import documents_folder
 from studio.ui.dialogs.progress import run_with_progress
@@ -57,7 +51,7 @@ def pick_new_file(parent: QWidget, title: str, name: str, act: Callable[[Path], 
 
 
 def show_folder(parent: QWidget, folder: Path) -> None:
-    """A folder with a dot in its name can be a program on a Mac, so its parent is shown instead."""
+    """Shows a folder in the file manager, or its parent if its name has a dot: on a Mac it could be a program."""
 
     def nearest(_: object) -> Path:
         return next(path for path in (folder, *folder.parents) if not path.suffix and path.is_dir())

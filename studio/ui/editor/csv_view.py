@@ -2,11 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
 from studio.documents.csv.table import CsvTable
@@ -99,7 +95,7 @@ class CsvView(QTableView):
             self._store(self.csv_model.sheet.text_with_row_above(row))
 
     def _finish_cell(self) -> None:
-        """Left to Qt, it would be stored on losing the focus, when another file may be the open one."""
+        """Stores the cell being edited. Qt would do so on losing the focus, when another file may be open."""
         if self.state() is QTableView.State.EditingState:
             self.commitData(editor := self.indexWidget(self.currentIndex()))
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)

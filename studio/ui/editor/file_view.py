@@ -1,9 +1,6 @@
 """A file that is not edited here: a picture, or a document that belongs to another program."""
 
-from PySide6.QtCore import (
-    Qt,
-    QUrl,
-)
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QPixmap
 from PySide6.QtWidgets import QFrame
 

@@ -48,7 +48,7 @@ class TextEditor(QPlainTextEdit):
         self._settle(text)
 
     def set_text(self, text: str) -> None:
-        """Keeps the cursor and the scroll position."""
+        """Replaces the text, and keeps the cursor and the scroll position."""
         if splice := Splice.between(self.text, text):
             self._showing = True
             self._cursor_over(splice.start, splice.old_end).insertText(_shown(splice.new))
@@ -99,7 +99,7 @@ class TextEditor(QPlainTextEdit):
         self.setExtraSelections([selection for marked in self._marks.values() for selection in marked])
 
     def _wide_characters(self) -> list[int]:
-        """The offsets of those, such as emoji, that Qt counts as two."""
+        """The offsets of the characters, such as emoji, that Qt counts as two."""
         if self._wide[0] is not self._raw:
             plain = len(self._raw) == self.document().characterCount() - 1
             self._wide = (self._raw, [] if plain else [found.start() for found in _WIDE.finditer(self._raw)])
@@ -132,7 +132,7 @@ class TextEditor(QPlainTextEdit):
             self._align(self.text[blocks[0][1] : blocks[-1][2]][:2000])
 
     def _align(self, on_screen: str) -> None:
-        """Each line runs in its own direction, but Qt's plain editor has one alignment for all of them."""
+        """Aligns the text to suit most of what is on screen: Qt's plain editor has one alignment for all lines."""
         right_to_left = len(_RIGHT_TO_LEFT.findall(on_screen))
         mostly = right_to_left > 0 and 2 * right_to_left > sum(map(str.isalpha, on_screen))
         option = self.document().defaultTextOption()
@@ -166,12 +166,12 @@ class TextEditor(QPlainTextEdit):
 
 
 def _shown(text: str) -> str:
-    """One character for one, or the offsets would drift: Qt makes a single line break of CR LF."""
+    """The text with a sign for each CR. Qt would make one line break of CR LF, and offsets would drift."""
     return text.replace("\r", "\u240d")
 
 
 def _moved(wide: list[int], splice: Splice) -> list[int]:
-    """Spares searching a long text again after each key."""
+    """The offsets of wide characters after a splice, found without searching a long text again."""
     typed = [splice.start + found.start() for found in _WIDE.finditer(splice.new)]
     later = [offset + len(splice.new) - len(splice.old) for offset in wide[bisect_left(wide, splice.old_end) :]]
     return wide[: bisect_left(wide, splice.start)] + typed + later

@@ -72,12 +72,12 @@ class TextPane(QStackedWidget):
         self.refresh()
 
     def show_as_text(self) -> None:
-        """For what cannot be done in a table."""
+        """Shows an open table as text, for what cannot be done in its cells."""
         if self.currentWidget() is self._sheet:
             self.show_source(True, for_now=True)
 
     def show_source(self, source: bool, for_now: bool = False) -> None:
-        """`for_now` lasts until another file is opened, since the author did not ask for it."""
+        """Shows or hides the file's source. `for_now` lasts until another file opens: the author did not ask."""
         cursor = self.start + self.editor.selection()[0]
         self._session.finishing_input.emit()
         self.source, self._source_for_now = source, for_now
@@ -121,7 +121,7 @@ class TextPane(QStackedWidget):
         return known if known and known.text == text else read_csv_table(text)
 
     def _show_page(self, page: QWidget) -> bool:
-        """Whether that is a change."""
+        """Puts a view in front, and returns whether that changed what is shown."""
         showing = (self._session.draft, self._session.path, self.source, page)
         if showing == self._shown:
             return False

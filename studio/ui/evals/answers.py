@@ -23,7 +23,7 @@ _MOST_ROWS_SHOWN = 4
 
 class AnswersView(QFrame):
     overruled = Signal(object)
-    """With a function from the run to the run with the author's verdict."""
+    """The author overruled the judge. It carries a function from the run to the run with that verdict."""
 
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
@@ -124,7 +124,7 @@ class AnswersView(QFrame):
 
 
 def _wrapped(text: str, role: str = "") -> QLabel:
-    """A long word must not widen its column."""
+    """A wrapping label that a long word cannot widen."""
     shown = label(shortened(text, 1000), role, wrap=True)
     policy = shown.sizePolicy()
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)

@@ -51,7 +51,7 @@ class _ExpectationRow(QFrame):
 
     @property
     def expectation(self) -> Expectation | None:
-        """The one that it started with, unless that was changed, so that what other tools put in it stays."""
+        """The row's expectation: the original unless that was changed, so that what other tools put in it stays."""
         kind = self._kind
         text = self.text.text() if kind.about_the_answer else self.choice.currentText()
         if self.isHidden() or not text.strip():
@@ -121,11 +121,11 @@ class CaseDialog(LargeDialog):
         return added
 
     def _attach(self, paths: list[Path]) -> None:
-        def take(attachments: list[Attachment]) -> None:
+        def add(attachments: list[Attachment]) -> None:
             self._files += attachments
             self._show_files()
 
-        run_with_progress(self, "Reading", lambda progress: list(map(read_attachment, paths)), take)
+        run_with_progress(self, "Reading", lambda progress: list(map(read_attachment, paths)), add)
 
     def _detach(self, file: str | Attachment) -> None:
         self._files.remove(file)

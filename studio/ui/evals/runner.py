@@ -53,7 +53,7 @@ class Runner(QObject):
         work: Callable[[Subjects, Progress], Coroutine[Any, Any, T]],
         done: Callable[[T], object],
     ) -> None:
-        """`work` runs on another thread, with the skills as they are now."""
+        """Runs `work` on another thread, with the skills as they are now."""
         context = self._context
 
         def begin(model: Model) -> None:
@@ -115,7 +115,7 @@ class Runner(QObject):
 
 
 class _Keeper(RunStore):
-    """While a run goes on, its skill may be renamed, or a file that it has read erased."""
+    """Stores a run under its skill's present folder, and not at all if a file that it read has been erased."""
 
     def __init__(self, draft: Draft, announce: Callable[[], object]) -> None:
         super().__init__()

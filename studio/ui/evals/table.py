@@ -27,7 +27,7 @@ LOOKS = {
     Outcome.UNSURE: ("unsure", "warning"),
     Outcome.NOT_MEASURED: ("waiting", "muted"),
 }
-"""An icon and a colour."""
+"""The icon and the colour of each outcome."""
 _BAR_WIDTH, _BAR_HEIGHT, _PADDING = 56, 6, 6
 
 
@@ -44,7 +44,7 @@ class Cell:
 
 
 class ResultsTable(QTableWidget):
-    """As tall as its rows, until there is no more room. The first column takes the spare width."""
+    """A table as tall as its rows, until there is no more room. The first column takes the spare width."""
 
     edited = Signal(int, str)
     removing = Signal()
@@ -70,7 +70,7 @@ class ResultsTable(QTableWidget):
         self._restyle()
 
     def show_cells(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-        """Only cells that differ are touched, so the selection and any typing carry on."""
+        """Shows the rows, touching only cells that differ so that the selection and any typing carry on."""
         before = self.cells if len(headings) == self.columnCount() else []
         self.cells = list(rows)
         header = self.horizontalHeader()
@@ -140,7 +140,7 @@ class ResultsTable(QTableWidget):
             self._fill(number)
 
     def _follow_edit(self, item: QTableWidgetItem) -> None:
-        """The cell goes back to what it was until the edit comes round as new cells."""
+        """Passes an edit on, and puts the cell back as it was until the edit comes round as new cells."""
         shown = self.cells[item.row()][item.column()].text
         if (typed := item.text()) != shown:
             item.setText(shown)

@@ -42,66 +42,6 @@ from studio.wording import counted, file_size
 
 _MOST_OPEN_AT_FIRST = 4
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-class ContentsTree(QTreeWidget):
-    def __init__(self, theme: Theme, skills: Sequence[Contents], reports: Sequence[SkillReport]) -> None:
-        super().__init__(columnCount=2)
-        self._theme = theme
-        with_role(named(self, "What ships", headerHidden=True, indentation=16, uniformRowHeights=True), "box")
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        for contents, report in zip(skills, reports, strict=True):
-            self._add_skill(contents, report, opened=len(skills) <= _MOST_OPEN_AT_FIRST)
-
-    def _add_skill(self, contents: Contents, report: SkillReport, opened: bool) -> None:
-        left_out = [item for item in contents.left_out if not is_own_record(item.path)]
-        totals = f"{counted(len(contents.files), 'file')}, {file_size(contents.size)}"
-        totals += "" if report.package.target.layout is Layout.FOLDERS else " zipped"
-        totals += f", {len(left_out):,} left out" if left_out else ""
-        top = QTreeWidgetItem(self, [contents.name, totals])
-        top.setTextAlignment(1, _RIGHT)
-        held = {finding.file: finding.severity for finding in reversed(report.findings) if blocks(finding)}
-        for file in contents.files:
-            note = (f"Labelled {file.label} · " if file.label else "") + file_size(file.size)
-            self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
-        for item in left_out:
-            self._add_file(top, item.path, f"Left out: {item.reason}", "close", "muted")
-        top.setExpanded(opened or bool(left_out))
-
-    def _add_file(self, skill: QTreeWidgetItem, path: str, note: str, icon: str, colour: str) -> None:
-        item = QTreeWidgetItem(skill, [path, note])
-        item.setIcon(0, self._theme.icon(icon, colour))
-        item.setToolTip(0, tip(path))
-        item.setForeground(1, self._theme.colour("muted"))
-        item.setTextAlignment(1, _RIGHT)
-
-
-class UploadSteps(Dialog):
-    def __init__(self, parent: QWidget, export: Export, plan: ExportPlan) -> None:
-        super().__init__(parent, "Exported, and read back to be sure", 660, 520, dismiss="Close")
-        target = export.target
-        where = label(f"{counted(len(export.packages), 'skill')} saved in {plan.destination}", "muted", wrap=True)
-
-        def listed(marker: str, text: str) -> QWidget:
-            words = label(text, wrap=True)
-            words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            return frame(row(column(label(marker, "muted"), STRETCH), words, grow=words))
-
-        steps = [listed(f"{number}.", step) for number, step in enumerate(target.upload_steps, 1)]
-        needs = (
-            [label("Good to know", "strong"), *(listed("•", need) for need in target.before_upload)]
-            if target.before_upload
-            else []
-        )
-        source = label(f"Limits as of {target.checked}. For the latest, see {target.source}", "hint", wrap=True)
-        notes = [label(note, wrap=True) for note in plan.notes]
-        body = scrolling(column(*notes, label("What to do next", "strong"), *steps, 6, *needs, 6, source, STRETCH))
-        self.fill(where, body, grow=body)
-        self.add_button("Show the folder", lambda: show_folder(self, plan.destination), closes=False)
-
-
 _MOST_LISTED_FINDINGS, _MOST_LISTED_SOURCES = 100, 3
 
 
@@ -257,3 +197,61 @@ class ExportDialog(Dialog):
             self._context.saver.saved.emit(draft)  # Its history has a new version.
         self.accept()
         UploadSteps(self._owner, self._export, plan).open()
+
+
+class ContentsTree(QTreeWidget):
+    def __init__(self, theme: Theme, skills: Sequence[Contents], reports: Sequence[SkillReport]) -> None:
+        super().__init__(columnCount=2)
+        self._theme = theme
+        with_role(named(self, "What ships", headerHidden=True, indentation=16, uniformRowHeights=True), "box")
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        for contents, report in zip(skills, reports, strict=True):
+            self._add_skill(contents, report, opened=len(skills) <= _MOST_OPEN_AT_FIRST)
+
+    def _add_skill(self, contents: Contents, report: SkillReport, opened: bool) -> None:
+        left_out = [item for item in contents.left_out if not is_own_record(item.path)]
+        totals = f"{counted(len(contents.files), 'file')}, {file_size(contents.size)}"
+        totals += "" if report.package.target.layout is Layout.FOLDERS else " zipped"
+        totals += f", {len(left_out):,} left out" if left_out else ""
+        top = QTreeWidgetItem(self, [contents.name, totals])
+        top.setTextAlignment(1, _RIGHT)
+        held = {finding.file: finding.severity for finding in reversed(report.findings) if blocks(finding)}
+        for file in contents.files:
+            note = (f"Labelled {file.label} · " if file.label else "") + file_size(file.size)
+            self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
+        for item in left_out:
+            self._add_file(top, item.path, f"Left out: {item.reason}", "close", "muted")
+        top.setExpanded(opened or bool(left_out))
+
+    def _add_file(self, skill: QTreeWidgetItem, path: str, note: str, icon: str, colour: str) -> None:
+        item = QTreeWidgetItem(skill, [path, note])
+        item.setIcon(0, self._theme.icon(icon, colour))
+        item.setToolTip(0, tip(path))
+        item.setForeground(1, self._theme.colour("muted"))
+        item.setTextAlignment(1, _RIGHT)
+
+
+class UploadSteps(Dialog):
+    def __init__(self, parent: QWidget, export: Export, plan: ExportPlan) -> None:
+        super().__init__(parent, "Exported, and read back to be sure", 660, 520, dismiss="Close")
+        target = export.target
+        where = label(f"{counted(len(export.packages), 'skill')} saved in {plan.destination}", "muted", wrap=True)
+
+        def listed(marker: str, text: str) -> QWidget:
+            words = label(text, wrap=True)
+            words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            return frame(row(column(label(marker, "muted"), STRETCH), words, grow=words))
+
+        steps = [listed(f"{number}.", step) for number, step in enumerate(target.upload_steps, 1)]
+        needs = (
+            [label("Good to know", "strong"), *(listed("•", need) for need in target.before_upload)]
+            if target.before_upload
+            else []
+        )
+        source = label(f"Limits as of {target.checked}. For the latest, see {target.source}", "hint", wrap=True)
+        notes = [label(note, wrap=True) for note in plan.notes]
+        body = scrolling(column(*notes, label("What to do next", "strong"), *steps, 6, *needs, 6, source, STRETCH))
+        self.fill(where, body, grow=body)
+        self.add_button("Show the folder", lambda: show_folder(self, plan.destination), closes=False)

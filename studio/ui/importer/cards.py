@@ -10,6 +10,7 @@ from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scroll
 from studio.ui.widgets.properties import literal
 
 _ON_A_PAGE = 10
+_EASY_TO_HIT = 24
 
 
 class CardPager(QFrame):
@@ -45,9 +46,6 @@ class CardPager(QFrame):
         self._first += step
         self._rebuild()
         self._area.verticalScrollBar().setValue(0)
-
-
-_EASY_TO_HIT = 24
 
 
 def option_pair(

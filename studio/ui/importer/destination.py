@@ -35,7 +35,7 @@ def skills_in(window: MainWindow) -> tuple[Skill, ...]:
 
 
 class Destination(QFrame):
-    """Sits at the left of a dialog's buttons."""
+    """Says where new skills will go, at the left of a dialog's buttons, and writes them there."""
 
     def __init__(self, window: MainWindow, dialog: Dialog, title: str) -> None:
         """`title` names the new folder, if one is needed."""
@@ -44,7 +44,7 @@ class Destination(QFrame):
         workspace = window.context.session.workspace if window.open_workbench else None
         self._home = cache(lambda: workspace.home_for_new_skills if workspace else None)
         self.find_folder: Callable[[], Path] = cache(lambda: self._home() or new_workspace_folder(title))
-        """It looks at the disk, so it is for a worker to call."""
+        """Gives the folder to write to. It looks at the disk, so it is for a worker to call."""
         self._worker, self._writing = Worker(self), False
         self._words = label(role="muted")
         change = button("Change…", lambda: pick_folder(self, "Save the skills in", self._choose), "link")

@@ -42,7 +42,7 @@ _MOST_PROBLEMS = 10
 
 
 def _read(paths: Sequence[Path], progress: Progress) -> tuple[list[Source], str]:
-    """Those that can be read, and why the rest cannot."""
+    """The sources that can be read, and why the rest cannot."""
     sources, problems = {}, []
     for path in paths:
         try:
@@ -78,7 +78,7 @@ def make_skills(window: MainWindow, paths: Sequence[Path]) -> None:
 
 
 def add_as_text(parent: QWidget, context: WorkspaceContext, paths: Sequence[Path]) -> None:
-    """One undo step. The review is skipped where there is nothing in it."""
+    """Adds documents to the open skill as text, in one undo step, after a review if there is anything to decide."""
 
     def show(sources: list[Source], problems: str) -> None:
         if problems or any(source.questions for source in sources):

@@ -30,7 +30,7 @@ class DraftPreview(QFrame):
         with_role(self, "card").setLayout(column(bar, self.page, margins=(1, 1, 1, 6), spacing=0, grow=self.page))
 
     def show_pages(self, pages: Pages, afresh: bool = False) -> None:
-        """Unless `afresh`, the same place stays in view."""
+        """Shows a draft's pages. Unless `afresh`, the same place stays in view."""
         path = self.files.currentData()
         if list(pages) != list(self._pages):
             self.files.clear()

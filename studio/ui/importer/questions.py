@@ -23,7 +23,7 @@ _LONGEST_MARKED = 200
 
 class QuestionList(QFrame):
     decided = Signal(object)
-    """With the question, or None where several were decided at once."""
+    """A reading was chosen. It carries the question, or None where several were decided at once."""
     sought = Signal(object)
 
     def __init__(
@@ -39,7 +39,7 @@ class QuestionList(QFrame):
         self.other, self._finds, self._new = other, finds, new
         self.asked = [(source, question) for source in sources for question in source.questions]
         self._options: dict[str, list[QRadioButton]] = {}
-        """Of the questions on the page that is showing."""
+        """The radio buttons of each question on the page that is showing."""
         self.asked.sort(key=lambda entry: entry[1].id not in new)
         nothing = [] if self.asked else [label("Nothing was left out, or can be read two ways.", "muted", wrap=True)]
         pages = CardPager(len(self.asked), self._card, [*top, *nothing, *self._together()])

@@ -20,7 +20,7 @@ _TOPIC = "source"
 
 
 class SourceWatcher(QObject):
-    """Looks when a skill is opened, and when the author comes back from another program, such as Word."""
+    """Looks at sources when a skill is opened, and when the author comes back from another program."""
 
     def __init__(self, context: WorkspaceContext, notices: Notices) -> None:
         super().__init__(notices)

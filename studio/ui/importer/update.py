@@ -79,7 +79,7 @@ def pick_edition(parent: QWidget, context: WorkspaceContext, origin: Origin) -> 
 
 
 def review_update(parent: QWidget, context: WorkspaceContext, origin: Origin, path: Path | None = None) -> None:
-    """The open skill first, then each other one that came from the same edition."""
+    """Takes the open skill through its update, and then each other one that came from the same edition."""
     session = context.session
     session.finishing_input.emit()
     drafts = [(draft, draft.skill) for draft in sorted(session.drafts, key=lambda draft: draft is not session.draft)]

@@ -17,7 +17,7 @@ _MOST_LISTED = 6
 
 
 def with_model(parent: QWidget, context: WorkspaceContext, then: Callable[[Model], object]) -> None:
-    """Asks the author to choose one first, if need be."""
+    """Calls `then` with the model in use, asking the author to choose one first if need be."""
     if model := context.model.chosen:
         then(model)
     else:
@@ -25,7 +25,7 @@ def with_model(parent: QWidget, context: WorkspaceContext, then: Callable[[Model
 
 
 def setup_of(context: WorkspaceContext, model: Model | None = None) -> Setup:
-    """The ticked skills as they are now."""
+    """The agent's setup, with the ticked skills as they are now."""
     session, model = context.session, model or context.model.chosen or BUILT_IN
     instructions, may_send = session.settings.agent.instructions, context.model.may_send[model]
     return Setup(session.ticked_packages(), session.target, model, instructions, may_send=may_send)

@@ -3,12 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import (
-    QResizeEvent,
-    QShowEvent,
-    QTextDocument,
-    QWheelEvent,
-)
+from PySide6.QtGui import QResizeEvent, QShowEvent, QTextDocument, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider
 
 from studio.documents.markdown.pieces import Piece, PieceIndex
@@ -91,7 +86,7 @@ class MarkdownScroller(QAbstractScrollArea):
         self._top, self._hidden = (piece.start, max(hidden, 0)) if piece else (0, 0)
 
     def _place_slider(self) -> None:
-        """It counts characters, since the height of what is off screen is not known."""
+        """Places the scroll bar by characters, since the height of what is off screen is not known."""
         bar, shown = self.verticalScrollBar(), list(self.visible())
         if bar.isSliderDown():
             return

@@ -52,7 +52,7 @@ class FileTree(QTreeWidget):
         return self.chosen_path() != SKILL_FILE
 
     def chosen_path(self) -> str:
-        """Of a file or a folder."""
+        """The path of the file or the folder that is chosen."""
         return str(item.data(0, _PATH)) if (item := self.currentItem()) else SKILL_FILE
 
     def _open_item(self, item: QTreeWidgetItem | None) -> None:

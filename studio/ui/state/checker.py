@@ -28,7 +28,7 @@ class CheckResult:
     report: SkillReport
     meters: tuple[Meter, ...]
     outline: Outline
-    """Of the instructions, or of the Markdown file that is open."""
+    """The outline of the instructions, or of the Markdown file that is open."""
     agent_findings: tuple[Finding, ...] | None
 
 
@@ -47,7 +47,7 @@ class Checker(QObject):
         self.agent_findings: tuple[Finding, ...] = ()
         self._agent: AgentPackages | None = None
         self.worker, self.timer = Worker(self), QTimer(self, singleShot=True, interval=_AFTER_A_KEY_MS)
-        """For the open skill, which never waits for the others."""
+        """The worker and the timer for the open skill, which never waits for the others."""
         self._others, self._others_soon = Worker(self), QTimer(self, singleShot=True, interval=_OTHERS_AFTER_A_KEY_MS)
         self._checking: Draft | None = None
         self.timer.timeout.connect(self._check_open_skill)
@@ -67,7 +67,7 @@ class Checker(QObject):
         return (*(self.report.findings if self.report else ()), *self.agent_findings)
 
     def _clear(self) -> None:
-        """Until the first check of a skill is in, what is known of the last one must not pass for its own."""
+        """Forgets the last skill's meters and outline, which must not pass for those of the one just opened."""
         if self._checking is not self._session.draft:
             self.worker.cancel()
         if not self.report:

@@ -18,7 +18,7 @@ _AFTER_TYPING_MS = 500
 
 
 class McpShare(QObject):
-    """Lives as long as the workspace is open, whether or not its dialog is."""
+    """The MCP server's switch. It lives as long as the workspace is open, whether or not its dialog is."""
 
     changed = Signal()
 

@@ -38,7 +38,7 @@ class Saver(QObject):
         super().__init__(session)
         self._session = session
         self.disk = Worker(self)
-        """Whatever else writes to a skill or its history goes through this too, to keep the order."""
+        """The worker for saves, and for whatever else writes to a skill or its history, to keep the order."""
         self._scanner = Worker(self)
         self.problems: dict[Draft, SaveFailure] = {}
         self._waiting: set[Draft] = set()

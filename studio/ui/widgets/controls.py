@@ -4,15 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QLabel,
-    QLineEdit,
-    QPushButton,
-    QSizePolicy,
-    QStyle,
-    QStyleOptionButton,
-    QToolButton,
-)
+from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy, QStyle, QStyleOptionButton, QToolButton
 
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import literal, named, tip, with_role
@@ -22,7 +14,7 @@ _NARROWEST_BUTTON = 56
 
 
 def status_icon(theme: Theme, status: str, meaning: str) -> QLabel:
-    """`status` is both an icon and a colour: good, or a severity."""
+    """An icon for a status, which is good or a severity, with its meaning in words."""
     icon = named(label(), meaning, toolTip=tip(meaning))
     icon.setPixmap(theme.icon(status, status).pixmap(18))
     return icon
@@ -70,14 +62,14 @@ def button(text: str, on_click: Callable[[], object] | None = None, role: str = 
 
 
 def shrinkable(widget: QPushButton) -> QPushButton:
-    """In a narrow window it shortens its words before its neighbours have to."""
+    """Lets a button shorten its words in a narrow window, before its neighbours have to."""
     widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     widget.setMinimumWidth(_NARROWEST_BUTTON)
     return widget
 
 
 def action_button(text: str, action: QAction, role: str = "") -> QPushButton:
-    """Greyed out whenever its menu entry is."""
+    """A button for an action, greyed out whenever its menu entry is."""
     widget = button(text, action.trigger, role)
     widget.setEnabled(action.isEnabled())
     action.enabledChanged.connect(widget.setEnabled)

@@ -32,7 +32,7 @@ _MOST_COMPARED_FILES = 12
 
 
 def skill_differences(before: Skill, after: Skill) -> str:
-    """As HTML. Reads files, so it belongs on a worker."""
+    """How two values of a skill differ, as HTML. It reads files, so it belongs on a worker."""
     parts = []
     if before.folder != after.folder:
         parts.append(f"<p>The folder is renamed to <b>{escape(after.folder.name)}</b>.</p>")

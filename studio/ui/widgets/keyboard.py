@@ -26,7 +26,7 @@ class OwnKeys(QObject):
 
 
 def tab_as_it_reads(window: QWidget, forwards: bool) -> bool:
-    """Whether it moved the focus. Qt goes by age, which puts findings, notices and a chat's questions last."""
+    """Moves the focus in reading order, and returns whether it did. Qt goes by the age of widgets."""
     stops, focused = [stop for stop in _stops(window) if stop.isEnabled()], window.focusWidget()
     if focused not in stops:
         return False
@@ -51,7 +51,7 @@ def _reading_order(one: QWidget, other: QWidget) -> int:
 
 
 def starts_at(panel: QWidget, first: QWidget) -> None:
-    """Where `focus_in` puts the cursor. With a focus proxy, Tab would skip all that comes before it."""
+    """Sets where `focus_in` puts the cursor. With a focus proxy, Tab would skip all that comes before it."""
     panel.setProperty("first", first)
 
 

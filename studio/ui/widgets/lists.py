@@ -4,10 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import (
-    QListWidget,
-    QListWidgetItem,
-)
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from studio.ui.widgets.properties import named, tip, with_role
 
@@ -42,7 +39,7 @@ class TickList(QListWidget):
         self.setCurrentRow(next((row for row, entry in enumerate(self._entries) if entry[0] == wanted), 0))
 
     def show_entries(self, entries: Iterable[tuple[str, str, bool]]) -> None:
-        """Each is an id, a text and whether it is ticked. Only the rows that differ are touched."""
+        """Shows entries, each an id, a text and whether it is ticked. Only the rows that differ are touched."""
         before, self._entries = self._entries, list(entries)
         self.blockSignals(True)
         for row in reversed(range(len(self._entries), len(before))):

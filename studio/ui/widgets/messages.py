@@ -3,10 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QMessageBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from studio.errors import StudioError
 from studio.ui.widgets.properties import literal
@@ -25,7 +22,7 @@ def tell(parent: QWidget, text: str) -> QMessageBox:
 
 
 def ask(parent: QWidget, text: str, choices: dict[str, Callable[[], object]], dismiss: str = "Cancel") -> QMessageBox:
-    """Returns at once. The choice that the author clicks is called later; Enter and Escape choose nothing."""
+    """Asks without waiting. The choice that the author clicks is called later; Enter and Escape choose nothing."""
     owner = parent.window()
     box = QMessageBox(owner)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -1,17 +1,13 @@
 """Pictures from a skill's files."""
 
-from PySide6.QtCore import (
-    QBuffer,
-    QSize,
-    Qt,
-)
+from PySide6.QtCore import QBuffer, QSize, Qt
 from PySide6.QtGui import QImage, QImageReader
 
 from studio.skill.model import SkillFile
 
 
 def read_picture(file: SkillFile, room: QSize) -> QImage:
-    """No larger than `room`. Null if it is not a picture."""
+    """A file as a picture no larger than `room`, or a null one if it is not a picture."""
     data = QBuffer()
     data.setData(file.read())
     reader = QImageReader(data)

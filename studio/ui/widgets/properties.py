@@ -4,15 +4,13 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 W = TypeVar("W", bound=QWidget)
 
 
 def with_role(widget: W, role: str) -> W:
-    """`role` picks a rule in the style sheet."""
+    """Gives a widget the role that picks its rule in the style sheet."""
     if (widget.property("role") or "") != role:
         widget.setProperty("role", role)
         if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
@@ -21,7 +19,7 @@ def with_role(widget: W, role: str) -> W:
 
 
 def named(widget: W, name: str, **properties: object) -> W:
-    """`name` is what a screen reader says. `properties` are Qt's own."""
+    """Gives a widget the name that a screen reader says, and any of Qt's own `properties`."""
     widget.setAccessibleName(name)
     for key, value in properties.items():
         widget.setProperty(key, value)
@@ -29,10 +27,10 @@ def named(widget: W, name: str, **properties: object) -> W:
 
 
 def literal(text: str) -> str:
-    """For buttons, tabs and menus, where `&` would mark a shortcut."""
+    """Text escaped for buttons, tabs and menus, where `&` would mark a shortcut."""
     return text.replace("&", "&&")
 
 
 def tip(text: str) -> str:
-    """For tool tips, which Qt would read as HTML if they looked like it."""
+    """Text escaped for a tool tip, which Qt would read as HTML if it looked like it."""
     return f"<qt>{escape(text).replace(chr(10), '<br>')}</qt>" if text else ""

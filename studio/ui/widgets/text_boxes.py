@@ -11,7 +11,7 @@ _MOST_SHOWN_CHARACTERS = 60_000
 
 
 class GrowingText(QPlainTextEdit):
-    """As tall as its text, within `lines`; with a most of 0 it fills its place.
+    """A text box as tall as its text, within `lines`; with a most of 0 it fills its place.
 
     Tab moves on, and Enter submits unless it is `multiline`.
     """

@@ -58,7 +58,7 @@ class Theme(QObject):
         self._apply()
 
     def zoom(self, steps: int) -> None:
-        """No steps goes back to the normal size."""
+        """Makes text larger or smaller by `steps`, or with 0 its normal size."""
         level = self._preferences.get("zoom", 0) + steps if steps else 0
         self._preferences.set(zoom=max(_SMALLEST_ZOOM, min(level, _LARGEST_ZOOM)))
         self._apply()
@@ -74,7 +74,7 @@ class Theme(QObject):
         return self._icons[key]
 
     def adorn(self, target: QAbstractButton | QAction, name: str, token: str = "muted") -> None:
-        """Give it an icon that follows the theme."""
+        """Gives a button or an action an icon that follows the theme."""
         self._adorned[target] = (name, token)
         target.setIcon(self.icon(name, token))
 

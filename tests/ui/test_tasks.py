@@ -1,0 +1,55 @@
+import asyncio
+from threading import Event
+
+import pytest
+
+from studio.errors import StudioError
+from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.tasks import Worker
+
+
+@pytest.mark.parametrize(("writes", "reported"), [(False, []), (True, [True])])
+def test_after_cancel_only_work_that_has_written_is_reported(app, writes, reported):
+    finish, results = Event(), []
+    run_with_progress(app.window, "Working", lambda progress: finish.wait(20), results.append, writes=writes)
+    app.dialog().reject()
+    finish.set()
+    app.settle()
+    assert results == reported
+
+
+def test_functions_and_coroutines_report_in_the_order_given(app):
+    worker, results = Worker(app.window), []
+
+    async def slow(task):
+        task.post(results.append, "begun")
+        await asyncio.sleep(0.02)
+        return "coroutine"
+
+    def refused(task):
+        raise StudioError("refused")
+
+    worker.run(slow, results.append)
+    worker.run(refused, results.append, lambda error: results.append(str(error)))
+    worker.run(lambda task: "function", results.append)
+    app.wait(lambda: not worker.busy)
+    assert results == ["begun", "coroutine", "refused", "function"]
+
+
+def test_the_latest_task_cancels_a_running_coroutine_and_skips_all_but_writes(app):
+    worker, tidied, ran, results = Worker(app.window), Event(), [], []
+
+    async def endless(task):
+        try:
+            task("Waiting", 1, 2)
+            await asyncio.Event().wait()
+        finally:
+            tidied.set()
+
+    first = worker.run(endless, results.append, results.append)
+    app.wait(lambda: first.progress == ("Waiting", 1, 2))
+    worker.run(lambda task: ran.append("read"), results.append)
+    worker.run(lambda task: ran.append("write"), results.append, writes=True)
+    worker.run_latest(lambda task: "latest", results.append)
+    app.wait(lambda: not worker.busy and tidied.is_set())
+    assert (ran, results) == (["write"], ["latest"])
