@@ -8,7 +8,6 @@ import re
 import stat
 import tarfile
 import unicodedata
-import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
@@ -103,11 +102,8 @@ def _zip_entries(file: IO[bytes]) -> Iterator[_Entry]:
     archive = open_zip(file)
     for entry, name in zip(archive.infolist(), entry_names(archive), strict=True):
         if not name.endswith(("/", "\\")):
-            yield _Entry(name, entry.file_size, None if _is_link(entry) else partial(read_entry, archive, entry))
-
-
-def _is_link(entry: zipfile.ZipInfo) -> bool:
-    return stat.S_ISLNK(entry.external_attr >> 16)
+            is_link = stat.S_ISLNK(entry.external_attr >> 16)
+            yield _Entry(name, entry.file_size, None if is_link else partial(read_entry, archive, entry))
 
 
 class _Headers:

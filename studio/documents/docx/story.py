@@ -11,7 +11,7 @@ from studio.documents.model.inline import raised
 from studio.documents.model.merged_cells import check_size
 from studio.documents.model.numbering import KNOWN_STYLES
 from studio.documents.model.questions import OBJECTS_LEFT_OUT, PICTURES_LEFT_OUT, QuestionCollector, paragraphs_in
-from studio.documents.office.containers import Relation
+from studio.documents.office.containers import Relation, local_name
 from studio.documents.office.relations import Element, R, W
 
 TRACKED = {f"{W}ins": True, f"{W}moveTo": True, f"{W}del": False, f"{W}moveFrom": False}
@@ -232,7 +232,6 @@ class Story:
         return ""
 
     def _drawing(self, drawing: Element, when: When) -> str:
-        about = next(drawing.iter("{*}docPr"), None)
         if is_hidden := any(self._looks[own].hidden for own in (drawing, *drawing) if own.tag == f"{W}drawing"):
             when = self._as_hidden(when)
         boxes = list(drawing.iter(f"{W}txbxContent"))
@@ -244,8 +243,8 @@ class Story:
             self.questions.note("object", OBJECTS_LEFT_OUT)
         elif next(drawing.iter("{*}blip", "{*}imagedata"), None) is not None:
             self.questions.note("picture", PICTURES_LEFT_OUT)
-        is_described = about is not None and about.get("descr") and not is_hidden
-        return f" (Picture: {' '.join(about.get('descr', '').split())}) " if about is not None and is_described else ""
+        description = next((about.get("descr") for about in drawing.iter("{*}docPr")), None)
+        return f" (Picture: {' '.join(description.split())}) " if description and not is_hidden else ""
 
 
 def _within(parent: Element, tag: str) -> Iterator[Element]:
@@ -274,6 +273,6 @@ def _form_value(mark: Element) -> str | None:
 
 
 def _equation(element: Element) -> str:
-    name = str(element.tag).rpartition("}")[2]
+    name = local_name(element)
     inside = element.text or "" if name == "t" else "".join(map(_equation, element))
     return inside and _EQUATION_PARTS.get(name, "{}").format(inside)

@@ -24,6 +24,7 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _LIST_STYLES |= {f"{case}-{kind}": f"{case}Letter" for case in ("lower", "upper") for kind in ("alpha", "latin")}
 _LIST_STYLES |= {"lower-roman": "lowerRoman", "upper-roman": "upperRoman"}
+_BOLD_WEIGHTS = ("bold", "bolder", "600", "700", "800", "900")
 _WHITESPACE = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -136,9 +137,7 @@ class _Converter:
         return Span(
             "",
             when,
-            bold=weight in ("bold", "bolder", "600", "700", "800", "900")
-            if weight
-            else look.bold or tag in ("b", "strong"),
+            bold=weight in _BOLD_WEIGHTS if weight else look.bold or tag in ("b", "strong"),
             italic=slant == "italic" if slant else look.italic or tag in ("i", "em"),
             struck=look.struck or has_line or tag in ("s", "strike"),
             code=look.code or tag in ("code", "kbd"),
@@ -163,7 +162,7 @@ class _Converter:
         self._end_paragraph()
         if is_list:
             self._lists.pop()
-        has_begun = outer.item and len(self._blocks) > written
+        has_begun = len(self._blocks) > written
         self._shape = outer._replace(item=Item(outer.item.depth, "")) if outer.item and has_begun else outer
 
     def _item(self, element: HtmlElement, style: Style) -> Item:
@@ -189,16 +188,12 @@ class _Converter:
 
     def _table(self, table: HtmlElement, look: Span) -> list[Block]:
         captions = [block for caption in table.iterchildren("caption") for block in self._inner(caption, look)]
-        rows = [
-            [
-                MergedCell(self._inner(cell, cell_look), _number(cell, "colspan", 1), _number(cell, "rowspan", 1))
-                for cell, cell_look in self._within(
-                    row, ("td", "th"), self._look(row, self._page.style_of(row), row_look)
-                )
-            ]
-            for row, row_look in self._within(table, ("tr",), look)
-        ]
+        rows = [list(self._cells(row, row_look)) for row, row_look in self._within(table, ("tr",), look)]
         return [*captions, Table(laid_out(rows))]
+
+    def _cells(self, row: HtmlElement, outer: Span) -> Iterator[MergedCell[tuple[Block, ...]]]:
+        for cell, look in self._within(row, ("td", "th"), self._look(row, self._page.style_of(row), outer)):
+            yield MergedCell(self._inner(cell, look), _number(cell, "colspan", 1), _number(cell, "rowspan", 1))
 
     def _within(self, parent: HtmlElement, tags: tuple[str, ...], look: Span) -> Iterator[tuple[HtmlElement, Span]]:
         """The rows of a table or the cells of a row, however wrapped. A foot comes last, wherever it is written."""

@@ -108,10 +108,9 @@ class _Rewrite:
             words = self.after_spaces(margin)
             if words > margin or columns > 0:
                 changes.append((margin, words, " " * (self.column(words) - self.column(margin) + columns)))
-        text, selection = replacing_each(
-            self.text, changes, self.span if select_lines and start < end else (start, end)
-        )
-        selection = line_span(text, *selection) if select_lines and start < end else selection
+        whole_lines = select_lines and start < end
+        text, selection = replacing_each(self.text, changes, self.span if whole_lines else (start, end))
+        selection = line_span(text, *selection) if whole_lines else selection
         stand_in = text.find(_STAND_IN, selection[0], line_span(text, selection[1])[1])
         return replacing_each(text, [(stand_in, stand_in + 1, "")] if stand_in >= 0 else [], selection)
 
@@ -141,12 +140,8 @@ def toggle_emphasis(text: str, start: int, end: int, stars: int) -> Edit:
         start, end = word.span()
     blocks = list(nodes_over(index.blocks(start, end), start, end))
     dashes = {cell.start for block in blocks if block.kind is Syntax.TABLE for cell in block.children[1].children}
-    runs = [
-        run
-        for b in blocks
-        if b.start not in dashes
-        for run in ([(b.start, b.end)] if b.kind is Syntax.CELL else b.runs)
-    ]
+    worded = [block for block in blocks if block.start not in dashes]
+    runs = [run for b in worded for run in ([(b.start, b.end)] if b.kind is Syntax.CELL else b.runs)]
     spans = [span for first, last in runs if (span := _words_of(text, max(first, start), min(last, end)))]
     if not spans:
         return Edit(text, (start, end))

@@ -35,9 +35,8 @@ def line_styles(index: PieceIndex, start: int, end: int) -> tuple[StyledSpan, ..
             spans += [(start, end, "table"), (dashes.start, dashes.end, "marker")]
         spans += [(*mark, "muted" if block.kind in (Syntax.QUOTE, Syntax.ITEM) else "marker") for mark in block.marks]
         if 0 < len(block.text) <= _LONGEST_STYLED:
-            spans += [
-                (a + block.start, b + block.start, role) for a, b, role in _inline_styles(block.moved(-block.start))
-            ]
+            inlines = _inline_styles(block.moved(-block.start))
+            spans += [(a + block.start, b + block.start, role) for a, b, role in inlines]
     return tuple((max(a, start) - start, min(b, end) - start, role) for a, b, role in spans if a < end and b > start)
 
 

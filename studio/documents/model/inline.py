@@ -14,7 +14,6 @@ _LINE_MARKUP = re.compile(r"^(?:#{1,6}(?= |$)|>|[-+](?= |$)|[-=:|][-=:| ]*$|\d{1
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n \xa0]")
 _LINE_BREAK = re.compile(r"\s*\n\s*")
-_EDGES = re.compile(r"(\s*)(.*\S)?(\s*)", re.DOTALL)
 _SAFE_LINK = re.compile(r"(?:https?://|mailto:|tel:)", re.IGNORECASE)
 _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
@@ -66,9 +65,8 @@ def inline_markdown(spans: Iterable[Span]) -> str:
 
 
 def _edges(text: str) -> tuple[str, str, str]:
-    found = _EDGES.fullmatch(text)
-    assert found
-    return found[1], found[2] or "", found[3]
+    """The spaces before a text, the text itself, and the spaces after."""
+    return text.partition(core) if (core := text.strip()) else (text, "", "")
 
 
 def _styled(spans: list[Span], in_link: bool) -> str:

@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -42,6 +42,12 @@ class DrawnText(NamedTuple):
     colour: Colour | None
     """None for text that is drawn without ink."""
     covers_below: int
+
+    def type_size(self) -> float:
+        """The size of its type in points, as it appears on the page."""
+        pdfium.FPDFTextObj_GetFontSize(self.raw, size := ctypes.c_float())
+        matrix = placing(self.raw, self.matrix)
+        return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 
 class Cover(NamedTuple):
@@ -99,23 +105,11 @@ def placing(raw: Any, outer: Any) -> Any:
     return PdfMatrix.from_raw(own).multiply(outer) if outer else PdfMatrix.from_raw(own)
 
 
-def box_round(boxes: Sequence[Box]) -> Box:
-    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
-    return min(lefts), min(bottoms), max(rights), max(tops)
-
-
 def characters_of(text_page: Any, texts: list[DrawnText]) -> list[int]:
     """The positions, in the page's text, of the characters that `texts` draw."""
     addresses = {ctypes.addressof(text.raw.contents) for text in texts}
     owners = map(partial(_owner_of_character, text_page.raw), range(text_page.count_chars()))
     return [at for at, owner in enumerate(owners) if owner in addresses]
-
-
-def type_size(text: DrawnText) -> float:
-    """The size of a text's type in points, as it appears on the page."""
-    pdfium.FPDFTextObj_GetFontSize(text.raw, size := ctypes.c_float())
-    matrix = placing(text.raw, text.matrix)
-    return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 
 def _is_solid(path: Any) -> bool:

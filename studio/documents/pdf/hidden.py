@@ -14,17 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from studio.documents.model.hidden import SMALLEST_TYPE
-from studio.documents.pdf.drawing import (
-    FAINTEST,
-    THINNEST_COVER,
-    Box,
-    Colour,
-    Drawing,
-    DrawnText,
-    box_round,
-    characters_of,
-    type_size,
-)
+from studio.documents.pdf.drawing import FAINTEST, THINNEST_COVER, Box, Colour, Drawing, DrawnText, characters_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -41,7 +31,7 @@ class PageImage:
         width, height = (math.ceil(side * scale) for side in page.get_size())
         self._page = page
         self._size, self._placing = (width, height), (0, 0, width, height, 0)  # The whole page, to measure on.
-        left, top, right, bottom = self.pixels_of(box_round(boxes))
+        left, top, right, bottom = self.pixels_of(_box_round(boxes))
         left, top = max(left - _MARGIN, 0), max(top - _MARGIN, 0)
         self._size = max(min(right + _MARGIN, width) - left, 1), max(min(bottom + _MARGIN, height) - top, 1)
         self._placing = (-left, -top, width, height, 0)
@@ -100,7 +90,7 @@ def _tiny(drawing: Drawing) -> list[DrawnText]:
     """The texts too small to read. A full stop is as small, so the size of the type decides."""
     thin = 1.5 * SMALLEST_TYPE
     small = (text for text in drawing.texts if (box := text.box)[3] - box[1] < thin or box[2] - box[0] < thin)
-    return [text for text in small if type_size(text) < SMALLEST_TYPE]
+    return [text for text in small if text.type_size() < SMALLEST_TYPE]
 
 
 def _suspects(drawing: Drawing) -> list[DrawnText]:
@@ -118,10 +108,15 @@ def _suspects(drawing: Drawing) -> list[DrawnText]:
         if colour is None or colour not in alike:
             suspects += texts
         elif covers := drawing.covers[covers_below:] + alike[colour]:
-            whole = box_round([text.box for text in texts])
+            whole = _box_round([text.box for text in texts])
             if near := [cover.box for cover in covers if _touch(whole, cover.box)]:
                 suspects += [text for text in texts if any(_overlap(text.box, box) for box in near)]
     return suspects
+
+
+def _box_round(boxes: Sequence[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 def _touch(one: Box, other: Box) -> bool:

@@ -1,18 +1,28 @@
 """PDFs: `convert` works out paragraphs, headings and tables from placed lines, and `inspect` gives every word."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from pypdfium2 import PdfMatrix  # type: ignore[import-untyped]
 
 from studio.documents.model.blocks import Block, Content, Paragraph, Span
 from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.questions import QuestionCollector
 from studio.documents.office.containers import ReadLimit
-from studio.documents.pdf.document import opened, pages_of
-from studio.documents.pdf.layout import PlacedTable, TextLine
-from studio.documents.pdf.pages import Page, read_page
+from studio.documents.pdf.document import Annotation, OpenPage, opened, pages_of
+from studio.documents.pdf.drawing import Drawing
+from studio.documents.pdf.fragments import PageText
+from studio.documents.pdf.hidden import Visibility
+from studio.documents.pdf.layout import Fragment, PlacedTable, TextLine, lines_of
 from studio.documents.pdf.paragraphs import paragraphs, table_of
 from studio.documents.pdf.tables.page_breaks import join_tables
+from studio.documents.pdf.tables.ruled import frames_on, ruled_table
+from studio.documents.pdf.tables.tagged import Tags
+from studio.documents.pdf.tables.unruled import unruled_tables
 from studio.documents.zips import RefusedError
 from studio.progress import Progress
 from studio.wording import counted, listed
@@ -21,6 +31,33 @@ MOST_PAGES = 5_000
 
 _LONGEST_STAMP = 100
 _PAGE_NUMBER = re.compile(r"\W*(?:page|seite|pagina|página|p\.)?\s*\d+(?:\s*(?:of|/|von|sur|de)\s*\d+)?\W*", re.I)
+
+
+@dataclass
+class _Page:
+    fragments: list[Fragment]
+    tables: dict[Fragment, PlacedTable]
+    """The tables that ruling lines or tags mark, by each of their fragments."""
+    visibility: Visibility
+    annotations: list[Annotation]
+
+    @property
+    def lines(self) -> list[TextLine]:
+        return list(lines_of(self.fragments))
+
+    def passages(self) -> Iterator[PlacedTable | list[TextLine]]:
+        """Tables and running text, in order. Ask once the page header is gone, which could pass for a row."""
+        tables = dict(self.tables)
+        for is_taken, fragments in groupby(self.fragments, self.tables.__contains__):
+            if not is_taken:
+                tables |= _by_fragment(PlacedTable(rows, is_certain=False) for rows in unruled_tables(list(fragments)))
+        given: set[PlacedTable] = set()
+        for table, fragments in groupby(self.fragments, tables.get):
+            if not table:
+                yield list(lines_of(fragments))
+            elif table not in given:
+                given.add(table)
+                yield table
 
 
 def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]:
@@ -70,25 +107,47 @@ def convert(data: bytes, asker: QuestionCollector, progress: Progress) -> Conten
     return Content(tuple(_blocks(pages, asker, progress)), tuple(margins))
 
 
-def _is_scan(page: Page) -> bool:
+def _is_scan(page: _Page) -> bool:
     """Whether a page is only a picture. A scanner may stamp a page number, a date or its own name on the picture."""
     if page.visibility.pictured > 0.5 and not page.visibility.is_recognised:
         return len(page.lines) <= 2 and sum(len(line.text) for line in page.lines) < _LONGEST_STAMP
     return bool(page.visibility.pictured) and all(_PAGE_NUMBER.fullmatch(line.text) for line in page.lines)
 
 
-def _pages(data: bytes, progress: Progress) -> list[Page]:
+def _pages(data: bytes, progress: Progress) -> list[_Page]:
     pages = []
     with opened(data) as document:
         if len(document) > MOST_PAGES:
             raise RefusedError(f"has more than {MOST_PAGES:,} pages, which is the limit. Split it into smaller files")
         for number, page in enumerate(pages_of(document)):
             progress("Reading pages", number, len(document))
-            pages.append(read_page(page))
+            pages.append(_read_page(page))
     return pages
 
 
-def _take_margins(pages: list[Page]) -> list[str]:
+def _read_page(source: OpenPage) -> _Page:
+    tags = Tags(source.page)
+    fragments = list(PageText(source.text_page, source.visibility.unseen, source.drawing, tags.cells).fragments())
+    tables = _ruled_tables(source.drawing, fragments)
+    tables |= _by_fragment(tags.tables([fragment for fragment in fragments if fragment not in tables]))
+    return _Page(fragments, tables, source.visibility, source.annotations)
+
+
+def _ruled_tables(drawing: Drawing, fragments: list[Fragment]) -> dict[Fragment, PlacedTable]:
+    angles = Counter(round(math.degrees(fragment.angle)) for fragment in fragments)
+    turn = PdfMatrix().rotate(max(angles, key=angles.__getitem__, default=0))
+    tables: dict[Fragment, PlacedTable] = {}
+    for frame in frames_on(drawing, turn):
+        if table := ruled_table(frame, [fragment for fragment in fragments if fragment not in tables], turn):
+            tables |= _by_fragment([table])
+    return tables
+
+
+def _by_fragment(tables: Iterable[PlacedTable]) -> dict[Fragment, PlacedTable]:
+    return {fragment: table for table in tables for row in table.rows for cell in row for fragment in cell}
+
+
+def _take_margins(pages: list[_Page]) -> list[str]:
     """Removes lines that stand at the same height on most pages, and gives each once, bar mere page numbers."""
 
     def key(line: TextLine, page: int) -> tuple[str, int]:
@@ -115,7 +174,7 @@ def _take_margins(pages: list[Page]) -> list[str]:
     return sorted({text.strip() for text, _ in repeated if text.strip()})
 
 
-def _blocks(pages: list[Page], asker: QuestionCollector, progress: Progress) -> Iterator[Block]:
+def _blocks(pages: list[_Page], asker: QuestionCollector, progress: Progress) -> Iterator[Block]:
     heading_sizes, passages = _heading_sizes(pages), []
     for done, page in enumerate(pages):
         progress("Finding tables", done, len(pages))
@@ -136,7 +195,7 @@ def _blocks(pages: list[Page], asker: QuestionCollector, progress: Progress) -> 
             yield from (Paragraph((Span(text, ask(question, subject)),)) for text in notes)
 
 
-def _heading_sizes(pages: list[Page]) -> list[float]:
+def _heading_sizes(pages: list[_Page]) -> list[float]:
     """The type sizes that stand out from the running text, the largest first."""
     sizes: Counter[float] = Counter()
     for fragment in (fragment for page in pages for fragment in page.fragments):
