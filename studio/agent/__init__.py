@@ -1,6 +1,6 @@
 """Everything on Microsoft Agent Framework: the test chat, what an agent is told, the models, and the script sandbox.
 
-`attachments`, `chat_log`, `erasure`, `models`, `presets`, `prompt_formats`, `setup` and `steps` are quick to import.
+`attachments`, `chat_log`, `models`, `presets`, `prompt_formats`, `setup` and `steps` are quick to import.
 Import the others when they are first needed.
 """
 

@@ -173,8 +173,6 @@ async def preload_prompts(
     """Has the engine read the starts of the prompts that the next message will need."""
     await choose_skill(connection, skills, "")
     if loaded:
-        opening = [
-            Message("system", [without_control_tokens(_system_text(instructions, loaded))]),
-            Message("user", [""]),
-        ]
+        system = without_control_tokens(_system_text(instructions, loaded))
+        opening = [Message("system", [system]), Message("user", [""])]
         await connection.ask_engine("/completion", prompt=await engine_prompt(connection, opening), n_predict=1)

@@ -10,12 +10,12 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from studio.agent.presets import ANTHROPIC, AZURE, FOUNDRY_LOCAL, OTHER, PRESETS, Preset
 from studio.errors import StudioError
 from studio.store.folders import data_folder
+from studio.store.keys import save_key, saved_key
 from studio.store.preferences import Preferences
 
 KEY_VARIABLE = "SKILL_STUDIO_API_KEY"
 GUIDANCE_NOTICE = "Guided: this model picks each step from a list. Your company’s agent may choose differently."
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*((?<!\.gguf)|(/\w[\w.+-]*)+\.gguf)", re.ASCII)
-_STAYS_HERE = "Messages and skills stay on this computer."
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class LocalModel:
     guided: bool = True
 
     on_this_computer = True
-    destination = _STAYS_HERE
+    destination = "Messages and skills stay on this computer."
 
     def __post_init__(self) -> None:
         if self.from_hub and not _HUB_NAME.fullmatch(self.source):
@@ -148,8 +148,6 @@ class Endpoint:
 
     def find_key(self) -> str:
         """The key to send. One that is meant for a vendor is never sent to anyone else."""
-        from studio.store.keys import saved_key
-
         vendors_key = os.environ.get(self.preset.key_variable, "") if self.preset.owns(self.host) else ""
         return (self.key or os.environ.get(KEY_VARIABLE) or saved_key(self.base_url) or vendors_key).strip()
 
@@ -178,7 +176,5 @@ def saved_model(preferences: Preferences) -> Model | None:
 
 def save_model(preferences: Preferences, model: Model) -> bool:
     """Remembers the chosen model. Returns False if its key was not kept, because this computer has no keyring."""
-    from studio.store.keys import save_key
-
     preferences.set(model={name: value for name, value in asdict(model).items() if name != "key"})
     return isinstance(model, LocalModel) or not model.key or save_key(model.base_url, model.key.strip())

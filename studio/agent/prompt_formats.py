@@ -90,22 +90,18 @@ def _tool(name: str, description: str, parameter: str = "") -> dict[str, object]
     return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
 
 
-def _with_file_reader(tools: list[dict[str, object]]) -> str:
+def _with_file_reader(*tools: dict[str, object]) -> str:
     reader = _tool("read-skill-file-content", "Read the content of a Skill File by its path", "filePath")
     return json.dumps([*tools, reader], indent=1, ensure_ascii=False)
 
 
 def _lookup_tools(view: "AgentView") -> str:
-    return _with_file_reader(
-        [
-            _tool("get-available-skills", "Get a list of the available skills"),
-            _tool("get-skill-by-name", "Get a specific skill by its name", "skillName"),
-        ]
-    )
+    listing = _tool("get-available-skills", "Get a list of the available skills")
+    return _with_file_reader(listing, _tool("get-skill-by-name", "Get a specific skill by its name", "skillName"))
 
 
 def _skill_tools(view: "AgentView") -> str:
-    return _with_file_reader([_tool(read.name, read.description) for _, read in _loaded_by_dotnet(view)])
+    return _with_file_reader(*(_tool(read.name, read.description) for _, read in _loaded_by_dotnet(view)))
 
 
 def _lookup(view: "AgentView") -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from studio.cli import SUCCESS, common
 from studio.errors import StudioError
-from studio.importer.bundles import Bundle, import_skills, is_bundle, read_bundle
+from studio.importer.bundles import Bundle, Note, import_skills, is_bundle, read_bundle
 from studio.importer.drafts import ImportPlan, review, suggest_plan
-from studio.importer.notes import Note
 from studio.importer.sources import read_source
 from studio.skill.model import Skill
 from studio.skill.settings import read_settings, settings_folder

@@ -168,9 +168,8 @@ def _check_exactly(expectation: Expectation, reply: Reply) -> ExpectationResult:
     if kind.about_the_answer:
         place = passage_with(expectation.text, reply.answer)
         evidence = f"Found in “{place}”" if place else "It is not in the answer."
-        return ExpectationResult(
-            expectation.sentence, passing_if(bool(place) == (kind is ExpectationKind.CONTAINS)), evidence
-        )
+        outcome = passing_if(bool(place) == (kind is ExpectationKind.CONTAINS))
+        return ExpectationResult(expectation.sentence, outcome, evidence)
     wanted = folded(expectation.text).replace("\\", "/")
     taken = ExpectationKind.LOADED if kind is ExpectationKind.NOT_LOADED else kind
     subjects = [s.subject.casefold() for s in reply.steps if KIND_OF_TOOL.get(s.tool) is taken and s.succeeded]

@@ -15,7 +15,7 @@ from studio.documents.text import whole_characters
 from studio.errors import StudioError
 from studio.evals import files
 from studio.skill.model import Skill
-from studio.skill.paths import TESTS_FOLDER, free_path
+from studio.skill.paths import TESTS_FOLDER, with_new_file
 
 CASES_FILE = f"{TESTS_FOLDER}/evals.json"
 _QUOTED = r' (?:"((?:[^"]|"")+)"|“([^“”]+)”)\.?'
@@ -109,20 +109,11 @@ def with_cases(skill: Skill, cases: Sequence[Case]) -> Skill:
 def with_case(skill: Skill, case: Case, new_files: Sequence[Attachment] = (), replacing: Case | None = None) -> Skill:
     """The skill with one test added or replaced. It goes at the end if the one that it replaces has gone."""
     cases = read_cases(skill)
-    for attachment in new_files:
-        skill, path = _with_test_file(skill, attachment)
+    for attachment in new_files:  # Copied among the tests, where they never ship.
+        skill, path = with_new_file(skill, f"{TESTS_FOLDER}/files/{attachment.name}", attachment.data)
         case = replace(case, files=(*case.files, path))
     at = next((at for at, old in enumerate(cases) if replacing and old.entry == replacing.entry), len(cases))
     return with_cases(skill, [*cases[:at], case, *cases[at + 1 :]])
-
-
-def _with_test_file(skill: Skill, attachment: Attachment) -> tuple[Skill, str]:
-    """The skill with a copy of the file among its tests, where it never ships, and the copy's path."""
-    path = f"{TESTS_FOLDER}/files/{attachment.name}"
-    if path in skill.files_by_path and skill.files_by_path[path].read() == attachment.data:
-        return skill, path
-    path = free_path(skill, path)
-    return skill.with_files({path: attachment.data}), path
 
 
 def attachments_of(skill: Skill, case: Case) -> list[Attachment]:

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from studio.documents.archives import read_archive
 from studio.errors import StudioError, explained
-from studio.importer.notes import Note, left_out
 from studio.progress import Progress, silently
 from studio.skill.edits import with_field
 from studio.skill.export_record import EXPORT_RECORD, export_record_from
@@ -32,6 +31,19 @@ DEEPEST_PATH = 50
 Files = Mapping[str, bytes]
 ARCHIVE_SUFFIXES = (".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _A_SKILL_IS = f"A skill is a folder with a {SKILL_FILE} in it."
+
+
+@dataclass(frozen=True)
+class Note:
+    """One remark about an import, such as a file that was left out."""
+
+    kind: str
+    """A stable word for programs, such as `left-out` or `tracked-change`."""
+    message: str
+
+
+def left_out(path: str, reason: str) -> Note:
+    return Note("left-out", f"Left out {path}: {reason}.")
 
 
 @dataclass(frozen=True)
@@ -79,14 +91,10 @@ def _read_folder(root: Path, progress: Progress) -> Bundle:
 def _read_main_file(path: Path, progress: Progress) -> Bundle:
     """Its neighbours come too only if the folder bears the skill's name: the folder may be Downloads."""
     with explained(f"read {path.name}"), path.open("rb") as file:
-        alone = _lone_skill(file.read(LARGEST_SKILL_FILE + 1), "skill")
+        alone = Skill(Path("skill"), main_text(SKILL_FILE, file.read(LARGEST_SKILL_FILE + 1)))
     if derive_name(alone.name) == derive_name(path.parent.name) and main_file_among([path.name]):
         return _read_folder(path.parent, progress)
     return Bundle((alone,))
-
-
-def _lone_skill(data: bytes, folder: str) -> Skill:
-    return Skill(Path(folder), main_text(SKILL_FILE, data))
 
 
 def _bundle_or_error(skills: Sequence[Skill], notes: Sequence[Note], name: str) -> Bundle:
@@ -177,7 +185,7 @@ def _earlier_exports(files: Files, skill_folders: Collection[str]) -> set[str]:
 def _skill_from(inside: Files, title: str) -> tuple[Skill, dict[str, str]]:
     """The skill that one folder of an archive holds, and the path that each of its files now has."""
     main_file = main_file_among([path for path in inside if "/" not in path]) or SKILL_FILE
-    skill = _lone_skill(inside[main_file], derive_name(title) or "skill")
+    skill = Skill(Path(derive_name(title) or "skill"), main_text(SKILL_FILE, inside[main_file]))
     paths = _storable_paths(path for path in inside if path != main_file and not _is_stray_record(path))
     return skill.with_files({new: inside[old] for old, new in paths.items()}), paths
 
@@ -248,9 +256,8 @@ def _without_addresses(skill: Skill) -> Skill:
 
 def _handed_over(skill: Skill, is_alone: bool) -> Skill:
     """Review items are for the new owner to accept. A skill that is brought by itself is wanted, ticked or not."""
-    return replace(
-        skill, choices=replace(skill.choices, ticked=skill.choices.ticked or is_alone, dismissed=frozenset())
-    )
+    choices = replace(skill.choices, ticked=skill.choices.ticked or is_alone, dismissed=frozenset())
+    return replace(skill, choices=choices)
 
 
 def _held_back_notes(skill: Skill) -> Iterator[Note]:

@@ -112,9 +112,8 @@ def _table(grid: Grid, source_title: str, files: _References, room: int) -> list
 def with_converted(skill: Skill, origin: Origin) -> Skill:
     """Adds the source's part to the end of the instructions, with its references and its record."""
     files = {path: text.encode(errors="replace") for path, text in origin.baseline.items() if path != SKILL_FILE}
-    return with_origins(
-        with_appended(skill, origin.baseline[SKILL_FILE]).with_files(files), [*origins_of(skill), origin]
-    )
+    converted = with_appended(skill, origin.baseline[SKILL_FILE]).with_files(files)
+    return with_origins(converted, [*origins_of(skill), origin])
 
 
 def with_appended(skill: Skill, markdown: str) -> Skill:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -43,6 +43,7 @@ class Source:
     document: Document
     header: Header
     """The header of a Markdown file that was written as a skill. Otherwise empty."""
+    _versions: dict[frozenset[int], RenderedSource] = field(default_factory=dict, init=False, repr=False)
 
     def id_of(self, key: str) -> str:
         """An id for a question, split point or table that no other source shares."""
@@ -61,19 +62,14 @@ class Source:
         stem = " ".join(_DRAFT_MARKS.sub(" ", self.path.stem.replace("_", " ")).split()).strip(" -")
         return self.document.content.title or stem or self.path.stem
 
-    @cached_property
-    def _versions(self) -> dict[frozenset[int], RenderedSource]:
-        return {}
-
     def version(self, other: Iterable[str] = ()) -> RenderedSource:
         """The source rendered with the other reading for the questions whose keys are in `other`."""
         keys, content = set(other), self.document.content
         taken = frozenset(number for number, asked in enumerate(self.document.questions) if asked.id in keys)
         if not (version := self._versions.get(taken)):
             margins, parts = (tuple(Renderer(taken).parts(blocks)) for blocks in (content.margins, content.blocks))
-            version = RenderedSource(
-                margins, parts, tuple(filter(None, (grid_of(sheet, taken) for sheet in content.sheets)))
-            )
+            grids = tuple(filter(None, (grid_of(sheet, taken) for sheet in content.sheets)))
+            version = RenderedSource(margins, parts, grids)
             self._versions.clear()  # Ticking a split asks for the same version again; an earlier one is seldom wanted.
             self._versions[taken] = version
         return version

@@ -8,7 +8,7 @@ from itertools import count
 from studio.documents.converter import LARGEST_FILE
 from studio.documents.merge import Clash, merge
 from studio.errors import StudioError
-from studio.importer.notes import Note
+from studio.importer.bundles import Note
 from studio.importer.recipes import convert_section
 from studio.importer.sources import Source
 from studio.importer.splits import Section, match_split_points, sections, split_points, title_and_rest

@@ -13,7 +13,7 @@ from studio.skill.edits import with_body
 from studio.skill.mentions import MentionForm, link_target, link_to, mentions, readings
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import storable_name
-from studio.skill.paths import free_path
+from studio.skill.paths import free_path, with_new_file
 from studio.skill.reader import litter_reason, main_file_among
 
 SCRIPT_TYPES = frozenset({"py", "js", "mjs", "cjs", "ts", "mts", "sh", "bash", "ps1", "bat", "cmd"})
@@ -32,13 +32,10 @@ def usual_path(file_name: str) -> str:
 
 
 def with_file_added(skill: Skill, file_name: str, data: bytes) -> tuple[Skill, str]:
-    """The skill with a new file, and its path. No file is replaced, and the same file twice is kept once."""
+    """The skill with a new file in the usual folder for its type, and the file's path."""
     path = usual_path(f"copy-of-{file_name}" if main_file_among([file_name]) else file_name)
     _check_path(path)
-    if path in skill.files_by_path and skill.files_by_path[path].read() == data:
-        return skill, path
-    path = free_path(skill, path)
-    return skill.with_files({path: data}), path
+    return with_new_file(skill, path, data)
 
 
 def _check_path(path: str) -> None:

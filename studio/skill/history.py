@@ -1,5 +1,6 @@
 """Earlier versions of whole skills, kept outside their folders. Identical content is stored once."""
 
+import json
 import sqlite3
 import time
 import zlib
@@ -16,6 +17,7 @@ from studio.store.database import transaction, usual_database
 MOST_BYTES = 500_000_000
 MOST_AUTOMATIC_VERSIONS = 200
 _SECONDS_BETWEEN_VERSIONS = 300
+_ERASED = "[erased]"
 
 
 class VersionKind(StrEnum):
@@ -72,13 +74,11 @@ class History:
 
     def _supersedes(self, kind: VersionKind, recent: list[Version], unchanged: bool) -> bool:
         latest = recent[0]
+        still_typing = self._clock() - latest.time < _SECONDS_BETWEEN_VERSIONS
         if latest.kind is VersionKind.UNSAVED:
-            return unchanged or (
-                kind is VersionKind.UNSAVED and self._clock() - latest.time < _SECONDS_BETWEEN_VERSIONS
-            )
+            return unchanged or (kind is VersionKind.UNSAVED and still_typing)
         if latest.kind is not VersionKind.AUTOMATIC:
             return False
-        still_typing = self._clock() - latest.time < _SECONDS_BETWEEN_VERSIONS
         close_to_previous = len(recent) == 2 and latest.time - recent[1].time < _SECONDS_BETWEEN_VERSIONS
         return unchanged or (kind is VersionKind.AUTOMATIC and still_typing and close_to_previous)
 
@@ -134,10 +134,10 @@ class History:
                 database.execute(f"UPDATE OR IGNORE {table} SET folder = ? WHERE folder = ?", (str(new), str(old)))
 
     def erase_file(self, folder: Path, path: str) -> None:
-        """Remove every version of a file for good, also where the same content had another name or skill."""
+        """Erases a file for good, from versions and runs, also where the same content had another name or skill."""
         ours = "SELECT digest FROM version_files JOIN versions ON version = id WHERE folder = ? AND path = ?"
         with transaction(self.path) as database:
-            _erase_test_runs(database, "folder = :folder AND path = :path", folder=str(folder), path=path)
+            _erase_runs(database, "folder = :folder AND path = :path", folder=str(folder), path=path)
             digests = [digest for (digest,) in database.execute(ours, (str(folder), path)) if digest != NOT_KEPT]
             erase = "DELETE FROM version_files WHERE digest = ? AND path != ?"
             database.executemany(erase, [(digest, SKILL_FILE) for digest in digests])
@@ -145,16 +145,28 @@ class History:
 
     def erase_skill(self, folder: Path) -> None:
         with transaction(self.path) as database:
-            _erase_test_runs(database, "folder = :folder", folder=str(folder))
+            _erase_runs(database, "folder = :folder", folder=str(folder))
             _delete(database, [version.id for version in _versions(database, "WHERE folder = ?", str(folder))])
 
 
-def _erase_test_runs(database: sqlite3.Connection, which: str, **values: str) -> None:
-    """Deletes every test run that may repeat the content of these files."""
-    digests = f"""SELECT digest FROM test_run_files WHERE {which}
-        UNION SELECT digest FROM version_files JOIN versions ON version = id WHERE {which}"""
-    runs = f"SELECT run FROM test_run_files WHERE digest IN ({digests})"
-    database.execute(f"DELETE FROM test_runs WHERE id IN ({runs})", values)
+def _erase_runs(database: sqlite3.Connection, which: str, **values: str) -> None:
+    """Deletes the test runs, and blanks the chat runs of every workspace, that may repeat these files' content.
+
+    This must come before the versions are erased, which know the files from before their skill was renamed."""
+
+    def runs_in(table: str) -> str:
+        return f"""SELECT run FROM {table} WHERE digest IN (SELECT digest FROM {table} WHERE {which}
+            UNION SELECT digest FROM version_files JOIN versions ON version = id WHERE {which})"""
+
+    database.execute(f"DELETE FROM test_runs WHERE id IN ({runs_in('test_run_files')})", values)
+    chats = f"SELECT id, record FROM chat_runs WHERE id IN ({runs_in('chat_run_files')})"
+    for number, record in database.execute(chats, values).fetchall():
+        run = json.loads(record)  # A model may reword a file anywhere after reading it, so all that it wrote goes.
+        run |= {"answer": _ERASED, "failure": run["failure"] and _ERASED}
+        for step in run["steps"]:
+            names = {name: value for name, value in step["arguments"].items() if name.endswith("_name")}
+            step |= {"arguments": names, "result": _ERASED, "files": []}
+        database.execute("UPDATE chat_runs SET record = ? WHERE id = ?", (json.dumps(run), number))
 
 
 def _versions(database: sqlite3.Connection, clauses: str, *values: str) -> list[Version]:

@@ -88,9 +88,8 @@ def _mentions_in(source: str) -> tuple[Mention, ...]:
             ):
                 found.append(Mention(start, start + len(written), unquote(written), MentionForm.LINK))
         elif _LOOKS_LIKE_A_FILE.fullmatch(written):
-            found.append(
-                Mention(start, match.end(kind), written, MentionForm.CODE if kind == "code" else MentionForm.BARE)
-            )
+            form = MentionForm.CODE if kind == "code" else MentionForm.BARE
+            found.append(Mention(start, match.end(kind), written, form))
     return tuple(found)
 
 

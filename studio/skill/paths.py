@@ -26,6 +26,14 @@ def free_path(skill: Skill, path: str, promised: Iterable[str] = ()) -> str:
     return path_apart_from({other.lower() for other in (*skill.files_by_path, *promised)}, path)
 
 
+def with_new_file(skill: Skill, path: str, data: bytes) -> tuple[Skill, str]:
+    """The skill with a new file, and its path. No file is replaced, and the same file twice is kept once."""
+    if path in skill.files_by_path and skill.files_by_path[path].read() == data:
+        return skill, path
+    path = free_path(skill, path)
+    return skill.with_files({path: data}), path
+
+
 def path_apart_from(taken: Container[str], path: str) -> str:
     """`path`, numbered if need be so that it is not in `taken`, which is in lower case."""
     stem, suffix = posixpath.splitext(path)

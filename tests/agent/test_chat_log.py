@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from studio.agent.erasure import erase_file
 from studio.agent.models import Endpoint
 from studio.errors import StudioError
 from studio.skill.history import History
@@ -40,6 +39,6 @@ def test_erasing_a_file_reaches_later_answers_and_copies_and_leaves_other_runs(t
     for talk in (ours, ours, ours, theirs):
         talk.ask("Pay?")
     assert b"91234" in History().path.read_bytes()
-    erase_file(History(), folder, "pay.csv")
+    History().erase_file(folder, "pay.csv")
     assert b"91234" not in History().path.read_bytes()
     assert [run["answer"] for run in ours.log.runs()] == ["Hello.", "[erased]", "[erased]"]

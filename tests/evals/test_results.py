@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from studio.agent.erasure import erase_file, erase_skill
 from studio.agent.models import Endpoint
 from studio.evals import runs
 from studio.evals.outcomes import Outcome
@@ -84,17 +83,17 @@ def test_results_follow_a_rename(ran):
     rewrite(ran, "name: leave", "name: holiday")
     History().follow_rename(old, ran.folder)
     assert outcomes(ran.scorecard(RunKind.TRIGGERS)) == ["pass"] * 3
-    erase_file(History(), ran.folder, "references/days.md")
+    History().erase_file(ran.folder, "references/days.md")
     assert not ran.scorecard(RunKind.ANSWERS).run
 
 
 def test_erasing_takes_the_answers_that_may_repeat_it(ran):
     history = History()
     assert b"I cannot help" in history.path.read_bytes()
-    erase_skill(history, ran.folder.with_name("travel"))
+    history.erase_skill(ran.folder.with_name("travel"))
     assert b"I cannot help" not in history.path.read_bytes()
     assert ran.scorecard(RunKind.TRIGGERS).run
-    erase_skill(history, ran.folder)
+    history.erase_skill(ran.folder)
     assert b"carry-over" not in history.path.read_bytes()
 
 

@@ -15,7 +15,7 @@ from mcp.server import MCPServer, Server
 
 from studio.errors import StudioError
 from studio.export.mcp.entries import digest_of
-from studio.importer.mcp import TOKEN_VARIABLE, connection, download, import_from_server, list_server_skills
+from studio.importer.mcp import connection, download, import_from_server, list_server_skills
 from studio.progress import Cancelled
 from studio.skill.lifecycle import renamed
 from studio.skill.saving import save_skill
@@ -191,7 +191,7 @@ def test_a_token_comes_from_an_argument_or_the_environment(example, monkeypatch)
             list_server_skills(address)
         with pytest.raises(StudioError, match="refused the token"):
             list_server_skills(address, "wrong")
-        monkeypatch.setenv(TOKEN_VARIABLE, token)
+        monkeypatch.setenv(connection.TOKEN_VARIABLE, token)
         assert len(list_server_skills(address)) == 3
 
 

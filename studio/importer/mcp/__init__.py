@@ -1,6 +1,5 @@
 """Lists and imports the skills of an MCP server. It waits for the network, and the SDK is slow to import."""
 
-import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -8,18 +7,15 @@ from mcp import Client
 
 from studio.checks.provenance import with_scripts_flagged
 from studio.errors import StudioError
-from studio.importer.bundles import Bundle, import_skills
+from studio.importer.bundles import Bundle, Note, import_skills
 from studio.importer.mcp.connection import talk_to
 from studio.importer.mcp.download import RemoteSkill, SkillDownload, remote_skills
-from studio.importer.notes import Note
 from studio.progress import Progress, silently
 from studio.wording import listed
 
-TOKEN_VARIABLE = "SKILL_STUDIO_IMPORT_TOKEN"  # Not the one for serving, which must never be sent to another server.
-
 
 def list_server_skills(address: str, token: str = "", progress: Progress = silently) -> list[RemoteSkill]:
-    return talk_to(address, _token(token), lambda client, _: remote_skills(client), progress)
+    return talk_to(address, token, lambda client, _: remote_skills(client), progress)
 
 
 def import_from_server(
@@ -30,7 +26,7 @@ def import_from_server(
     async def fetch(client: Client, progress: Progress) -> Bundle:
         return await SkillDownload(client, progress).bundle(_chosen(await remote_skills(client), names))
 
-    bundle = talk_to(address, _token(token), fetch, progress)
+    bundle = talk_to(address, token, fetch, progress)
     skills = import_skills([with_scripts_flagged(skill) for skill in bundle.skills], into, progress)
     scripts = [
         Note("script", f"{skill.name}/{file.path} is a script. It must be reviewed before the skill is exported.")
@@ -39,10 +35,6 @@ def import_from_server(
         if file.path in skill.choices.from_server
     ]
     return Bundle(tuple(skills), (*bundle.notes, *scripts))
-
-
-def _token(given: str) -> str:
-    return (given or os.environ.get(TOKEN_VARIABLE, "")).strip()
 
 
 def _chosen(offered: Sequence[RemoteSkill], names: Collection[str] | None) -> list[RemoteSkill]:

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import logging
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ from studio.wording import shortened
 T = TypeVar("T")
 Work = Callable[[Client, Progress], Awaitable[T]]
 
+TOKEN_VARIABLE = "SKILL_STUDIO_IMPORT_TOKEN"  # Not the one for serving, which must never be sent to another server.
 LARGEST_ANSWER = LARGEST_UNPACKED * 4 // 3 + 100_000  # Files travel in base64.
 _CONNECT_SECONDS, _ANSWER_SECONDS, _HEARTBEAT_SECONDS = 10, 120, 0.1
 _TOO_MUCH = "The server sent more than 1 GB, which is the limit."
@@ -32,6 +34,7 @@ def talk_to(address: str, token: str, work: Work[T], progress: Progress) -> T:
     """Runs `work` on a connection. `progress` is called all the while, so a silent server can be cancelled."""
     url = _url(address)
     server = url.netloc.decode()  # The rest of an address may hold a secret.
+    token = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()
     if not token.isascii() or not token.isprintable():
         raise StudioError("The token has a character that cannot be sent. Copy it again.")
     try:

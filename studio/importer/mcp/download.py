@@ -16,9 +16,8 @@ from studio.documents.text import decode
 from studio.documents.zips import MOST_ENTRIES
 from studio.errors import StudioError
 from studio.export.mcp.entries import ARCHIVE_ENTRY, INDEX_URI, SKILL_MD_ENTRY, digest_of
-from studio.importer.bundles import Bundle, bundle_of
+from studio.importer.bundles import Bundle, Note, bundle_of, left_out
 from studio.importer.mcp.connection import read_resource
-from studio.importer.notes import Note, left_out
 from studio.progress import Progress
 from studio.skill.mentions import mentions, readings
 from studio.skill.model import SKILL_FILE, Skill

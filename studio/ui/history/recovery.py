@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from studio.agent.erasure import erase_file, erase_skill
 from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.changes import rebased
@@ -98,7 +97,7 @@ def _offer_deleted(parent: QWidget, context: WorkspaceContext, versions: list[Ve
 
     def erase() -> None:
         folder = versions[choices.currentRow()].folder
-        work = partial(run_with_progress, parent, "Erasing", lambda _: erase_skill(history, folder), writes=True)
+        work = partial(run_with_progress, parent, "Erasing", lambda _: history.erase_skill(folder), writes=True)
         ask(parent, f"Erase every version of {folder.name} from the history? This cannot be undone.", {"Erase": work})
 
     dialog.add_button("Erase for good…", erase, primary=False)
@@ -141,7 +140,7 @@ def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, kn
         run_with_progress(
             parent,
             "Erasing",
-            lambda progress: erase_file(session.history, draft.saved.folder, path),
+            lambda progress: session.history.erase_file(draft.saved.folder, path),
             lambda _: context.saver.saved.emit(draft),
             writes=True,
         )

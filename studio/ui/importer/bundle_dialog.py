@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.importer.bundles import Bundle, read_bundle
-from studio.importer.notes import Note
+from studio.importer.bundles import Bundle, Note, read_bundle
 from studio.progress import Progress
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
