@@ -10,8 +10,10 @@ from studio.checks.rules import AGENT_RULES, SKILL_RULES, UNREADABLE
 from studio.errors import StudioError
 from studio.package import Package
 from studio.progress import Progress, silently
+from studio.skill.model import Skill
+from studio.skill.settings import Settings
 from studio.skill.workspace import Workspace
-from studio.targets import Target
+from studio.targets import Target, all_targets
 
 _GRAVEST_FIRST = list(Severity)
 
@@ -108,3 +110,22 @@ def _run(rules: Iterable[Rule[Subject]], subject: Subject, target: Target) -> li
         for finding in rule.find(subject)
     ]
     return sorted(findings, key=lambda finding: _GRAVEST_FIRST.index(finding.severity))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    target: Target
+    errors: tuple[Finding, ...]
+    """Empty if the target takes the skill. Review items are the same for every target, and are not among them."""
+
+
+def verdicts(skill: Skill, progress: Progress = silently) -> list[Verdict]:
+    """Each target's verdict on the skill, as an agent's only one."""
+    targets, found = all_targets(), list[Verdict]()
+    for target in targets:
+        progress(f"Checking for {target.short_title}", len(found), len(targets))
+        package = Package(skill, target)
+        own = check_skill(package, [Severity.ERROR]).findings
+        spanning = check_agent(AgentPackages([package], target, Settings(skill.folder)))
+        found.append(Verdict(target, (*own, *(f for f in spanning if f.severity is Severity.ERROR))))
+    return found

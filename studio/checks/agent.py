@@ -10,15 +10,7 @@ from typing import NamedTuple
 
 from studio.checks.finding import AgentPackages, Finding
 from studio.documents.text import utf16_length
-from studio.package.app import (
-    ICON_PIXELS,
-    LONGEST_PUBLISHER,
-    App,
-    completed_details,
-    icon_of,
-    missing_details,
-    short_name,
-)
+from studio.package.app import ICON_PIXELS, LONGEST_PUBLISHER, completed_details, icon_of, missing_details, short_name
 from studio.targets import Layout
 from studio.wording import file_size, listed, over_by
 
@@ -57,10 +49,7 @@ def file_count(agent: AgentPackages) -> Iterator[Finding]:
 
 
 def app_size(agent: AgentPackages) -> Iterator[Finding]:
-    limit = agent.target.limits.app_bytes
-    if not limit or agent.has_too_many_skills:
-        return
-    if (size := App(completed_details(agent.settings), agent.packages).zipped_size()) > limit:
+    if (limit := agent.target.limits.app_bytes) and (size := agent.app_size()) and size > limit:
         message = f"{agent.target.short_title} takes {file_size(limit)} for the whole agent, zipped"
         yield Finding(f"{message}, and this is {over_by(size, limit)}. Leave out large files.", file=None)
 

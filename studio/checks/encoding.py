@@ -49,6 +49,5 @@ def _as_western(text: str, encoding: str) -> str:
 def _read_as_western(path: str, encoding: str, skill: Skill) -> Skill:
     if path == SKILL_FILE:
         return replace(skill, text=_as_western(skill.text, encoding), doubtful_encoding="")
-    return skill.with_files(
-        {path: _as_western(skill.files_by_path[path].read().decode(encoding, "replace"), encoding).encode()}
-    )
+    text = skill.files_by_path[path].read().decode(encoding, "replace")
+    return skill.with_files({path: _as_western(text, encoding).encode()})

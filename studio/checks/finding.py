@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from studio.documents.text import line_at
 from studio.package import Package
+from studio.package.app import App, completed_details
 from studio.skill.fields import Field
 from studio.skill.fitter import Proposal, Size, made_to_fit, propose
 from studio.skill.model import SKILL_FILE, Skill
@@ -77,10 +78,11 @@ class AgentPackages:
     target: Target
     settings: Settings
 
-    @property
-    def has_too_many_skills(self) -> bool:
-        """Whether the agent is past the limit, where its size says nothing yet and is slow to work out."""
-        return len(self.packages) > (self.target.limits.skills or len(self.packages))
+    def app_size(self) -> int | None:
+        """The size of the zipped app. None with too many skills, where it says nothing yet and is slow to work out."""
+        if (most := self.target.limits.skills) and len(self.packages) > most:
+            return None
+        return App(completed_details(self.settings), self.packages).zipped_size()
 
 
 @dataclass(frozen=True)

@@ -42,9 +42,8 @@ def missing(package: Package) -> Iterator[Finding]:
 def beyond_repair(package: Package) -> Iterator[Finding]:
     header = package.skill.header
     if Flaw.UNCLOSED in header.flaws:
-        yield Finding(
-            "The header never ends. Add a line of three hyphens (---) between it and the instructions.", line=1
-        )
+        message = "The header never ends. Add a line of three hyphens (---) between it and the instructions."
+        yield Finding(message, line=1)
     elif Flaw.UNREADABLE in header.flaws:
         advice = (
             "The header cannot be read. Between the two --- lines, each line should look like “name: annual-leave”."
@@ -107,9 +106,8 @@ def keys(package: Package) -> Iterator[Finding]:
     for key in STANDARD_KEYS:
         field = skill.header.field(key)
         if uses[key] > 1:
-            yield at_field(
-                skill, key, field, f"The header has “{key}” more than once. Remove all but one under Source."
-            )
+            message = f"The header has “{key}” more than once. Remove all but one under Source."
+            yield at_field(skill, key, field, message)
         elif field and field.key != key:
             message = f"“{field.key}” must be written “{key}”, or an agent skips this skill."
             yield at_field(skill, key, field, message, text_fix("Repair", with_keys_in_lower_case))

@@ -82,10 +82,8 @@ def backslashes(package: Package) -> Iterator[Finding]:
     found = tuple(m for m in possible_mentions_of(text) if "\\" in m.path and m.path.replace("\\", "/") in files)
     for mention, line in placed(text, found):
         path = mention.path.replace("\\", "/")
-        fix = Fix(
-            f"Use {shortened(path, 40)}",
-            partial(with_mentions_repointed, written_in=SKILL_FILE, old=mention.path, new=path),
-        )
+        repoint = partial(with_mentions_repointed, written_in=SKILL_FILE, old=mention.path, new=path)
+        fix = Fix(f"Use {shortened(path, 40)}", repoint)
         yield _finding(SKILL_FILE, mention, line, "has a backslash, and agents know files by forward slashes.", fix)
 
 
@@ -97,11 +95,8 @@ def outside(package: Package) -> Iterator[Finding]:
         return _leads_outside(mention, written_in) and (is_link or bool(_DOCUMENT.fullmatch(mention.path)))
 
     for written_in, mention, line in _broken(package, is_meant):
-        copy = Fix(
-            "Copy it in",
-            partial(_copied_from_outside, written_in=written_in, written=mention.path),
-            needs_decision=True,
-        )
+        copy_in = partial(_copied_from_outside, written_in=written_in, written=mention.path)
+        copy = Fix("Copy it in", copy_in, needs_decision=True)
         problem = "is outside this skill, so it will not be exported with it."
         yield _finding(written_in, mention, line, problem, copy, _choose_file(written_in, mention.path))
 
@@ -114,7 +109,8 @@ def _broken(package: Package, is_meant: Callable[[Mention, str], bool]) -> Itera
     shipped = frozenset(file.path for file in package.files)
 
     def suspects(found: tuple[Mention, ...], written_in: str) -> tuple[Mention, ...]:
-        return tuple(m for m in _unresolved(found, written_in, shipped) if is_meant(m, written_in))
+        meant = ((m, _files_meant(m.path, written_in)) for m in found if m.path not in shipped)
+        return tuple(m for m, paths in meant if paths and shipped.isdisjoint(paths) and is_meant(m, written_in))
 
     text = package.skill.text
     for mention, line in placed(text, suspects(possible_mentions_of(text), SKILL_FILE)):
@@ -123,13 +119,6 @@ def _broken(package: Package, is_meant: Callable[[Mention, str], bool]) -> Itera
         if file.suffix == "md" and not is_for_people(file.path):
             found = suspects(possible_mentions_in(file), file.path)
             yield from ((file.path, mention, line) for mention, line in (placed_in(file, found) if found else ()))
-
-
-def _unresolved(found: tuple[Mention, ...], written_in: str, shipped: frozenset[str]) -> Iterator[Mention]:
-    for mention in found:
-        meant = () if mention.path in shipped else _files_meant(mention.path, written_in)
-        if meant and shipped.isdisjoint(meant):
-            yield mention
 
 
 @lru_cache(maxsize=30_000)

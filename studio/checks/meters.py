@@ -6,7 +6,6 @@ from studio.checks.finding import AgentPackages
 from studio.checks.standard import ADVISED_TOKENS
 from studio.documents.text import estimated_tokens
 from studio.package import Package
-from studio.package.app import App, completed_details
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,6 @@ def meters(package: Package, agent: AgentPackages) -> tuple[Meter, ...]:
         found.append(Meter("Files", len(package.files), limits.files, "In this skill, counting its instructions"))
     if limits.zipped_bytes:
         found.append(Meter("Package", package.zipped_size, limits.zipped_bytes, "This skill’s zip file", in_bytes=True))
-    if limits.app_bytes and not agent.has_too_many_skills:
-        size = App(completed_details(agent.settings), agent.packages).zipped_size()
+    if limits.app_bytes and (size := agent.app_size()):
         found.append(Meter("Package", size, limits.app_bytes, "The whole agent, zipped", in_bytes=True))
     return tuple(found)

@@ -15,12 +15,11 @@ from studio.skill.source_record import ORIGIN_FILE, origins_of
 def scripts_from_server(package: Package) -> Iterator[Finding]:
     marks = package.skill.choices.from_server
     for file in package.companions if marks else ():
-        if file.path in marks or shipped_digest(file) in marks:
+        digest = shipped_digest(file)
+        if file.path in marks or digest in marks:
             problem = f"{file.path} is a script that came from an MCP server."
             advice = "Have someone who can read it check what it does, or leave it out."
-            yield Finding(
-                problem, file.path, advice=advice, about=(shipped_digest(file),), fixes=(leave_out(file.path),)
-            )
+            yield Finding(problem, file.path, advice=advice, about=(digest,), fixes=(leave_out(file.path),))
 
 
 def with_scripts_flagged(skill: Skill) -> Skill:

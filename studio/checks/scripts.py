@@ -45,12 +45,8 @@ def imports(package: Package) -> Iterator[Finding]:
     sandbox = package.target.sandbox
     if not sandbox or not (found := list(_first_of_each(package, ScriptBehaviour.IMPORT))):
         return
-    own = {
-        posixpath.splitext(part)[0]
-        for file in package.companions
-        if file.suffix == "py"
-        for part in file.path.split("/")
-    }
+    modules = [file.path for file in package.companions if file.suffix == "py"]
+    own = {posixpath.splitext(part)[0] for path in modules for part in path.split("/")}
     python, node = {*sandbox.python, *sys.stdlib_module_names, *own}, {*sandbox.node, *NODE_MODULES}
     for file, seen in found:
         if seen.what not in (python if file.suffix == "py" else node):

@@ -30,8 +30,8 @@ def _as_read(field: Field | None) -> str | None:
     return field.value if field.misreading is Misreading.NOT_YAML else field.read_as
 
 
-def _rename_to(name: str, needs_decision: bool = False) -> Fix:
-    return Fix(f"Rename to {shortened(name, 28)}", lambda skill: renamed(skill, name), needs_decision)
+def _rename_to(name: str, label: str = "", needs_decision: bool = False) -> Fix:
+    return Fix(label or f"Rename to {shortened(name, 28)}", lambda skill: renamed(skill, name), needs_decision)
 
 
 def name(package: Package) -> Iterator[Finding]:
@@ -58,9 +58,9 @@ def folder(package: Package) -> Iterator[Finding]:
     field = skill.header.field("name")
     written = _as_read(field) or ""
     if is_valid_name(written) and written != package.name:
-        fixes = [replace(_rename_to(written), label="Rename the folder")]
+        fixes = [_rename_to(written, "Rename the folder")]
         if is_valid_name(package.name):
-            fixes.append(replace(_rename_to(package.name, needs_decision=True), label="Use the folder’s name"))
+            fixes.append(_rename_to(package.name, "Use the folder’s name", needs_decision=True))
         message = f"The skill is called {written} but its folder is {package.name}. They must be the same."
         yield at_field(skill, "name", field, message, *fixes)
 

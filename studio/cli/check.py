@@ -23,9 +23,8 @@ def run(options: Namespace) -> int:
     ]
     if options.json:
         skills = [_skill_json(skill) for report in reports for skill in report.skills]
-        common.print_json(
-            {"skills": skills, "findings": [_json(f, f.file) for report in reports for f in report.findings]}
-        )
+        spanning = [_json(finding, finding.file) for report in reports for finding in report.findings]
+        common.print_json({"skills": skills, "findings": spanning})
     else:
         print_reports(reports)
     return FOUND_PROBLEMS if any(report.blocking() for report in reports) else SUCCESS

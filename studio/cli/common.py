@@ -91,7 +91,5 @@ def _described(finding: Finding) -> str:
 def tally(reports: Sequence[Report]) -> str:
     counts = Counter(finding.severity for report in reports for finding in report.all_findings)
     nouns = {Severity.ERROR: "error", Severity.REVIEW: "review item", Severity.WARNING: "warning"}
-    return (
-        ", ".join(counted(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
-        or "no problems"
-    )
+    parts = [counted(counts[severity], noun) for severity, noun in nouns.items() if counts[severity]]
+    return ", ".join(parts) or "no problems"

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common, export_gate
 from studio.export import write_export
-from studio.export.contents_sheet import with_contents_sheet
-from studio.export.file_list import sensitivity_labels
+from studio.export.contents import sensitivity_labels, with_contents_sheet
 from studio.skill.export_record import EXPORT_RECORD
 
 

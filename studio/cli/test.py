@@ -71,14 +71,13 @@ def run(options: Namespace) -> int:
     if not may_send(setup):
         return FOUND_PROBLEMS
     scorecards: list[Scorecard] = []
-    finished = False
-    with suppress(KeyboardInterrupt):
+    try:
         for kind, package in work:
             _run_one(kind, setup_for_testing(setup, package), package, options, scorecards)
-        finished = True
-    _report(workspace.title, scorecards, options)
-    if not finished:
+    except KeyboardInterrupt:
+        _report(workspace.title, scorecards, options)
         return INTERRUPTED
+    _report(workspace.title, scorecards, options)
     if any(scorecard.count(Outcome.NOT_MEASURED) for scorecard in scorecards):
         return COULD_NOT_WORK
     return FOUND_PROBLEMS if any(scorecard.count(Outcome.FAIL) for scorecard in scorecards) else SUCCESS

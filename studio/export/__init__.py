@@ -7,7 +7,7 @@ from pathlib import Path
 from studio.checks import Report, check_workspace
 from studio.errors import StudioError, explained
 from studio.export.plan import Archive, ExportPlan, entries_of, skill_folders, without_earlier_sheet, write_plan
-from studio.export.toolkit import exported_from_elsewhere, plan_toolkit, remember_sources
+from studio.export.toolkit import plan_toolkit, remember_sources
 from studio.package import Package
 from studio.package.app import App, completed_details
 from studio.progress import Progress, silently
@@ -39,7 +39,7 @@ class Export:
         if self.target.layout is Layout.TOOLKIT:
             app = App(completed_details(self.workspace.settings), self.packages)
             these = {skill.folder for skill in self.workspace.skills}
-            return plan_toolkit(app, limits, destination, exported_from_elsewhere(destination, these))
+            return plan_toolkit(app, limits, destination, these)
         if self.target.layout is Layout.FOLDERS:
             return _without_replacing_others(plan_folders(self.packages, destination))
         zips = {f"{p.name}.zip": Archive(entries_of(p, p.prefix), limits.zipped_bytes) for p in self.packages}

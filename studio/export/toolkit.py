@@ -49,14 +49,14 @@ def is_toolkit_project(folder: Path) -> bool:
     return (folder / APP_FOLDER / MANIFEST).is_file()
 
 
-def plan_toolkit(app: App, limits: Limits, destination: Path, from_elsewhere: Collection[str]) -> ExportPlan:
-    """A new or updated project. Skills in `from_elsewhere` stay, though an earlier export put them there."""
+def plan_toolkit(app: App, limits: Limits, destination: Path, own_folders: Collection[Path]) -> ExportPlan:
+    """A new or updated project. Skills that came from outside `own_folders`, the workspace's skills, stay in it."""
     inside = (folder.parent for folder in (destination, *destination.parents) if folder.name == APP_FOLDER)
     if whole := next(filter(is_toolkit_project, inside), None):
         raise StudioError(f"{destination.name} is part of a Toolkit project. Choose the project itself: {whole}")
     earlier = read_export_record(destination)
     if is_toolkit_project(destination):
-        staying = {f"{_SKILLS}/{name}" for name in from_elsewhere} - _folders_of(app).keys()
+        staying = {f"{_SKILLS}/{name}" for name in _from_elsewhere(destination, own_folders)} - _folders_of(app).keys()
         return _plan_update(app, limits, destination, earlier, [path for path in earlier.folders if path in staying])
     own = app.own_files()
     project = {f"{APP_FOLDER}/{path}": data for path, data in own.items()} | _project_files(app)
@@ -117,13 +117,9 @@ def _plan_update(app: App, limits: Limits, destination: Path, earlier: ExportRec
     rest = _other_files(destination, skills) | changed
     archive, notes = _updated_archive(app, rest, agent, limits)
     outputs = {f"{APP_FOLDER}/{path}": data for path, data in changed.items()}
-    stale_zip = {APP_ZIP: None} if earlier.folders or staying else {}
+    zipped = {APP_ZIP: archive} if archive or earlier.folders or staying else {}  # None removes a stale zip of ours.
     record = ExportRecord((*staying, *folders), now or earlier.agent).to_bytes()
-    return ExportPlan(
-        destination,
-        {**outputs, **skills, **({APP_ZIP: archive} if archive else stale_zip), EXPORT_RECORD: record},
-        notes,
-    )
+    return ExportPlan(destination, {**outputs, **skills, **zipped, EXPORT_RECORD: record}, notes)
 
 
 def _within_app(paths: Iterable[str]) -> list[str]:
@@ -234,7 +230,7 @@ def remember_sources(project: Path, sources: Mapping[str, Path]) -> None:
     _export_log().set(**{str(project): known | {name: str(folder) for name, folder in sources.items()}})
 
 
-def exported_from_elsewhere(project: Path, these: Collection[Path]) -> set[str]:
+def _from_elsewhere(project: Path, these: Collection[Path]) -> set[str]:
     """Skills that are not among `these` but still exist, so were neither renamed, unticked nor deleted."""
     known = _export_log().get(str(project), dict[str, str]())
     return {name for name, folder in known.items() if Path(folder) not in these and is_skill_folder(Path(folder))}

@@ -42,16 +42,13 @@ class Package:
         ]
         return tuple(sorted([*held_back, *self.skill.ignored], key=lambda item: item.path))
 
-    def _chosen_out(self, path: str) -> bool:
-        """Whether the author left the file out, perhaps with other capitals, which on Windows is the same file."""
-        return path in self.skill.choices.left_out or path.lower() in self._respelled
-
     @cached_property
     def _respelled(self) -> set[str]:
+        """What the author left out with other capitals, which on Windows is the same file."""
         return {path.lower() for path in self.skill.choices.left_out if path not in self.skill.files_by_path}
 
     def _reason_to_leave_out(self, file: SkillFile) -> str | None:
-        if self._chosen_out(file.path):
+        if file.path in self.skill.choices.left_out or file.path.lower() in self._respelled:
             return "You chose to leave it out"
         if is_own_record(file.path):
             return "Skill Studio’s own file"
@@ -62,9 +59,8 @@ class Package:
     @property
     def prefix(self) -> str:
         """What stands before each path inside the zip that holds this skill."""
-        return {Layout.ZIP_WITH_FOLDER: f"{self.name}/", Layout.TOOLKIT: f"skills/{self.name}/"}.get(
-            self.target.layout, ""
-        )
+        prefixes = {Layout.ZIP_WITH_FOLDER: f"{self.name}/", Layout.TOOLKIT: f"skills/{self.name}/"}
+        return prefixes.get(self.target.layout, "")
 
     @cached_property
     def characters(self) -> int:

@@ -35,6 +35,5 @@ def write_zip(path: Path, entries: Iterable[tuple[str, bytes]]) -> None:
         for name, data in entries:
             entry = zipfile.ZipInfo(name)  # Dated 1980, the earliest that a zip can say.
             entry.create_system, entry.external_attr = 3, 0o100644 << 16  # The same on every computer.
-            archive.writestr(
-                entry, data, zipfile.ZIP_DEFLATED if _worth_compressing(data) else zipfile.ZIP_STORED, _LEVEL
-            )
+            method = zipfile.ZIP_DEFLATED if _worth_compressing(data) else zipfile.ZIP_STORED
+            archive.writestr(entry, data, method, _LEVEL)

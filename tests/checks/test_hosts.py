@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from studio.checks.compatibility import verdicts
+from studio.checks import verdicts
 from studio.checks.rules import SKILL_RULES
 from studio.targets import all_targets
 from tests.support.exports import export_to

@@ -123,10 +123,8 @@ def _without(path: str, rule: str, values: frozenset[str], skill: Skill) -> Skil
     kept, done = [], 0
     for match in matches_in(text):
         if match.rule == rule and (value := text[match.start : match.end]) in values:
-            kept += [
-                text[done : match.start],
-                {invisible.RULE: invisible.visible(value), pay.RULE: ""}.get(rule, REMOVED),
-            ]
+            replacement = {invisible.RULE: invisible.visible(value), pay.RULE: ""}.get(rule, REMOVED)
+            kept += [text[done : match.start], replacement]
             done = match.end + (rule == pay.RULE and text.startswith("\n", match.end))
     return skill.with_text_of(path, "".join(kept) + text[done:]) if kept else skill
 

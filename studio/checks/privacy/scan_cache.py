@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Iterable
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from threading import Lock
 
 from studio.checks.privacy.scanner import Scan, scan_file
@@ -22,7 +21,6 @@ _MOST_PROCESSES = 8
 _POOL_LOCK = Lock()  # The window checks on several threads, and they often want the same files.
 
 
-@dataclass
 class _Slot:
     scan: Scan | None = None
 

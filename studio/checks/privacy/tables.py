@@ -77,10 +77,8 @@ class Headings:
             delimiter = delimiter_of("".join(lines))
             rows = [row for line in lines if len(row := cells_of(line, delimiter or "\t")) > 1]
             columns = zip_longest(*rows, fillvalue="")
-            self._by_table[start] = (
-                delimiter,
-                ["\n".join(cell for cell in cells if len(cell) < 50) for cells in columns],
-            )
+            tops = ["\n".join(cell for cell in cells if len(cell) < 50) for cells in columns]
+            self._by_table[start] = delimiter, tops
         delimiter, tops = self._by_table[start]
         if not delimiter:
             return ""

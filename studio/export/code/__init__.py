@@ -28,11 +28,8 @@ class Language:
 
 
 LANGUAGES = {
-    language.id: language
-    for language in (
-        Language("python", "Python", "#", python.project, python.inline),
-        Language("csharp", "C#", "//", csharp.project, csharp.inline),
-    )
+    "python": Language("python", "Python", "#", python.project, python.inline),
+    "csharp": Language("csharp", "C#", "//", csharp.project, csharp.inline),
 }
 
 
@@ -77,13 +74,11 @@ def _project(parts: SkillParts, language: Language, destination: Path) -> tuple[
     if spare:
         notes.append(f"Copies are in {folder}/{SPARE_FOLDER}, which is not built into the package.")
         files["README.md"] += "\n## Not in the package\n\n" + "\n\n".join(notes) + "\n"
-    source = next(iter(files))
-    is_first_time = not (destination / folder / source).exists()
-    if (is_first_time and (destination / folder / SPARE_FOLDER).exists()) or _is_taken_over(
-        destination / folder / source
-    ):
-        raise StudioError(f"{destination / folder} holds someone else’s code, so it was kept. Choose another folder.")
-    kept = [path for path in files if _is_taken_over(destination / folder / path)]
+    there = destination / folder
+    source = there / next(iter(files))
+    if _is_taken_over(source) or (not source.exists() and (there / SPARE_FOLDER).exists()):
+        raise StudioError(f"{there} holds someone else’s code, so it was kept. Choose another folder.")
+    kept = [path for path in files if _is_taken_over(there / path)]
     notes += [f"{path} has been taken over by a developer, so it was kept." for path in kept]
     outputs: _Outputs = {f"{folder}/{path}": text.encode() for path, text in files.items() if path not in kept}
     return outputs | {f"{folder}/{SPARE_FOLDER}": Folder(spare) if spare else None}, notes

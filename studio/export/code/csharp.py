@@ -1,5 +1,6 @@
 """A skill as C# for Agent Framework: a project with an `AgentClassSkill<T>`, or an `AgentInlineSkill` to paste."""
 
+from studio.checks.standard import LONGEST
 from studio.documents.text import utf16_length
 from studio.errors import StudioError
 from studio.export.code.literals import indented, quoted, quoted_lines
@@ -7,7 +8,6 @@ from studio.export.code.skill_parts import SkillParts, filled
 
 # The compiler has 16 MB for all of an assembly's strings, at two bytes a character (error CS8103).
 MOST_CHARACTERS = 8_000_000
-_LONGEST_FIELDS = {"description": 1024, "compatibility": 500}
 _PROPERTIES = {"license": "License", "compatibility": "Compatibility", "allowed-tools": "AllowedTools"}
 
 
@@ -44,7 +44,7 @@ def _require_what_dotnet_does(parts: SkillParts) -> None:
     """Refuses a skill that would otherwise fail only when a developer builds or runs the code."""
     if not parts.instructions.strip():
         raise StudioError(f"{parts.name} has no instructions, and in C# a skill must have some.")
-    for key, limit in _LONGEST_FIELDS.items():
+    for key, limit in LONGEST.items():
         if (length := utf16_length(parts.fields.get(key, ""))) > limit:
             raise StudioError(
                 f"C# counts an emoji as two characters, which makes the {key} of {parts.name} {length:,} long. "

@@ -123,15 +123,10 @@ def _snapshot_of(judged: list[_Judged]) -> CatalogueSnapshot:
         if not isinstance(verdict, ServedSkill):
             held_back.append(WithheldSkill(name, skill.folder, str(verdict)))
         elif uses[name] > 1:
-            reason = (
-                f"{uses[name]} skills are called {name}, and a server can offer only one. Rename or untick the rest."
-            )
-            held_back.append(WithheldSkill(name, skill.folder, reason))
+            reason = f"{uses[name]} skills are called {name}, and a server can offer only one."
+            held_back.append(WithheldSkill(name, skill.folder, f"{reason} Rename or untick the rest."))
         else:
             skills[name] = verdict
             if verdict.unlisted_because:
-                reason = (
-                    f"Agent Framework finds it, but stricter clients refuse its header: {verdict.unlisted_because}."
-                )
-                partly_served.append(WithheldSkill(name, skill.folder, reason))
+                partly_served.append(WithheldSkill(name, skill.folder, verdict.unlisted_because))
     return CatalogueSnapshot(skills, Status(tuple(skills), tuple(held_back), tuple(partly_served)))

@@ -91,7 +91,8 @@ def served_skill(skill: Skill, archives: bool) -> ServedSkill | str:
     try:  # Clients compare the entry with the header as the SDK reads it, so the SDK is asked.
         [entry] = SkillCatalog({f"{name}/{SKILL_FILE}": package.main.read()}).skills.values()
     except ValueError as refusal:
-        return ServedSkill(package, index_entry, None, str(refusal).partition(": ")[2], files, archive)
+        reason = f"Agent Framework finds it, but stricter clients refuse its header: {str(refusal).partition(': ')[2]}."
+        return ServedSkill(package, index_entry, None, reason, files, archive)
     resources = [{"uri": uri_of(name, f.path), "digest": d, "size": shipped_size(f)} for f, d in files.values()]
     listing_entry = {"uri": entry.uri, "frontmatter": entry.frontmatter, "resources": resources}
     return ServedSkill(package, index_entry, listing_entry, "", files, archive)

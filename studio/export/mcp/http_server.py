@@ -6,6 +6,7 @@ import ipaddress
 import re
 import socket
 import threading
+from contextlib import AbstractContextManager
 
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
@@ -23,7 +24,7 @@ SHORTEST_TOKEN = 16
 _PATH = "/mcp"
 
 
-class HttpServer:
+class HttpServer(AbstractContextManager["HttpServer"]):
     """An MCP server that listens from the moment that it is made until `stop`. Port 0 takes any free port."""
 
     def __init__(self, catalogue: Catalogue, port: int = DEFAULT_PORT, host: str = LOOPBACK, token: str = "") -> None:
@@ -38,12 +39,11 @@ class HttpServer:
             transport_security=_header_checks(host),
         )
         app = _requiring(token, app) if token else app
-        listener = _listen(host, port)
+        self._listener = listener = _listen(host, port)
         self.address = address_of(host, listener.getsockname()[1])
         config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), name="share", daemon=True)
-        self._listener = listener
         self._thread.start()
 
     def wait(self) -> None:
@@ -54,9 +54,6 @@ class HttpServer:
         self._server.should_exit = True
         self._thread.join()
         self._listener.close()
-
-    def __enter__(self) -> "HttpServer":
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.stop()

@@ -7,7 +7,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from studio.checks.compatibility import Verdict, verdicts
+from studio.checks import Verdict, verdicts
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext

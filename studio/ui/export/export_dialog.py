@@ -13,8 +13,7 @@ from studio.checks import SkillReport, blocks
 from studio.checks.finding import Finding
 from studio.errors import StudioError
 from studio.export import Export, prepare_export, write_export
-from studio.export.contents_sheet import with_contents_sheet
-from studio.export.file_list import Contents, contents_of
+from studio.export.contents import Contents, contents_of, with_contents_sheet
 from studio.export.plan import ExportPlan
 from studio.importer.source_changes import OutdatedSkill, outdated
 from studio.progress import Progress

@@ -1,7 +1,7 @@
-"""A page for whoever signs an export off: what ships, and what was accepted. It stands beside the package."""
+"""What an export holds: a list for the author to look over first, and a sheet for whoever signs it off."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from html import escape
 
@@ -9,12 +9,54 @@ from studio import __version__
 from studio.checks import SkillReport
 from studio.checks.finding import Severity
 from studio.checks.scripts import is_program
+from studio.documents.sensitivity_labels import sensitivity_label
 from studio.export import Export
-from studio.export.file_list import sensitivity_labels
 from studio.export.plan import CONTENTS_SHEET, SHEET_MARK, ExportPlan
-from studio.package.content import shipped_digest, shipped_size
+from studio.package import Package
+from studio.package.content import PLAIN_TEXT_TYPES, once_per_version, shipped_digest, shipped_size
 from studio.progress import Progress, silently
+from studio.skill.model import LeftOutFile, SkillFile
+from studio.targets import Layout
 from studio.wording import counted, file_size
+
+
+@dataclass(frozen=True)
+class ShippedFile:
+    path: str
+    size: int
+    label: str | None
+    """Its sensitivity label."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    size: int
+    """The size zipped, unless the target takes folders."""
+    files: tuple[ShippedFile, ...]
+    left_out: tuple[LeftOutFile, ...]
+
+
+def contents_of(export: Export, progress: Progress = silently) -> list[Contents]:
+    found: list[Contents] = []
+    for package in export.packages:
+        progress(f"Measuring {package.name}", len(found), len(export.packages))
+        labels = sensitivity_labels(package)
+        files = tuple(ShippedFile(file.path, shipped_size(file), labels.get(file.path)) for file in package.files)
+        size = package.unpacked_size if export.target.layout is Layout.FOLDERS else package.zipped_size
+        found.append(Contents(package.name, size, files, package.left_out))
+    return found
+
+
+def sensitivity_labels(package: Package) -> dict[str, str]:
+    """The labels that would ship, by path. They are listed for the author, and are never a finding."""
+    return {file.path: label for file in package.companions if (label := _label_of(file))}
+
+
+@once_per_version
+def _label_of(file: SkillFile) -> str | None:
+    return None if file.suffix in PLAIN_TEXT_TYPES else sensitivity_label(file.read())
+
 
 _STYLE = """
 @page { margin: 14mm }
@@ -38,12 +80,7 @@ _COLUMNS = (
 def with_contents_sheet(
     plan: ExportPlan, export: Export, accepted_rules: Collection[str] = (), progress: Progress = silently
 ) -> ExportPlan:
-    sheet = contents_sheet(export, accepted_rules, progress).encode(errors="replace")
-    return replace(plan, outputs={**plan.outputs, CONTENTS_SHEET: sheet})
-
-
-def contents_sheet(export: Export, accepted_rules: Collection[str] = (), progress: Progress = silently) -> str:
-    """The sheet, as one HTML file that loads nothing. Sizes and hashes are those of the bytes that ship."""
+    """The plan with the sheet: one HTML file that loads nothing. Sizes and hashes are those of the bytes that ship."""
     packages, today = export.packages, date.today()
     files = [(package.name, file) for package in packages for file in package.files]
     size = file_size(sum(package.unpacked_size for package in packages))
@@ -52,21 +89,20 @@ def contents_sheet(export: Export, accepted_rules: Collection[str] = (), progres
     accepted = [item for report in export.report.skills for item in _accepted(report, accepted_rules)]
     scripts = [f"{name}/{file.path}" for name, file in files if is_program(file)]
     left_out = [f"{package.name}/{item.path}: {item.reason}." for package in packages for item in package.left_out]
-    return "\n".join(
-        [
-            f'<!doctype html><html lang="en"><meta charset="utf-8">{SHEET_MARK}',
-            """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
-            f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1><p>{escape(summary)}</p>",
-            f'<p class="quiet">Exported on {today.day} {today:%B %Y} with Skill Studio {__version__}.</p>',
-            _section("Accepted review items", accepted, "None."),
-            _section("Scripts", scripts, "None."),
-            f"<h2>Files</h2><table>{_COLUMNS}",
-            *_rows(export, len(files), progress),
-            "</table>",
-            _section("Left out", left_out, "Nothing."),
-            "<footer><span>Signed off by</span><span>Signature</span><span>Date</span></footer></html>\n",
-        ]
-    )
+    lines = [
+        f'<!doctype html><html lang="en"><meta charset="utf-8">{SHEET_MARK}',
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+        f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1><p>{escape(summary)}</p>",
+        f'<p class="quiet">Exported on {today.day} {today:%B %Y} with Skill Studio {__version__}.</p>',
+        _section("Accepted review items", accepted, "None."),
+        _section("Scripts", scripts, "None."),
+        f"<h2>Files</h2><table>{_COLUMNS}",
+        *_rows(export, len(files), progress),
+        "</table>",
+        _section("Left out", left_out, "Nothing."),
+        "<footer><span>Signed off by</span><span>Signature</span><span>Date</span></footer></html>\n",
+    ]
+    return replace(plan, outputs={**plan.outputs, CONTENTS_SHEET: "\n".join(lines).encode(errors="replace")})
 
 
 def _accepted(report: SkillReport, accepted_rules: Collection[str]) -> Iterator[str]:
