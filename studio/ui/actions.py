@@ -1,5 +1,6 @@
 """The one table of actions: each menu entry with its words, shortcut, icon, what it needs and what it does."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -34,12 +35,12 @@ def _lazy(package: str, names: str) -> list[_LazyModule]:
 
 
 if TYPE_CHECKING:
-    from studio.ui.commands import files, formatting, skills, suggestions, workspace
+    from studio.ui.commands import drop_handler, files, formatting, skills, suggestions, workspace
     from studio.ui.dialogs import agent_details, file_pickers, hosts, manual
     from studio.ui.editor.text_pane import TextPane
     from studio.ui.export import code_dialog, export_dialog, install_dialog, share_dialog
     from studio.ui.history import recovery
-    from studio.ui.importer import server_dialog
+    from studio.ui.importer import new_skill_dialog, server_dialog, update
 else:
     files, formatting, skills, suggestions, workspace = _lazy(
         "commands", "files formatting skills suggestions workspace"
@@ -48,6 +49,9 @@ else:
     code_dialog, export_dialog = _lazy("export", "code_dialog export_dialog")
     install_dialog, share_dialog = _lazy("export", "install_dialog share_dialog")
     (recovery,), (server_dialog,) = _lazy("history", "recovery"), _lazy("importer", "server_dialog")
+    # These are left out of HANDLER_MODULES, since they bring the whole importer with them.
+    drop_handler, update = _LazyModule("studio.ui.commands.drop_handler"), _LazyModule("studio.ui.importer.update")
+    new_skill_dialog = _LazyModule("studio.ui.importer.new_skill_dialog")
 
 _Key = QKeySequence.StandardKey
 _ANY, _WORKSPACE, _MARKDOWN = Needs.NOTHING, Needs.WORKSPACE, Needs.MARKDOWN
@@ -76,6 +80,10 @@ def _find(window: MainWindow, everywhere: bool = False, again: bool = False) -> 
     window.workbench.write.find_text(everywhere, again)
 
 
+def _importing(run: Callable[[MainWindow], object]) -> Callable[[MainWindow], object]:
+    return lambda window: workspace.with_importer(window, partial(run, window))
+
+
 def _theme_action(name: str, title: str) -> Action:
     return Action(
         f"theme-{name}",
@@ -88,11 +96,17 @@ def _theme_action(name: str, title: str) -> Action:
 
 MENUS: Menus = {
     "&File": [
-        Action("new", "&New skill…", lambda window: workspace.new_skill(window), _ANY, _Key.New),
+        Action(
+            "new",
+            "&New skill…",
+            _importing(lambda window: new_skill_dialog.NewSkillDialog(window).open()),
+            _ANY,
+            _Key.New,
+        ),
         Action(
             "import",
             "Start from a &document or zip…",
-            lambda window: workspace.choose_and_import(window),
+            _importing(lambda window: drop_handler.choose_and_import(window)),
             _ANY,
             "Ctrl+Shift+N",
         ),
@@ -251,11 +265,19 @@ MENUS: Menus = {
             "&Suggest a description…",
             lambda window: suggestions.suggest_description(window, window.context),
         ),
-        Action("update-from-source", "U&pdate from its document…", lambda window: workspace.update_from_source(window)),
-        Action("forget-source", "For&get its document…", lambda window: workspace.forget_source(window)),
+        Action(
+            "update-from-source",
+            "U&pdate from its document…",
+            _importing(lambda window: update.choose_source(window, window.context)),
+        ),
+        Action(
+            "forget-source",
+            "For&get its document…",
+            _importing(lambda window: update.offer_to_forget(window, window.context)),
+        ),
         None,
         Action(
-            "add-file", "&Add files…", lambda window: workspace.choose_files_to_add(window), shortcut="Ctrl+Shift+A"
+            "add-file", "&Add files…", lambda window: drop_handler.choose_files_to_add(window), shortcut="Ctrl+Shift+A"
         ),
         Action("new-file", "&New file…", lambda window: files.new_file(window, window.context)),
         Action(

@@ -19,9 +19,8 @@ from studio.ui.sidebar.panel import Sidebar
 from studio.ui.state.checker import Checker
 from studio.ui.state.context import CurrentModel, WorkspaceContext
 from studio.ui.state.mcp_share import McpShare
-from studio.ui.state.places import Place
 from studio.ui.state.saver import Saver
-from studio.ui.state.session import Session
+from studio.ui.state.session import Place, Session
 from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.controls import button, label

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QTableView
 
 from studio.skill.lifecycle import renamed
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.state.places import Place
+from studio.ui.state.session import Place
 from tests.support.skills import tree, write_skill
 
 TABLE = "references/allowances.csv"

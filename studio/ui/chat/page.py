@@ -1,28 +1,31 @@
 """The Test chat tab."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
+from studio.agent.attachments import Attachment, read_attachment
 from studio.agent.models import GUIDANCE_NOTICE, Model
 from studio.agent.setup import HeldBackError
 from studio.agent.steps import Reply
 from studio.errors import StudioError
-from studio.ui.chat.composer import Composer
 from studio.ui.chat.conversation import ChatMessage, Conversation
 from studio.ui.chat.transcript import AnswerView, bubble
-from studio.ui.dialogs.file_pickers import pick_folder, pick_new_file
+from studio.ui.dialogs.file_pickers import pick_files, pick_folder, pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.models.choice import ModelButton, ask_before_sending, with_model
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.controls import button, icon_button, label
 from studio.ui.widgets.keyboard import starts_at
 from studio.ui.widgets.layouts import STRETCH, clear, column, row, scrolling
 from studio.ui.widgets.messages import ask
-from studio.ui.widgets.properties import literal
-from studio.wording import counted
+from studio.ui.widgets.properties import literal, named
+from studio.ui.widgets.text_boxes import GrowingText
+from studio.ui.widgets.theme import Theme
+from studio.wording import counted, listed, shortened
 
 
 class ChatPage(QFrame):
@@ -193,3 +196,37 @@ def options_button(conversation: Conversation) -> QPushButton:
 
     menu.aboutToShow.connect(fill)
     return options
+
+
+class Composer(QFrame):
+    """Where a message is typed, and files are attached to it."""
+
+    def __init__(self, theme: Theme, send_or_stop: Callable[[], object]) -> None:
+        super().__init__()
+        self._attachments: dict[str, Attachment] = {}
+        self.message = GrowingText("Message", "Ask as one of your colleagues would…", lines=(2, 6))
+        self.send = button("Send", send_or_stop, "primary")
+        self._attached = named(button("", self.detach, "quiet"), "Remove the attached files")
+        attach = icon_button(theme, "attach", "Attach a file", partial(pick_files, self, "Attach files", self._read))
+        self.setLayout(column(self.message, row(attach, self._attached, STRETCH, self.send), spacing=4))
+        self.detach()
+
+    @property
+    def question(self) -> ChatMessage:
+        return ChatMessage(self.message.text().strip(), tuple(self._attachments.values()))
+
+    def put_back(self, question: ChatMessage) -> None:
+        self.message.insertPlainText(question.message)
+        self._attach(question.attachments)
+
+    def detach(self) -> None:
+        self._attachments.clear()
+        self._attach(())
+
+    def _read(self, paths: list[Path]) -> None:
+        run_with_progress(self, "Attaching", lambda progress: list(map(read_attachment, paths)), self._attach)
+
+    def _attach(self, attachments: Iterable[Attachment]) -> None:
+        self._attachments |= {attachment.name: attachment for attachment in attachments}
+        self._attached.setText(literal(shortened(listed(list(self._attachments)), 28) + "  ✕"))
+        self._attached.setVisible(bool(self._attachments))

@@ -10,7 +10,8 @@ from studio.importer.bundles import ARCHIVE_SUFFIXES, Bundle, is_bundle, read_bu
 from studio.importer.editions import likely_origin
 from studio.skill.reader import main_file_among
 from studio.ui.commands import files
-from studio.ui.dialogs.choice_dialog import Option, choose_option
+from studio.ui.dialogs.choices import Option, choose_option
+from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.importer.bundle_dialog import BundleDialog, import_bundles
 from studio.ui.importer.documents import add_as_text, make_skills
@@ -21,6 +22,15 @@ from studio.wording import counted, shortened
 _PATTERNS = [*(f"*.{kind}" for kind in DOCUMENT_TYPES), *(f"*{suffix}" for suffix in ARCHIVE_SUFFIXES)]
 FILE_KINDS = f"Documents and skills ({' '.join(_PATTERNS)})"
 _READ_AS_THEY_ARE = ("md", "markdown", "txt")
+
+
+def choose_and_import(window: MainWindow) -> None:
+    handle = partial(handle_files, window, as_new_skills=True)
+    pick_files(window, "Choose documents, or a zip of skills", handle, FILE_KINDS)
+
+
+def choose_files_to_add(window: MainWindow) -> None:
+    pick_files(window, "Add files to the skill", partial(add_to_skill, window))
 
 
 def handle_files(window: MainWindow, paths: Sequence[Path], as_new_skills: bool = False) -> None:

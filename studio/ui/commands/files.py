@@ -12,8 +12,7 @@ from studio.skill.model import Skill
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import Place
-from studio.ui.state.session import hold_files
+from studio.ui.state.session import Place, hold_files
 
 _LARGEST_ADDED_FILE = 200_000_000
 

@@ -21,7 +21,7 @@ from studio.skill.model import SKILL_FILE
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import Place
+from studio.ui.state.session import Place
 from studio.ui.widgets.properties import literal
 
 _MOST_OFFERED_FILES = 40

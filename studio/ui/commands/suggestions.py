@@ -10,7 +10,7 @@ from studio.agent.models import Model
 from studio.agent.setup import HeldBackError, Setup
 from studio.errors import StudioError
 from studio.skill.model import Skill
-from studio.ui.dialogs.compare_dialog import compare
+from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.models.choice import ask_before_sending, setup_of, with_model
 from studio.ui.state.context import WorkspaceContext

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from studio.progress import Progress
 from studio.resources import RESOURCES
 from studio.store.files import scratch_folder
 from studio.store.folders import documents_folder
-from studio.ui.dialogs.file_pickers import pick_files, pick_folder
+from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.window import MainWindow
 
@@ -33,52 +32,9 @@ def open_example(window: MainWindow) -> None:
     run_with_progress(window, "Opening", copy, window.open_path)
 
 
-def _once_loaded(window: MainWindow, then: Callable[[], object]) -> None:
+def with_importer(window: MainWindow, then: Callable[[], object]) -> None:
     """Calls `then` once the importer's code is loaded, which would hold up the window."""
     run_with_progress(window, "Getting ready", lambda _: list(map(import_module, _CORE)), lambda _: then())
-
-
-def new_skill(window: MainWindow) -> None:
-    def show() -> None:
-        from studio.ui.importer.new_skill_dialog import NewSkillDialog
-
-        NewSkillDialog(window).open()
-
-    _once_loaded(window, show)
-
-
-def choose_and_import(window: MainWindow) -> None:
-    def choose() -> None:
-        from studio.ui.commands.drop_handler import FILE_KINDS, handle_files
-
-        handle = partial(handle_files, window, as_new_skills=True)
-        pick_files(window, "Choose documents, or a zip of skills", handle, FILE_KINDS)
-
-    _once_loaded(window, choose)
-
-
-def update_from_source(window: MainWindow) -> None:
-    def choose() -> None:
-        from studio.ui.importer.update import choose_source
-
-        choose_source(window, window.context)
-
-    _once_loaded(window, choose)
-
-
-def forget_source(window: MainWindow) -> None:
-    def offer() -> None:
-        from studio.ui.importer.update import offer_to_forget
-
-        offer_to_forget(window, window.context)
-
-    _once_loaded(window, offer)
-
-
-def choose_files_to_add(window: MainWindow) -> None:
-    from studio.ui.commands.drop_handler import add_to_skill
-
-    pick_files(window, "Add files to the skill", partial(add_to_skill, window))
 
 
 def open_files(window: MainWindow, paths: Sequence[Path]) -> None:
@@ -93,6 +49,6 @@ def open_files(window: MainWindow, paths: Sequence[Path]) -> None:
         if is_one_folder and not window.open_workbench:  # As at most starts, which need no converter.
             window.open_path(paths[0])
         else:
-            _once_loaded(window, handle)
+            with_importer(window, handle)
 
     run_with_progress(window, "Opening", lambda _: len(paths) == 1 and paths[0].is_dir(), go_on)

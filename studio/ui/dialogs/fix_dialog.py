@@ -11,7 +11,7 @@ from studio.skill.changes import changed_paths
 from studio.skill.fitter import Excerpt, Proposal, with_parts_moved
 from studio.skill.model import Skill
 from studio.ui.dialogs.base import Dialog
-from studio.ui.dialogs.compare_dialog import compare
+from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit
 from studio.checks.standard import LONGEST, REVIEW_BY
 from studio.skill.edits import clean_value, with_field, with_metadata, with_metadata_renamed, without_field
 from studio.skill.header import text_of
-from studio.ui.editor.shared_undo import SharedUndo
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.containers import FittingArea
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
+from studio.ui.widgets.keyboard import SharedUndo
 from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import with_role

@@ -16,8 +16,7 @@ from studio.skill.search import SearchHit, hits, pattern_for, replaced_in, with_
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import Place
-from studio.ui.state.session import hold_for_undo
+from studio.ui.state.session import Place, hold_for_undo
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
 from studio.ui.widgets.layouts import STRETCH, column, row

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from studio.checks.finding import Finding, Severity
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import place_of
+from studio.ui.state.session import place_of
 from studio.ui.widgets.containers import FittingArea
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, clear, column, row

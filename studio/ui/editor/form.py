@@ -11,10 +11,10 @@ from studio.errors import StudioError
 from studio.skill.edits import clean_value, with_field
 from studio.skill.lifecycle import renamed
 from studio.skill.names import derive_name
-from studio.ui.editor.shared_undo import SharedUndo
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.containers import Fold, LazyPage
 from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.keyboard import SharedUndo
 from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import named, with_role

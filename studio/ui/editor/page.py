@@ -12,7 +12,7 @@ from studio.ui.editor.findings import FindingsPanel
 from studio.ui.editor.form import HeaderForm
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import Place
+from studio.ui.state.session import Place
 from studio.ui.widgets.containers import FittingArea, LazyPage
 from studio.ui.widgets.controls import button, label, shrinkable
 from studio.ui.widgets.layouts import STRETCH, column, frame, row

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from studio.documents.splice import Splice
 from studio.ui.editor.highlighter import Highlighter
-from studio.ui.editor.shared_undo import SharedUndo
+from studio.ui.widgets.keyboard import SharedUndo
 from studio.ui.widgets.theme import Theme
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")

@@ -15,7 +15,7 @@ from studio.ui.editor.file_view import FileView
 from studio.ui.editor.highlighter import MARKDOWN
 from studio.ui.editor.markdown_editor import MarkdownEditor
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import Place
+from studio.ui.state.session import Place
 from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.keyboard import focus_in
 from studio.ui.widgets.messages import attempt

@@ -31,7 +31,7 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.export.preconditions import confirm_losses
 from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import place_of
+from studio.ui.state.session import place_of
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label, line_edit, status_icon
 from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling

@@ -10,7 +10,7 @@ from shiboken6 import isValid
 from studio.export.install import AGENT_FOLDERS, Install, plan_install, skills_folder, write_install
 from studio.progress import Progress
 from studio.ui.dialogs.base import Dialog
-from studio.ui.dialogs.compare_dialog import compare
+from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.export.preconditions import settled_export

@@ -18,7 +18,7 @@ from studio.skill.names import free_name
 from studio.skill.paths import is_own_record
 from studio.skill.saving import ConflictError, create_skill, still_readable
 from studio.ui.dialogs.base import Dialog, ask_for_text
-from studio.ui.dialogs.compare_dialog import compare
+from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext

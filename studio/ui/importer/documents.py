@@ -30,8 +30,7 @@ from studio.ui.importer.draft_preview import DraftPreview
 from studio.ui.importer.questions import QuestionList
 from studio.ui.importer.review_dialog import ReviewDialog
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import Place
-from studio.ui.state.session import hold_for_undo
+from studio.ui.state.session import Place, hold_for_undo
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import column, frame, row

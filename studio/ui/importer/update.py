@@ -16,7 +16,7 @@ from studio.importer.update import Update, forget_source, prepare_update
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.source_record import Origin, followed_origins
-from studio.ui.dialogs.choice_dialog import Option, choose_option
+from studio.ui.dialogs.choices import Option, choose_option
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.importer.update_dialog import UpdateDialog

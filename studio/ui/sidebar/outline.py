@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListView
 from studio.documents.markdown.tree import plain_words
 from studio.skill.model import SKILL_FILE
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.places import Place
+from studio.ui.state.session import Place
 from studio.ui.widgets.properties import named
 
 

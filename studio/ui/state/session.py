@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from studio.checks.finding import Finding
 from studio.documents.splice import Splice
+from studio.documents.text import line_span
 from studio.errors import StudioError
 from studio.package import Package
 from studio.skill.changes import Change, changed_files, rebased
@@ -19,8 +21,24 @@ from studio.skill.search import LARGEST_EDITED_FILE, editable_text
 from studio.skill.settings import Settings
 from studio.skill.workspace import Workspace
 from studio.targets import Target, load_target
-from studio.ui.state.places import Place
 from studio.ui.tasks import Worker
+
+
+@dataclass(frozen=True)
+class Place:
+    """Somewhere in the open skill to take the author to."""
+
+    path: str = SKILL_FILE
+    span: tuple[int, int] | None = None
+    field: str | None = None
+    at_top: bool = False
+
+
+def place_of(finding: Finding, skill: Skill, open_path: str) -> Place:
+    if finding.span or not finding.line or not finding.file:
+        return Place(finding.file or open_path, finding.span, finding.field)
+    text = "\n".join((skill.text_of(finding.file) or "").split("\n")[: finding.line])
+    return Place(finding.file, line_span(text, len(text)), finding.field)
 
 
 def hold_files(skill: Skill, paths: Iterable[str]) -> None:

@@ -1,11 +1,11 @@
-"""The keyboard: keys that one widget keeps for itself, where the focus starts, and the order of Tab."""
+"""The keyboard: keys that a widget keeps or leaves to the window, where the focus starts, and the order of Tab."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cmp_to_key
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from studio.ui.widgets.containers import LazyPage
 
@@ -58,3 +58,29 @@ def starts_at(panel: QWidget, first: QWidget) -> None:
 def focus_in(panel: QWidget) -> None:
     panel = panel.content() if isinstance(panel, LazyPage) else panel
     (panel.property("first") or panel).setFocus()
+
+
+class SharedUndo(QObject):
+    """Makes a text field leave undo to the window, which keeps one history for the whole skill."""
+
+    def __init__(self, field: QLineEdit | QPlainTextEdit) -> None:
+        super().__init__(field)
+        self._field = field
+        if isinstance(field, QPlainTextEdit):
+            field.setUndoRedoEnabled(False)
+        field.installEventFilter(self)
+        field.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        field.customContextMenuRequested.connect(self._show_menu)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        keys = QKeySequence.StandardKey
+        return isinstance(event, QKeyEvent) and (event.matches(keys.Undo) or event.matches(keys.Redo))
+
+    def _show_menu(self, at: QPoint) -> None:
+        menu = self._field.createStandardContextMenu()
+        for action in menu.actions():
+            action.setVisible(action.objectName() not in ("edit-undo", "edit-redo"))
+        menu.addSeparator()
+        menu.addActions(self._field.actions())
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(self._field.mapToGlobal(at))

@@ -1,6 +1,6 @@
-"""A question with a few answers, each explained."""
+"""Dialogs that ask the author to choose: among explained options, or after seeing differences."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +10,27 @@ from studio.ui.dialogs.base import Dialog
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, column
 from studio.ui.widgets.messages import attempt
-from studio.ui.widgets.properties import named
+from studio.ui.widgets.properties import named, with_role
+from studio.ui.widgets.text_boxes import RichText
+from studio.ui.widgets.theme import Theme
+
+
+def compare(
+    parent: QWidget,
+    theme: Theme,
+    title: str,
+    hint: str,
+    html: str,
+    choices: Mapping[str, Callable[[], object]],
+    dismiss: str = "Cancel",
+) -> None:
+    """Shows differences, with a button for each of `choices`. The last is the main one."""
+    dialog, view = Dialog(parent, title, 760, 520, dismiss), with_role(RichText(theme, "Differences"), "box")
+    view.show_html(html)
+    dialog.fill(label(hint, "muted", wrap=True), view, grow=view)
+    for number, (text, act) in enumerate(choices.items(), 1):
+        dialog.add_button(text, act, primary=number == len(choices))
+    dialog.open()
 
 
 class Option(NamedTuple):
