@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from studio import __version__
 from studio.ui.widgets.messages import tell
@@ -15,13 +15,13 @@ from studio.ui.window import Action, MainWindow, Menus, Needs
 
 
 class _LazyModule:
-    """Stands in for a module until an action uses it, so that the first window need not load it."""
+    """Stands in for a module until one of its functions is called, so the first window need not load it."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __getattr__(self, attribute: str) -> object:
-        return getattr(import_module(self._name), attribute)
+    def __getattr__(self, attribute: str) -> Callable[..., object]:
+        return lambda *given, **named: getattr(import_module(self._name), attribute)(*given, **named)
 
 
 HANDLER_MODULES: list[str] = []
@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from studio.ui.export import code_dialog, export_dialog, install_dialog, share_dialog
     from studio.ui.history import recovery
     from studio.ui.importer import new_skill_dialog, server_dialog, update
+    from studio.ui.state.context import WorkspaceContext
+    from studio.ui.workbench import Workbench
 else:
     files, formatting, skills, suggestions, workspace = _lazy(
         "commands", "files formatting skills suggestions workspace"
@@ -53,6 +55,7 @@ else:
     drop_handler, update = _LazyModule("studio.ui.commands.drop_handler"), _LazyModule("studio.ui.importer.update")
     new_skill_dialog = _LazyModule("studio.ui.importer.new_skill_dialog")
 
+_Handler = Callable[[MainWindow], object]
 _Key = QKeySequence.StandardKey
 _ANY, _WORKSPACE, _MARKDOWN = Needs.NOTHING, Needs.WORKSPACE, Needs.MARKDOWN
 
@@ -80,7 +83,23 @@ def _find(window: MainWindow, everywhere: bool = False, again: bool = False) -> 
     window.workbench.write.find_text(everywhere, again)
 
 
-def _importing(run: Callable[[MainWindow], object]) -> Callable[[MainWindow], object]:
+def _in_context(run: Callable[[MainWindow, "WorkspaceContext"], object]) -> _Handler:
+    return lambda window: run(window, window.context)
+
+
+def _dialog(build: Callable[[MainWindow, "WorkspaceContext"], QDialog]) -> _Handler:
+    return lambda window: build(window, window.context).open()
+
+
+def _in_editor(run: Callable[..., object], **options: object) -> _Handler:
+    return lambda window: run(_pane(window), **options)
+
+
+def _page(pick: Callable[["Workbench"], QWidget]) -> _Handler:
+    return lambda window: window.workbench.show_page(pick(window.workbench))
+
+
+def _importing(run: _Handler) -> _Handler:
     return lambda window: workspace.with_importer(window, partial(run, window))
 
 
@@ -104,54 +123,25 @@ MENUS: Menus = {
             _Key.New,
         ),
         Action(
-            "import",
-            "Start from a &document or zip…",
-            _importing(lambda window: drop_handler.choose_and_import(window)),
-            _ANY,
-            "Ctrl+Shift+N",
+            "import", "Start from a &document or zip…", _importing(drop_handler.choose_and_import), _ANY, "Ctrl+Shift+N"
         ),
-        Action(
-            "import-server",
-            "&Bring in skills from a server…",
-            lambda window: server_dialog.ServerDialog(window, window.context).open(),
-            _WORKSPACE,
-        ),
-        Action("open", "&Open a folder…", lambda window: workspace.choose_folder(window), _ANY, _Key.Open),
-        Action("example", "Open the e&xample", lambda window: workspace.open_example(window), _ANY),
+        Action("import-server", "&Bring in skills from a server…", _dialog(server_dialog.ServerDialog), _WORKSPACE),
+        Action("open", "&Open a folder…", workspace.choose_folder, _ANY, _Key.Open),
+        Action("example", "Open the e&xample", workspace.open_example, _ANY),
         None,
         Action("save", "&Save now", lambda window: window.context.saver.save_all(), _WORKSPACE, _Key.Save),
-        Action(
-            "restore-deleted",
-            "&Restore a deleted skill…",
-            lambda window: recovery.restore_deleted(window, window.context),
-            _WORKSPACE,
-        ),
-        Action(
-            "agent-details",
-            "About the &agent…",
-            lambda window: agent_details.AgentDetailsDialog(window, window.context).open(),
-            _WORKSPACE,
-        ),
+        Action("restore-deleted", "&Restore a deleted skill…", _in_context(recovery.restore_deleted), _WORKSPACE),
+        Action("agent-details", "About the &agent…", _dialog(agent_details.AgentDetailsDialog), _WORKSPACE),
         None,
-        Action(
-            "export", "&Export…", lambda window: export_dialog.start_export(window, window.context), shortcut="Ctrl+E"
-        ),
+        Action("export", "&Export…", _in_context(export_dialog.start_export), shortcut="Ctrl+E"),
         Action(
             "share",
             "S&hare with other programs…",
             lambda window: share_dialog.ShareDialog(window, window.workbench.sharing).open(),
             _WORKSPACE,
         ),
-        Action(
-            "install",
-            "&Install for an agent on this computer…",
-            lambda window: install_dialog.InstallDialog(window, window.context).open(),
-        ),
-        Action(
-            "code",
-            "Hand on as code (&Python or C#)…",
-            lambda window: code_dialog.CodeDialog(window, window.context).open(),
-        ),
+        Action("install", "&Install for an agent on this computer…", _dialog(install_dialog.InstallDialog)),
+        Action("code", "Hand on as code (&Python or C#)…", _dialog(code_dialog.CodeDialog)),
         None,
         Action(
             "close",
@@ -179,11 +169,7 @@ MENUS: Menus = {
         Action("copy", "&Copy", partial(_on_focused, "copy"), _WORKSPACE, _Key.Copy),
         Action("paste", "&Paste", partial(_on_focused, "paste"), _WORKSPACE, _Key.Paste),
         Action(
-            "paste-plain",
-            "Paste without f&ormatting",
-            lambda window: formatting.paste_plain(_pane(window)),
-            _MARKDOWN,
-            "Ctrl+Shift+V",
+            "paste-plain", "Paste without f&ormatting", _in_editor(formatting.paste_plain), _MARKDOWN, "Ctrl+Shift+V"
         ),
         None,
         Action("find", "&Find and replace…", _find, shortcut=_Key.Find, icon="search", also=("Ctrl+H",)),
@@ -191,26 +177,17 @@ MENUS: Menus = {
         Action("find-everywhere", "Find in &all skills…", partial(_find, everywhere=True), shortcut="Ctrl+Shift+F"),
     ],
     "F&ormat": [
-        Action("heading1", "&Title", lambda window: formatting.heading(_pane(window), 1), _MARKDOWN, "Ctrl+1"),
-        Action("heading2", "&Heading", lambda window: formatting.heading(_pane(window), 2), _MARKDOWN, "Ctrl+2"),
-        Action("heading3", "S&ubheading", lambda window: formatting.heading(_pane(window), 3), _MARKDOWN, "Ctrl+3"),
-        Action("plain", "&Ordinary text", lambda window: formatting.heading(_pane(window), 0), _MARKDOWN, "Ctrl+4"),
+        Action("heading1", "&Title", _in_editor(formatting.heading, level=1), _MARKDOWN, "Ctrl+1"),
+        Action("heading2", "&Heading", _in_editor(formatting.heading, level=2), _MARKDOWN, "Ctrl+2"),
+        Action("heading3", "S&ubheading", _in_editor(formatting.heading, level=3), _MARKDOWN, "Ctrl+3"),
+        Action("plain", "&Ordinary text", _in_editor(formatting.heading, level=0), _MARKDOWN, "Ctrl+4"),
         None,
-        Action(
-            "bold", "&Bold", lambda window: formatting.emphasis(_pane(window), stars=2), _MARKDOWN, _Key.Bold, "bold"
-        ),
-        Action(
-            "italic",
-            "&Italic",
-            lambda window: formatting.emphasis(_pane(window), stars=1),
-            _MARKDOWN,
-            _Key.Italic,
-            "italic",
-        ),
+        Action("bold", "&Bold", _in_editor(formatting.emphasis, stars=2), _MARKDOWN, _Key.Bold, "bold"),
+        Action("italic", "&Italic", _in_editor(formatting.emphasis, stars=1), _MARKDOWN, _Key.Italic, "italic"),
         Action(
             "list",
             "Bulleted &list",
-            lambda window: formatting.list_items(_pane(window), numbered=False),
+            _in_editor(formatting.list_items, numbered=False),
             _MARKDOWN,
             "Ctrl+Shift+L",
             "list",
@@ -218,20 +195,13 @@ MENUS: Menus = {
         Action(
             "steps",
             "Numbered &steps",
-            lambda window: formatting.list_items(_pane(window), numbered=True),
+            _in_editor(formatting.list_items, numbered=True),
             _MARKDOWN,
             "Ctrl+Shift+S",
             "steps",
         ),
-        Action("table", "T&able", lambda window: formatting.table(_pane(window)), _MARKDOWN, "Ctrl+Shift+T", "table"),
-        Action(
-            "link",
-            "Link to a &web page…",
-            lambda window: formatting.link_to_web(_pane(window)),
-            _MARKDOWN,
-            "Ctrl+K",
-            "link",
-        ),
+        Action("table", "T&able", _in_editor(formatting.table), _MARKDOWN, "Ctrl+Shift+T", "table"),
+        Action("link", "Link to a &web page…", _in_editor(formatting.link_to_web), _MARKDOWN, "Ctrl+K", "link"),
         Action(
             "link-file",
             "Link a &file",
@@ -250,36 +220,22 @@ MENUS: Menus = {
         ),
     ],
     "&Skill": [
-        Action("rename", "&Rename…", lambda window: skills.rename(window, window.context), shortcut="F2"),
-        Action("duplicate", "D&uplicate", lambda window: skills.duplicate(window, window.context)),
-        Action("delete", "&Delete…", lambda window: skills.delete(window, window.context), icon="delete"),
+        Action("rename", "&Rename…", _in_context(skills.rename), shortcut="F2"),
+        Action("duplicate", "D&uplicate", _in_context(skills.duplicate)),
+        Action("delete", "&Delete…", _in_context(skills.delete), icon="delete"),
         Action(
             "show-folder",
             "Show its &folder",
             lambda window: file_pickers.show_folder(window, window.context.session.current.saved.folder),
         ),
         None,
-        Action("draft-it", "Draft &it for me…", lambda window: suggestions.draft_it(window, window.context)),
-        Action(
-            "suggest-description",
-            "&Suggest a description…",
-            lambda window: suggestions.suggest_description(window, window.context),
-        ),
-        Action(
-            "update-from-source",
-            "U&pdate from its document…",
-            _importing(lambda window: update.choose_source(window, window.context)),
-        ),
-        Action(
-            "forget-source",
-            "For&get its document…",
-            _importing(lambda window: update.offer_to_forget(window, window.context)),
-        ),
+        Action("draft-it", "Draft &it for me…", _in_context(suggestions.draft_it)),
+        Action("suggest-description", "&Suggest a description…", _in_context(suggestions.suggest_description)),
+        Action("update-from-source", "U&pdate from its document…", _importing(_in_context(update.choose_source))),
+        Action("forget-source", "For&get its document…", _importing(_in_context(update.offer_to_forget))),
         None,
-        Action(
-            "add-file", "&Add files…", lambda window: drop_handler.choose_files_to_add(window), shortcut="Ctrl+Shift+A"
-        ),
-        Action("new-file", "&New file…", lambda window: files.new_file(window, window.context)),
+        Action("add-file", "&Add files…", drop_handler.choose_files_to_add, shortcut="Ctrl+Shift+A"),
+        Action("new-file", "&New file…", _in_context(files.new_file)),
         Action(
             "move-file",
             "Rename or &move the file…",
@@ -300,43 +256,18 @@ MENUS: Menus = {
             Needs.FILE,
         ),
         None,
-        Action("name-version", "Name this versi&on…", lambda window: recovery.name_version(window, window.context)),
-        Action("hosts", "&Which hosts take this skill?", lambda window: hosts.show_hosts(window, window.context)),
+        Action("name-version", "Name this versi&on…", _in_context(recovery.name_version)),
+        Action("hosts", "&Which hosts take this skill?", _in_context(hosts.show_hosts)),
     ],
     "&View": [
+        Action("show-write", "&Write", _page(lambda workbench: workbench.write), shortcut="Alt+1"),
+        Action("show-tests", "&Tests", _page(lambda workbench: workbench.tests), shortcut="Alt+2"),
+        Action("show-history", "&History", _page(lambda workbench: workbench.history), shortcut="Alt+3"),
+        Action("show-preview", "&Preview", _page(lambda workbench: workbench.preview), _WORKSPACE, "Alt+4"),
         Action(
-            "show-write", "&Write", lambda window: window.workbench.show_page(window.workbench.write), shortcut="Alt+1"
+            "show-agent", "What the &agent sees", _page(lambda workbench: workbench.agent_view), _WORKSPACE, "Alt+5"
         ),
-        Action(
-            "show-tests", "&Tests", lambda window: window.workbench.show_page(window.workbench.tests), shortcut="Alt+2"
-        ),
-        Action(
-            "show-history",
-            "&History",
-            lambda window: window.workbench.show_page(window.workbench.history),
-            shortcut="Alt+3",
-        ),
-        Action(
-            "show-preview",
-            "&Preview",
-            lambda window: window.workbench.show_page(window.workbench.preview),
-            _WORKSPACE,
-            "Alt+4",
-        ),
-        Action(
-            "show-agent",
-            "What the &agent sees",
-            lambda window: window.workbench.show_page(window.workbench.agent_view),
-            _WORKSPACE,
-            "Alt+5",
-        ),
-        Action(
-            "show-chat",
-            "Test &chat",
-            lambda window: window.workbench.show_page(window.workbench.chat),
-            _WORKSPACE,
-            "Alt+6",
-        ),
+        Action("show-chat", "Test &chat", _page(lambda workbench: workbench.chat), _WORKSPACE, "Alt+6"),
         Action("show-findings", "&Findings", lambda window: window.workbench.show_findings(), shortcut="F8"),
         Action("next-panel", "&Next panel", lambda window: window.workbench.focus_next_panel(), _WORKSPACE, "F6"),
         # Not Ctrl+U, which is Word's underline.
