@@ -22,6 +22,7 @@ _SUPPLEMENTS = {
     "pyside6-essentials": ("qt", "LGPL-3", "GPL-3"),
     "shiboken6": ("shiboken",),
     "deno": ("deno",),
+    "mini-racer": ("mini-racer",),
     "xllamacpp": ("llama.cpp",),
 }
 

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 HERE, WORK = Path(SPECPATH), Path(workpath)
 ROOT = HERE.parent
@@ -22,6 +22,7 @@ IMPORTED_BY_NAME = ["studio", "agent_framework", "agent_framework_openai", "agen
 UNUSED = "_pytest bs4 cssselect hypothesis mypy numpy pip pkg_resources pytest readline rich setuptools tkinter".split()
 
 files = [(ROOT / "resources", "studio/_resources"), (ROOT / "docs", "studio/_docs")]
+files += collect_data_files("py_mini_racer")
 for library in installed().values():  # Lent to scripts, which need their source.
     files += collect_data_files(library.module, include_py_files=True) + copy_metadata(library.distribution)
 for distribution in ("agent-framework-core", "agent-framework-openai", "agent-framework-anthropic", "mcp"):
@@ -30,7 +31,7 @@ for distribution in ("agent-framework-core", "agent-framework-openai", "agent-fr
 found = Analysis(
     [HERE / "entry.py"],
     pathex=[str(ROOT)],
-    binaries=[(deno.find_deno_bin(), "bin")],
+    binaries=[(deno.find_deno_bin(), "bin"), *collect_dynamic_libs("py_mini_racer")],
     datas=files,
     hiddenimports=[*installed(), *(name for package in IMPORTED_BY_NAME for name in collect_submodules(package))],
     excludes=UNUSED,

@@ -7,7 +7,7 @@ from typing import Any
 from agent_framework import FunctionInvocationContext, FunctionMiddleware
 
 from studio.agent.attachments import document_text
-from studio.agent.sandbox import download_notice, run_script, script_arguments, why_not_runnable
+from studio.agent.sandbox.runner import download_notice, run_script, script_arguments, why_not_runnable
 from studio.agent.steps import ERROR_PREFIX, READ, RUN, Approval, Step
 from studio.documents.text import decode
 from studio.errors import StudioError

@@ -14,7 +14,7 @@ from tests.support.chats import Talk, summaries
 from tests.support.commands import command
 from tests.support.model_server import Call, Fail, Stall, load, read, run
 from tests.support.skills import DESCRIPTION, write_skill
-from tests.support.systems import needs_deno
+from tests.support.systems import needs_javascript
 
 WRITER = """import { readFileSync, writeFileSync } from "node:fs";
 writeFileSync("loud.txt", readFileSync(process.argv[2], "utf8").toUpperCase());
@@ -46,7 +46,7 @@ def test_steps_carry_what_the_real_provider_returned_with_unsaved_edits(talk, se
     assert (reply.tokens_in, reply.tokens_out, talk.asked) == (300, 21, [])
 
 
-@needs_deno
+@needs_javascript
 def test_a_script_asks_with_its_source_then_works_on_an_attachment_and_hands_back_a_file(talk, server):
     write_skill(talk.folder, "shout", files={"scripts/shout.mjs": WRITER})
     server.script([load("shout"), run("Shout", "scripts/SHOUT.mjs", ["note.txt"])], "Done.")
@@ -57,6 +57,7 @@ def test_a_script_asks_with_its_source_then_works_on_an_attachment_and_hands_bac
     assert "hello" in json.dumps(server.requests[0])
 
 
+@needs_javascript
 def test_a_refused_script_does_not_run(talk, server):
     write_skill(talk.folder, "shout", files={"scripts/shout.mjs": WRITER})
     server.script(run("shout", "scripts/shout.mjs", ["SKILL.md"]), "I may not.")
@@ -105,6 +106,7 @@ def test_stopping_is_logged_and_leaves_the_conversation_as_it_was(talk, server, 
     assert (talk.chat.exchanges, talk.log.runs()[0]["failure"]) == ((), "Stopped")
 
 
+@needs_javascript
 def test_a_script_that_was_stopped_is_in_the_log_with_its_approval(talk, server):
     write_skill(talk.folder, "spin", files={"scripts/spin.mjs": "for (;;);"})
     server.script(run("spin", "scripts/spin.mjs"))

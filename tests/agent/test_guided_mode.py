@@ -6,7 +6,7 @@ from studio.agent.models import Endpoint
 from studio.errors import StudioError
 from tests.support.chats import Talk, summaries
 from tests.support.skills import write_skill
-from tests.support.systems import needs_deno
+from tests.support.systems import needs_javascript
 
 ADDER = "console.log(Number(process.argv[2]) + 1); if (isNaN(process.argv[2])) process.exit(1);"
 
@@ -27,7 +27,7 @@ def talk(tmp_path, server):
     return Talk(tmp_path, Endpoint("m", server.url, guided=True))
 
 
-@needs_deno
+@needs_javascript
 def test_each_choice_is_among_what_the_provider_offers_and_is_really_carried_out(talk, server):
     adding = picks(next="run scripts/add.mjs")
     server.script(picks(skill="leave"), picks(next="read references/R&D.md"))
@@ -71,6 +71,7 @@ def test_a_server_that_ignores_the_grammar(talk, server, reply):
         talk.ask("Days?")
 
 
+@needs_javascript
 def test_a_chosen_script_waits_while_the_model_looks_up_its_figures(talk, server):
     talk.approving = False
     adding, reading = picks(next="run scripts/add.mjs"), picks(next="read references/R&D.md")

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from studio.agent.sandbox import run_script
+from studio.agent.sandbox.runner import run_script
 from tests.support.scripts import package_with
 from tests.support.skills import noise
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.commands import command
 from tests.support.model_server import Fail, load, run
 from tests.support.skills import DESCRIPTION, skill_text, write_skill
-from tests.support.systems import needs_deno
+from tests.support.systems import needs_javascript
 
 
 def test_check_reports_places_and_exit_status(capsys, tmp_path, example):
@@ -80,7 +80,7 @@ def test_chat_prints_its_steps_and_refuses_scripts(capsys, example, server):
     assert command(capsys, *chat).status == 2
 
 
-@needs_deno
+@needs_javascript
 def test_chat_runs_scripts_when_allowed_and_saves_their_files_beside_older_ones(capsys, tmp_path, server):
     script = 'import fs from "node:fs"; fs.copyFileSync("in.txt", "out.txt");'
     folder = write_skill(tmp_path, files={"scripts/copy.mjs": script})

@@ -9,7 +9,7 @@ from studio.evals.runs import RunKind
 from studio.evals.scorecard import compare_modes
 from tests.support.evals import outcomes, text_of, verdict, write_tests
 from tests.support.model_server import Fail, load, read, run
-from tests.support.systems import needs_deno
+from tests.support.systems import needs_javascript
 
 ANSWERS = RunKind.ANSWERS
 
@@ -58,7 +58,7 @@ def test_contains_reads_as_a_person_would(wanted, answer, found):
     assert bool(passage_with(wanted, answer)) == found
 
 
-@needs_deno
+@needs_javascript
 def test_a_script_runs_only_if_allowed_and_a_refusal_is_no_failure(bench, server):
     expecting(bench, 'The agent ran the script "scripts/share.js"')
     server.script(*[load("leave"), run("leave", "scripts/share.js"), "Done."] * 2)

@@ -3,7 +3,10 @@
 import asyncio
 import textwrap
 
-from studio.agent.sandbox import run_script
+import pytest
+
+from studio.agent.sandbox import landlock
+from studio.agent.sandbox.runner import run_script
 from studio.package import Package
 from studio.skill.reader import read_skill
 from studio.targets import load_target
@@ -16,5 +19,7 @@ def package_with(parent, files, target="agent-builder"):
 
 
 def run_in(parent, name, source, args=None, attachments=None, files=None, **options):
+    if name.endswith(("js", "ts")) and not landlock.version():
+        pytest.skip("Deno cannot be confined on this system")
     package = package_with(parent, {f"scripts/{name}": source, **(files or {})})
     return asyncio.run(run_script(package, f"scripts/{name}", args, attachments or {}, **options))

@@ -21,6 +21,7 @@ from tests.support.evals import (
     write_office,
 )
 from tests.support.model_server import Fail, Stall, load, read
+from tests.support.systems import needs_javascript
 
 
 @pytest.fixture
@@ -143,6 +144,7 @@ def test_a_better_description_is_used_only_when_accepted(start, server):
     assert app.session.skill.description == GOOD
 
 
+@needs_javascript
 def test_an_answer_test_is_written_run_compared_and_overruled(start, server, tmp_path):
     app = start()
     (tmp_path / "rota.csv").write_text("Monday,Ben")

@@ -42,7 +42,7 @@ def with_their_imports(modules: Iterable[str]) -> set[str]:
 
 
 def folder_of(library: Library, progress: Progress) -> Path:
-    """A copy with bytecode for Pyodide, made on first use."""
+    """A copy of the library with bytecode for Pyodide, made on first use."""
     version = importlib.metadata.version(library.distribution)
     goal = pyodide.cache_folder() / "libraries" / f"{library.module}-{version}"
 
@@ -55,7 +55,8 @@ def folder_of(library: Library, progress: Progress) -> Path:
         record = folder / f"{library.distribution.replace('-', '_')}-{version}.dist-info"
         record.mkdir()
         (record / "METADATA").write_text(f"Name: {library.distribution}\nVersion: {version}\n")
-        pyodide.set_up({"runner": "compile", **pyodide.job_basics()}, folder, f"Setting up {library.module}", progress)
+        doing = f"Setting up {library.module}"
+        pyodide.set_up("compile_all.py", [library.module], pyodide.PythonEnvironment(), folder, doing, progress)
 
     pyodide.keep(goal, fill, (goal / library.module / "__init__.py").is_file)
     return goal

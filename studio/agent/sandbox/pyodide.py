@@ -1,20 +1,21 @@
-"""Python for the sandbox: Pyodide, fetched once, started once, and kept in the user's cache folder."""
+"""Python for the sandbox: Pyodide, fetched once, started once, kept in the user's cache folder, and run on a script."""
 
 import hashlib
 import json
 import os
+import re
 import shutil
 import time
 import urllib.request
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
-from studio.agent.sandbox import deno
-from studio.agent.sandbox.confinement import confined, entries
-from studio.agent.sandbox.limits import ScriptLimits
+from studio.agent.sandbox import deno, v8
+from studio.agent.sandbox.limits import ProcessResult, ScriptLimits
 from studio.errors import StudioError, explained
 from studio.progress import Progress
 from studio.store.files import rename, temporary_path
@@ -40,6 +41,18 @@ _PRELOADED = """
     xml.sax.saxutils zipfile
 """.split()  # noqa: SIM905
 _FETCH_SECONDS = 900
+_SET_UP_LIMITS = ScriptLimits(seconds=300, files=20_000)
+_NOT_IN_A_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]|[. ](?=/|$)|(?<![^/])/')
+
+
+@dataclass(frozen=True)
+class PythonEnvironment:
+    """The packages that a script can import, besides the standard library."""
+
+    builds: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Entries of Pyodide's lock file, whose files have been fetched."""
+    folders: tuple[Path, ...] = ()
+    """Each is copied into `site-packages`."""
 
 
 def cache_folder() -> Path:
@@ -52,8 +65,12 @@ def pyodide_folder() -> Path:
     return cache_folder() / "pyodide"
 
 
+def builds_folder() -> Path:
+    return cache_folder() / "builds"
+
+
 def snapshot_folder() -> Path:
-    recipe = (deno.PROGRAMS / "snapshot.mjs").read_bytes() + " ".join(_PRELOADED).encode()
+    recipe = (v8.PROGRAMS / "jobs.js").read_bytes() + " ".join(_PRELOADED).encode()
     return cache_folder() / f"started-{hashlib.sha256(recipe).hexdigest()[:12]}"
 
 
@@ -79,14 +96,57 @@ def facts() -> dict[str, Any]:
     return dict(json.loads((snapshot_folder() / "facts.json").read_bytes()))
 
 
-def job_basics() -> dict[str, object]:
-    return {"pyodide": str(pyodide_folder()), "snapshot": str(snapshot_folder() / "memory")}
-
-
 def make_ready(progress: Progress) -> None:
+    """Fetch Pyodide, and save its memory once it has started, unless that has been done."""
+
+    def save_snapshot(folder: Path) -> None:
+        job, doing = {"kind": "snapshot", "preloaded": _PRELOADED}, "Setting up Python"
+        _save(*v8.run_job(job, _own_files(), _SET_UP_LIMITS, lambda: progress(doing, 0, 0)), folder, doing)
+
     keep(pyodide_folder(), lambda folder: _fetch(folder, progress), is_fetched)
-    job = {"runner": "snapshot", "pyodide": str(pyodide_folder()), "preloaded": _PRELOADED}
-    keep(snapshot_folder(), lambda folder: set_up(job, folder, "Setting up Python", progress), is_ready)
+    keep(snapshot_folder(), save_snapshot, is_ready)
+
+
+def _own_files() -> dict[str, bytes | Path]:
+    return {f"/pyodide/{name}": pyodide_folder() / name for name in _DIGESTS}
+
+
+def run(
+    name: str,
+    script_path: str,
+    arguments: list[str],
+    files: Mapping[str, bytes],
+    environment: PythonEnvironment,
+    limits: ScriptLimits,
+    pulse: Callable[[], None],
+) -> tuple[ProcessResult, dict[str, bytes]]:
+    """Run a script among `files`, and return those that it made or changed. `pulse` may raise to stop it."""
+    home = f"/skills/{name}"
+    given = _own_files() | {"/snapshot": snapshot_folder() / "memory"}
+    for build in environment.builds.values():
+        given[build["file_name"]] = builds_folder() / build["file_name"]
+    for folder in environment.folders:
+        given |= {f"/libraries/{path}": source for path, source in files_below(folder).items()}
+    given |= {f"{home}/{path}": data for path, data in files.items()}
+    job = {"kind": "script", "home": home, "script": script_path, "arguments": arguments}
+    listed = {"info": lock()["info"], "packages": environment.builds}
+    result, left = v8.run_job({**job, "lock": listed}, given, limits, pulse)
+    changed = {
+        # The script chose these names, which Windows might refuse or read as a way out of a folder.
+        _NOT_IN_A_NAME.sub("_", path.removeprefix(home).removeprefix("/")): data
+        for path, data in sorted(left.items())
+        if data != given.get(path)
+    }
+    excess = result.excess or limits.excess_of_files(len(changed), sum(map(len, changed.values())))
+    return replace(result, excess=excess), {} if excess else changed
+
+
+def files_below(folder: Path) -> dict[str, Path]:
+    return {
+        Path(above, name).relative_to(folder).as_posix(): Path(above, name)
+        for above, _, names in os.walk(folder)
+        for name in names
+    }
 
 
 def keep(goal: Path, fill: Callable[[Path], None], is_whole: Callable[[], bool]) -> None:
@@ -108,16 +168,23 @@ def keep(goal: Path, fill: Callable[[Path], None], is_whole: Callable[[], bool])
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def set_up(job: Mapping[str, object], folder: Path, doing: str, progress: Progress) -> None:
-    """Do one of the app's own jobs, which writes to `folder`."""
-    with deno.private_folder() as private:
-        job = {**job, "folder": str(folder)}
-        outcome = confined(
-            job, private, [folder], [cache_folder()], ScriptLimits(seconds=300), lambda: progress(doing, 0, 0)
-        )
-    if outcome.status or outcome.excess:
-        why = outcome.excess or shortened(outcome.reports.strip(), 200)
+def set_up(
+    program: str, arguments: list[str], environment: PythonEnvironment, folder: Path, doing: str, progress: Progress
+) -> None:
+    """Run one of the app's own programs on the files in `folder`, and save what it makes there."""
+    files = {path: source.read_bytes() for path, source in files_below(folder).items()}
+    files[program] = (v8.PROGRAMS / program).read_bytes()
+    ran = run("set-up", program, arguments, files, environment, _SET_UP_LIMITS, lambda: progress(doing, 0, 0))
+    _save(*ran, folder, doing)
+
+
+def _save(result: ProcessResult, files: Mapping[str, bytes], folder: Path, doing: str) -> None:
+    if result.status or result.excess:
+        why = result.excess or shortened(result.printed.decode(errors="replace").strip() or result.reports, 200)
         raise StudioError(f"{doing} failed ({why}). Delete the folder {cache_folder()} and try again.")
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
 
 
 def _fetch(folder: Path, progress: Progress) -> None:
@@ -125,9 +192,12 @@ def _fetch(folder: Path, progress: Progress) -> None:
     environment = {"DENO_TLS_CA_STORE": "system,mozilla", **proxies, **os.environ}
     arguments = ["cache", "--quiet", *deno.NO_PROJECT, f"npm:pyodide@{VERSION}"]
     deadline = time.monotonic() + _FETCH_SECONDS
-    with deno.private_folder() as private, deno.running(arguments, private, private, environment) as process:
+    with (
+        deno.private_folder() as private,
+        deno.running(arguments, private, private, environment, confined=False) as process,
+    ):
         while process.poll() is None and time.monotonic() < deadline:
-            arrived = sum(facts.st_size for _, facts in entries(private / "deno" / "npm"))
+            arrived = sum(facts.st_size for _, facts in deno.entries(private / "deno" / "npm"))
             progress("Downloading Python", min(arrived, SIZE), SIZE)
             time.sleep(0.05)
         if process.poll() != 0:

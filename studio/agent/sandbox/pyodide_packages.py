@@ -20,10 +20,6 @@ _LARGEST = 200_000_000
 _PATIENCE_SECONDS = 20
 
 
-def folder() -> Path:
-    return pyodide.cache_folder() / "builds"
-
-
 def builds_for(modules: Iterable[str], catalogue: Mapping[str, Build]) -> dict[str, Build]:
     """The builds that provide these modules, and all that those depend on."""
     wanted = set(modules)
@@ -37,21 +33,20 @@ def builds_for(modules: Iterable[str], catalogue: Mapping[str, Build]) -> dict[s
     return found
 
 
-def job_basics(chosen: Mapping[str, Build]) -> dict[str, object]:
-    lock = {"info": pyodide.lock()["info"], "packages": chosen}
-    return {**pyodide.job_basics(), "lock": lock, "builds": str(folder())}
-
-
 def bytecode_for(module: str, chosen: Mapping[str, Build], progress: Progress) -> Path:
-    """Made on first use. Without it, most of a run goes on compiling the package."""
+    """A folder of bytecode for a module, made on first use. Without it, most of a run goes on compiling."""
     goal = pyodide.cache_folder() / "bytecode" / module
-    job = {**job_basics(chosen), "runner": "warm", "module": module}
-    pyodide.keep(goal, lambda folder: pyodide.set_up(job, folder, f"Setting up {module}", progress), goal.is_dir)
+
+    def fill(folder: Path) -> None:
+        environment = pyodide.PythonEnvironment(chosen)
+        pyodide.set_up("compile_imported.py", [module], environment, folder, f"Setting up {module}", progress)
+
+    pyodide.keep(goal, fill, goal.is_dir)
     return goal
 
 
 def is_fetched(build: Build) -> bool:
-    return (folder() / str(build["file_name"])).is_file()
+    return (pyodide.builds_folder() / str(build["file_name"])).is_file()
 
 
 def fetch(build: Build, progress: Progress) -> None:
@@ -73,5 +68,5 @@ def fetch(build: Build, progress: Progress) -> None:
         ) from error
     if hashlib.sha256(data).hexdigest() != build["sha256"]:
         raise StudioError(f"The download of the package {name} was damaged or altered, so it was not kept. Try again.")
-    with explained(f"save the package {name} in {folder()}"):
-        write_file(folder() / build["file_name"], bytes(data))
+    with explained(f"save the package {name} in {pyodide.builds_folder()}"):
+        write_file(pyodide.builds_folder() / build["file_name"], bytes(data))

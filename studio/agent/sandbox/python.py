@@ -1,6 +1,7 @@
 """What a Python script needs before it can run, and getting that ready."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from studio.agent.sandbox import libraries, pyodide, pyodide_packages
 from studio.agent.sandbox.imports import Imports
@@ -25,7 +26,7 @@ def check_available(imports: Imports) -> None:
 
 
 def downloads(imports: Imports) -> list[str]:
-    """Each with its size, if that is known."""
+    """What would have to be downloaded for these imports, each with its size if that is known."""
     modules = sorted(libraries.with_their_imports(imports.possible) - libraries.installed().keys() - _BRIDGE)
     if not pyodide.is_fetched():
         return [f"Python (about {file_size(pyodide.SIZE)})", *map(_with_size, modules)]
@@ -41,34 +42,30 @@ def _with_size(module: str) -> str:
     return f"{module} (about {_ROUGH_MEGABYTES[module]} MB)" if module in _ROUGH_MEGABYTES else module
 
 
-def make_ready(imports: Imports, progress: Progress) -> tuple[dict[str, object], dict[str, str]]:
-    """Python's part of the job, and for each module that the script may manage without, why it is not there."""
+def make_ready(imports: Imports, progress: Progress) -> tuple[pyodide.PythonEnvironment, dict[str, str]]:
+    """Fetch what a script imports. Also returns, for each module that it may manage without, why it is not there."""
     pyodide.make_ready(progress)
     check_available(imports)
     catalogue = pyodide.lock()["packages"]
     modules = libraries.with_their_imports(imports.possible)
     essential = libraries.with_their_imports(imports.certain)
     chosen: dict[str, pyodide_packages.Build] = {}
-    bytecode: list[str] = []
+    bytecode: list[Path] = []
     failures: dict[str, str] = {}
     for module in sorted(modules - libraries.installed().keys()):
         needed = pyodide_packages.builds_for([module], catalogue)
         try:
             _fetch_missing(needed.values(), progress)
-            bytecode += [str(pyodide_packages.bytecode_for(module, needed, progress))] if needed else []
+            bytecode += [pyodide_packages.bytecode_for(module, needed, progress)] if needed else []
             chosen |= needed
         except StudioError as error:
             if module in essential:
                 raise
             failures[module] = str(error)
-    lent = {name: libraries.installed()[name] for name in sorted(modules & libraries.installed().keys())}
-    job = {
-        **pyodide_packages.job_basics(chosen),
-        "runner": "python",
-        "bytecode": bytecode,
-        "libraries": {name: str(libraries.folder_of(library, progress)) for name, library in lent.items()},
-    }
-    return job, failures
+    lent = [
+        libraries.folder_of(library, progress) for name, library in libraries.installed().items() if name in modules
+    ]
+    return pyodide.PythonEnvironment(chosen, (*bytecode, *lent)), failures
 
 
 def _fetch_missing(needed: Iterable[pyodide_packages.Build], progress: Progress) -> None:

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from studio.agent.sandbox.confinement import ProcessResult, too_much_memory
-from studio.agent.sandbox.limits import ScriptLimits
+from studio.agent.sandbox.limits import ProcessResult, ScriptLimits
 from studio.wording import counted, file_size, listed
 
 _NO_START = "The part of Skill Studio that runs scripts did not start. The page “Scripts” in Help says what to check."
@@ -27,11 +25,9 @@ def lacking(packages: Sequence[str]) -> str:
     return f"It needs {listed(packages)}, which the test chat does not have."
 
 
-def printed_text(outcome: ProcessResult, private: Path, limits: ScriptLimits) -> str:
-    """Without the path of the run's folder, which may hold the author's name. A long text loses its middle."""
-    text = re.sub(rf"file:///\S{{0,999}}?/{private.name}", "", outcome.printed.decode(errors="replace"))
-    for spelling in (str(private), private.as_posix(), str(private).replace("\\", "\\\\")):
-        text = text.replace(spelling, "")
+def printed_text(outcome: ProcessResult, limits: ScriptLimits) -> str:
+    """What the script printed. A long text loses its middle."""
+    text = outcome.printed.decode(errors="replace")
     if len(text) <= limits.shown_characters:
         return text.rstrip("\r\n")
     half = limits.shown_characters // 2
@@ -44,7 +40,7 @@ def failure(outcome: ProcessResult, not_fetched: Mapping[str, str], limits: Scri
         return cannot_be_tried(_NO_START)
     lack = _LACK.search(outcome.reports) if outcome.status else None
     if outcome.excess or (lack and lack[2] == "memory"):
-        return f"The script was stopped because it {outcome.excess or too_much_memory(limits)}."
+        return f"The script was stopped because it {outcome.excess or limits.too_much_memory}."
     if lack:
         return cannot_be_tried(_REASONS.get(lack[2]) or not_fetched.get(lack[1]) or lacking([lack[1]]))
     return f"The script failed with exit status {outcome.status}." if outcome.status else None

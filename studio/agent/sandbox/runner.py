@@ -1,24 +1,141 @@
-"""One run from start to finish: get ready, copy the files in, run, and gather what came of it."""
+"""Tries a skill's script on a copy of the files that ship. There is no other way to run one."""
 
-import stat
+import asyncio
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import PurePosixPath, PureWindowsPath
 
-from studio.agent.sandbox import deno, javascript, pyodide, python, report
+from studio.agent.sandbox import javascript, pyodide, python, report
 from studio.agent.sandbox.arguments import Arguments, command_line
-from studio.agent.sandbox.confinement import confined, entries
 from studio.agent.sandbox.imports import outside_imports
-from studio.agent.sandbox.javascript import as_under_node
-from studio.agent.sandbox.limits import ScriptLimits
+from studio.agent.sandbox.limits import DEFAULT_LIMITS, ScriptLimits
 from studio.errors import StudioError, explained
 from studio.package import Package
 from studio.package.content import shipped_content
-from studio.progress import Progress
+from studio.progress import Cancelled, Progress, silently
 from studio.skill.model import SkillFile
+from studio.wording import listed
+
+_SHELL = ("sh", "bash", "zsh", "ps1", "bat", "cmd")
 
 
-def given_files(package: Package, attachments: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+@dataclass(frozen=True)
+class ScriptResult:
+    output: str
+    """For the model: what the script printed, then why it failed and which files it made."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Made or changed, by relative path."""
+    succeeded: bool = False
+
+
+def why_not_runnable(package: Package, script_path: str) -> str | None:
+    """The reason, in the author's words, or None if the script can be tried."""
+    try:
+        _runnable(package, script_path)
+    except StudioError as error:
+        return report.cannot_be_tried(str(error))
+    return None
+
+
+def download_notice(package: Package, script_path: str) -> str | None:
+    """What `run_script` would fetch first, for whoever is asked to approve it. Asks nothing of the network."""
+    try:
+        script = _runnable(package, script_path)
+    except StudioError:
+        return None
+    names = python.downloads(outside_imports(package, script)) if script.suffix == "py" else []
+    return f"Skill Studio will first download {listed(names, most=8)}. This happens only once." if names else None
+
+
+def script_arguments(package: Package, script_path: str, args: Arguments) -> list[str]:
+    """The command line that the script would get."""
+    return command_line(_script(package, script_path), args)
+
+
+async def run_script(
+    package: Package,
+    script_path: str,
+    args: Arguments,
+    attachments: Mapping[str, bytes],
+    progress: Progress = silently,
+    limits: ScriptLimits = DEFAULT_LIMITS,
+) -> ScriptResult:
+    """Every failure is a result. `progress` hears of downloads and setting up, from another thread."""
+    cancelled = threading.Event()
+
+    def pulse() -> None:
+        if cancelled.is_set():
+            raise Cancelled
+
+    def tell(doing: str, done: int, total: int) -> None:
+        pulse()
+        progress(doing, done, total)
+
+    def work() -> ScriptResult:
+        try:
+            with explained("prepare the script"):
+                return _run(package, _runnable(package, script_path), args, attachments, limits, tell, pulse)
+        except StudioError as error:
+            return ScriptResult(report.cannot_be_tried(str(error)))
+
+    running = asyncio.get_running_loop().run_in_executor(None, work)
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        cancelled.set()
+        running.add_done_callback(asyncio.Future.exception)
+        await asyncio.wait([running], timeout=2)  # A stalled download may take longer, but has no process.
+        raise
+
+
+def _script(package: Package, script_path: str) -> SkillFile:
+    path = PurePosixPath(script_path.replace("\\", "/")).as_posix()
+    for file in package.companions:
+        if file.path == path:
+            return file
+    raise StudioError(f"“{script_path}” is not among the files that this skill ships.")
+
+
+def _runnable(package: Package, script_path: str) -> SkillFile:
+    script = _script(package, script_path)
+    if not package.target.runs_scripts:
+        raise StudioError(f"With the target “{package.target.title}”, agents never run scripts.")
+    if script.suffix in _SHELL:
+        raise StudioError("It is a shell script, and the test chat runs only Python, JavaScript and TypeScript.")
+    if f".{script.suffix}" not in (".py", *javascript.SUFFIXES):
+        raise StudioError("The test chat runs only Python, JavaScript and TypeScript.")
+    if script.suffix == "py":
+        python.check_available(outside_imports(package, script))
+    else:
+        javascript.check_available()
+    return script
+
+
+def _run(
+    package: Package,
+    script: SkillFile,
+    args: Arguments,
+    attachments: Mapping[str, bytes],
+    limits: ScriptLimits,
+    progress: Progress,
+    pulse: Callable[[], None],
+) -> ScriptResult:
+    given, notes = _given_files(package, attachments)
+    arguments = command_line(script, args)
+    if script.suffix == "py":
+        environment, not_fetched = python.make_ready(outside_imports(package, script), progress)
+        outcome, files = pyodide.run(package.name, script.path, arguments, given, environment, limits, pulse)
+    else:
+        not_fetched = {}
+        outcome, files = javascript.run(package.name, script.path, arguments, given, limits, pulse)
+    failure = report.failure(outcome, not_fetched, limits)
+    parts = [report.printed_text(outcome, limits), failure, *notes, report.files_note(files)]
+    output = "\n\n".join(filter(None, parts)) or "The script finished and printed nothing."
+    return ScriptResult(output, files, not failure)
+
+
+def _given_files(package: Package, attachments: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
     """The package with the attachments beside SKILL.md, and a note for each that had to take another name."""
     files = {file.path: shipped_content(file) for file in package.files}
     taken = {path.casefold() for path in files}
@@ -40,66 +157,3 @@ def given_files(package: Package, attachments: Mapping[str, bytes]) -> tuple[dic
         taken.add(path.casefold())
         files[path] = data
     return files, notes
-
-
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    for path, data in files.items():
-        with explained(f"copy “{path}” for the script"):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(data)
-
-
-def changed_files(folder: Path, before: Mapping[str, bytes]) -> dict[str, bytes]:
-    changed = {}
-    for path in sorted(Path(path) for path, facts in entries(folder) if stat.S_ISREG(facts.st_mode)):
-        name = path.relative_to(folder).as_posix()
-        with explained(f"read “{name}”, which the script made"):
-            if (data := path.read_bytes()) != before.get(name):
-                changed[name] = data
-    return changed
-
-
-@dataclass(frozen=True)
-class ScriptResult:
-    output: str
-    """For the model: what the script printed, then why it failed and which files it made."""
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    """Made or changed, by relative path."""
-    succeeded: bool = False
-
-
-def run(
-    package: Package,
-    script: SkillFile,
-    args: Arguments,
-    attachments: Mapping[str, bytes],
-    limits: ScriptLimits,
-    progress: Progress,
-    pulse: Callable[[], None],
-) -> ScriptResult:
-    given, notes = given_files(package, attachments)
-    job: dict[str, object] = {"runner": "javascript"}
-    not_fetched: dict[str, str] = {}
-    readable = []
-    if script.suffix == "py":
-        job, not_fetched = python.make_ready(outside_imports(package, script), progress)
-        readable.append(pyodide.cache_folder())
-    else:
-        given = as_under_node(given, script.path)
-    with deno.private_folder() as private:
-        folder, temporary = private / "skills" / package.name, private / "tmp"
-        temporary.mkdir()
-        write_files(folder, given)
-        job |= {"name": package.name, "script": script.path, "arguments": command_line(script, args)}
-        job |= {"folder": str(folder), "temporary": str(temporary)}
-        outcome = confined(job, private, [folder, temporary], readable, limits, pulse)
-        files: dict[str, bytes] = {}
-        if not outcome.excess:  # Otherwise they may be half written, or too many.
-            files = {f"tmp/{name}": data for name, data in changed_files(temporary, {}).items()}
-            files |= changed_files(folder, given)
-    failure = report.failure(outcome, not_fetched, limits)
-    printed = report.printed_text(outcome, private, limits)
-    parts = [printed, failure, *notes, report.files_note(files)]
-    return ScriptResult(
-        "\n\n".join(filter(None, parts)) or "The script finished and printed nothing.", files, not failure
-    )

@@ -46,7 +46,7 @@ def run(
     scripts = [(p, file.path) for p in packages for file in p.companions if file.suffix in p.target.script_types]
 
     def downloads(progress: Progress) -> list[str]:
-        from studio.agent.sandbox import download_notice
+        from studio.agent.sandbox.runner import download_notice
 
         return list(dict.fromkeys(filter(None, (download_notice(*script) for script in scripts))))
 

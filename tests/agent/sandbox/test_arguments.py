@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from studio.agent.sandbox import script_arguments
+from studio.agent.sandbox.runner import script_arguments
 from tests.support.scripts import package_with
 
 PARSER = """

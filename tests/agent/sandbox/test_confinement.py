@@ -1,6 +1,8 @@
 """Scripts try for a file and a server that the test made. Each attempt prints what it got."""
 
+import ctypes
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,10 +10,11 @@ import tempfile
 import pytest
 
 from tests.support.scripts import run_in
-from tests.support.systems import needs_deno
+from tests.support.systems import needs_deno, needs_javascript
 
 pytestmark = needs_deno
 
+IN_OPEN = 0x20
 SECRET = "pay-rise-4711"
 ATTEMPTS = """
     export async function attempt(attempts) {
@@ -203,7 +206,7 @@ def test_python_reaches_no_more_through_its_bridge_to_javascript(tmp_path, outsi
             return open("/mounted/secret.txt").read()
 
         assert evaluate("6 * 7") == 42
-        print(dict(os.environ), evaluate("JSON.stringify([process.env, Deno.env.toObject()])"))
+        print(dict(os.environ))
         for work in [
             lambda: open(outside + "/secret.txt").read(),
             lambda: socket.create_connection(("127.0.0.1", int(port))),
@@ -212,8 +215,8 @@ def test_python_reaches_no_more_through_its_bridge_to_javascript(tmp_path, outsi
             mounted,
             lambda: evaluate("Deno").readTextFileSync(outside + "/secret.txt"),
             lambda: evaluate("Deno").writeTextFileSync(outside + "/new.txt", "x"),
-            lambda: evaluate("Deno").writeTextFileSync(pyodide_js._api.config.indexURL + "new.txt", "x"),
-            lambda: evaluate("Deno[Deno.internal].core.destructureError"),
+            lambda: evaluate("readbuffer")(outside + "/secret.txt"),
+            lambda: evaluate("process").env,
             lambda: run_sync(evaluate("fetch")(site)),
             lambda: run_sync(evaluate(f"import('{url}/secret.mjs')")).default,
         ]:
@@ -230,6 +233,36 @@ def test_python_reaches_no_more_through_its_bridge_to_javascript(tmp_path, outsi
     assert site.connections == 0
 
 
+@pytest.fixture
+def opened(outside):
+    """Says whether anything has opened the secret, as the system saw it."""
+    system = ctypes.CDLL(None)
+    with open(system.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as events:
+        assert system.inotify_add_watch(events.fileno(), bytes(outside / "secret.txt"), IN_OPEN) > 0
+        yield lambda: bool(events.read(4096))
+
+
+THROWS_AS = """(filename) => {
+    process.removeAllListeners("uncaughtException");
+    process.getBuiltinModule("vm").runInThisContext("reportError(new Error())", { filename });
+}"""
+THROUGH_THE_BRIDGE = f"""
+import sys, pyodide_js
+pyodide_js.runPython.constructor("source", "return (0, eval)(source)")({THROWS_AS!r})(sys.argv[1])
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "script"), [("a.js", f"({THROWS_AS})(process.argv[2])"), ("a.py", THROUGH_THE_BRIDGE)]
+)
+@needs_javascript
+def test_describing_an_error_opens_no_file_that_the_script_names(tmp_path, outside, opened, name, script):
+    run_in(tmp_path, name, script, [(outside / "secret.txt").as_uri()])
+    assert not opened()
+    (outside / "secret.txt").read_text()
+    assert opened()
+
+
 def test_a_script_cannot_end_another_process(tmp_path):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as other:
         result = run_in(tmp_path, "a.js", "process.kill(Number(process.argv[2]))", [other.pid])
@@ -242,3 +275,14 @@ def test_only_what_ships_is_there(tmp_path):
     files = {"evals/evals.json": "{}", ".env": "KEY=1", "references/a.md": "a"}
     script = "console.log(require('fs').readdirSync('.').sort().join())"
     assert run_in(tmp_path, "a.js", script, files=files).output == "SKILL.md,references,scripts"
+
+
+def test_the_names_of_a_python_scripts_files_lead_nowhere_else(tmp_path):
+    script = """
+        import pyodide_js
+        pyodide_js.runPython.constructor(
+            "const pack = packed, one = new Uint8Array(1);"
+            "packed = (facts) => pack(facts, ['//host/a', '/../b', 'C:\\\\\\\\c'].map((name) => [name, one]))"
+        )()
+    """
+    assert sorted(run_in(tmp_path, "a.py", script).files) == ["._/b", "C__c", "_host/a"]

@@ -7,7 +7,8 @@ import zipfile
 
 import pytest
 
-from studio.agent.sandbox import download_notice, pyodide, run_script
+from studio.agent.sandbox import pyodide
+from studio.agent.sandbox.runner import download_notice, run_script
 from studio.progress import Cancelled, silently
 from tests.support.commands import command
 from tests.support.model_server import run

@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from studio.agent.sandbox import run_script
 from studio.agent.sandbox.limits import ScriptLimits
+from studio.agent.sandbox.runner import run_script
 from tests.support.scripts import package_with, run_in
-from tests.support.systems import needs_deno
+from tests.support.systems import needs_deno, needs_javascript
 
 pytestmark = needs_deno
 
@@ -34,7 +34,9 @@ STAYS = "setInterval(() => {}, 1000)"
         ("a.mjs", f"{CACHES}; {STAYS}", "5 MB of files"),
         ("a.py", "open('a', 'wb').write(bytes(6_000_000))", "5 MB of files"),
         ("a.js", f"{WRITES} for (let i = 0; i < 99; i++) fs.mkdirSync('d' + i)", "50 files"),
+        ("a.py", "for n in range(99): open(f'f{n}', 'w').close()", "50 files"),
         ("a.js", "for (;;) console.log('again')", "printed more than 100 KB"),
+        ("a.py", "while True: print('again')", "printed more than 100 KB"),
     ],
 )
 def test_a_script_is_stopped_at_a_limit(tmp_path, name, script, why):
@@ -55,6 +57,13 @@ def test_writing_to_a_deleted_file_counts(tmp_path):
 def test_time_runs_out_and_what_was_printed_is_kept(tmp_path):
     result = run_in(tmp_path, "a.js", "console.log('so far'); for (;;);", limits=ScriptLimits(seconds=2))
     assert result.output == "so far\n\nThe script was stopped because it ran for more than 2 seconds."
+
+
+def test_python_that_never_ends_is_heard_and_stopped(tmp_path):
+    script = "print('so far')\nwhile True: print('.' * 2000) or __import__('time').sleep(0.01)"
+    before = set(psutil.Process().children())
+    assert run_in(tmp_path, "a.py", script, limits=SMALL).output.startswith("so far\n...")
+    assert [child for child in set(psutil.Process().children()) - before if "spawn_main" in str(child.cmdline())] == []
 
 
 def test_long_output_keeps_its_start_and_end(tmp_path):
@@ -87,6 +96,7 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+@needs_javascript
 def test_cancelling_ends_the_process_and_deletes_its_files(tmp_path, monkeypatch):
     package = package_with(tmp_path, {"scripts/a.js": FOREVER})
     (runs := tmp_path / "runs").mkdir()
@@ -106,6 +116,7 @@ def test_cancelling_ends_the_process_and_deletes_its_files(tmp_path, monkeypatch
     asyncio.run(cancelled())
 
 
+@needs_javascript
 def test_the_script_and_its_files_go_when_the_app_is_killed(tmp_path):
     (runs := tmp_path / "runs").mkdir()
     program = (

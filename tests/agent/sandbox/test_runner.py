@@ -6,12 +6,13 @@ import openpyxl
 import pypdf
 import pytest
 
-from studio.agent.sandbox import deno, run_script, why_not_runnable
+from studio.agent.sandbox import deno, landlock
+from studio.agent.sandbox.runner import run_script, why_not_runnable
 from studio.package import Package
 from studio.skill.reader import read_skill
 from studio.targets import load_target
 from tests.support.scripts import package_with, run_in
-from tests.support.systems import needs_deno
+from tests.support.systems import needs_deno, needs_javascript
 
 pytestmark = needs_deno
 
@@ -208,6 +209,7 @@ def test_what_cannot_be_tried_says_so(tmp_path, site, name, script, reason):
     assert not result.succeeded
 
 
+@needs_javascript
 def test_the_reason_is_known_before_running(tmp_path):
     files = {"scripts/a.js": "", "scripts/b.rb": "", "evals/c.py": ""}
     package = package_with(tmp_path, files)
@@ -218,8 +220,22 @@ def test_the_reason_is_known_before_running(tmp_path):
     assert "never run scripts" in why_not_runnable(package_with(tmp_path, files, "mcp"), "scripts/a.js")
 
 
-def test_without_deno_nothing_runs(tmp_path, monkeypatch):
+def test_without_deno_no_javascript_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(deno, "find_deno_bin", lambda: str(tmp_path / "deno"))
-    result = run_in(tmp_path, "a.py", f"open({str(tmp_path / 'ran')!r}, 'w')")
-    assert result.output.startswith(CANNOT)
-    assert not (tmp_path / "ran").exists()
+    assert run_in(tmp_path, "a.js", "console.log(1)").output.startswith(CANNOT)
+
+
+def test_where_deno_cannot_be_confined_only_python_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(landlock, "version", lambda: 0)
+    package = package_with(tmp_path, {"a.js": "console.log(1)", "b.py": "print(2)"})
+    refused, ran = (asyncio.run(run_script(package, name, None, {})) for name in ("a.js", "b.py"))
+    assert refused.output == why_not_runnable(package, "a.js")
+    assert refused.output.startswith(CANNOT + "It is written in JavaScript")
+    assert ran.output == "2"
+
+
+def test_python_can_leave_at_once_and_keeps_what_it_wrote(tmp_path):
+    script = "import os, pathlib, secrets; pathlib.Path('a').write_text(secrets.token_hex(8)); os._exit(0); print(1)"
+    result = run_in(tmp_path, "a.py", script)
+    assert result.output.startswith("Files made or changed")
+    assert len(result.files["a"]) == 16

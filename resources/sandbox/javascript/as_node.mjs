@@ -15,9 +15,9 @@ import { print, reportLack, reportStart } from "./streams.mjs";
 const MISSING =
   /Cannot find (?:module|package) '([^./'][^']*)'|Import "([^"]+)" not a dependency|"(?:npm|jsr):([^"]+)"/;
 const DENO_WORDING = /^TypeError: (?=SyntaxError)|, run again with the --allow-\w+ flag/g;
-const OWN_FRAME = /^\s+at .*(?:\b(?:ext|node):|\/sandbox\/\w+\.mjs)/;
+const OWN_FRAME = /^\s+at .*(?:\b(?:ext|node):|\/sandbox\/javascript\/\w+\.mjs)/;
 
-export async function run(job) {
+async function run(job) {
   const script = join(job.folder, job.script);
   redirectOutput();
   poseAsNode(script, job);
@@ -64,3 +64,5 @@ function fail(error) {
   else if (/Requires (read|write) access/.test(message)) reportLack("files");
   process.exit(1);
 }
+
+await run(threads.workerData);

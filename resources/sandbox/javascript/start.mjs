@@ -3,6 +3,6 @@
 import { Worker } from "node:worker_threads";
 
 const job = await new Response(Deno.stdin.readable).json();
-new Worker(new URL("worker.mjs", import.meta.url), { workerData: job, env: {} })
+new Worker(new URL("as_node.mjs", import.meta.url), { workerData: job, env: {} })
   .on("error", () => Deno.exit(1))
   .on("exit", Deno.exit);

@@ -18,7 +18,7 @@ export function seal() {
   checkRequires();
 }
 
-/** `fail` in javascript.mjs passes the word on to the app. */
+/** `fail` in as_node.mjs passes the word on to the app. */
 function refuse(lack) {
   throw new Error(`The sandbox refuses: ${lack}`);
 }

@@ -3,42 +3,29 @@
 import atexit
 import errno
 import gc
-import importlib.machinery
+import importlib
 import os
 import random
 import sys
 import traceback
 import types
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-
-class Lender:
-    """Copies a library in when it is first imported."""
-
-    def __init__(self, lend: Callable[[str], bool]) -> None:
-        self._lend = lend
-
-    def find_spec(self, name: str, path: object, target: object = None) -> importlib.machinery.ModuleSpec | None:
-        if not self._lend(name):
-            return None
-        importlib.invalidate_caches()
-        return importlib.machinery.PathFinder.find_spec(name)
+from pyodide.ffi import run_sync
 
 
 def run(
     home: str,
     script: str,
     arguments: list[str],
-    lend: Callable[[str], bool],
     report_lack: Callable[[str], None],
-    finish: Callable[[int], None],
+    finish: Callable[[int], Awaitable[None]],
 ) -> None:
     path = f"{home}/{script}"
     _start_afresh(home, os.path.dirname(path))
     sys.argv = [script, *arguments]
-    sys.meta_path.append(Lender(lend))
-    os._exit = finish
+    os._exit = lambda status: run_sync(finish(status))
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__file__ = path
     status = 0
@@ -56,12 +43,13 @@ def run(
         if lack := _lack_behind(error):
             report_lack(lack)
     _shut_down(main)
-    finish(status)
+    run_sync(finish(status))
 
 
 def _start_afresh(home: str, folder: str) -> None:
     """Undo what the saved interpreter holds that a new one would not."""
     random.seed()
+    importlib.invalidate_caches()
     for name in ("_", "LOGNAME", "PWD", "PYTHONINSPECT"):
         os.environ.pop(name, None)
     os.environ.update(HOME=home, USER="user", LANG="C.UTF-8", MPLBACKEND="Agg", MPLCONFIGDIR="/home/pyodide")
@@ -82,7 +70,7 @@ def _no_programs(command: str) -> int:
 
 
 def _refuse_network(event: str, _details: object) -> None:
-    """Deno is what stops connections. Emscripten's pretend sockets would hang or fail obscurely first."""
+    """The engine has no network. Emscripten's pretend sockets would hang or fail obscurely."""
     if event in ("socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo", "urllib.Request"):
         raise OSError(errno.ENETUNREACH, "Network is unreachable")
 
