@@ -81,6 +81,8 @@ class Series(NamedTuple):
 
 
 BULLET = "•"
+MARKS = frozenset("✓✗☐☑☒")
+"""The bullets that say something about their item, and so are kept before its words."""
 
 
 class Item(NamedTuple):

@@ -15,12 +15,33 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\u
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n \xa0]")
 _LINE_BREAK = re.compile(r"\s*\n\s*")
 _SAFE_LINK = re.compile(r"(?:https?://|mailto:|tel:)", re.IGNORECASE)
-_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+_RAISED = str.maketrans("0123456789+-−–=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
+_LOWERED = str.maketrans("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
+_SAME_AT_ANY_HEIGHT = frozenset(" \xa0,[]*†‡§¶®©™℠°′″'’⁰¹²³⁴⁵⁶⁷⁸⁹ªº")
+_ORDINAL_ENDINGS = frozenset(("st", "nd", "rd", "th", "er", "re", "ère", "ème", "nde"))
+_LONG_WORD = re.compile(r"[a-z]{4}")
 
 
-def raised(text: str) -> str:
-    """Text with its figures as superscript characters, without which 10³ would become 103."""
-    return text.translate(_RAISED)
+def raised(text: str, ordinals: bool = True) -> str:
+    """Raised text, without which 10³ would become 103. The ending of 1ˢᵗ comes down to the line, with `ordinals`."""
+    if ordinals and text.strip().lower() in _ORDINAL_ENDINGS:
+        return text
+    return text.replace("TM", "™") if text.strip() == "TM" else _shifted(text, _RAISED, "^")
+
+
+def lowered(text: str) -> str:
+    """Lowered text, such as the 2 of CO₂."""
+    return _shifted(text, _LOWERED, "_")
+
+
+def _shifted(text: str, forms: dict[int, int], sign: str) -> str:
+    """Text in Unicode's small characters if it has them all and is no word to search for, or else as `^(text)`."""
+    before, core, after = _edges(text)
+    if not any(map(str.isalnum, core)) and not any(ord(character) in forms for character in core):
+        return text
+    if all(ord(c) in forms or c in _SAME_AT_ANY_HEIGHT for c in core) and not _LONG_WORD.search(core):
+        return text.translate(forms)
+    return f"{before}{sign}({core}){after}"
 
 
 def tidied(text: str) -> str:

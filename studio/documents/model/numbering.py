@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from studio.documents.model.blocks import BULLET, Item, Series
+from studio.documents.model.blocks import BULLET, MARKS, Item, Series
 
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
@@ -51,7 +51,7 @@ class Counters:
         series, level = item.label, item.label.levels[item.depth]
         counts = self._advanced(series, item.depth)
         if level.style == "bullet":
-            return BULLET
+            return level.pattern if level.pattern in MARKS else BULLET
 
         def count(found: re.Match[str]) -> str:
             depth = int(found[1]) - 1

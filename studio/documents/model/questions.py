@@ -1,8 +1,10 @@
 """Collects a reader's questions, and words each with the passage that it concerns."""
 
 import hashlib
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from studio.documents.model.blocks import (
@@ -21,6 +23,9 @@ from studio.documents.model.blocks import (
 )
 from studio.documents.model.inline import tidied
 from studio.documents.splice import Splice
+from studio.documents.zips import RefusedError
+from studio.errors import StudioError
+from studio.progress import Cancelled
 from studio.wording import shortened
 
 LEAVE_OUT, INCLUDE, KEEP = Reading("Leave it out"), Reading("Include it"), Reading("Keep it")
@@ -47,10 +52,27 @@ class QuestionCollector:
         self._asked: list[_Asked] = []
         self._noted: set[str] = set()
 
-    def note(self, kind: str, message: str) -> None:
+    def note(self, kind: str, message: str, evidence: str = "") -> None:
+        """Adds a note, once. `evidence` is the document's own content that it is about, if any."""
         if message not in self._noted:
             self._noted.add(message)
-            self._asked.append(_Asked(kind, message))
+            self._asked.append(_Asked(kind, message, evidence=evidence))
+
+    def unreadable(self, what: str, place: str = "") -> None:
+        """Notes that one thing, such as `A shape`, was lost at a place, such as `on slide 3`."""
+        subject = f"{what} {place}".strip()
+        self.note("unreadable", f"{subject} could not be read, and was left out. Type in what it says.")
+
+    @contextmanager
+    def reading(self, what: str, place: str = "") -> Iterator[None]:
+        """Lets a failure in the block cost only the one thing that it reads. Limits and cancelling still stop all."""
+        try:
+            yield
+        except (StudioError, RefusedError, Cancelled, ImportError, MemoryError):
+            raise
+        except Exception:
+            logging.getLogger(__name__).info("%s could not be read", what, exc_info=True)
+            self.unreadable(what, place)
 
     def ask(self, kind: str, message: str, cautious: Reading, other: Reading, evidence: str = "") -> int:
         """Adds a fully worded question, and returns its number. `evidence` is the content that it decides on."""

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from studio.documents.markdown.tables import format_table
-from studio.documents.model.blocks import BULLET, Block, Paragraph, Span, Table, Verbatim, holds
+from studio.documents.model.blocks import BULLET, MARKS, Block, Paragraph, Span, Table, Verbatim, holds
 from studio.documents.model.inline import escaped, inline_markdown, with_safe_line_starts
 from studio.documents.model.numbering import Counters
 
@@ -123,8 +123,9 @@ class Renderer:
         if paragraph.heading:
             return [*items.closed(), RenderedBlock(labelled.replace("\n", " "), paragraph.heading)]
         depth = paragraph.item.depth if paragraph.item else 0
-        is_list = paragraph.item and (items.lines or label == BULLET or _MARKDOWN_NUMBER.fullmatch(label))
-        if is_list and not (is_bold and depth == 0 and label not in ("", BULLET) and text[-3:-2] not in ".:;,"):
+        is_bullet = label == BULLET or label in MARKS
+        is_list = paragraph.item and (items.lines or is_bullet or _MARKDOWN_NUMBER.fullmatch(label))
+        if is_list and not (is_bold and depth == 0 and label and not is_bullet and text[-3:-2] not in ".:;,"):
             items.add(depth, label, text)
             return []
         if not paragraph.item and (typed := _TYPED_MARKER.match(text)):
