@@ -39,6 +39,8 @@ class Change:
 
     def apply(self, skill: Skill) -> Skill:
         attributes = {name: after for name, (_, after) in self.attributes.items()}
+        if "choices" in attributes:  # A colleague may have left out a file since.
+            attributes["choices"] = skill.choices.with_change(*self.attributes["choices"])
         edited = replace(skill, text=self.text.apply(skill.text), **attributes)
         return edited.with_files({path: after for path, (_, after) in self.files.items()})
 
@@ -68,4 +70,6 @@ def rebased(edited: Skill, base: Skill, onto: Skill) -> Skill:
     """`onto` with everything in which `edited` differs from `base`. Where both changed a file, `edited` wins."""
     files = {path: content_of(edited, path) for path in changed_files(base, edited)}
     differing = {n: getattr(edited, n) for n in (*_ATTRIBUTES, "text") if getattr(edited, n) != getattr(base, n)}
+    if "choices" in differing:
+        differing["choices"] = onto.choices.with_change(base.choices, edited.choices)
     return replace(onto, **differing).with_files(files) if differing or files else onto

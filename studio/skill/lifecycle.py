@@ -28,7 +28,7 @@ def duplicated(skill: Skill) -> Skill:
     stem = (derive_name(skill.name) or "skill")[: LONGEST_NAME - len("-copy")].rstrip("-")
     name = free_name(skill.folder.parent, f"{stem}-copy")
     text = with_field(skill.text, "name", name) if skill.header.editable else skill.text
-    return replace(skill, folder=skill.folder.with_name(name), text=text, main_file=SKILL_FILE)
+    return replace(skill, folder=skill.folder.with_name(name), text=text, main_file=SKILL_FILE, identity="")
 
 
 def renamed(skill: Skill, typed_name: str) -> Skill:

@@ -1,7 +1,10 @@
 """A skill as an immutable value: what is on disk, plus any edits that are not saved yet."""
 
+import hashlib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -10,6 +13,7 @@ from studio.errors import explained
 from studio.skill.header import Header, body_start, read_header
 
 SKILL_FILE = "SKILL.md"
+CHOICE_SETS = ("left_out", "dismissed", "from_server", "removed")
 
 
 @dataclass(frozen=True)
@@ -63,13 +67,63 @@ class LeftOutFile:
 
 @dataclass(frozen=True)
 class Choices:
-    """The author's decisions about a skill. They are kept in the workspace file, and never ship."""
+    """The author's decisions about a skill. They are kept in its record, and never ship."""
 
     ticked: bool = True
     left_out: frozenset[str] = frozenset()
     dismissed: frozenset[str] = frozenset()
     from_server: frozenset[str] = frozenset()
     """The paths and digests of scripts that were imported from an MCP server."""
+    removed: frozenset[str] = frozenset()
+    """Left-out paths that the author knows to be gone. They stay out, should the history bring them back."""
+
+    @property
+    def holds_back(self) -> bool:
+        """Whether more would ship without these choices."""
+        return not self.ticked or bool(self.left_out or self.from_server)
+
+    def joined(self, other: "Choices") -> "Choices":
+        return self.with_change(Choices(), other)
+
+    def with_change(self, before: "Choices", after: "Choices") -> "Choices":
+        """These choices with what differs from `before` to `after`, so that someone else's stay."""
+        if before == after:
+            return self
+        pairs = {name: (getattr(before, name), getattr(after, name)) for name in CHOICE_SETS}
+        sets = {name: getattr(self, name) - (old - new) | (new - old) for name, (old, new) in pairs.items()}
+        return Choices(self.ticked if before.ticked == after.ticked else after.ticked, **sets)
+
+
+class DoubtKind(Enum):
+    UNREADABLE = auto()
+    UNKNOWN_KEY = auto()
+    LOST_SKILL = auto()
+    """The workspace file has choices about a folder that is not there."""
+    CONFLICT_COPY = auto()
+    CONFLICT_MARKERS = auto()
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something in a workspace file or a skill's record that leaves it unsure what the author chose."""
+
+    kind: DoubtKind
+    file: Path
+    subject: str = ""
+    """The key, the lost folder, or why the file cannot be read."""
+    within: tuple[str, ...] = ()
+    """The keys above an unknown one."""
+    choices: Choices = Choices()
+    """What was chosen for a lost skill."""
+
+
+def new_identity() -> str:
+    return os.urandom(16).hex()
+
+
+def provisional_identity(folder: Path, copy_of: str = "") -> str:
+    """The identity of a skill whose record gives it none of its own. Its first save makes this one last."""
+    return hashlib.sha256(copy_of.encode() + os.fsencode(folder)).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -87,6 +141,20 @@ class Skill:
     """Why the skill could not be opened. If set, `text` is empty and must not be saved."""
     doubtful_encoding: str = ""
     """The encoding of SKILL.md on disk, if that was a weak guess."""
+    identity: str = ""
+    """What the skill is known by, whatever it is called and wherever it lies. Never empty."""
+    identity_is_provisional: bool = False
+    """The identity comes from the folder's path, and is not yet in the skill's record."""
+    doubts: tuple[Doubt, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.identity:
+            object.__setattr__(self, "identity", provisional_identity(self.folder))
+            object.__setattr__(self, "identity_is_provisional", True)
+
+    def as_copy(self) -> "Skill":
+        """This skill as one of its own, where its record came from another in the same workspace."""
+        return replace(self, identity=provisional_identity(self.folder, self.identity), identity_is_provisional=True)
 
     @cached_property
     def header(self) -> Header:
@@ -121,7 +189,9 @@ class Skill:
             return self
         files = [file for file in self.files if file.path not in changes]
         files += [SkillFile.holding(path, data) for path, data in changes.items() if data is not None]
-        return replace(self, files=tuple(sorted(files, key=lambda file: file.path)))
+        gone = {path for path, data in changes.items() if data is None and path in self.choices.left_out}
+        choices = replace(self.choices, removed=self.choices.removed.difference(changes) | gone)
+        return replace(self, files=tuple(sorted(files, key=lambda file: file.path)), choices=choices)
 
     def text_of(self, path: str) -> str | None:
         """The text of SKILL.md or of any other file. None if there is no such file or it is not text."""
@@ -138,7 +208,7 @@ class Skill:
     def with_left_out(self, path: str, left_out: bool = True) -> "Skill":
         respelled = {p for p in self.choices.left_out if p.lower() == path.lower() and p not in self.files_by_path}
         paths = self.choices.left_out | {path} if left_out else self.choices.left_out - {path, *respelled}
-        return replace(self, choices=replace(self.choices, left_out=paths))
+        return replace(self, choices=replace(self.choices, left_out=paths, removed=self.choices.removed & paths))
 
     def with_dismissed(self, key: str, dismissed: bool = True) -> "Skill":
         keys = self.choices.dismissed | {key} if dismissed else self.choices.dismissed - {key}

@@ -3,15 +3,19 @@
 import os
 import re
 import stat
+from dataclasses import replace
 from pathlib import Path
 
 from studio.documents.text import decode, doubtful_encoding
 from studio.errors import StudioError, explained
-from studio.skill.export_record import EXPORT_RECORD
+from studio.skill.export_record import EXPORT_RECORD, is_inner_path
 from studio.skill.model import SKILL_FILE, Choices, LeftOutFile, Skill, SkillFile
+from studio.skill.record import Record, is_record, read_record
 from studio.store.files import TEMPORARY_PREFIX
 
 WORKSPACE_FILE = "skill-studio.yaml"
+WORKSPACE_FILES = r"skill-studio(?:[-_ .(].*)?\.yaml(?:\.orig)?"
+"""A pattern for the workspace file, and for the copies that sync clients and merge tools make of it."""
 LARGEST_SKILL_FILE = 5_000_000
 MOST_FILES = 10_000
 LARGEST_SKILL = 1_000_000_000
@@ -19,7 +23,7 @@ LARGEST_SKILL = 1_000_000_000
 _MAIN_FILE_SPELLINGS = ("skill.md", "skill.md.txt", "skill.md.md")
 _LITTER = {
     "May hold passwords or keys": r"\.env|\.env\..*|\.envrc|\.netrc|\.npmrc|\.pypirc|\.ssh|\.aws",
-    "Skill Studio’s own file": "|".join(map(re.escape, (WORKSPACE_FILE, EXPORT_RECORD, TEMPORARY_PREFIX))) + ".*",
+    "Skill Studio’s own file": rf"{WORKSPACE_FILES}|{re.escape(EXPORT_RECORD)}|{re.escape(TEMPORARY_PREFIX)}.*",
     "Belongs to version control": r"\.git|\.git(?:ignore|attributes|keep|modules)|\.svn|\.hg",
     "Left by the computer": r"\.ds_store|thumbs\.db|desktop\.ini|__macosx|\._.*",
     "Marks a document as open": r"~\$.*|\.~lock\..*",
@@ -49,20 +53,35 @@ def is_link(entry: os.DirEntry[str]) -> bool:
 
 
 def read_skill(folder: Path, choices: Choices | None = None) -> Skill:
-    """Reads a skill. A bad one gets `Skill.unreadable` and raises nothing, so the workspace still opens."""
-    choices = choices or Choices()
+    """Reads a skill. A bad one gets `Skill.unreadable` and raises nothing, so the workspace still opens.
+
+    `choices` are those of the workspace file, which hold beside the ones in the skill's own record."""
+    record, choices = Record(), choices or Choices()
     try:
         with explained(f"read {folder.name}"):
             if folder.is_symlink():
                 raise StudioError(f"{folder.name} is a link, which is never followed. Open {folder.resolve()} itself.")
-            main_file = main_file_among(os.listdir(folder))
-            if not main_file:
+            names = os.listdir(folder)
+            record = read_record(folder, names)
+            if not (main_file := main_file_among(names)):
                 raise StudioError(f"{folder.name} has no {SKILL_FILE}.")
             text, doubt = _read_main_file(folder / main_file)
             files, ignored = _list_files(folder, main_file)
+        skill = Skill(folder, text, files, main_file, ignored, record.choices_among(files), doubtful_encoding=doubt)
     except StudioError as error:
-        return Skill(folder, "", choices=choices, unreadable=str(error))
-    return Skill(folder, text, files, main_file, ignored, choices, doubtful_encoding=doubt)
+        skill = Skill(folder, "", choices=record.choices, unreadable=str(error))
+    skill = replace(skill, choices=skill.choices.joined(choices), doubts=record.doubts)
+    if not record.identity:
+        return skill
+    skill = replace(skill, identity=record.identity, identity_is_provisional=False)
+    return skill.as_copy() if _lies_beside_its_original(folder, record) else skill
+
+
+def _lies_beside_its_original(folder: Path, record: Record) -> bool:
+    if record.folder.lower() == folder.name.lower() or not is_inner_path(record.folder):
+        return False
+    original = folder.parent / record.folder
+    return read_record(original).identity == record.identity and not original.samefile(folder)
 
 
 def _read_main_file(path: Path) -> tuple[str, str]:
@@ -91,6 +110,8 @@ def _list_files(folder: Path, main_file: str) -> tuple[tuple[SkillFile, ...], tu
             path = inside + entry.name
             if (entries_seen := entries_seen + 1) > MOST_FILES:
                 raise StudioError(f"{folder.name} holds more than {MOST_FILES:,} files, which is the limit.")
+            if is_record(path):
+                continue
             if left_out := _ignored(entry, path):
                 ignored.append(left_out)
             elif entry.is_dir():

@@ -4,7 +4,6 @@ A save never overwrites another program's change. What it replaces, and what it 
 """
 
 import logging
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -15,12 +14,14 @@ from studio.errors import StudioError, explained
 from studio.skill.changes import changed_files, changed_paths, content_of, rebased
 from studio.skill.export_record import is_inner_path
 from studio.skill.history import History, VersionKind
-from studio.skill.model import SKILL_FILE, Choices, Skill
-from studio.skill.reader import read_skill
-from studio.skill.settings import settings_folder, update_settings
+from studio.skill.model import SKILL_FILE, Choices, DoubtKind, Skill, new_identity
+from studio.skill.record import is_record, with_packed_record, write_record
+from studio.skill.settings import FORMAT, settings_folder, update_settings
+from studio.skill.workspace import read_again
 from studio.store.files import remove_abandoned_files, rename, scratch_folder, write_file
 
 log = logging.getLogger(__name__)
+_UNWRITABLE = (DoubtKind.UNREADABLE, DoubtKind.CONFLICT_MARKERS)
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def save_with_history(
     changed = edited != base
     if changed and keep_base:
         with history_may_fail():
-            history.record(read_skill(base.folder), VersionKind.BEFORE, "Before a change")
+            history.record(read_again(base), VersionKind.BEFORE, "Before a change")
     try:
         saved = save_skill(base, edited, root)
     except StudioError as error:
@@ -95,7 +96,7 @@ def _not_saved(error: StudioError, base: Skill, edited: Skill, history: History)
 
 def _after_failed_save(base: Skill, edited: Skill) -> Skill:
     """`base` with whatever of `edited` did reach the disk, which must not pass for another program's work."""
-    on_disk = read_skill(base.folder, base.choices)
+    on_disk = read_again(base)
     if on_disk.unreadable:
         return base
     touched = changed_paths(base, edited) & changed_paths(base, on_disk)
@@ -112,7 +113,7 @@ def still_readable(skill: Skill) -> Skill:
 
 def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
     """Write what `edited` changes in `base`, the skill as it was last read. `root` is the folder that was opened."""
-    on_disk = read_skill(base.folder, base.choices)
+    on_disk = read_again(base)
     outside = frozenset(changed_paths(base, on_disk))
     if edited == base:
         return SaveResult(on_disk, outside)
@@ -121,9 +122,15 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
     if clashes := [path for path in changed_paths(base, edited) & outside if not _agree(edited, on_disk, path)]:
         raise ConflictError(on_disk, sorted(clashes))
     merged = rebased(edited, base, on_disk)
+    # Whenever this stops, all that is held back before or after it is held back.
+    if _held_back(merged.choices) != _held_back(on_disk.choices):
+        _record_choices(on_disk, replace(merged, choices=merged.choices.joined(_held_back(on_disk.choices))), root)
     _write_files(on_disk, merged)
-    _move_and_record(on_disk, merged, root)
-    return SaveResult(read_skill(merged.folder, merged.choices), outside)
+    _record_choices(on_disk, merged, root)
+    if merged.folder != on_disk.folder:
+        with explained(f"rename the folder to {merged.folder.name}"):
+            rename(on_disk.folder, merged.folder)
+    return SaveResult(read_again(merged), outside)
 
 
 def _agree(one: Skill, other: Skill, path: str) -> bool:
@@ -175,37 +182,42 @@ def _inside(folder: Path, path: str) -> Path:
     return folder / path
 
 
-def _move_and_record(before: Skill, after: Skill, root: Path) -> None:
-    old, new = before.folder, after.folder
-    home = settings_folder(old, root)
-    if new != old:
-        with explained(f"rename the folder to {new.name}"):
-            rename(old, new)
-    if home == old:  # The workspace file is in the skill's own folder and has moved with it.
-        home = old = new
-    try:
-        if new != old or after.choices != before.choices:
-            update_settings(home, lambda kept: kept.with_choices(old, Choices()).with_choices(new, after.choices))
-    except StudioError:
-        with suppress(OSError):  # The next attempt looks for the folder where it was.
-            rename(new, before.folder)
-        raise
+def _held_back(choices: Choices) -> Choices:
+    return Choices(left_out=choices.left_out, from_server=choices.from_server)
+
+
+def _record_choices(on_disk: Skill, skill: Skill, root: Path) -> None:
+    """Writes the record of `skill` where `on_disk` lies, and takes its choices out of the workspace file."""
+    folder = on_disk.folder
+    if doubt := next((d for d in on_disk.doubts if is_record(d.file.name) or d.kind in _UNWRITABLE), None):
+        if (skill.choices, skill.folder) != (on_disk.choices, folder):
+            raise StudioError(f"Settle what Checks says about {doubt.file.name} first.")
+        return
+    home = settings_folder(folder, root)
+    _bar_earlier_releases(skill, home)
+    write_record(skill, folder)
+    update_settings(home, lambda kept: kept.with_choices(folder, Choices()))
+
+
+def _bar_earlier_releases(skill: Skill, home: Path) -> None:
+    """Stops 0.2.0 from opening a workspace in which it would ship what a record holds back."""
+    if skill.choices.holds_back:
+        update_settings(home, lambda kept: replace(kept, format=FORMAT))
 
 
 def create_skill(skill: Skill, root: Path) -> Skill:
-    """Write a skill that has no folder yet. The folder appears whole or not at all."""
+    """Write a skill that has no folder yet. The folder appears whole, with its record, or not at all."""
+    skill = with_packed_record(skill)
+    if skill.identity_is_provisional:
+        skill = replace(skill, identity=new_identity(), identity_is_provisional=False)
     with explained(f"create {skill.folder.name}"), scratch_folder(skill.folder.parent) as scratch:
         write_file(scratch / "new" / SKILL_FILE, skill.text.encode())
         for file in skill.files:
             write_file(_inside(scratch / "new", file.path), file.read())
+        write_record(skill, scratch / "new")
+        _bar_earlier_releases(skill, settings_folder(skill.folder, root))
         rename(scratch / "new", skill.folder)
-    home = settings_folder(skill.folder, root)
-    try:
-        update_settings(home, lambda kept: kept.with_choices(skill.folder, skill.choices))
-    except StudioError:
-        shutil.rmtree(skill.folder, ignore_errors=True)  # Without its choices, it would ship what was left out.
-        raise
-    return read_skill(skill.folder, skill.choices)
+    return read_again(skill)
 
 
 def forget_skill(skill: Skill, root: Path) -> None:

@@ -1,26 +1,39 @@
-"""`skill-studio.yaml`: the target, the agent's details, and the author's choices about each skill.
-
-It is decoded by hand, since it is read at every start, and importing pydantic would add about 0.1 s.
-"""
+"""`skill-studio.yaml`: the target, the agent's details, and any choices that are not yet in their skill's record."""
 
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-import yaml
-
-from studio.documents.text import decode
+from studio.documents.text import decode, encode_like
 from studio.errors import StudioError, explained
-from studio.skill.model import Choices
-from studio.skill.reader import WORKSPACE_FILE
+from studio.skill.conflicts import sides_of
+from studio.skill.export_record import is_inner_path
+from studio.skill.model import CHOICE_SETS, Choices, Doubt, DoubtKind, Skill
+from studio.skill.reader import WORKSPACE_FILE, WORKSPACE_FILES, main_file_among
+from studio.skill.stored_yaml import (
+    CHOICE_KEYS,
+    DAMAGE,
+    choices_from,
+    mapping_from,
+    read_stored,
+    texts,
+    typed,
+    with_value,
+)
 from studio.store.files import write_file
 
-FORMAT = 1
-_LARGEST_FILE = 5_000_000
-_CHOICE_LISTS = ("left_out", "dismissed", "from_server")
+FORMAT = 2
+"""The format of a workspace in which a skill's own record holds something back.
+
+0.2.0 does not read those records, and refuses this format. Until it is needed the file stays at 1, which 0.2.0 opens.
+"""
+_KEYS = ("format", "target", "agent", "skills")
 _WRITING = Lock()
 
 
@@ -47,16 +60,33 @@ class Settings:
     target: str = ""
     agent: AgentDetails = AgentDetails()
     skills: Mapping[str, Choices] = field(default_factory=dict)
+    format: int = 1
+    rival_skills: Mapping[str, Choices] = field(default_factory=dict)
+    """The choices in conflicting versions of the file, which hold until the author has chosen between them."""
+    doubts: tuple[Doubt, ...] = ()
 
     def choices_for(self, skill_folder: Path) -> Choices:
-        return self.skills.get(self._key(skill_folder), Choices()) if self.skills else Choices()
+        if not self.skills and not self.rival_skills:
+            return Choices()
+        key = self.key_of(skill_folder)
+        return self.skills.get(key, Choices()).joined(self.rival_skills.get(key, Choices()))
 
     def with_choices(self, skill_folder: Path, choices: Choices) -> "Settings":
-        skills = {**self.skills, self._key(skill_folder): choices}
+        skills = {**self.skills, self.key_of(skill_folder): choices}
         return replace(self, skills={key: kept for key, kept in skills.items() if kept != Choices()})
 
-    def _key(self, skill_folder: Path) -> str:
+    def key_of(self, skill_folder: Path) -> str:
         return skill_folder.relative_to(self.folder).as_posix()
+
+    def doubts_about(self, skill: Skill) -> Iterator[Doubt]:
+        """The doubts that may concern a skill: all but those about another skill's own entry."""
+        for doubt in self.doubts:
+            if doubt.within[:1] != ("skills",) or doubt.within[1] in (self.key_of(skill.folder), *self._lost):
+                yield doubt
+
+    @cached_property
+    def _lost(self) -> set[str]:
+        return {doubt.subject for doubt in self.doubts if doubt.kind is DoubtKind.LOST_SKILL}
 
 
 def settings_folder(folder: Path, root: Path) -> Path:
@@ -68,66 +98,116 @@ def settings_folder(folder: Path, root: Path) -> Path:
 
 def read_settings(folder: Path) -> Settings:
     path = folder / WORKSPACE_FILE
-    if not path.is_file():
-        return Settings(folder)
-    with explained(f"read {path}"), path.open("rb") as file:
-        return settings_from(file.read(_LARGEST_FILE + 1), folder)
+    settings = settings_from(read_stored(path), folder) if path.is_file() else Settings(folder)
+    for copy in _conflict_copies(folder):
+        with suppress(StudioError):  # The author can still compare it.
+            settings = _with_rival(settings, settings_from(read_stored(copy), folder))
+        settings = replace(settings, doubts=(*settings.doubts, Doubt(DoubtKind.CONFLICT_COPY, copy)))
+    mistyped = {doubt.within[1] for doubt in settings.doubts if doubt.within[:1] == ("skills",)}
+    lost = [
+        Doubt(DoubtKind.LOST_SKILL, path, key, choices=choices)
+        for key, choices in settings.skills.items()
+        if (choices.holds_back or key in mistyped) and not _names_a_skill(key, folder)
+    ]
+    return replace(settings, doubts=(*settings.doubts, *lost)) if lost else settings
 
 
+def _conflict_copies(folder: Path) -> list[Path]:
+    try:
+        names = [name for name in os.listdir(folder) if name.startswith("skill-studio") and name != WORKSPACE_FILE]
+    except OSError:
+        return []
+    return [folder / name for name in sorted(names) if re.fullmatch(WORKSPACE_FILES, name)]
+
+
+def _names_a_skill(key: str, folder: Path) -> bool:
+    """Whether a skill lies at `key`, spelled exactly so: on Windows a key with other capitals would find it too."""
+    if key != "." and not is_inner_path(key):
+        return False
+    try:
+        is_exact = (folder / key).resolve().relative_to(folder.resolve()).as_posix() == key
+        return is_exact and main_file_among(os.listdir(folder / key)) is not None
+    except (OSError, ValueError):
+        return (folder / key).is_symlink()
+
+
+def _with_rival(settings: Settings, rival: Settings) -> Settings:
+    skills = dict(settings.rival_skills)
+    for key, choices in (*rival.skills.items(), *rival.rival_skills.items()):
+        skills[key] = skills.get(key, Choices()).joined(replace(choices, dismissed=frozenset()))
+    return replace(settings, rival_skills=skills)
+
+
+@lru_cache(maxsize=8)  # The open skill is looked at every second or two.
 def settings_from(data: bytes, folder: Path) -> Settings:
     path = folder / WORKSPACE_FILE
-    if len(data) > _LARGEST_FILE:
-        raise StudioError(f"{path} is over 5 MB, which is the limit.")
     try:
-        text = _typed(decode(data), str)
-        stored = _typed(yaml.load(text, Loader=yaml.BaseLoader) or {}, dict)  # Every value stays text.
-        if int(stored.get("format", FORMAT)) > FORMAT:
-            raise StudioError(f"{path} was written by a newer Skill Studio. Update the app to open it.")
-        skills = {key: _choices(entry) for key, entry in _typed(stored.get("skills") or {}, dict).items()}
-        return Settings(folder, _typed(stored.get("target", ""), str), _agent(stored.get("agent") or {}), skills)
-    except (yaml.YAMLError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        ours, *theirs = (_one_side(side, path) for side in sides_of(typed(decode(data), str)))
+    except DAMAGE as error:
         line = f" near line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise StudioError(f"{path} is damaged{line}. Correct it, or delete it to start with no settings.") from error
+    return replace(_with_rival(ours, *theirs), doubts=(Doubt(DoubtKind.CONFLICT_MARKERS, path),)) if theirs else ours
 
 
-def _typed(value: Any, kind: type) -> Any:
-    if not isinstance(value, kind):
-        raise TypeError(kind)
-    return value
+def _one_side(text: str, path: Path) -> Settings:
+    stored = mapping_from(text, path, FORMAT)
+    agent, entries = typed(stored.get("agent") or {}, dict), typed(stored.get("skills") or {}, dict)
+    mappings: dict[tuple[str, ...], Any] = {(): stored, ("agent",): agent}
+    mappings |= {("skills", key): entry or {} for key, entry in entries.items()}
+    doubts = [
+        Doubt(DoubtKind.UNKNOWN_KEY, path, key, within)
+        for within, mapping in mappings.items()
+        for key in typed(mapping, dict)
+        if key not in known_keys(within)
+    ]
+    skills = {key: choices_from(entry or {}) for key, entry in entries.items()}
+    target, number = typed(stored.get("target", ""), str), int(stored.get("format", 1))
+    return Settings(path.parent, target, _agent(agent), skills, number, doubts=tuple(doubts))
 
 
-def _texts(values: Any) -> tuple[str, ...]:
-    return tuple(_typed(value, str) for value in _typed(values or [], list))
+def known_keys(within: Sequence[str]) -> Sequence[str]:
+    """The keys that the workspace file may have below the keys `within`."""
+    if not within:
+        return _KEYS
+    return [detail.name for detail in fields(AgentDetails)] if within[0] == "agent" else CHOICE_KEYS
 
 
 def _agent(stored: dict[str, Any]) -> AgentDetails:
-    texts = {f.name: _typed(stored.get(f.name, ""), str) for f in fields(AgentDetails) if f.name != "starters"}
-    return AgentDetails(starters=_texts(stored.get("starters")), **texts)
-
-
-def _choices(stored: dict[str, Any]) -> Choices:
-    ticked = stored.get("ticked", "true").lower() not in ("false", "no")
-    return Choices(ticked, **{name: frozenset(_texts(stored.get(name))) for name in _CHOICE_LISTS})
+    details = {f.name: typed(stored.get(f.name, ""), str) for f in fields(AgentDetails) if f.name != "starters"}
+    return AgentDetails(starters=texts(stored.get("starters")), **details)
 
 
 def update_settings(folder: Path, change: Callable[[Settings], Settings]) -> Settings:
-    """Apply `change` to what is on disk now, and write only if that makes a difference."""
+    """Apply `change` to what is on disk now. Only the values that differ are written, and comments stay."""
     with _WRITING:
         before = read_settings(folder)
-        after = change(before)
-        if after != before:
-            with explained(f"save {WORKSPACE_FILE}"):
-                write_file(folder / WORKSPACE_FILE, _serialised(after))
-        return after
+        old, new = _values(before), _values(after := change(before))
+        if not (changes := {keys: new.get(keys) for keys in old | new if old.get(keys) != new.get(keys)}):
+            return before
+        path = folder / WORKSPACE_FILE
+        if Doubt(DoubtKind.CONFLICT_MARKERS, path) in before.doubts:
+            raise StudioError(f"{WORKSPACE_FILE} holds two people’s changes. Choose between them under Checks first.")
+        with explained(f"save {WORKSPACE_FILE}"):
+            original = path.read_bytes() if path.is_file() else b"format: 1\n"
+            write_file(path, encode_like(_with_values(decode(original) or "", changes, after), original))
+        return read_settings(folder)
 
 
-def _serialised(settings: Settings) -> bytes:
-    def filled(entries: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in entries.items() if value or value is False}
+def _with_values(text: str, changes: Mapping[tuple[str, ...], object], meant: Settings) -> str:
+    with suppress(StudioError, *DAMAGE):
+        for keys, value in changes.items():
+            text = with_value(text, keys, value)
+        if _values(settings_from(text.encode(), meant.folder)) == _values(meant):
+            return text
+    raise StudioError(f"{WORKSPACE_FILE} could not be changed safely. Write out what its & and * signs stand for.")
 
-    skills = {
-        key: filled({"ticked": c.ticked and None, **{name: sorted(getattr(c, name)) for name in _CHOICE_LISTS}})
-        for key, c in sorted(settings.skills.items())
-    }
-    stored = {"format": FORMAT, "target": settings.target, "agent": filled(asdict(settings.agent)), "skills": skills}
-    return yaml.safe_dump(filled(stored), sort_keys=False, allow_unicode=True, width=120).encode()
+
+def _values(settings: Settings) -> dict[tuple[str, ...], object]:
+    """What the file holds for these settings, by the keys that lead to each value."""
+    values: dict[tuple[str, ...], object] = {("format",): settings.format, ("target",): settings.target}
+    for name, detail in asdict(settings.agent).items():
+        values["agent", name] = list(detail) if isinstance(detail, tuple) else detail
+    for key, choices in sorted(settings.skills.items()):
+        values["skills", key, "ticked"] = choices.ticked and None
+        values |= {("skills", key, name): sorted(getattr(choices, name)) for name in CHOICE_SETS}
+    return {keys: value for keys, value in values.items() if value or value is False}

@@ -1,7 +1,7 @@
 """A folder of skills that go to one agent. Opening one writes nothing."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -9,8 +9,9 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.progress import Progress, silently
 from studio.skill.export_record import EXPORT_RECORD, read_export_record
-from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.model import SKILL_FILE, Doubt, DoubtKind, Skill
 from studio.skill.reader import WORKSPACE_FILE, is_link, litter_reason, main_file_among, read_skill
+from studio.skill.record import RECORD_FILE, read_record
 from studio.skill.settings import Settings, read_settings, settings_folder
 from studio.store.folders import is_personal_folder
 
@@ -89,23 +90,56 @@ def find_skill_folders(root: Path, progress: Progress = silently) -> list[Path]:
     return sorted(originals or (found if (root / EXPORT_RECORD).exists() else []), key=lambda f: (f.name.lower(), f))
 
 
-def read_skills(root: Path, folders: Sequence[Path]) -> Iterator[tuple[Settings, Skill]]:
-    """Each skill with the settings of the workspace file nearest to it."""
+def read_skills(root: Path, folders: Sequence[Path], progress: Progress = silently) -> list[tuple[Settings, Skill]]:
+    """Each skill with the settings of the workspace file nearest to it. No two have one identity."""
     settings_in, home_of = cache(read_settings), cache(settings_folder)
+    found: list[tuple[Settings, Skill]] = []
     for folder in folders:
+        progress("Reading skills", len(found), len(folders))
         alone = folder == root or os.path.isfile(os.path.join(folder, WORKSPACE_FILE))
         settings = settings_in(home_of(folder if alone else folder.parent, root))  # Neighbours share the search.
-        yield settings, read_skill(folder, settings.choices_for(folder))
+        found.append((settings, read_under(settings, folder)))
+    copies = _copies_among([skill for _, skill in found])
+    return [(settings, skill.as_copy() if skill.folder in copies else skill) for settings, skill in found]
+
+
+def read_under(settings: Settings, folder: Path) -> Skill:
+    """Reads a skill, with what its workspace file chooses and leaves in doubt."""
+    skill = read_skill(folder, settings.choices_for(folder))
+    return replace(skill, doubts=(*skill.doubts, *settings.doubts_about(skill))) if settings.doubts else skill
+
+
+def _copies_among(skills: Sequence[Skill]) -> set[Path]:
+    """The folders of skills that have another's identity. The original has its recorded name, or the oldest record."""
+
+    def claim(skill: Skill) -> tuple[bool, bool, int]:
+        record = skill.folder / RECORD_FILE
+        made = record.stat().st_ctime_ns if record.exists() else 0
+        return skill.identity_is_provisional, read_record(skill.folder).folder != skill.folder.name, made
+
+    by_identity: dict[str, list[Skill]] = {}
+    for skill in skills:
+        by_identity.setdefault(skill.identity, []).append(skill)
+    return {copy.folder for alike in by_identity.values() if alike[1:] for copy in sorted(alike, key=claim)[1:]}
+
+
+def read_again(skill: Skill) -> Skill:
+    """A skill as it is on disk now, choices included."""
+    home = settings_folder(skill.folder, skill.folder)
+    try:
+        now = read_under(read_settings(home), skill.folder)
+    except StudioError as error:  # The text must still be saved, but nothing may ship.
+        now = read_skill(skill.folder, skill.choices)
+        now = replace(now, doubts=(*now.doubts, Doubt(DoubtKind.UNREADABLE, home / WORKSPACE_FILE, str(error))))
+    if now.identity_is_provisional:  # Its record may have been lost, and the next save puts it back.
+        return replace(now, identity=skill.identity)
+    return now.as_copy() if now.as_copy().identity == skill.identity else now
 
 
 def open_workspace(path: Path, progress: Progress = silently) -> Workspace:
     root = root_of(path)
-    folders = find_skill_folders(root, progress)
-    skills: list[Skill] = []
-    for _, skill in read_skills(root, folders):
-        progress("Reading skills", len(skills), len(folders))
-        skills.append(skill)
-    return Workspace(root, read_settings(settings_folder(root, root)), tuple(skills))
+    found = read_skills(root, find_skill_folders(root, progress), progress)
+    return Workspace(root, read_settings(settings_folder(root, root)), tuple(skill for _, skill in found))
 
 
 def open_paths(paths: Sequence[Path]) -> list[Workspace]:
@@ -126,5 +160,5 @@ def open_paths(paths: Sequence[Path]) -> list[Workspace]:
 
 def with_outside_changes(workspace: Workspace, unsaved: Collection[Path]) -> Workspace:
     """The workspace read again from disk, apart from the skills whose folders are in `unsaved`."""
-    skills = (s if s.folder in unsaved else read_skill(s.folder, s.choices) for s in workspace.skills)
-    return replace(workspace, skills=tuple(skills))
+    skills = (s if s.folder in unsaved else read_again(s) for s in workspace.skills)
+    return replace(workspace, settings=read_settings(workspace.settings.folder), skills=tuple(skills))

@@ -36,7 +36,7 @@ def theirs(tmp_path):
 
 def mailed(folder, inside="HR/"):
     archive = folder.with_name("mailed.zip")
-    archive.write_bytes(zipped({inside + path: data for path, data in tree(folder).items()}))
+    archive.write_bytes(zipped({inside + path: data for path, data in tree(folder, records=True).items()}))
     return archive
 
 

@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import yaml
@@ -103,7 +104,7 @@ def test_metadata_is_added_beside_what_is_there(existing):
 
 @given(st.sampled_from(["---\nname: a\n---", "---\nname: a\n---\nx", skill_text()]), st.text("ab\n", max_size=5))
 def test_the_body_reads_back_as_it_was_set(text, body):
-    assert Skill(None, with_body(text, body)).body == body
+    assert Skill(Path("leave"), with_body(text, body)).body == body
 
 
 @pytest.mark.parametrize(

@@ -22,10 +22,10 @@ def test_skills_are_found_at_any_depth_and_opening_writes_nothing(tmp_path):
     write_skill(tmp_path, "b", files={"references/inner/SKILL.md": "A file of b"})
     write_skill(tmp_path / ".claude/skills", "a")
     write_skill(tmp_path / "node_modules", "not-ours")
-    before = tree(tmp_path)
+    before = tree(tmp_path, records=True)
     assert names(tmp_path) == ["a", "b"]
     assert names(tmp_path / "b") == names(tmp_path / "b/SKILL.md") == ["b"]
-    assert tree(tmp_path) == before
+    assert tree(tmp_path, records=True) == before
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_the_folder_and_the_choices_follow_the_name(tmp_path):
     save_skill(skill, renamed(skill, "Annual Leave (UK)"), tmp_path)
     (reopened,) = open_workspace(tmp_path / "annual-leave-uk").skills
     assert (reopened.name, reopened.choices.left_out) == ("annual-leave-uk", {"a.txt"})
-    assert list(read_settings(tmp_path).skills) == ["annual-leave-uk"]
+    assert not read_settings(tmp_path).skills
 
 
 def test_a_skill_opened_alone_keeps_its_choices_in_its_own_folder(tmp_path):
@@ -111,7 +111,7 @@ def test_the_workspace_file_keeps_text_as_text_and_is_written_only_on_a_change(t
     assert (tmp_path / "skill-studio.yaml").read_text(encoding="utf-8").startswith("format: 1\n")
 
 
-@pytest.mark.parametrize(("text", "cause"), [("format: 2", "newer"), ("a: [", "damaged"), ("skills: [a]", "damaged")])
+@pytest.mark.parametrize(("text", "cause"), [("format: 3", "newer"), ("a: [", "damaged"), ("skills: [a]", "damaged")])
 def test_a_workspace_file_that_cannot_be_understood_is_never_ignored(tmp_path, text, cause):
     (tmp_path / "skill-studio.yaml").write_text(text)
     with pytest.raises(StudioError, match=cause):

@@ -95,7 +95,7 @@ def test_a_failed_save_says_why_keeps_the_old_file_and_tries_again(app, example,
     app.wait(lambda: not app.workbench.notices.isVisible() and "Mine." in on_disk(example))
 
 
-@pytest.mark.parametrize("locked", ["holiday", "skill-studio.yaml"])
+@pytest.mark.parametrize("locked", ["holiday", ".skill-studio-skill.yaml"])
 def test_a_rename_that_fails_half_way_is_no_clash_and_can_be_undone(app, example, monkeypatch, locked):
     def refusing(real):
         def move(source, goal):

@@ -1,0 +1,155 @@
+"""The record in a skill's folder: its lasting identity, and the author's choices. It travels with it, and never ships.
+
+Each entry has a line to itself, so git merges most changes. Where git or a sync client leaves two versions, both hold.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, reduce
+from pathlib import Path
+
+import yaml
+
+from studio.documents.text import decode
+from studio.errors import StudioError, explained
+from studio.skill.conflicts import sides_of
+from studio.skill.model import Choices, Doubt, DoubtKind, Skill, SkillFile
+from studio.skill.stored_yaml import CHOICE_KEYS, DAMAGE, choices_from, mapping_from, read_stored, typed
+from studio.store.files import write_file
+
+RECORD_FILE = ".skill-studio-skill.yaml"
+RECORD_KEYS = ("format", "identity", "folder", *CHOICE_KEYS)
+FORMAT = 2
+_HEADING = "# Skill Studio writes this file. Keep it with the skill: it says which files must not ship.\n"
+
+
+@dataclass(frozen=True)
+class Record:
+    identity: str = ""
+    folder: str = ""
+    """The folder's name at the last save, which tells the original from a copy."""
+    choices: Choices = field(default_factory=Choices)
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    """The paths of left-out files by their size and digest, by which they are known under another name."""
+    doubts: tuple[Doubt, ...] = ()
+
+    def joined(self, other: "Record") -> "Record":
+        return Record(
+            self.identity or other.identity,
+            self.folder or other.folder,
+            self.choices.joined(other.choices),
+            {**other.fingerprints, **self.fingerprints},
+            tuple(dict.fromkeys(self.doubts + other.doubts)),
+        )
+
+    def choices_among(self, files: Iterable[SkillFile]) -> Choices:
+        """The choices, once they have followed each left-out file that was renamed or copied."""
+        if not self.fingerprints:
+            return self.choices
+        by_path, sizes = {file.path: file for file in files}, {mark.partition(" ")[0] for mark in self.fingerprints}
+        others = (f for f in by_path.values() if f.path not in self.choices.left_out and str(f.size) in sizes)
+        followed = {file.path: old for file in others if (old := self.fingerprints.get(_fingerprint(file)))}
+        renamed = set(followed.values()) - by_path.keys()
+        return replace(self.choices, left_out=(self.choices.left_out - renamed).union(followed))
+
+
+def is_record(name: str) -> bool:
+    """Whether this is the record, or a copy that a sync client or a merge tool made of it."""
+    return name.lower().startswith(RECORD_FILE.removesuffix(".yaml"))
+
+
+def read_record(folder: Path, names: Iterable[str] | None = None) -> Record:
+    """What the record says, and its conflict copies too if they are among the folder's `names`."""
+    records = []
+    for name in [RECORD_FILE, *sorted(name for name in names or () if is_record(name) and name != RECORD_FILE)]:
+        try:
+            if os.path.lexists(path := folder / name):
+                records.append(record_from(read_stored(path), path))
+        except StudioError as error:
+            records.append(Record(doubts=(Doubt(DoubtKind.UNREADABLE, path, str(error)),)))
+    return reduce(Record.joined, records) if records else Record()
+
+
+@lru_cache(maxsize=64)
+def record_from(data: bytes, path: Path) -> Record:
+    try:
+        return reduce(Record.joined, (_one_side(side, path) for side in sides_of(typed(decode(data), str))))
+    except DAMAGE as error:
+        raise StudioError(
+            f"{path} is damaged, so it is not known which files must stay out of exports. "
+            "Put back an earlier copy, or delete it and leave those files out again."
+        ) from error
+
+
+def _one_side(text: str, path: Path) -> Record:
+    stored = mapping_from(text, path, FORMAT)
+    marks = stored.get("left_out") if isinstance(stored.get("left_out"), dict) else {}
+    return Record(
+        typed(stored["identity"], str),  # A record that was cut short or emptied must not pass for a whole one.
+        typed(stored.get("folder", ""), str),
+        choices_from(stored),
+        {typed(mark, str): name for name, mark in typed(marks, dict).items() if mark},
+        tuple(Doubt(DoubtKind.UNKNOWN_KEY, path, key) for key in stored if key not in RECORD_KEYS),
+    )
+
+
+def with_packed_record(skill: Skill) -> Skill:
+    """A skill from an archive, which has its record among its files, with that record read. Nothing stays accepted."""
+    if not (packed := [file for file in skill.files if is_record(file.path)]):
+        return skill
+    record = reduce(Record.joined, (record_from(file.read(), Path(file.path)) for file in packed))
+    skill = skill.with_files(dict.fromkeys(file.path for file in packed))
+    choices = replace(record.choices_among(skill.files), dismissed=frozenset()).joined(skill.choices)
+    return replace(
+        skill, choices=choices, identity=record.identity, identity_is_provisional=False, doubts=record.doubts
+    )
+
+
+def write_record(skill: Skill, folder: Path) -> None:
+    """Writes the skill's record into `folder` if that changes it, and removes the conflict copies that it replaces."""
+    path, data = folder / RECORD_FILE, record_bytes(skill)
+    with explained(f"save the choices about {skill.folder.name}"):
+        if not path.is_file() or path.read_bytes().replace(b"\r\n", b"\n") != data:
+            write_file(path, data)
+        for name in os.listdir(folder):
+            if is_record(name) and name != RECORD_FILE:
+                (folder / name).unlink()
+
+
+def record_bytes(skill: Skill) -> bytes:
+    choices = skill.choices
+    sections: list[Mapping[str, object]] = [
+        {"format": FORMAT, "identity": skill.identity, "folder": skill.folder.name},
+        {"ticked": choices.ticked},
+        {"left_out": {path: _own_fingerprint(skill, path) for path in sorted(choices.left_out)}},
+        *({name: sorted(getattr(choices, name))} for name in ("removed", "dismissed", "from_server")),
+    ]
+    # Empty sections and the blank lines between them keep two people's changes apart, which git needs to merge them.
+    texts = (
+        yaml.safe_dump(dict(section), sort_keys=False, allow_unicode=True, width=10_000)
+        if all(value not in ([], {}) for value in section.values())
+        else f"{next(iter(section))}:\n"
+        for section in sections
+    )
+    return (_HEADING + "\n".join(texts)).encode()
+
+
+def _own_fingerprint(skill: Skill, path: str) -> str:
+    """Empty if the author lets the same content ship under another name."""
+    if not (file := skill.files_by_path.get(path)) or not file.size:
+        return ""
+    shipping = (other for other in skill.files if other.size == file.size and other.path not in skill.choices.left_out)
+    return "" if _fingerprint(file) in map(_fingerprint, shipping) else _fingerprint(file)
+
+
+def _fingerprint(file: SkillFile) -> str:
+    return _digest(file) if isinstance(file.source, bytes) else _digest_on_disk(file)
+
+
+def _digest(file: SkillFile) -> str:
+    return f"{file.size} {hashlib.sha256(file.read()).hexdigest()[:32]}"
+
+
+_digest_on_disk = lru_cache(maxsize=10_000)(_digest)
