@@ -1,9 +1,12 @@
 """Turns documents into Markdown and tables, and says what was left out or could be read two ways."""
 
+import logging
 from pathlib import PurePath
 
 from studio.documents.encryption import protection
+from studio.documents.html.archive import is_web_archive, is_web_page, unpacked
 from studio.documents.model.blocks import Content, Document
+from studio.documents.model.failures import DamagedError, is_damage
 from studio.documents.model.grids import grid_of
 from studio.documents.model.inline import escaped_words
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
@@ -20,7 +23,12 @@ LARGEST_TEXT = 30_000_000
 
 _OFFICE_TYPES = {"docx": "Word", "docm": "Word", "dotx": "Word", "xlsx": "Excel", "xlsm": "Excel", "pptx": "PowerPoint"}
 _TEXT_TYPES = ("csv", "tsv", "html", "htm", "md", "markdown", "txt")
-DOCUMENT_TYPES = (*_OFFICE_TYPES, "pdf", *_TEXT_TYPES)
+_WEB_TYPES = ("html", "htm", "mht", "mhtml")
+DOCUMENT_TYPES = (*_OFFICE_TYPES, "pdf", *_TEXT_TYPES, "mht", "mhtml")
+_OFTEN_MISNAMED = ("doc", "xls")
+"""Confluence, Jira and many reporting tools export a web page under these names."""
+OFFERED_TYPES = (*DOCUMENT_TYPES, *_OFTEN_MISNAMED)
+"""What a file picker lists."""
 _SAVE_AS = {
     **dict.fromkeys(("doc", "dot", "rtf", "odt", "pages"), "Word and save it as .docx"),
     **dict.fromkeys(("xls", "xlsb", "ods", "numbers"), "Excel and save it as .xlsx"),
@@ -40,14 +48,17 @@ def is_document(name: str) -> bool:
 def check_readable(name: str, size: int) -> None:
     """Refuses what can be refused without reading the file."""
     kind = type_of(name)
-    if kind in _SAVE_AS:
-        raise StudioError(f"{name} is in the older or less usual .{kind} format. Open it in {_SAVE_AS[kind]}.")
-    if kind not in DOCUMENT_TYPES:
-        raise StudioError(f"{name} cannot be imported. Use a .docx, .xlsx, .csv, .pdf, .pptx, .html, .md or .txt file.")
+    if kind not in OFFERED_TYPES:
+        advice = "cannot be imported. Use a .docx, .xlsx, .csv, .pdf, .pptx, .html, .mht, .md or .txt file"
+        raise StudioError(f"{name} {_older_format(kind) if kind in _SAVE_AS else advice}.")
     if name.startswith("~$"):
         raise StudioError(f"{name} only marks a document as open. Choose the document itself.")
     if size > (limit := LARGEST_TEXT if kind in _TEXT_TYPES else LARGEST_FILE):
         raise StudioError(f"{name} is over {limit // 1_000_000} MB, which is the limit. Split it into smaller files.")
+
+
+def _older_format(kind: str) -> str:
+    return f"is in the older or less usual .{kind} format. Open it in {_SAVE_AS[kind]}"
 
 
 def read_document(name: str, data: bytes, progress: Progress = silently) -> Document:
@@ -64,7 +75,13 @@ def read_document(name: str, data: bytes, progress: Progress = silently) -> Docu
         raise StudioError(f"Could not read {name}. {error}") from error
     except (Cancelled, ImportError):
         raise
-    except Exception as error:  # The parsers raise all sorts on a damaged file.
+    except Exception as error:
+        if not is_damage(error):
+            logging.getLogger(__name__).info("A reader failed", exc_info=True)
+            raise StudioError(
+                f"Skill Studio could not read {name}. The fault is Skill Studio’s, and the file may be fine. "
+                "Try a copy in another format, or paste its text."
+            ) from error
         raise StudioError(
             f"{name} is damaged, or is not really a .{type_of(name)} file. "
             "Open it in the program that made it, and save a new copy."
@@ -74,13 +91,17 @@ def read_document(name: str, data: bytes, progress: Progress = silently) -> Docu
             "struck-out", "Text that is struck out was kept, and is marked so. Delete it if it no longer applies."
         )
     if label := sensitivity_label(data) or "":
-        questions.note("label", f"It has the sensitivity label “{label}”, which the converted text will not carry.")
+        questions.note(
+            "label", f"It has the sensitivity label “{label}”, which the converted text will not carry.", label
+        )
     return Document(name, content, questions.worded(content), label)
 
 
 def _content(name: str, data: bytes, questions: QuestionCollector, progress: Progress) -> Content:
     """Hands a file to its format's reader, which is imported only now since its libraries are slow to load."""
-    kind = type_of(name)
+    kind = _real_type(type_of(name), data)
+    if kind in _SAVE_AS:
+        raise RefusedError(_older_format(kind))
     program = _OFFICE_TYPES.get(kind)
     if program and containers.is_compound(data):
         raise RefusedError(f"is in {program}’s old format, despite its name. Open it there and save it as .{kind}")
@@ -100,24 +121,37 @@ def _content(name: str, data: bytes, questions: QuestionCollector, progress: Pro
         from studio.documents.pdf import reader as pdf
 
         return pdf.convert(data, questions, progress)
+    if kind in _WEB_TYPES:
+        from studio.documents.html import reader as html
+
+        if not (page := unpacked(data)).html:
+            raise DamagedError("No page")
+        if len(page.html) > LARGEST_TEXT:
+            raise RefusedError(f"holds over {LARGEST_TEXT // 1_000_000} MB of text, which is the limit. Split it")
+        return html.convert(page.html, questions)
     if (text := decode(data)) is None:
-        raise ValueError("Not text")
+        raise DamagedError("Not text")
     if kind in ("csv", "tsv"):
         from studio.documents.csv import reader as csv
 
         return csv.convert(PurePath(name).stem, text, questions, progress)
-    if kind in ("html", "htm"):
-        from studio.documents.html import reader as html
-
-        return html.convert(text, questions)
     from studio.documents.plain_text import read_markdown, read_text
 
     return read_text(text) if kind == "txt" else read_markdown(text, questions)
 
 
+def _real_type(kind: str, data: bytes) -> str:
+    """The type that a file is read as, where Word or Excel would open it despite its name."""
+    if kind not in (*_OFTEN_MISNAMED, "docx"):
+        return kind
+    if containers.is_zip(data):
+        return f"{kind[:3]}x"
+    return "mht" if is_web_archive(data) or is_web_page(data) else kind
+
+
 def as_text(name: str, data: bytes) -> str | None:
     """A file as Markdown, without what it hides. None for a type that is not converted; raises if it is unreadable."""
-    if type_of(name) not in DOCUMENT_TYPES:
+    if _real_type(type_of(name), data) not in DOCUMENT_TYPES:
         return None
     content = read_document(PurePath(name).name, data).content
     parts = Renderer().parts([*content.margins, *content.blocks])

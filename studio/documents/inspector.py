@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from studio.documents.encryption import protection
+from studio.documents.html.archive import is_web_archive, is_web_page, unpacked
+from studio.documents.model.failures import is_damage
 from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage, UnreadPart
 from studio.documents.office import containers
 from studio.documents.office.containers import OfficeParts, ReadLimit
@@ -25,12 +27,13 @@ _RICH_TEXT_HIDINGS = {
 _EMBEDDED_KINDS = ("package", "oleObject", "aFChunk")
 """Word keeps an imported page as a chunk, and every chart brings the whole workbook that it was drawn from."""
 _OLD_FORMAT = "is in an older Office format. Save it as .docx, .xlsx or .pptx"
+_OUR_FAULT = "holds something that Skill Studio failed to read. The file itself may be fine"
 _OTHER_FORMAT = "is in a format that Skill Studio cannot look inside"
 
 
 def is_container(data: bytes) -> bool:
     """Whether `look_inside` has anything to add for a file, which it has not for plain text and pictures."""
-    kinds = (containers.is_zip, containers.is_compound, containers.is_pdf, _is_other_archive)
+    kinds = (containers.is_zip, containers.is_compound, containers.is_pdf, is_web_archive, _is_other_archive)
     return data.startswith(_RICH_TEXT) or any(is_kind(data) for is_kind in kinds)
 
 
@@ -74,8 +77,8 @@ def _with_embedded(data: bytes, allowance: ReadLimit, depth: int) -> Iterator[Fo
                 yield from (_within(found.name, inner) for inner in _with_embedded(found.data, allowance, depth + 1))
     except RefusedError as refusal:
         yield UnreadPart(str(refusal))
-    except Exception:  # The parsers raise all sorts on a damaged file.
-        yield UnreadPart("is damaged. Open it and save it again")
+    except Exception as error:
+        yield UnreadPart("is damaged. Open it and save it again" if is_damage(error) else _OUR_FAULT)
 
 
 def _within(name: str, found: Found) -> Found:
@@ -100,6 +103,9 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
         return [UnreadPart(_OLD_FORMAT)]
     if _is_other_archive(data):
         return [UnreadPart(_OTHER_FORMAT)]
+    if is_web_archive(data) or is_web_page(data):
+        page = unpacked(data)
+        return [Passage("", page.html), *in_web_page(page.html), *page.others]
     hidings = _RICH_TEXT_HIDINGS.items() if data.startswith(_RICH_TEXT) else ()
     return [Passage("", decode(data) or ""), *(hidden for hidden, mark in hidings if re.search(mark, data))]
 

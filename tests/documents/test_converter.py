@@ -6,7 +6,10 @@ import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
+from studio.checks.privacy.scanner import scan_file
 from studio.documents.converter import as_text, check_readable, read_document
+from studio.documents.model.blocks import Content
+from studio.documents.model.questions import QuestionCollector
 from studio.errors import StudioError
 from studio.progress import Cancelled
 from tests.support.documents import kinds, markdown, paragraph, pdf_file, saved, word_file, workbook
@@ -228,3 +231,49 @@ def test_rows_of_a_web_page_are_found_in_any_wrapper_and_its_foot_comes_last():
     html = "<table><tfoot><tr><td>Sum<td>5</tfoot><tr><th>City<th>Rate</tr><div><tr><form><td>Oslo<td>5</form></div>"
     rows = as_text("a.html", html.encode()).replace(" ", "").splitlines()
     assert [rows[0], *rows[2:]] == ["|City|Rate|", "|Oslo|5|", "|Sum|5|"]
+
+
+CONFLUENCE = b"""Date: Mon, 4 Jan 2027 09:00:00 +0000 (UTC)
+Subject: Exported From Confluence
+MIME-Version: 1.0
+Content-Type: multipart/related;
+\tboundary="part"
+
+--part
+Content-Type: text/html; charset=UTF-8
+Content-Transfer-Encoding: quoted-printable
+Content-Location: file:///C:/exported.html
+
+<html><body><h1>Meals</h1><p>Up to =C2=A3=
+35<span style=3D"display:none"> card 4539 1488 =
+0343 6467</span></p></body></html>
+--part--
+""".replace(b"\n", b"\r\n")
+
+
+@pytest.mark.parametrize("name", ["Meals.doc", "Meals.mht", "Meals.mhtml"])
+def test_a_web_page_in_one_file_is_imported_and_reviewed(name):
+    assert as_text(name, CONFLUENCE) == "# Meals\n\nUp to £35"
+    found = scan_file(name, CONFLUENCE)
+    assert ([seen.match.rule for seen in found.matches], len(found.hidden)) == (["card-number"], 1)
+
+
+def test_a_file_opens_under_an_older_name_as_it_does_in_office():
+    assert as_text("a.doc", word_file(paragraph("Text"))) == "Text"
+    assert as_text("a.xls", "<html><p>£5".encode("utf-16")) == "£5"
+
+
+def test_a_fault_of_ours_is_not_called_damage(monkeypatch):
+    monkeypatch.setattr("studio.documents.plain_text.read_text", lambda text: [][0])
+    with pytest.raises(StudioError, match="The fault is Skill Studio’s"):
+        read_document("a.txt", b"Text")
+
+
+def test_the_id_of_a_note_does_not_depend_on_its_wording():
+    def note_id(message, evidence):
+        collector = QuestionCollector()
+        collector.note("label", message, evidence)
+        return collector.worded(Content())[0].id
+
+    assert note_id("It has a label.", "Secret") == note_id("Es hat ein Etikett.", "Secret")
+    assert note_id("It has a label.", "Secret") != note_id("It has a label.", "Public")

@@ -77,6 +77,14 @@ _BEGINNING = re.compile(rb"(?<![Aa0_/])AA ?\Z")
 _DATE_OR_AMOUNT = re.compile(rb"0000-00-00(?: 00)?|00\.00\.0000|0+\.0+")
 _SAYS_EXAMPLE = re.compile(r"\b(?:test|example|sample|dummy|fake|format|pattern|placeholder|like|e\.g)|例", re.I)
 _MADE_UP = re.compile(r"123456|(\d)\1{5}|(\d\d)\2{3}|(\d{4})\3|370400440532013000|60161331926819|378282246310005")
+# Not “case”, “claim”, “file” or “reference”, which a person's own number often serves as.
+_NAMES_A_THING = re.compile(
+    r"(?:\b(?:bulletin|directive|docket|drawing|part|model|serial|order|invoice|catalog(?:ue)?|item|product|lot|batch"
+    r"|manual|chapter|section|clause|task|standard|specification|parcel|sku|isbn|p/n|s/n)s?|(?-i:\b(?:A?SB|PO)))"
+    r"(?:\s?(?:numbers?|nos?\.?|code|[:#*(])|,?\s(?:\d[\w–-]{8,}+|and|or))*+,? *\n? *\Z",
+    re.IGNORECASE,
+)
+_NAMES_A_PERSONAL_NUMBER = r"\b(?:ssn|ss#|tin|nino|ni)\b|social.sec|national.ins|taxpayer"
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _ANY_LABEL = "|".join(kind.label for kind in _FORMATS if kind.label)
 _SPACES = str.maketrans("\xa0\u202f\u2009\u2011\u2013", "   --")
@@ -123,12 +131,21 @@ def _number_at(text: SearchableText, start: int, headings: Headings) -> PrivateM
             continue
         if kind.nearby and not _says(kind.nearby, text.text[max(start - 200, 0) : start + 200] + headings.top(start)):
             continue
+        if kind.rule == NATIONAL_ID and not kind.label and _numbers_a_thing(text, start, labels):
+            continue
         if kind.checked_by == "iban":  # A short word may follow it.
             ends = (word.end() for word in re.finditer(r"\w+", number))
             number = next((number[:end] for end in ends if end > 14 and _is_valid(kind, number[:end])), "")
         if number and _is_valid(kind, number) and not _is_example(text, start, number):
             return _match(kind, start, number.rstrip())
     return None
+
+
+def _numbers_a_thing(text: SearchableText, start: int, labels: tuple[str, str]) -> bool:
+    """Whether a number is introduced as that of a bulletin, a part or the like, which can have the form of an ID."""
+    lead = text.text[max(start - 80, 0) : start]
+    is_named = any(_NAMES_A_THING.search(words) for words in (lead, labels[1].strip().split("\n")[0].strip()))
+    return is_named and not _says(_NAMES_A_PERSONAL_NUMBER, lead, labels[1], text.after(start, 30))
 
 
 def _match(kind: NumberFormat, start: int, number: str) -> PrivateMatch:

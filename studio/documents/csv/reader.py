@@ -79,7 +79,7 @@ def _ask_about_decimal_commas(rows: Rows, asker: QuestionCollector) -> None:
         question = asker.ask("decimal-comma", message, converted, as_typed, "certain")
     else:
         message = f"The comma in “{typed}” may be a decimal comma or not. Such numbers were kept as typed."
-        question = asker.ask("decimal-comma", message, as_typed, converted, "unsure")
+        question = asker.ask("decimal-comma", message, as_typed, converted, "unsure", variant="unsure")
     # In a column with no decimal comma, 1.200 may be a code or a clause.
     columns = {column for _, column, _, _ in with_commas}
     for row, column, typed, pointed in numbers:

@@ -9,6 +9,7 @@ from studio.documents.docx.hidden import looks_in
 from studio.documents.docx.story import NOTE_MARKS, PAGE_NUMBER, TRACKED, Story
 from studio.documents.docx.styles import WordStyles, is_on, properties
 from studio.documents.model.blocks import Block, Content, Paragraph, Span, When
+from studio.documents.model.failures import DamagedError
 from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
 from studio.documents.office.containers import OfficeParts
@@ -91,7 +92,7 @@ class _Converter:
     def content(self, progress: Progress) -> Content:
         body = tree(self._file.parts, self._file.main).find(f"{W}body")
         if body is None:
-            raise ValueError("No body")
+            raise DamagedError("No body")
         blocks: list[Block] = []
         story, total = self._story(self._file.main), len(body)
         for number, element in enumerate(body):

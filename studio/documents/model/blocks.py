@@ -26,6 +26,8 @@ class ImportQuestion:
     cautious: Reading | None = None
     other: Reading | None = None
     """Both are None where there is nothing to decide."""
+    variant: str = ""
+    """Tells apart questions of one kind whose cautious readings do different things."""
 
 
 class Condition(NamedTuple):

@@ -17,7 +17,7 @@ _LINE_BREAK = re.compile(r"\s*\n\s*")
 _SAFE_LINK = re.compile(r"(?:https?://|mailto:|tel:)", re.IGNORECASE)
 _RAISED = str.maketrans("0123456789+-−–=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _LOWERED = str.maketrans("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
-_SAME_AT_ANY_HEIGHT = frozenset(" \xa0,[]*†‡§¶®©™℠°′″'’⁰¹²³⁴⁵⁶⁷⁸⁹ªº")
+_SAME_AT_ANY_HEIGHT = frozenset(" \xa0,[]*†‡§¶®©™℠°′″'’ªº")
 _ORDINAL_ENDINGS = frozenset(("st", "nd", "rd", "th", "er", "re", "ère", "ème", "nde"))
 _LONG_WORD = re.compile(r"[a-z]{4}")
 

@@ -5,7 +5,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from studio.documents.model.blocks import (
     Block,
@@ -43,6 +43,7 @@ class _Asked:
     other: Reading | None = None
     evidence: str = ""
     quote: bool = False
+    variant: str = ""
 
 
 class QuestionCollector:
@@ -74,21 +75,21 @@ class QuestionCollector:
             logging.getLogger(__name__).info("%s could not be read", what, exc_info=True)
             self.unreadable(what, place)
 
-    def ask(self, kind: str, message: str, cautious: Reading, other: Reading, evidence: str = "") -> int:
+    def ask(self, kind: str, message: str, cautious: Reading, other: Reading, evidence: str, variant: str = "") -> int:
         """Adds a fully worded question, and returns its number. `evidence` is the content that it decides on."""
-        self._asked.append(_Asked(kind, message, cautious, other, evidence))
+        self._asked.append(_Asked(kind, message, cautious, other, evidence, variant=variant))
         return len(self._asked) - 1
 
-    def _about_passage(self, kind: str, subject: str, cautious: Reading, other: Reading) -> int:
+    def _about_passage(self, kind: str, subject: str, cautious: Reading, other: Reading, variant: str = "") -> int:
         """Adds a question about spans. Its message will be `subject`, then the place and the words themselves."""
-        self._asked.append(_Asked(kind, subject, cautious, other, quote=True))
+        self._asked.append(_Asked(kind, subject, cautious, other, quote=True, variant=variant))
         return len(self._asked) - 1
 
     def left_out(self, kind: str, subject: str) -> When:
         return (Condition(self._about_passage(kind, subject, LEAVE_OUT, INCLUDE), True),)
 
     def kept(self, kind: str, subject: str) -> When:
-        return (Condition(self._about_passage(kind, subject, KEEP, LEAVE_OUT), False),)
+        return (Condition(self._about_passage(kind, subject, KEEP, LEAVE_OUT, "kept"), False),)
 
     def tracked_change(self, author: str) -> int:
         subject = f"A tracked change{f' by {author}' if author else ''} is not yet accepted"
@@ -98,23 +99,31 @@ class QuestionCollector:
         """All the notes and questions in order, with their ids. One about no words at all has an empty message."""
         passages: defaultdict[int, list[Paragraph]] = defaultdict(list)
         places: dict[int, str] = {}
-        heading = ""
+        neighbours: defaultdict[int, dict[bool, tuple[str, str]]] = defaultdict(dict)
+        heading, previous = "", Paragraph(())
         remarks = [remark for sheet in content.sheets for remark in sheet.remarks]
-        for paragraph in paragraphs_in([*content.margins, *remarks, *content.blocks]):
+        quotes = any(asked.quote for asked in self._asked)
+        for paragraph in paragraphs_in([*content.margins, *remarks, *content.blocks] if quotes else ()):
             for number, passage in _passages_in(paragraph):
                 passages[number].append(passage)
                 places.setdefault(number, heading)
+                if self._asked[number].kind == "tracked-change":
+                    for side, words in _sides_in(passage, number):
+                        neighbours[number].setdefault(side, (heading, words or _ending(previous)))
+            previous = paragraph if any(not span.when for span in paragraph.spans) else previous
             if paragraph.heading:
                 heading = plain_text(paragraph.spans).strip() or heading
         seen: Counter[str] = Counter()
         questions = []
         for number, asked in enumerate(self._asked):
             if asked.quote:
-                asked = _worded(asked, number, passages[number], places.get(number, ""))
-            key = f"{asked.kind}\0{asked.evidence or asked.message}"
+                asked = _worded(asked, number, passages[number], places.get(number, ""), neighbours[number])
+            key = f"{asked.kind}\0{asked.evidence}"
             seen[key] += 1
             digest = hashlib.sha256(f"{key}\0{seen[key]}".encode(errors="replace")).hexdigest()[:16]
-            questions.append(ImportQuestion(digest, asked.kind, asked.message, asked.cautious, asked.other))
+            questions.append(
+                ImportQuestion(digest, asked.kind, asked.message, asked.cautious, asked.other, asked.variant)
+            )
         return tuple(questions)
 
 
@@ -140,7 +149,29 @@ def _passages_in(paragraph: Paragraph) -> Iterator[tuple[int, Paragraph]]:
         yield number, paragraph._replace(spans=spans)
 
 
-def _worded(asked: _Asked, number: int, paragraphs: list[Paragraph], heading: str) -> _Asked:
+def _sides_in(passage: Paragraph, number: int) -> Iterator[tuple[bool, str]]:
+    """Whether a change adds or removes words here, or both, each with the settled words that come before."""
+    for side in (False, True):
+        own = (at for at, span in enumerate(passage.spans) if (number, side) in span.when and span.text.strip())
+        if (first := next(own, None)) is not None:
+            yield side, _ending(passage._replace(spans=passage.spans[:first]))
+
+
+def _ending(paragraph: Paragraph) -> str:
+    text = "".join(span.text for span in paragraph.spans[-_NEIGHBOURS:] if not span.when).strip()
+    return text if len(text) <= _CONTEXT else "…" + text[-_CONTEXT:].split(" ", 1)[-1]
+
+
+def _place(heading: str, previous: str) -> str:
+    under = f"under “{shortened(heading)}”" * bool(heading)
+    after = f"after “{' '.join(tidied(previous).split())}”" * (previous not in ("", heading))
+    return ", ".join(filter(None, (under, after))) or "at the start"
+
+
+def _worded(
+    asked: _Asked, number: int, paragraphs: list[Paragraph], heading: str, neighbours: dict[bool, tuple[str, str]]
+) -> _Asked:
+    """`neighbours` has the heading and the words before what a tracked change removes (False) and adds (True)."""
     assert asked.cautious
     assert asked.other
     # Hidden text inside a tracked change, say, shows only once both questions are decided for it.
@@ -148,19 +179,31 @@ def _worded(asked: _Asked, number: int, paragraphs: list[Paragraph], heading: st
     outer = [span.when for span in spans if span.when and span.when[-1].question == number]
     granted = {question for when in outer for question, other in when[:-1] if other} - {number}
     before, after = (_passage(paragraphs, taken) for taken in (granted, granted | {number}))
-    if before == after:
+    removed, added = (" ".join(s.text for s in spans if (number, side) in s.when).split() for side in (False, True))
+    if len(set(neighbours.values())) == 2 and "".join(removed) == "".join(added):
+        moved = "".join(span.text for span in spans if (number, True) in span.when)
+        was, will_be = _place(*neighbours[False]), _place(*neighbours[True])
+        move = f"It moves words that are now {was}, to stand {will_be}. They say {_quoted(moved, 240)}"
+        if before == after:  # Whole paragraphs have moved, so only their surroundings differ.
+            cautious, other = (Reading(reading.label, before) for reading in (asked.cautious, asked.other))
+            evidence = "\0".join((before, *neighbours[False], *neighbours[True]))
+            return replace(asked, message=f"{asked.message}. {move}", cautious=cautious, other=other, evidence=evidence)
+    elif before == after:
         return _Asked(asked.kind, "")
+    else:
+        move = ""
     change = Splice.between(before, after)
     start = before.rfind(" ", 0, max(change.start - _CONTEXT, 0)) + 1
     old, new = _excerpt(before, start, change.old_end), _excerpt(after, start, change.new_end)
     place = f", under “{shortened(heading)}”" if heading else ""
     if asked.kind == "tracked-change":
-        words = f"Without it: {_quoted(old, 240)} With it: {_quoted(new, 240)}"
+        words = move or f"Without it: {_quoted(old, 240)} With it: {_quoted(new, 240)}"
     else:
         own = " ".join("".join(s.text for s in p.spans if _is_subject(s, number)) for p in paragraphs)
         words = f"It says {_quoted(own, 120)}"
     cautious, other = Reading(asked.cautious.label, old), Reading(asked.other.label, new)
-    return _Asked(asked.kind, f"{asked.message}{place}. {words}", cautious, other, f"{before}\0{after}")
+    message = f"{asked.message}{'' if move else place}. {words}"
+    return replace(asked, message=message, cautious=cautious, other=other, evidence=f"{before}\0{after}")
 
 
 def _is_subject(span: Span, number: int) -> bool:

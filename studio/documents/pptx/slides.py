@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
+from studio.documents.model.failures import DamagedError
 from studio.documents.office.containers import OfficeParts, local_name
 from studio.documents.office.relations import Element, listed_in, related, tree
 from studio.documents.office.shapes import frame_of
@@ -48,7 +49,7 @@ def slides_in(parts: OfficeParts) -> Iterator[Slide]:
     """The slides of a deck, in the order of the show."""
     shared, main = cache(partial(tree, parts)), related(parts, "", "officeDocument")
     if local_name(shared(main)) != "presentation":
-        raise ValueError("Not a presentation")
+        raise DamagedError("Not a presentation")
     names = listed_in(parts, main, "sldId")
     for number, name in enumerate(names, 1):
         master = related(parts, layout := related(parts, name, "slideLayout"), "slideMaster")

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from studio.documents.model.failures import DamagedError
 from studio.documents.office import shapes
 from studio.documents.office.containers import OfficeParts, elements, local_name
 from studio.documents.office.relations import ON, Element, listed_in, related, relations, tree
@@ -35,7 +36,7 @@ class Workbook:
         self.parts, self._main = parts, related(parts, "", "officeDocument")
         index = tree(parts, self._main)
         if local_name(index) != "workbook":
-            raise ValueError("Not a workbook")
+            raise DamagedError("Not a workbook")
         self.is_strict = "purl.oclc.org" in str(index.tag)
         self.counts_from_1904 = any(about.get("date1904") in ON for about in index.iter("{*}workbookPr"))
         self.calculates_on_opening = any(about.get("fullCalcOnLoad") in ON for about in index.iter("{*}calcPr"))

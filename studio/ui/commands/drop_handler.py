@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from studio.documents.converter import DOCUMENT_TYPES, is_document, type_of
+from studio.documents.converter import OFFERED_TYPES, is_document, type_of
 from studio.errors import StudioError
 from studio.importer.bundles import ARCHIVE_SUFFIXES, Bundle, is_bundle, read_bundle
 from studio.importer.editions import likely_origin
@@ -19,7 +19,7 @@ from studio.ui.importer.update import review_update
 from studio.ui.window import MainWindow
 from studio.wording import counted, shortened
 
-_PATTERNS = [*(f"*.{kind}" for kind in DOCUMENT_TYPES), *(f"*{suffix}" for suffix in ARCHIVE_SUFFIXES)]
+_PATTERNS = [*(f"*.{kind}" for kind in OFFERED_TYPES), *(f"*{suffix}" for suffix in ARCHIVE_SUFFIXES)]
 FILE_KINDS = f"Documents and skills ({' '.join(_PATTERNS)})"
 _READ_AS_THEY_ARE = ("md", "markdown", "txt")
 

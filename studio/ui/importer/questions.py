@@ -46,12 +46,14 @@ class QuestionList(QFrame):
         self.setLayout(column(pages))
 
     def _together(self) -> list[QWidget]:
-        alike: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
+        alike: defaultdict[tuple[str, str], list[ImportQuestion]] = defaultdict(list)
         for _, question in self.asked:
-            if question.cautious and question.other:
-                alike[question.kind, question.cautious.label, question.other.label].append(question.id)
+            if question.other:
+                alike[question.kind, question.variant].append(question)
         rows = []
-        for (kind, *labels), ids in alike.items():
+        for (kind, _), questions in alike.items():
+            ids = [question.id for question in questions]
+            labels = [reading.label for reading in (questions[0].cautious, questions[0].other) if reading]
             if len(ids) >= _FEWEST_DECIDED_TOGETHER:
                 title = f"{kind.replace('-', ' ').capitalize()}, all {len(ids):,}"
                 options = [

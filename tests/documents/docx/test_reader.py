@@ -219,3 +219,14 @@ def test_every_file_saved_by_word_loses_no_word_or_names_the_cause(shared):
     assert refusals.keys() == {"empty.docx", "tiny-picture.docx"}
     assert "is empty" in refusals["empty.docx"]
     assert "only pictures" in refusals["tiny-picture.docx"]
+
+
+def test_a_moved_paragraph_is_asked_about_with_both_its_places():
+    ends = [
+        paragraph(moved(end, "a", "Ask first."), f'<w:rPr><w:move{end} w:author="Legal"/></w:rPr>')
+        for end in ("From", "To")
+    ]
+    data = word_file(heading("UK"), ends[0], heading("US"), paragraph("Book."), ends[1])
+    [question] = questions(NAME, data)
+    assert "now under “UK”, to stand under “US”, after “Book.”. They say “Ask first.”" in question.message
+    assert markdown(NAME, data, "tracked-change") == "## UK\n\n## US\n\nBook.\n\nAsk first."
