@@ -68,7 +68,7 @@ def read_document(name: str, data: bytes, progress: Progress = silently) -> Docu
         raise StudioError(f"{name} is encrypted with {lock}. Open it, save a copy without that, and import the copy.")
     questions = QuestionCollector()
     try:
-        content = _content(name, data, questions, progress) if data else Content()
+        content = _content(name, data, questions, progress) if data or type_of(name) in _SAVE_AS else Content()
     except RefusedError as refusal:
         raise StudioError(f"{name} {refusal}.") from refusal
     except StudioError as error:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from studio.documents.model.failures import DamagedError
 from studio.documents.zips import RefusedError, open_zip, read_entry
 from studio.wording import file_size
 
@@ -67,6 +68,8 @@ class OfficeParts:
         self.known_relations: dict[str, Mapping[str, Relation]] = {}
 
     def size_of(self, name: str) -> int:
+        if name not in self._entries:
+            raise DamagedError("A part is missing")
         return self._entries[name].file_size
 
     def read(self, name: str) -> bytes:
