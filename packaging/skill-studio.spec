@@ -19,7 +19,7 @@ from studio.agent.sandbox.libraries import installed
 # These import their parts by name, where PyInstaller cannot see it.
 IMPORTED_BY_NAME = ["studio", "agent_framework", "agent_framework_openai", "agent_framework_anthropic", "stdnum"]
 # Optional imports of our libraries, which a developer's environment would satisfy.
-UNUSED = "_pytest bs4 cssselect hypothesis mypy numpy pip pkg_resources pytest readline rich setuptools tkinter".split()
+UNUSED = "_pytest bs4 cssselect hypothesis mypy pip pkg_resources pytest readline rich setuptools tkinter".split()
 
 files = [(ROOT / "resources", "studio/_resources"), (ROOT / "docs", "studio/_docs")]
 files += collect_data_files("py_mini_racer")

@@ -4,6 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+UNTRUSTED_CERTIFICATE = "This computer does not trust the certificate of {host}. Ask IT to install your company’s."
 _IN_USE = "it is open in another program, such as Word or OneDrive. Close it there and try again"
 _WINDOWS_SHARING_ERRORS = {32, 33}
 _CAUSES = {
@@ -23,6 +24,12 @@ _CAUSES = {
 
 class StudioError(Exception):
     """A failure whose message says in plain words what happened and what to do."""
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def cause_of(error: OSError) -> str:

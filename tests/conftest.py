@@ -42,6 +42,14 @@ def schemas():
 
 
 @pytest.fixture
+def search_model(private_home, monkeypatch):
+    """The real search model, as if it had been downloaded. It is loaded once for all tests."""
+    folder = _folder_named_by("SKILL_STUDIO_SEARCH_MODEL")
+    monkeypatch.setattr("studio.passages.search_model.model_folder", lambda: folder)
+    return folder
+
+
+@pytest.fixture
 def finance(shared):
     return shared / "corpus/knowledge-work-plugins/finance"
 

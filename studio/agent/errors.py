@@ -2,17 +2,16 @@
 
 import re
 import ssl
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import httpx2
 
 from studio.agent.models import KEY_VARIABLE, Endpoint, LocalModel, Model
 from studio.agent.presets import AZURE, OTHER
-from studio.errors import StudioError
+from studio.errors import UNTRUSTED_CERTIFICATE, StudioError, causes
 from studio.store.keys import without_key
 from studio.wording import shortened
 
-UNTRUSTED_CERTIFICATE = "This computer does not trust the certificate of {host}. Ask IT to install your company’s."
 _TOO_LONG = re.compile(r"context.(size|length|window)|prompt is too long", re.IGNORECASE)
 _TOOLS = re.compile(r"(?<![\w-])(tools?|tool_choice|function.calling)(?![\w-])", re.IGNORECASE)  # Not in a name.
 _UNSUPPORTED = re.compile(r"n.t support|unsupported|that support|requires|not enabled|unrecognized", re.IGNORECASE)
@@ -30,12 +29,6 @@ class ToolsRefusedError(StudioError):
             f"{model.title} cannot call tools, so it cannot load skills by itself. Choose it again, and it will be"
             " guided. On the command line, add --guided."
         )
-
-
-def causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__cause__ or error.__context__
 
 
 def model_failure(error: Exception, model: Model, key: str) -> StudioError | None:

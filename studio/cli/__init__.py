@@ -15,6 +15,7 @@ COMMANDS = {
     "check": ("check", "Check skills against a target's rules"),
     "fix": ("fix", "Apply the fixes that need no decision"),
     "advertise": ("advertise", "Print what an agent is always told about the skills"),
+    "find": ("find", "Find the passages that answer a question"),
     "export": ("export", "Write the packages that a target takes"),
     "import": ("import_", "Make skills from folders, archives and documents"),
     "chat": ("chat", "Talk to an agent that has the skills"),

@@ -12,6 +12,7 @@ from pathlib import Path
 from studio.checks import Report
 from studio.checks.finding import Finding, Severity
 from studio.errors import StudioError
+from studio.progress import Progress
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.workspace import Workspace, open_paths
 from studio.targets import Target, load_target, target_ids
@@ -60,6 +61,19 @@ def say(text: str) -> None:
 def remark(text: str) -> None:
     """Prints to standard error, for people rather than programs."""
     print(printable(text), file=sys.stderr)
+
+
+def progress_remarks(unit: str) -> Progress:
+    """A `Progress` that prints a line at every twentieth of the way."""
+    last = ""
+
+    def show(doing: str, done: int, total: int) -> None:
+        nonlocal last
+        line = f"{doing}: {done * 20 // total * 5}% of {total:,}{unit}" if total else doing
+        if line != last:
+            remark(last := line)
+
+    return show
 
 
 def print_json(value: object) -> None:

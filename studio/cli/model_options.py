@@ -84,12 +84,4 @@ def _download(model: LocalModel, agreed: bool) -> None:
         agreed = sys.stdin.readline().strip().lower() in ("y", "yes")
     if not agreed:
         raise StudioError(f"{missing} Add --download to fetch it, or name another with --model and --base-url.")
-    last = ""
-
-    def show(doing: str, done: int, total: int) -> None:
-        nonlocal last
-        line = f"{doing}: {done * 20 // total * 5}% of {total:,} MB" if total else doing
-        if line != last:
-            common.remark(last := line)
-
-    download(model, show)
+    download(model, common.progress_remarks(" MB"))

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from studio.agent.clients import Connection
-from studio.agent.errors import causes, model_failure
+from studio.agent.errors import model_failure
 from studio.agent.models import LocalModel
-from studio.errors import StudioError
+from studio.errors import StudioError, causes
 
 T = TypeVar("T")
 AT_ONCE = 6

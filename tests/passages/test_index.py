@@ -1,0 +1,120 @@
+import pytest
+
+from studio.documents.converter import as_text
+from studio.package import Package
+from studio.passages import index as index_module
+from studio.passages.index import build_index
+from studio.passages.search_model import load_encoder, vector_file
+from studio.passages.words import excerpt
+from studio.progress import Cancelled
+from studio.skill.reader import read_skill
+from studio.skill.workspace import open_workspace
+from studio.targets import load_target
+from tests.support.skills import write_skill
+
+SECTIONS = {
+    "Gifts": "Presents from suppliers may be kept up to a value of £1,250.",
+    "Reisen": "Übernachtungskosten werden erstattet.",
+    "Congé": "Le décès d’un parent donne trois jours.",
+    "Отпуск": "Сотрудникам предоставляются каникулы.",
+    "休暇": "有給休暇は入社半年後に十日付与されます。",
+    "报销": "出差住宿费每晚不得超过五百元。",
+    "वेतन": "तनख़्वाह महीने के अंत में मिलती है।",
+    "급여": "월급은 매달 말일에 지급됩니다.",
+}
+
+
+def package(folder):
+    return Package(read_skill(folder), load_target("spec"))
+
+
+@pytest.fixture
+def handbook(tmp_path):
+    return package(write_skill(tmp_path, body="".join(f"## {title}\n\n{text}\n\n" for title, text in SECTIONS.items())))
+
+
+@pytest.mark.parametrize(
+    ("question", "heading"),
+    [
+        ("SUPPLIER", "Gifts"),
+        ("1250", "Gifts"),
+        ("Kosten der Ubernachtung", "Reisen"),
+        ("deces", "Congé"),
+        ("сотрудник", "Отпуск"),
+        ("有給はいつから？", "休暇"),
+        ("住宿标准是多少", "报销"),
+        ("महीना", "वेतन"),
+        ("월급이", "급여"),
+    ],
+)
+def test_words_alone_work_in_any_language(handbook, question, heading):
+    assert build_index([handbook]).search(question)[0].passage.heading == heading
+
+
+@pytest.mark.parametrize("question", ["", " ?! ", "zzyzx", "\ud800"])
+def test_no_match_is_no_passage(handbook, question):
+    assert build_index([handbook]).search(question) == build_index([]).search("gifts") == []
+
+
+def test_only_what_ships_is_searched_and_a_bad_file_is_named(tmp_path):
+    files = {"evals/evals.json": "quokka", "old.md": "quokka", "new.md": "quokka", "bad.docx": "not a document"}
+    skill = read_skill(write_skill(tmp_path, files=files)).with_left_out("old.md")
+    index = build_index([Package(skill, load_target("spec"))])
+    assert [match.passage.file for match in index.search("quokka")] == ["new.md"]
+    assert index.search("quokka", skill="another") == []
+    assert ["bad.docx" in problem for problem in index.problems] == [True]
+
+
+def test_the_search_says_where_it_stops(handbook, tmp_path, monkeypatch):
+    monkeypatch.setattr(index_module, "MOST_CHARACTERS", 100)
+    assert "before pay/SKILL.md" in build_index([handbook, package(write_skill(tmp_path, "pay"))]).problems[0]
+
+
+def test_an_edit_costs_one_file_and_one_sentence(handbook, tmp_path, search_model):
+    other, steps = package(write_skill(tmp_path, "pay")), []
+    before = build_index([handbook, other]).with_meaning(load_encoder())
+    vector_file().unlink()
+    edited = Package(handbook.skill.with_text(handbook.skill.text.replace("1,250", "75")), handbook.target)
+    after = build_index([edited, other], lambda *step: steps.append(step[0]), before)
+    after = after.with_meaning(load_encoder(), lambda *step: steps.append(step[2]))
+    assert steps == ["Reading leave", 1]
+    assert ["£75" in index.search("gifts")[0].passage.text for index in (before, after)] == [False, True]
+
+
+def test_meaning_finds_other_words_and_other_languages(handbook, search_model):
+    index = build_index([handbook]).with_meaning(load_encoder())
+    questions = {
+        "A vendor sent me wine. Can I accept it?": "Gifts",
+        "My father died": "Congé",
+        "Wann kommt der Lohn?": "वेतन급여",
+    }
+    for question, headings in questions.items():
+        assert index.search(question)[0].passage.heading in headings
+
+
+def test_the_cache_spares_the_work_holds_no_text_and_may_be_damaged(handbook, search_model):
+    def cancel(*_):
+        raise Cancelled
+
+    first = build_index([handbook]).with_meaning(load_encoder()).search("wine")
+    assert build_index([handbook]).with_meaning(load_encoder(), cancel).search("wine") == first
+    assert b"suppliers" not in vector_file().read_bytes()
+    vector_file().write_bytes(b"damaged" * 1000)
+    assert build_index([handbook]).with_meaning(load_encoder()).search("wine") == first
+
+
+@pytest.mark.parametrize("by_meaning", [False, True])
+def test_one_rate_is_found_among_650(shared, example, request, by_meaning):
+    rates = as_text("rates.xlsx", (shared / "real/handbook/Per diem rates 2025.xlsx").read_bytes())
+    write_skill(example, "per-diem", files={"references/rates.md": rates})
+    index = build_index([Package(skill, load_target("spec")) for skill in open_workspace(example).skills])
+    index = index.with_meaning(by_meaning and request.getfixturevalue("search_model") and load_encoder())
+    rows = [match.passage for match in index.search("What is the hotel limit for Seattle in July?", 3)]
+    assert "Lodging Rate: $ 248" in next(row.words for row in rows if row.cells)
+    assert sum(bool(match.passage.cells) for match in index.search("lodging rate", skill="per-diem")) == 1
+
+
+def test_a_long_passage_is_quoted_from_the_sentence_that_fits():
+    words = "Nothing here. " * 30 + "Five days carry over. " + "Nothing more. " * 30
+    assert excerpt(words, "carry over", 40) == "… Five days carry over. Nothing more. …"
+    assert excerpt("Short.", "carry over") == "Short."
