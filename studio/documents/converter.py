@@ -61,7 +61,8 @@ def _older_format(kind: str) -> str:
     return f"is in the older or less usual .{kind} format. Open it in {_SAVE_AS[kind]}"
 
 
-def read_document(name: str, data: bytes, progress: Progress = silently) -> Document:
+def read_document(name: str, data: bytes, progress: Progress = silently, cross_check: bool = True) -> Document:
+    """A file's content and questions. With `cross_check`, notes also say where it differs from a plain reading."""
     check_readable(name, len(data))
     progress(f"Opening {name}", 0, 0)
     if lock := protection(data):
@@ -86,6 +87,8 @@ def read_document(name: str, data: bytes, progress: Progress = silently) -> Docu
             f"{name} is damaged, or is not really a .{type_of(name)} file. "
             "Open it in the program that made it, and save a new copy."
         ) from error
+    if cross_check and data:
+        _cross_check(_real_type(type_of(name), data), data, content, questions, progress)
     if any(span.struck for paragraph in paragraphs_in(content.blocks) for span in paragraph.spans):
         questions.note(
             "struck-out", "Text that is struck out was kept, and is marked so. Delete it if it no longer applies."
@@ -140,6 +143,25 @@ def _content(name: str, data: bytes, questions: QuestionCollector, progress: Pro
     return read_text(text) if kind == "txt" else read_markdown(text, questions)
 
 
+def _cross_check(kind: str, data: bytes, content: Content, questions: QuestionCollector, progress: Progress) -> None:
+    """Text files are left alone: their words are taken as they stand."""
+    from studio.documents.cross_check import plain_reading
+    from studio.documents.cross_check.comparison import note_differences
+
+    try:
+        if kind in _OFFICE_TYPES:
+            note_differences(plain_reading.of_office_file(containers.OfficeParts(data), progress), content, questions)
+        elif kind == "pdf":
+            note_differences(plain_reading.of_pdf(data, progress), content, questions)
+        elif kind in _WEB_TYPES:
+            note_differences(plain_reading.of_web_page(unpacked(data).html), content, questions)
+    except Cancelled:
+        raise
+    except Exception:  # Such as a damaged part that the reader did without.
+        logging.getLogger(__name__).info("The cross-check failed", exc_info=True)
+        questions.note("not-compared", "The result could not be compared with the original. Read it beside that.")
+
+
 def _real_type(kind: str, data: bytes) -> str:
     """The type that a file is read as, where Word or Excel would open it despite its name."""
     if kind not in (*_OFTEN_MISNAMED, "docx"):
@@ -153,7 +175,7 @@ def as_text(name: str, data: bytes) -> str | None:
     """A file as Markdown, without what it hides. None for a type that is not converted; raises if it is unreadable."""
     if _real_type(type_of(name), data) not in DOCUMENT_TYPES:
         return None
-    content = read_document(PurePath(name).name, data).content
+    content = read_document(PurePath(name).name, data, cross_check=False).content
     parts = Renderer().parts([*content.margins, *content.blocks])
     for grid in filter(None, (grid_of(sheet, ()) for sheet in content.sheets)):
         parts += [

@@ -1,0 +1,183 @@
+"""The words of a file as they are stored, with no thought for what they mean or how they are laid out."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from lxml import etree
+
+from studio.documents.office.containers import OfficeParts
+from studio.documents.office.relations import Element, kinds_of, listed_in, related, tree
+from studio.progress import Progress
+
+
+class Need(Enum):
+    """How often the result must hold a text."""
+
+    EACH_TIME = auto()
+    ONCE = auto()
+    """Such as a page header, or the second copy that Office stores of a text box."""
+    NEVER = auto()
+    """Such as a page number. It only accounts for a figure in the result."""
+
+
+class StoredText(NamedTuple):
+    """Lines of text from one place in a file."""
+
+    text: str
+    place: str = ""
+    """Such as `on page 3`. Empty where the format has no pages."""
+    need: Need = Need.EACH_TIME
+
+
+class PlainReading(NamedTuple):
+    """All the text that a file stores."""
+
+    texts: list[StoredText]
+    has_every_figure: bool = True
+    """False where figures are stored as values, which show in another form."""
+    has_list_numbers: bool = False
+
+
+_NEEDS = {
+    **dict.fromkeys(("officeDocument", "slide", "footnotes", "endnotes", "comments"), Need.EACH_TIME),
+    **dict.fromkeys(("notesSlide", "diagramData", "drawing"), Need.ONCE),
+    **dict.fromkeys(("header", "footer", "slideLayout", "slideMaster", "diagramDrawing"), Need.NEVER),
+}
+_BREAKS = ("p", "tab", "ptab", "br", "cr", "si", "is", "sym", "noBreakHyphen", "footnoteReference", "endnoteReference")
+_TAGS = [f"{{*}}{tag}" for tag in (*_BREAKS, "t", "delText", "text")]
+_SHIFTS = ("vertAlign", "position", "baseline", "strike", "dstrike", "sz")
+_ATTRIBUTES = re.compile(rb' (?:descr|title|alt|Target|[\w:]*(?:val|Text|instr|ref))="([^"]*\d[^"]*)"')
+_FIELD_CODES = re.compile(rb"nstrText[^>]*>([^<]+)")
+_STRING_IN_USE = re.compile(rb"t=.s.[^>]*><(?:\w+:)?v>(\d+)<")
+_WHOLE_NUMBER = re.compile(rb'<(?:\w+:)?c r="\w+"(?: s="(\d+)")?(?: t="n")?><(?:\w+:)?v>([1-9]\d{0,8})<')
+_PLAIN_BUILT_IN_FORMATS = {*range(9), *range(37, 45)}
+_FORMAT_LITERALS = re.compile(r'"[^"]*"|\[\$[^]]*]|[\\_*].')
+_PLAIN_FORMAT = re.compile(r"[ $£€¥]*[#,]*0+(\.0+)?[ €]*(;.*)?")
+
+
+def of_office_file(parts: OfficeParts, progress: Progress) -> PlainReading:
+    """The text in a Word file, a deck or a workbook."""
+    main, kinds = related(parts, "", "officeDocument"), kinds_of(parts)
+    slides = {name: f"on slide {number}" for number, name in enumerate(listed_in(parts, main, "sldId"), 1)}
+    texts = [StoredText(" ".join(slides.values()), need=Need.NEVER)]
+    strings_in_use: set[int] = set()
+    plain_styles = (
+        _plain_styles(tree(parts, related(parts, main, "styles"))) if "worksheet" in kinds.values() else set()
+    )
+    for done, (name, kind) in enumerate(kinds.items()):
+        progress("Comparing with the original", done, len(kinds))
+        if kind == "worksheet":
+            strings_in_use.update(map(int, _STRING_IN_USE.findall(xml := parts.read(name))))
+            texts += _stored_in(tree(parts, name), "", Need.ONCE) if b"inlineStr" in xml else []
+            numbers = {number for style, number in set(_WHOLE_NUMBER.findall(xml)) if int(style or 0) in plain_styles}
+            texts.append(StoredText(b"\n".join(sorted(numbers)).decode(), "in a cell", Need.ONCE))
+        elif kind in _NEEDS and (kind != "slide" or name in slides):
+            texts += _stored_in(tree(parts, name), slides.get(name, ""), _NEEDS[kind])
+            xml = parts.read(name)
+            besides = b"\n".join([*_ATTRIBUTES.findall(xml), *_FIELD_CODES.findall(xml)])
+            texts.append(StoredText(besides.decode(errors="replace"), need=Need.NEVER))
+    strings = tree(parts, related(parts, main, "sharedStrings"))
+    strings[:] = [string for number, string in enumerate(strings) if number in strings_in_use]
+    texts += _stored_in(strings, "", Need.ONCE)
+    return PlainReading(texts, not {"worksheet", "chart", "chartEx"} & set(kinds.values()))
+
+
+def _plain_styles(styles: Element) -> set[int]:
+    """The cell styles that show a whole number with the digits that are stored, unlike a date or a percentage."""
+    codes = {entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/*")}
+
+    def is_plain(number_format: str) -> bool:
+        if (code := codes.get(number_format)) is None:
+            return number_format.isdigit() and int(number_format) in _PLAIN_BUILT_IN_FORMATS
+        return code == "General" or bool(_PLAIN_FORMAT.fullmatch(_FORMAT_LITERALS.sub("", code)))
+
+    formats = [style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/*")] or ["0"]
+    return {number for number, number_format in enumerate(formats) if is_plain(number_format)}
+
+
+def _stored_in(root: Element, place: str, need: Need) -> list[StoredText]:
+    """Also takes the odd elements out of the tree."""
+    texts = []
+    # Equations are spelled out, fields are worked out anew, and phonetic guides and stand-ins repeat other text.
+    for tags, own_need in ((("oMath", "fld", "rPh", "rt", "Fallback"), Need.NEVER), (("Choice",), Need.ONCE)):
+        for odd in list(root.iter(*(f"{{*}}{tag}" for tag in tags))):
+            texts.append(StoredText(_text_of(odd), place, Need.NEVER if need is Need.NEVER else own_need))
+            texts.append(StoredText(" ".join(map(str, odd.itertext())), place, Need.NEVER))
+            odd.clear()
+            odd.tag = "br"
+    return [*texts, StoredText(_text_of(root), place, need)]
+
+
+def _text_of(root: Element) -> str:
+    pieces, previous = ["\n"], root
+    for element in root.iter(*_TAGS):
+        if not (text := element.text) or len(element):
+            pieces.append("\n")
+            continue
+        if text[0].isdigit() and pieces[-1][-1].isdigit() and _shift_of(element) != _shift_of(previous):
+            pieces.append(" ")  # Digits of another size or height are another figure.
+        pieces.append(text)
+        previous = element
+    return "".join(pieces)
+
+
+def _shift_of(text: Element) -> set[str]:
+    run_format = next(text.itersiblings("{*}rPr", preceding=True), etree.Element("rPr"))
+    settings = [*run_format.items(), *((str(child.tag), str(child.values())) for child in run_format)]
+    return {f"{name}{value}" for name, value in settings if name.rpartition("}")[2] in _SHIFTS and value != "0"}
+
+
+_NOT_CONTENT = re.compile(
+    r"<!--.*?(?:-->|\Z)|<!\[if !support\w+\]>.*?(?:<!\[endif\]>|\Z)"
+    r"|<(script|style|head|title|template|noscript|svg|math|xml|select|button|iframe|object|video|audio|canvas)\b.*?(?:</\1\s*>|\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|code|mark|small|abbr|ins|o:p|wbr)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"""<[/!?a-zA-Z](?:[^<>"']|"[^"]*"|'[^'<>]*'|["'])*+>""")
+
+
+def of_web_page(page: str) -> PlainReading:
+    """What stands between a page's tags."""
+    between = _TAG.sub("\n", _INLINE_TAG.sub("", _NOT_CONTENT.sub("<br>", " ".join(page.split()))))
+    return PlainReading([StoredText(html.unescape(between)), StoredText(html.unescape(page), need=Need.NEVER)])
+
+
+_EDGE_LINES = 4
+_FIGURE = re.compile(r"\d+")
+
+
+def of_pdf(data: bytes, progress: Progress) -> PlainReading:
+    """PDFium's own text of each page."""
+    from studio.documents.pdf.document import opened
+
+    pages: list[list[str]] = []
+    with opened(data) as document:
+        for page in document:
+            progress("Comparing with the original", len(pages), len(document))
+            pages.append([line.strip() for line in page.get_textpage().get_text_range().splitlines() if line.strip()])
+            page.close()
+    pages_with = Counter(line for lines in pages for line in set(lines))
+    edges = [[*lines[:_EDGE_LINES], *lines[-_EDGE_LINES:]] for lines in pages]
+    counting = Counter(form for number, lines in enumerate(edges) for form in _page_forms(lines, number))
+    texts = []
+    for number, lines in enumerate(pages):
+        page_numbers = {line for form, line in _page_forms(edges[number], number).items() if counting[form] > 1}
+        needs = dict.fromkeys(page_numbers, Need.NEVER) | {line: Need.ONCE for line in lines if pages_with[line] > 1}
+        for need in Need:
+            own = "\n".join(line for line in lines if needs.get(line, Need.EACH_TIME) is need)
+            texts.append(StoredText(own, f"on page {number + 1}", need))
+    return PlainReading(texts, has_list_numbers=True)
+
+
+def _page_forms(lines: list[str], page: int) -> dict[tuple[str, int], str]:
+    """Each line by what it shares with the same line of other pages, if one of its figures counts the pages."""
+
+    def forms(line: str) -> Iterator[tuple[str, int]]:
+        for figure in _FIGURE.finditer(line[:200]):
+            yield line[: figure.start()] + line[figure.end() :], int(figure[0]) - page
+
+    return {form: line for line in lines for form in forms(line)}
