@@ -14,6 +14,7 @@ from pathlib import Path
 
 from studio.documents.archives import read_archive
 from studio.errors import StudioError, explained
+from studio.importer.source_changes import with_relative_paths
 from studio.progress import Progress, silently
 from studio.skill.edits import with_field
 from studio.skill.export_record import EXPORT_RECORD, export_record_from
@@ -249,7 +250,7 @@ def _comparable(path: str) -> str:
 def _without_addresses(skill: Skill) -> Skill:
     """The sender's paths mean nothing on this computer."""
     try:
-        return with_origins(skill, [replace(origin, path=origin.name) for origin in origins_of(skill)])
+        return with_origins(skill, [origin.without_addresses() for origin in origins_of(skill)])
     except StudioError:  # It stays a record that cannot be read, for which the checks raise a review item.
         return skill.with_files({ORIGIN_FILE: b"{}\n"})
 
@@ -293,4 +294,4 @@ def _placed(skill: Skill, into: Path) -> Skill:
     if skill.header.value("name") != name and Flaw.MISSING not in skill.header.flaws:
         with suppress(StudioError):  # A header that the form cannot edit comes in whole, and the checks report it.
             text = with_field(text, "name", name)
-    return replace(skill, folder=into / name, text=text, main_file=SKILL_FILE)
+    return with_relative_paths(replace(skill, folder=into / name, text=text, main_file=SKILL_FILE))

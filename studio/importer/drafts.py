@@ -10,6 +10,7 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.importer.descriptions import describe_section, describe_tables, sections_for_table
 from studio.importer.recipes import convert_section, grids_for, title_of, with_converted, with_source_as_reference
+from studio.importer.source_changes import with_relative_paths
 from studio.importer.sources import Source
 from studio.importer.splits import (
     MOST_SUGGESTED,
@@ -137,7 +138,7 @@ def add_converted(skill: Skill, source: Source, plan: ImportPlan, target: Target
     other = source.keys_among(plan.other)
     if not (source.version(other).parts or source.version(other).grids):
         raise StudioError(f"Everything in {source.path.name} is hidden or left out, so there is nothing to add.")
-    return with_source_as_reference(skill, source, other, _room_in(target))
+    return with_relative_paths(with_source_as_reference(skill, source, other, _room_in(target)))
 
 
 def _room_in(target: Target) -> int:

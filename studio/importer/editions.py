@@ -38,6 +38,17 @@ def likely_origin(skill: Skill, file: Path) -> Origin | None:
     return best if best and likeness(best) > _ALIKE else None
 
 
+def is_successor(name: str, earlier: str) -> bool:
+    """Whether a file is named as the next edition of another: the same but for a later year or version.
+
+    A number in brackets is how a second download or a copy is named.
+    """
+    names = [re.sub(r"\(\d+\)", "", each.casefold()) for each in (name, earlier)]
+    numbers = [[int(number) for number in re.findall(r"\d+", each)] for each in names]
+    words = [re.findall(r"[^\W\d_]+", each) for each in names]
+    return words[0] == words[1] and numbers[0] > numbers[1] > []
+
+
 def earlier_readings(sources: Sequence[Source], skills: Iterable[Skill]) -> frozenset[str]:
     """The questions on which the author chose the other reading, when these skills were made from the same files."""
     origins = [origin for skill in skills for origin in usable_origins(skill)]

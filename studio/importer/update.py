@@ -4,18 +4,40 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
+from urllib.parse import quote
 
 from studio.documents.converter import LARGEST_FILE
-from studio.documents.merge import Clash, merge
+from studio.documents.markdown.pieces import outline
+from studio.documents.merge import Clash, ClashCause, Merge, Place, merge, resolved
+from studio.documents.merge.matching import ALIKE, is_reworded
+from studio.documents.merge.parts import likeness
 from studio.errors import StudioError
 from studio.importer.bundles import Note
+from studio.importer.editions import is_successor
 from studio.importer.recipes import convert_section
+from studio.importer.source_changes import find_file, relative_path
 from studio.importer.sources import Source
 from studio.importer.splits import Section, match_split_points, sections, split_points, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.source_record import ORIGIN_FILE, Origin, Recipe, origins_of, with_origins
+from studio.skill.paths import shown_name
+from studio.skill.source_record import ORIGIN_FILE, Edition, Origin, Recipe, Role, origins_of, with_origins
 from studio.wording import listed
+
+CLASH_CAUSES = {
+    ClashCause.BOTH_CHANGED: "You and the document both changed this.",
+    ClashCause.THEY_REMOVED: "You edited this, and the document has removed or replaced it.",
+    ClashCause.THEY_MOVED: "You edited this, and the document has moved that passage under another heading.",
+    ClashCause.COLUMN_REMOVED: "You filled in a column that the document has removed or replaced.",
+    ClashCause.I_REMOVED: "You removed this, and the document has changed it.",
+}
+
+
+def place_name(place: Place) -> str:
+    """A place for the author to read. The title of the instructions goes without saying."""
+    if place.path == SKILL_FILE:
+        return " › ".join(place.headings[1:]) or shown_name(SKILL_FILE)
+    return " › ".join([place.path, *place.headings])
 
 
 @dataclass(frozen=True)
@@ -37,60 +59,131 @@ class Update:
     notes: tuple[Note, ...]
     skill: Skill
     """The skill as it was, but with its source record brought up to date."""
-    merged: Mapping[str, list[str | Clash]]
+    merged: Merge
+    renamed: Mapping[str, str]
+    """The files that the source has renamed, each with its new path."""
+    other_file: Edition | None
+    """The file that was followed until now, if the new edition is another one and both are there."""
+    watches_other_file: bool
 
     @property
     def clashes(self) -> list[tuple[str, Clash]]:
-        """The passages that both the author and the source changed, each with its file."""
-        return [(path, piece) for path, pieces in self.merged.items() for piece in pieces if isinstance(piece, Clash)]
+        """The passages that the author has to settle, each with its file. `merged.sites` says where and why."""
+        return [(path, p) for path, pieces in self.merged.files.items() for p in pieces if isinstance(p, Clash)]
 
     def applied(self, take_source: Collection[int] = ()) -> Skill:
         """The updated skill. The source wins the clashes at the positions `take_source`, and the author the rest."""
         skill, numbers = self.skill, count()
-        for path, pieces in self.merged.items():
-            text = "".join(
-                piece if isinstance(piece, str) else piece.theirs if next(numbers) in take_source else piece.mine
-                for piece in pieces
-            )
+        for old, new in self.renamed.items():
+            skill = skill.with_files({old: None, new: skill.files_by_path[old].read()})
+            if old in skill.choices.left_out:
+                skill = skill.with_left_out(old, False).with_left_out(new)
+        for path, pieces in self.merged.files.items():
+            text = resolved(pieces, lambda clash: clash.theirs if next(numbers) in take_source else clash.mine)
             if path == SKILL_FILE:
                 skill = skill.with_text(with_body(skill.text, text))
             else:
-                skill = skill.with_text_of(path, text) if text else skill.with_files({path: None})
+                skill = skill.with_text_of(path, text) if text.strip() else skill.with_files({path: None})
         return skill
 
 
 def forget_source(skill: Skill, origin: Origin) -> Skill:
     """Stops following a source. The text stays, and so does the review item about any sensitivity label."""
-    label_only = replace(origin, path=origin.name, recipe=Recipe(origin.recipe.role, 0), baseline={}, asked=())
+    label_only = replace(origin.without_addresses(), recipe=Recipe(origin.recipe.role, 0), baseline={}, asked=())
     origins = [label_only if kept == origin else kept for kept in origins_of(skill)]
     return with_origins(skill, [kept for kept in origins if kept.baseline or kept.label])
 
 
-def prepare_update(skill: Skill, origin: Origin, source: Source, other: Iterable[str] | None = None) -> Update:
-    """Merges in `source`, a new edition under any name. `other` defaults to the author's last readings."""
+def prepare_update(
+    skill: Skill, origin: Origin, source: Source, other: Iterable[str] | None = None, watch_both: bool | None = None
+) -> Update:
+    """Merges in `source`, a new edition under any name. `other` defaults to the author's last readings.
+
+    `watch_both` says whether the file followed until now is still watched. By default it is, unless `source` is
+    named as its successor.
+    """
     asked = {question.id for question in source.document.questions}
     keys = origin.recipe.other if other is None else source.keys_among(other)
     recipe = replace(origin.recipe, other=tuple(key for key in keys if key in asked))
     recipe, section, notes = _same_section(source, _same_sheets(source, recipe))
-    homes = _homes(skill, origin)
-    new = convert_section(source, recipe, section, skill.files_by_path.keys() - origin.baseline.keys())
-    earlier = _earlier_paths(origin.baseline, new.baseline)
-    differences = []
-    merged: dict[str, list[str | Clash]] = {}
-    for path in [*new.baseline, *sorted(origin.baseline.keys() - earlier.values())]:
+    other_file = _other_file(skill, origin, source)
+    if watch_both is None:
+        watch_both = bool(other_file and not is_successor(source.path.name, other_file.name))
+    readings = frozenset(map(source.id_of, recipe.other))
+
+    def update_avoiding(taken: Collection[str]) -> tuple[Update, Collection[str]]:
+        """Also gives the files that the update would write over."""
+        new = convert_section(source, recipe, section, taken)
+        new = replace(new, relative=relative_path(skill, new.path), master=other_file if watch_both else None)
+        differences, merged, renamed, overwritten = _merged(skill, origin, new)
+        recorded = with_origins(skill, [new if kept == origin else kept for kept in origins_of(skill)])
+        update = Update(differences, readings, tuple(notes), recorded, merged, renamed, other_file, bool(watch_both))
+        return update, overwritten
+
+    # A file in the way may hold this very text: from an update that was cut short, or from Make it fit.
+    unrecorded = skill.files_by_path.keys() - origin.baseline.keys()
+    update, overwritten = update_avoiding(unrecorded & _imported_paths(skill))
+    if overwritten:
+        after = update.applied()
+        if any(path not in skill.files_by_path or after.text_of(path) != skill.text_of(path) for path in overwritten):
+            update, _ = update_avoiding(unrecorded)
+    return update
+
+
+def _other_file(skill: Skill, origin: Origin, source: Source) -> Edition | None:
+    followed = origin.watched[0]
+    if not (path := find_file(skill, followed)) or path.resolve() == source.path:
+        return None
+    relative = relative_path(skill, str(path))
+    return Edition(str(path), followed.digest, followed.size, followed.modified, relative=relative)
+
+
+def _imported_paths(skill: Skill) -> set[str]:
+    return {ORIGIN_FILE, *(path for kept in origins_of(skill) for path in kept.baseline)}
+
+
+def _merged(skill: Skill, old: Origin, new: Origin) -> tuple[tuple[SourceChange, ...], Merge, dict[str, str], set[str]]:
+    """What the source has changed, the merge, the files that it renames, and others that are in its way."""
+    earlier, homes = _earlier_paths(old.baseline, new.baseline), _homes(skill, old)
+    gone = sorted(old.baseline.keys() - earlier.values())
+    base, mine, theirs = {SKILL_FILE: ""}, _moved_text(skill), {}
+    differences, renamed, overwritten = [], {}, set()
+    existing = {path.lower() for path in skill.files_by_path}
+    for path in [*new.baseline, *gone]:
         old_path = earlier.get(path, path)
-        before, after = origin.baseline.get(old_path, ""), new.baseline.get(path, "")
-        if before == after and old_path == path:
-            continue
+        before, after = old.baseline.get(old_path, ""), new.baseline.get(path, "")
+        if before != after or old_path != path:
+            differences.append(SourceChange(path, before, after))
         home = homes.get(old_path, old_path)
-        mine = skill.body if path == SKILL_FILE else skill.text_of(home) or ""
-        differences.append(SourceChange(path, before, after))
-        if home == old_path != path:  # The source has renamed it.
-            merged[home], home = [], path
-        is_whole = bool(before and mine and after) or mine in (before, after)
-        merged[home] = merge(before, mine, after, path.endswith(".md")) if is_whole else [Clash(before, mine, after)]
-    skill = with_origins(skill, [new if kept == origin else kept for kept in origins_of(skill)])
-    return Update(tuple(differences), frozenset(map(source.id_of, recipe.other)), tuple(notes), skill, merged)
+        goal = path if home == old_path else home
+        if goal not in old.baseline and goal not in homes.values() and goal.lower() in existing:
+            is_same_text = not before and goal in mine and any(_alike({goal: after}, {goal: mine[goal]}))
+            overwritten |= set() if is_same_text else {goal}
+            mine[goal] = mine[goal] if is_same_text else ""
+        if goal != home and home in skill.files_by_path:
+            renamed[home] = goal
+        if before:
+            base[goal], mine[goal] = before, skill.body if path == SKILL_FILE else skill.text_of(home) or ""
+        theirs[goal] = after
+    if not differences:
+        return (), Merge({}), {}, set()
+    if old.recipe.role is Role.REFERENCE:  # Its lines were added under the skill's own title.
+        title = next((f"# {h.title}\n\n" for h in outline(skill.body).headings[:1] if h.level == 1), "")
+        base[SKILL_FILE], theirs[SKILL_FILE] = title + base[SKILL_FILE], title + theirs[SKILL_FILE]
+    merged = merge(base, mine, theirs, {renamed.get(path, path) for path in skill.choices.left_out} & mine.keys())
+    # The author's own files, and text from their other sources, are no edits to this one.
+    others = "\n".join(kept.baseline.get(SKILL_FILE, "") for kept in origins_of(skill) if kept != old)
+    edits = (e for e in merged.edits if e.before or ((e.was.path in base or e.was.headings) and e.after not in others))
+    return tuple(differences), replace(merged, edits=tuple(edits)), renamed, overwritten
+
+
+def _moved_text(skill: Skill) -> dict[str, str]:
+    """The author's own Markdown files that the instructions link to, where they may have moved some sections."""
+    imported = _imported_paths(skill)
+    files = (f for f in skill.files if f.suffix == "md" and f.path not in imported and f.size < LARGEST_FILE)
+    return {
+        f.path: text for f in files if quote(f.path) in skill.body or f.path in skill.body if (text := f.read_text())
+    }
 
 
 def _same_sheets(source: Source, recipe: Recipe) -> Recipe:
@@ -133,14 +226,21 @@ def _earlier_paths(before: Mapping[str, str], after: Mapping[str, str]) -> dict[
     """For each file that carries on from last time, its path then. It changes with the name of a sheet or a chapter."""
     earlier = {path: path for path in after if path in before}
     new, gone = ({path: text for path, text in files.items() if path not in earlier} for files in (after, before))
-    return earlier | dict(_alike(new, gone))
+    return earlier | {now: then for now, then in _alike(new, gone) if _is_renamed(then, before[then], now, after[now])}
+
+
+def _is_renamed(old_path: str, old_text: str, path: str, text: str) -> bool:
+    """The sheet for one country is much like another's, so a table must keep its name or most of its rows."""
+    (old_name, old_suffix), (name, suffix) = (posixpath.splitext(each) for each in (old_path, path))
+    rows = (frozenset(each.splitlines()[1:]) for each in (old_text, text))
+    return old_suffix == suffix and (suffix == ".md" or is_reworded(old_name, name) or likeness(*rows) > ALIKE)
 
 
 def _homes(skill: Skill, origin: Origin) -> dict[str, str]:
     """Where the author has since moved an imported file."""
     gone = {p: text for p, text in origin.baseline.items() if p != SKILL_FILE and p not in skill.files_by_path}
     suffixes = {posixpath.splitext(path)[1] for path in gone}
-    imported = {ORIGIN_FILE, *(path for kept in origins_of(skill) for path in kept.baseline)}
+    imported = _imported_paths(skill)
     candidates = [f for f in skill.files if f.path not in imported and f".{f.suffix}" in suffixes]
     return dict(_alike(gone, {file.path: file.read_text() or "" for file in candidates if file.size < LARGEST_FILE}))
 

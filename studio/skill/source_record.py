@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
@@ -43,14 +43,26 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Origin:
-    """The record of one source: its file, how it was converted, and what that gave."""
+class Edition:
+    """A source's file as it was when it was read."""
 
     path: str
-    """The source's path, or only its name if the record came from elsewhere or the source is no longer followed."""
+    """Only its name if the record came from elsewhere or the source is no longer followed."""
     digest: str
     size: int
     modified: int
+    relative: str = field(default="", kw_only=True)
+    """The way to it from the skill's folder, which still holds when both have moved."""
+
+    @property
+    def name(self) -> str:
+        return self.path.replace("\\", "/").rpartition("/")[2]
+
+
+@dataclass(frozen=True)
+class Origin(Edition):
+    """The record of one source: its file, how it was converted, and what that gave."""
+
     label: str
     """The sensitivity label that converting dropped."""
     recipe: Recipe
@@ -58,10 +70,15 @@ class Origin:
     """Each file as it was imported. For SKILL.md, only the part of the instructions that came from this source."""
     asked: tuple[str, ...]
     """A `mark_of` each question that the source raised."""
+    master: Edition | None = None
+    """The file that was followed until the skill was updated from this one, a copy. Both are watched."""
 
     @property
-    def name(self) -> str:
-        return self.path.replace("\\", "/").rpartition("/")[2]
+    def watched(self) -> tuple[Edition, ...]:
+        return (self.master, self) if self.master else (self,)
+
+    def without_addresses(self) -> "Origin":
+        return replace(self, path=self.name, relative="", master=None)
 
 
 def mark_of(question_id: str) -> str:
@@ -88,8 +105,7 @@ def usable_origins(skill: Skill) -> tuple[Origin, ...]:
 
 
 def with_origins(skill: Skill, origins: Sequence[Origin]) -> Skill:
-    entries = [vars(origin) | {"recipe": vars(origin.recipe)} for origin in origins]
-    record = json.dumps({"format": _FORMAT, "sources": entries}, indent=2).encode() + b"\n"
+    record = json.dumps({"format": _FORMAT, "sources": list(origins)}, indent=2, default=vars).encode() + b"\n"
     return skill.with_files({ORIGIN_FILE: record if origins else None})
 
 
@@ -110,6 +126,13 @@ def _origin(entry: dict[str, Any]) -> Origin:
     lists = {key: tuple(map(str, steps[key])) for key in ("other", "splits", "passed_over", "sheets")}
     recipe = Recipe(Role(steps["role"]), int(steps["room"]), section=str(steps["section"]), **lists)
     baseline = {path: str(text) for path, text in entry["baseline"].items() if is_inner_path(path)}
-    path, digest, label = (str(entry[key]) for key in ("path", "digest", "label"))
     asked = tuple(map(str, entry["asked"]))
-    return Origin(path, digest, int(entry["size"]), int(entry["modified"]), label, recipe, baseline, asked)
+    master = _edition(entry["master"]) if entry.get("master") else None
+    return Origin(
+        **vars(_edition(entry)), label=str(entry["label"]), recipe=recipe, baseline=baseline, asked=asked, master=master
+    )
+
+
+def _edition(entry: dict[str, Any]) -> Edition:
+    path, digest, relative = str(entry["path"]), str(entry["digest"]), str(entry.get("relative", ""))
+    return Edition(path, digest, int(entry["size"]), int(entry["modified"]), relative=relative)

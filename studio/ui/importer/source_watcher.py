@@ -1,4 +1,4 @@
-"""Says when a file that a skill came from has changed."""
+"""Says when a file that a skill came from has changed, or cannot be found."""
 
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,7 @@ class SourceWatcher(QObject):
         self._worker = Worker(self)  # A source may lie on a slow network drive.
         self._seen: dict[Draft, tuple[SkillFile | None, bool]] = {}
         self._open: Draft | None = None
-        self._put_off: set[tuple[str, str]] = set()
+        self._put_off: set[tuple[object, ...]] = set()
         self._session.opened.connect(self._follow_opening)
         self._session.changed.connect(self._follow)
         if isinstance(application := QApplication.instance(), QApplication):
@@ -56,7 +56,7 @@ class SourceWatcher(QObject):
             self._tell([])
 
     def _tell(self, changed: "list[OutdatedSkill]") -> None:
-        first = next((each for each in changed if (each.origin.path, each.origin.digest) not in self._put_off), None)
+        first = next((each for each in changed if _identity(each) not in self._put_off), None)
         if not first:
             self._notices.post(_TOPIC)
             return
@@ -66,14 +66,25 @@ class SourceWatcher(QObject):
 
             review_update(self._notices, self._context, first.origin)
 
+        def find() -> None:
+            from studio.ui.importer.update import pick_edition
+
+            pick_edition(self._notices, self._context, first.origin)
+
         def put_off() -> None:
-            self._put_off.add((first.origin.path, first.origin.digest))
+            self._put_off.add(_identity(first))
             self._tell(changed)
 
-        self._notices.post(_TOPIC, first.message, {"See what changed…": review, "Not now": put_off})
+        remedy = {"See what changed…": review} if first.file else {"Find it…": find}
+        self._notices.post(_TOPIC, first.message, {**remedy, "Not now": put_off})
+
+
+def _identity(source: "OutdatedSkill") -> tuple[object, ...]:
+    return source.origin.path, source.origin.digest, source.file
 
 
 def _outdated(skills: list[Skill]) -> "list[OutdatedSkill]":
-    from studio.importer.source_changes import outdated
+    from studio.importer.source_changes import outdated, unwatched
 
-    return outdated(skills)
+    # A source that came by name only, in a colleague's zip, was never on this computer.
+    return [*outdated(skills), *(gone for gone in unwatched(skills) if gone.origin.path != gone.origin.name)]

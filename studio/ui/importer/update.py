@@ -1,6 +1,5 @@
 """Finds the new edition of a source, and takes each skill that came from it through its update."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
 from studio.importer.editions import same_edition
-from studio.importer.network_paths import may_look_at
-from studio.importer.source_changes import changed_sources
+from studio.importer.source_changes import changed_file, find_file
 from studio.importer.sources import Source, read_source
 from studio.importer.update import Update, forget_source, prepare_update
 from studio.progress import Progress
@@ -46,25 +44,23 @@ def offer_to_forget(parent: QWidget, context: WorkspaceContext) -> None:
 def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
     origins, skill = _origins(context), context.session.skill
 
-    def option_for(origin: Origin, changed: Sequence[Origin]) -> Option:
-        there = may_look_at(origin.path) and os.path.isfile(origin.path)
-        name = shortened(origin.name, 45)
-        if origin in changed:
-            return Option(
-                f"See what changed in {name}", "It has changed.", partial(review_update, parent, context, origin)
-            )
+    def option_for(origin: Origin, changed: Path | None) -> Option:
+        if changed:
+            title = f"See what changed in {shortened(changed.name, 45)}"
+            return Option(title, "It has changed.", partial(review_update, parent, context, origin))
         state = (
             "It has not changed. A new edition may have another name."
-            if there
+            if find_file(skill, origin.watched[0])
             else "It has been moved, or lies on another computer."
         )
-        return Option(f"Choose the new edition of {name}…", state, partial(pick_edition, parent, context, origin))
+        title = f"Choose the new edition of {shortened(origin.watched[0].name, 45)}…"
+        return Option(title, state, partial(pick_edition, parent, context, origin))
 
-    def look(progress: Progress) -> tuple[list[Origin], list[Option]]:
-        changed = changed_sources(skill)
-        return changed, [option_for(origin, changed) for origin in origins]
+    def look(progress: Progress) -> tuple[list[Path], list[Option]]:
+        files = [changed_file(skill, origin) for origin in origins]
+        return list(filter(None, files)), list(map(option_for, origins, files))
 
-    def offer(changed: list[Origin], options: list[Option]) -> None:
+    def offer(changed: list[Path], options: list[Option]) -> None:
         if len(changed) == len(options) == 1:
             options[0].act()
         else:
@@ -74,7 +70,7 @@ def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def pick_edition(parent: QWidget, context: WorkspaceContext, origin: Origin) -> None:
-    title = f"Choose the new edition of {origin.name}"
+    title = f"Choose the new edition of {origin.watched[0].name}"
     pick_files(parent, title, lambda paths: review_update(parent, context, origin, paths[0]), several=False)
 
 
@@ -85,10 +81,12 @@ def review_update(parent: QWidget, context: WorkspaceContext, origin: Origin, pa
     drafts = [(draft, draft.skill) for draft in sorted(session.drafts, key=lambda draft: draft is not session.draft)]
 
     def read(progress: Progress) -> tuple[Source, list[tuple[Draft, Origin]]]:
-        source = read_source(path or Path(origin.path), progress)
-        return source, [(draft, same) for draft, skill in drafts for same in same_edition(skill, origin)]
+        same = [(draft, skill, kept) for draft, skill in drafts for kept in same_edition(skill, origin)]
+        files = (changed_file(skill, kept) or find_file(skill, kept) for _, skill, kept in same)
+        source = read_source(path or next(filter(None, files), Path(origin.path)), progress)
+        return source, [(draft, kept) for draft, _, kept in same]
 
-    run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, context, *found, {}, True))
+    run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, context, *found, {}, is_first=True))
 
 
 def _review_next(
@@ -97,9 +95,10 @@ def _review_next(
     source: Source,
     waiting: Sequence[tuple[Draft, Origin]],
     decided: dict[str, bool],
+    watch_both: bool | None = None,
     is_first: bool = False,
 ) -> None:
-    """`decided` holds the readings that the author has changed for the skills before this one."""
+    """`decided` and `watch_both` hold what the author has chosen for the skills before this one."""
     if not waiting:
         return
     (draft, origin), *later = waiting
@@ -107,12 +106,12 @@ def _review_next(
     readings = dict.fromkeys(map(source.id_of, origin.recipe.other), True) | decided
 
     def fail(error: StudioError) -> None:
-        tell(parent, f"{skill.name} cannot be updated. {error}").finished.connect(lambda: go_on())
+        tell(parent, f"{skill.name} cannot be updated. {error}").finished.connect(lambda: go_on(watch_both))
 
     def show(update: Update) -> None:
         if not is_first and not update.differences:  # The first has shown what is new in the document as a whole.
             context.session.propose(draft, skill, update.applied())
-            go_on()
+            go_on(watch_both)
             return
         context.session.open(draft)
         dialog = UpdateDialog(parent, context, skill, origin, source, update, len(later))
@@ -120,10 +119,11 @@ def _review_next(
 
         def carry_on() -> None:
             decided.update({key: key in dialog.questions.other for key in dialog.questions.other ^ update.other})
-            go_on()
+            go_on(dialog.watch_both.isChecked() if update.other_file else watch_both)
 
         dialog.accepted.connect(carry_on)
         dialog.open()
 
     other = [key for key, taken in readings.items() if taken]
-    run_with_progress(parent, "Comparing", lambda progress: prepare_update(skill, origin, source, other), show, fail)
+    prepare = partial(prepare_update, skill, origin, source, other, watch_both)
+    run_with_progress(parent, "Comparing", lambda progress: prepare(), show, fail)

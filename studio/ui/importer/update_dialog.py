@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from html import escape
+from itertools import groupby
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QRadioButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QRadioButton, QTabWidget, QWidget
 
-from studio.documents.merge import Clash
+from studio.documents.merge import Clash, ClashSite, OwnEdit
 from studio.importer.editions import new_questions
 from studio.importer.sources import Source
-from studio.importer.update import SourceChange, Update, prepare_update
+from studio.importer.update import CLASH_CAUSES, SourceChange, Update, place_name, prepare_update
 from studio.skill.changes import changed_paths
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import shown_name
@@ -26,12 +27,13 @@ from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.diff_html import differences_html
 from studio.ui.widgets.layouts import clear, column, frame, row
-from studio.ui.widgets.properties import named
+from studio.ui.widgets.properties import literal, named
 from studio.ui.widgets.text_boxes import RichText
 from studio.ui.widgets.theme import Theme
 from studio.wording import counted, shortened
 
 _CHARACTERS_IN_A_PART = 25_000
+_EDITS_IN_A_PART = 100
 _LONGEST_QUOTED = 600
 
 
@@ -64,15 +66,22 @@ class UpdateDialog(LargeDialog):
         found.set_open(bool(new or notes or not first.clashes))
         self.in_source = ChangeView(context.theme, "What changed in the document")
         self.in_skill = ChangeView(context.theme, "What will change in your skill")
+        self.own_edits = ChangeView(context.theme, "Where your edits go")
         views = named(QTabWidget(), "Changes")
-        for view in (self.in_source, self.in_skill):
+        for view in (self.in_source, self.in_skill, self.own_edits):
             views.addTab(view, view.text.accessibleName())
         self._left = column(self._clashes, found, spacing=6)
         both = row(spacing=18)
         both.addLayout(self._left, 4)
         both.addWidget(views, 5)
         more = f" Next come any changes to {counted(later, 'other skill')} from the same file." if later else ""
-        self.fill(label(f"Your own edits are kept, and you can undo this.{more}", "muted", wrap=True), both, grow=both)
+        watched = shortened(first.other_file.name if first.other_file else "")
+        self.watch_both = QCheckBox(literal(f"This is a copy: keep watching {watched} for changes too"))
+        self.watch_both.setChecked(first.watches_other_file)
+        self.watch_both.clicked.connect(self._decide)
+        promise = label(f"Your own edits are kept, and you can undo this.{more}", "muted", wrap=True)
+        self.fill(promise, both, self.watch_both, grow=both)
+        self.watch_both.setVisible(first.other_file is not None)
 
         def pick_another() -> None:
             self.done(self.DialogCode.Rejected)
@@ -93,45 +102,49 @@ class UpdateDialog(LargeDialog):
 
     def _refresh(self, known: Update | None) -> None:
         before, taken = self._before, self._taken
-        prepare = partial(prepare_update, before, self._origin, self._source, self.questions.other)
+        choices = self.questions.other, self.watch_both.isChecked()
+        prepare = partial(prepare_update, before, self._origin, self._source, *choices)
 
-        def work(_: object) -> tuple[Update, Skill, list[str], list[str]]:
+        def work(_: object) -> tuple[Update, Skill, list[list[str]]]:
             update = known or prepare()
             after = update.applied([number for number, clash in enumerate(update.clashes) if clash in taken])
             hold_for_undo(before, after)
             in_source = in_parts(update.differences, "The part that this skill came from reads the same as before.")
-            return update, after, in_source, in_parts(_edits(before, after), "Its text stays as it is.")
+            in_skill = in_parts(_edits(before, after), "Its text stays as it is.")
+            return update, after, [in_source, in_skill, _own_edits_in_parts(update)]
 
         self._after = None
         self._apply.setEnabled(False)
         self.show_problem("")
         self.worker.run_latest(work, lambda result: self._show(*result), self.show_problem)
 
-    def _show(self, update: Update, after: Skill, in_source: list[str], in_skill: list[str]) -> None:
+    def _show(self, update: Update, after: Skill, texts: list[list[str]]) -> None:
         other_clashes = update.clashes != self._update.clashes
         self._update, self._after = update, after
         if other_clashes:
             self._list_clashes()
-        self.in_source.show_parts(in_source)
-        self.in_skill.show_parts(in_skill)
+        for view, parts in zip((self.in_source, self.in_skill, self.own_edits), texts, strict=True):
+            view.show_parts(parts)
         self._apply.setText("Apply the update" if update.differences else "Mark as up to date")
         self._apply.setEnabled(True)
 
     def _list_clashes(self) -> None:
         clear(self._clashes)
-        clashes = self._update.clashes
+        clashes, sites = self._update.clashes, self._update.merged.sites
         if clashes:
             self._clashes.addWidget(
                 label(f"You and the document both changed {counted(len(clashes), 'passage')}", "strong")
             )
-            self._clashes.addWidget(CardPager(len(clashes), lambda number, _: [self._clash_card(clashes[number])]), 1)
+            cards = CardPager(len(clashes), lambda number, _: [self._clash_card(clashes[number], sites[number])])
+            self._clashes.addWidget(cards, 1)
         self._left.setStretch(0, 3 * bool(clashes))
         self._left.setStretch(1, 2 * (self.questions.isVisibleTo(self) or not clashes))
 
-    def _clash_card(self, entry: tuple[str, Clash]) -> QWidget:
-        path, clash = entry
-        texts = [shortened(text.strip(), _LONGEST_QUOTED) or "(removed)" for text in (clash.mine, clash.theirs)]
-        content = column(label(shown_name(path), "section"), margins=(12, 8, 8, 8), spacing=3)
+    def _clash_card(self, entry: tuple[str, Clash], site: ClashSite) -> QWidget:
+        _, clash = entry
+        texts = [_quoted(text, clash.base) for text in (clash.mine, clash.theirs)]
+        where, why = label(place_name(site.place), "strong", wrap=True), label(CLASH_CAUSES[site.cause], wrap=True)
+        content = column(where, why, margins=(12, 8, 8, 8), spacing=3)
         card = frame(content, "card")
 
         def choose(theirs: bool) -> None:
@@ -149,6 +162,33 @@ class UpdateDialog(LargeDialog):
     def _propose(self) -> None:
         if self._after:
             self._session.propose(self._draft, self._before, self._after)
+
+
+def _quoted(text: str, base: str) -> str:
+    """One side of a clash. Of a long one, the first line and those that are new."""
+    lines, old = [line for line in text.splitlines() if line.strip()], set(base.splitlines())
+    if len(text) > _LONGEST_QUOTED:
+        runs = groupby(lines[1:], key=old.__contains__)
+        lines = [*lines[:1], *("…" if is_old else "\n".join(run) for is_old, run in runs)]
+    return shortened("\n".join(lines), _LONGEST_QUOTED) or "(removed)"
+
+
+def _own_edits_in_parts(update: Update) -> list[str]:
+    """Each of the author's edits under the place where it ends up, as HTML."""
+    parts = []
+    for start in range(0, len(update.merged.edits), _EDITS_IN_A_PART):
+        places = groupby(update.merged.edits[start : start + _EDITS_IN_A_PART], key=lambda edit: place_name(edit.now))
+        parts.append("".join(f"<h4>{escape(place)}</h4>{''.join(map(_own_edit, edits))}" for place, edits in places))
+    none = "You have not edited this text." if update.differences else "They all stay where they are."
+    return parts or [f'<p class="muted">{none}</p>']
+
+
+def _own_edit(edit: OwnEdit) -> str:
+    verb = "changed this" if edit.before and edit.after else "added this" if edit.after else "removed this"
+    was = f" It was under {place_name(edit.was)}." if edit.was != edit.now else ""
+    remark = f"You {verb}.{was}{' It is in a clash: choose on the left.' if edit.clashes else ''}"
+    text = escape(_quoted(edit.after or edit.before, "")).replace("\n", "<br>")
+    return f'<p class="{"added" if edit.after else "removed"}">{text}</p><p class="muted">{escape(remark)}</p>'
 
 
 def _edits(before: Skill, after: Skill) -> Iterator[SourceChange]:

@@ -1,0 +1,115 @@
+"""The `update` command, which brings skills up to date with the documents that they were made from."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+from studio.cli import COULD_NOT_WORK, FOUND_PROBLEMS, SUCCESS, common
+from studio.errors import StudioError
+from studio.importer.editions import new_questions
+from studio.importer.source_changes import changed_file, unwatched
+from studio.importer.sources import Source, read_source
+from studio.importer.update import CLASH_CAUSES, place_name, prepare_update
+from studio.skill.history import History, VersionKind
+from studio.skill.model import Skill
+from studio.skill.saving import history_may_fail, save_skill
+from studio.skill.source_record import followed_origins
+from studio.skill.workspace import open_paths
+from studio.wording import listed, shortened
+
+_LONGEST_QUOTED = 200
+
+
+class UpdateStatus(StrEnum):
+    UNCHANGED = "unchanged"
+    UPDATED = "updated"
+    CLASH = "clash"
+    FAILED = "failed"
+
+
+@dataclass
+class UpdateReport:
+    """What happened to one skill. Its fields are those of the JSON."""
+
+    name: str
+    path: str
+    status: UpdateStatus = UpdateStatus.UNCHANGED
+    sources: list[str] = field(default_factory=list)
+    """The files that had changed."""
+    missing: list[str] = field(default_factory=list)
+    clashes: list[dict[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    common.add_paths(parser)
+    common.add_json(parser)
+
+
+def run(options: Namespace) -> int:
+    read, reports = cache(read_source), []
+    for workspace in open_paths(options.paths):
+        for skill in workspace.skills:
+            reports.append(report := UpdateReport(skill.name, str(skill.folder)))
+            try:
+                _update(skill, workspace.root, read, report)
+            except StudioError as error:
+                report.status = UpdateStatus.FAILED
+                report.notes.append(str(error))
+            if not options.json:
+                _print(report)
+    if options.json:
+        common.print_json({"skills": [vars(report) for report in reports]})
+    if any(report.status is UpdateStatus.FAILED for report in reports):
+        return COULD_NOT_WORK
+    return FOUND_PROBLEMS if any(report.clashes or report.missing for report in reports) else SUCCESS
+
+
+def _update(skill: Skill, root: Path, read: Callable[[Path], Source], report: UpdateReport) -> None:
+    """Applies every changed source of a skill, or with a clash none."""
+    if skill.unreadable:
+        raise StudioError(skill.unreadable)
+    for gone in unwatched([skill]):
+        report.missing.append(gone.origin.watched[0].path)
+        report.notes.append(gone.message)
+    updated = skill
+    for origin in followed_origins(skill):
+        if not (path := changed_file(skill, origin)):
+            continue
+        report.sources.append(str(path))
+        source = read(path)
+        update = prepare_update(updated, origin, source)
+        updated, new = update.applied(), new_questions(origin, source)
+        report.notes += [note.message for note in update.notes]
+        report.notes += [f"{path.name}: {question.message}" for question in source.questions if question.id in new]
+        report.clashes += [
+            {"file": file, "place": place_name(site.place), "cause": CLASH_CAUSES[site.cause], **clash._asdict()}
+            for (file, clash), site in zip(update.clashes, update.merged.sites, strict=True)
+        ]
+    if report.clashes:
+        report.status = UpdateStatus.CLASH
+    elif report.sources:
+        with history_may_fail():
+            History().record(skill, VersionKind.BEFORE, "Before an update")
+        save_skill(skill, updated, root)
+        report.status = UpdateStatus.UPDATED
+
+
+def _print(report: UpdateReport) -> None:
+    place, sources = common.shown_path(Path(report.path)), listed([Path(path).name for path in report.sources])
+    outcomes = {
+        UpdateStatus.UNCHANGED: "left as it is" if report.missing else "nothing to update",
+        UpdateStatus.UPDATED: f"updated from {sources}",
+        UpdateStatus.CLASH: f"left as it is, because your edits clash with {sources}. Choose in the window",
+        UpdateStatus.FAILED: "could not be updated",
+    }
+    common.say(f"{place}: {outcomes[report.status]}.")
+    for clash in report.clashes:
+        mine, theirs = (shortened(" ".join(clash[side].split()), _LONGEST_QUOTED) for side in ("mine", "theirs"))
+        common.say(f"  {clash['place']}: {clash['cause']}")
+        common.say(f"    Yours: {mine or '(removed)'}\n    The document’s: {theirs or '(removed)'}")
+    for note in report.notes:
+        common.say(f"  {note}")

@@ -1,0 +1,217 @@
+"""Lays three versions of a text over each other, and decides where each part goes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from studio.documents.merge.matching import Files, Matcher, is_reworded, longest_rising, titles_in
+from studio.documents.merge.parts import Part, PartKind, likeness
+
+_SAME_ITEM = 0.8
+
+
+@dataclass(eq=False)
+class Versions:
+    """One part as it was, and as each side has it. None where it is not yet there, or has been removed."""
+
+    base: Part | None = None
+    mine: Part | None = None
+    theirs: Part | None = None
+    parent: "Versions | None" = None
+    children: list["Versions"] = field(default_factory=list)
+    placed_by: Part | None = None
+    """The version that says where it goes."""
+    is_moved_away: bool = False
+    """They have put it under another heading."""
+    is_adrift: bool = False
+    """I added it next to something that they have moved under another heading, or into another list."""
+
+    @property
+    def part(self) -> Part:
+        part = self.placed_by or self.mine or self.theirs or self.base
+        assert part
+        return part
+
+    @property
+    def is_removed(self) -> bool:
+        return bool(self.base) and not (self.mine and self.theirs)
+
+    def above(self) -> Iterator["Versions"]:
+        versions = self
+        while versions.parent:
+            yield (versions := versions.parent)
+
+
+class MergedTree:
+    """`files` holds the result, with removed parts still in their places. `of` finds any version's part in it."""
+
+    def __init__(self, base: Files, mine: Files, theirs: Files, private: Collection[str]) -> None:
+        self._titles = {title for files in (base, theirs) for title in titles_in(files).values()}
+        self._to_mine, self._to_theirs = (Matcher().match_files(base, side) for side in (mine, theirs))
+        self._from_mine = {new: old for old, new in self._to_mine.items()}
+        self._moved_away = {old for old in self._to_theirs if self._is_under_another_heading(old)}
+        self._part_from_doubtful(base)
+        self.of: dict[Part, Versions] = {}
+        for old in _all(base):
+            sides = self._to_mine.get(old), self._to_theirs.get(old)
+            self._note(Versions(old, *sides, is_moved_away=old in self._moved_away))
+        self._note_additions(mine, theirs)
+        self._place(mine, theirs, private)
+        self.files = {path: self.of[file] for path, file in base.items()}
+
+    def _note(self, versions: Versions) -> None:
+        self.of |= {part: versions for part in (versions.base, versions.mine, versions.theirs) if part}
+
+    def _heads(self, part: Part) -> list[Part]:
+        """The headings and list items that say what a part is about, nearest first."""
+        return [p for p in part.above() if p.kind in (PartKind.SECTION, PartKind.ITEM) and p not in self._titles]
+
+    def _is_under_another_heading(self, old: Part) -> bool:
+        new = self._to_theirs[old]
+        if old.kind is PartKind.TABLE and old.path != new.path and (_fills_its_file(old) or _fills_its_file(new)):
+            return not self._is_the_same_sheet(old, new)
+        if old.parent and self._to_theirs.get(old.parent) is new.parent:
+            return False
+        before, now = [self._to_theirs.get(head) for head in self._heads(old)[:1]], self._heads(new)
+        return not set(before) <= set(now) if old.kind is PartKind.SECTION else before != now[:1]
+
+    def _is_the_same_sheet(self, old: Part, new: Part) -> bool:
+        """A table that grows gets a file to itself, and a link stands in its place. One that shrinks comes back."""
+        if _fills_its_file(old) and _fills_its_file(new):
+            return old.path.rpartition(".")[0] == new.path.rpartition(".")[0]
+        if _fills_its_file(new):
+            return old.parent in self._to_theirs and new.path in self._to_theirs[old.parent].whole_text
+        return any(old.path in was.whole_text for was, now in self._to_theirs.items() if now is new.parent)
+
+    def _my_work_in(self, old: Part) -> list[Part]:
+        mine = self._to_mine.get(old)
+        parts = mine.walk() if mine else ()
+        return [part for part in parts if part not in self._from_mine or self._from_mine[part].key != part.key]
+
+    def _part_from_doubtful(self, base: Files) -> None:
+        """What I have edited does not follow a part to another heading. It stays, as if they had removed the part."""
+        for old in _all(base):
+            if not (new := self._to_theirs.get(old)):
+                continue
+            is_another_item = (
+                old.kind is PartKind.ITEM
+                and not is_reworded(*("".join(c for c in item.key if not c.isdigit()) for item in (old, new)))
+                and likeness(old.words, new.words) < _SAME_ITEM
+                and any(part.kind is PartKind.ITEM and part is not self._to_mine[old] for part in self._my_work_in(old))
+            )
+            if is_another_item or (old in self._moved_away and self._my_work_in(old)):
+                for part in old.walk():
+                    self._to_theirs.pop(part, None)
+
+    def _note_additions(self, mine: Files, theirs: Files) -> None:
+        matcher = Matcher(taken=self.of)
+        for versions in dict.fromkeys(self.of.values()):
+            if versions.mine and versions.theirs:
+                sides = (versions.mine, versions.theirs)
+                if all(any(child not in self.of for child in side.children) for side in sides):
+                    matcher.match_additions(
+                        *sides,
+                        {column: self.of[column].theirs for column in versions.mine.columns if column in self.of},
+                    )
+        for own, new in matcher.pairs.items():
+            if own not in self.of:
+                self._note(Versions(None, own, new))
+        self.of |= {part: Versions(mine=part) for part in _all(mine) if part not in self.of}
+        self.of |= {part: Versions(theirs=part) for part in _all(theirs) if part not in self.of}
+
+    def _home(self, part: Part | None) -> Versions | None:
+        return self.of[part.parent] if part and part.parent else None
+
+    def _place(self, mine: Files, theirs: Files, private: Collection[str]) -> None:
+        for part in (*_all(theirs), *_all(mine)):
+            self.of[part].parent, self.of[part].placed_by = self._home(part), part
+        for part in _all(theirs):
+            versions, home = self.of[part], self._home(part)
+            old, own = versions.base, versions.mine
+            if old and own and home and self._home(own) is self._home(old) and _depth(own) == _depth(old):
+                is_held = own.path in private and part.path != own.path
+                if not is_held and versions is not home and versions not in home.above():
+                    versions.parent, versions.placed_by = home, part
+        followers = self._followers(theirs)
+        for parent in {versions.parent for versions in self.of.values() if versions.parent}:
+            parent.children = [each for child in self._ordered(parent) for each in (child, *followers[child])]
+
+    def _followers(self, theirs: Files) -> dict[Versions, list[Versions]]:
+        """Where I have cut a list or a section in two, what they add in the second half goes there too."""
+        followers: dict[Versions, list[Versions]] = defaultdict(list)
+        for parent in _all(theirs):
+            leader = None
+            for part in parent.children:
+                versions, home = self.of[part], self.of[part].parent
+                if versions.mine:
+                    is_in_new_half = home and not home.base and not home.theirs and versions.mine.path == part.path
+                    leader = versions if is_in_new_half else None
+                elif leader and not versions.base and part.kind is not PartKind.SECTION:
+                    versions.parent = leader.parent
+                    followers[leader].append(versions)
+        return followers
+
+    def _ordered(self, parent: Versions) -> list[Versions]:
+        """The order of the side that changed it. What only one side has here stays behind what it followed."""
+        mine, theirs = (
+            [self.of[child] for child in side.children if self.of[child].parent is parent] if side else []
+            for side in (parent.mine, parent.theirs)
+        )
+        shared = set(mine) & set(theirs)
+        order = _shared_order([v for v in mine if v in shared], [v for v in theirs if v in shared])
+        my_runs, their_runs = _runs(mine, shared), _runs(theirs, shared)
+        result: list[Versions] = []
+        for anchor in (None, *order):
+            own, new = my_runs[anchor], their_runs[anchor]
+            is_last = anchor is not None and anchor is order[-1] and not (new and new[0].base)
+            is_attached = own and new and new[0].part.gap and not own[0].part.gap
+            theirs_first = own and (own[0].base or (is_last and not is_attached))
+            result += [*([anchor] if anchor else []), *(new + own if theirs_first else own + new)]
+        if parent.mine:
+            self._mark_adrift(parent.mine)
+        return result
+
+    def _mark_adrift(self, mine: Part) -> None:
+        blocks = [self.of[part] for part in mine.children if part.kind is not PartKind.SECTION]
+        neighbour = next((versions.base for versions in blocks if versions.base), None)
+        for versions in blocks:
+            neighbour = versions.base or neighbour
+            if neighbour and not versions.base and not versions.theirs:
+                inside = neighbour.children if neighbour.kind is PartKind.LIST else []
+                new = self._to_theirs.get(neighbour) if neighbour.kind is PartKind.ITEM else None
+                is_in_another_list = new is not None and self._home(new) is not self._home(neighbour)
+                versions.is_adrift = is_in_another_list or not self._moved_away.isdisjoint([neighbour, *inside[-1:]])
+
+
+def _all(files: Files) -> Iterator[Part]:
+    return (part for file in files.values() for part in file.walk())
+
+
+def _fills_its_file(part: Part) -> bool:
+    return bool(part.parent and part.parent.kind is PartKind.FILE and part.parent.children == [part])
+
+
+def _depth(part: Part) -> int:
+    return part.level - (part.parent.level if part.parent else 0)
+
+
+def _runs(side: list[Versions], fixed: set[Versions]) -> dict[Versions | None, list[Versions]]:
+    """The parts that are not fixed, by the fixed one that they follow."""
+    runs: dict[Versions | None, list[Versions]] = defaultdict(list)
+    anchor = None
+    for versions in side:
+        if versions in fixed:
+            anchor = versions
+        else:
+            runs[anchor].append(versions)
+    return runs
+
+
+def _shared_order(mine: list[Versions], theirs: list[Versions]) -> list[Versions]:
+    mine_before = [versions.base.position for versions in mine if versions.base]
+    if mine == theirs or mine_before == sorted(mine_before):
+        return theirs
+    known = [(versions.base.position, versions) for versions in theirs if versions.base]
+    unmoved = {known[at][1] for at in longest_rising([position for position, _ in known])}
+    runs = _runs(theirs, unmoved)
+    return [*runs[None], *(each for versions in mine if versions in unmoved for each in (versions, *runs[versions]))]
