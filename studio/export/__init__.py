@@ -6,7 +6,15 @@ from pathlib import Path
 
 from studio.checks import Report, check_workspace
 from studio.errors import StudioError, explained
-from studio.export.plan import Archive, ExportPlan, entries_of, skill_folders, without_earlier_sheet, write_plan
+from studio.export.plan import (
+    Archive,
+    ExportPlan,
+    entries_of,
+    skill_folders,
+    with_stale_zips_named,
+    without_earlier_sheet,
+    write_plan,
+)
 from studio.export.toolkit import plan_toolkit, remember_sources
 from studio.package import Package
 from studio.package.app import App, completed_details
@@ -31,7 +39,11 @@ class Export:
         """What would be written to `destination`: laid out as the target wants, unless `lay_out` is given."""
         destination = destination.expanduser().resolve()
         with explained(f"read {destination}"):
-            plan = lay_out(destination) if lay_out else without_earlier_sheet(self._lay_out(destination))
+            plan = (
+                lay_out(destination)
+                if lay_out
+                else with_stale_zips_named(without_earlier_sheet(self._lay_out(destination)))
+            )
         return _kept_apart(plan, [skill.folder for skill in self.workspace.skills])
 
     def _lay_out(self, destination: Path) -> ExportPlan:

@@ -14,10 +14,11 @@ from studio.package import Package
 from studio.package.content import shipped_content
 from studio.package.zip_writer import write_zip
 from studio.progress import Progress, silently
-from studio.skill.model import SkillFile
+from studio.skill.export_record import EXPORT_RECORD, ExportRecord, export_record_from, read_export_record
+from studio.skill.model import SKILL_FILE, SkillFile
 from studio.skill.workspace import is_skill_folder
-from studio.store.files import scratch_folder, swap_in
-from studio.wording import file_size, over_by
+from studio.store.files import scratch_folder, swap_in, temporary_path
+from studio.wording import file_size, listed, over_by
 
 Content = bytes | SkillFile
 CONTENTS_SHEET = "contents-sheet.html"
@@ -68,6 +69,32 @@ def without_earlier_sheet(plan: ExportPlan) -> ExportPlan:
     sheet = plan.destination / CONTENTS_SHEET
     is_ours = sheet.is_file() and not sheet.is_symlink() and _OUR_SHEET.search(sheet.read_bytes())
     return replace(plan, outputs={**plan.outputs, CONTENTS_SHEET: None}) if is_ours else plan
+
+
+def with_stale_zips_named(plan: ExportPlan) -> ExportPlan:
+    """The plan, with a note of any zip from an earlier export that it leaves: a renamed or unticked skill's, perhaps.
+
+    They are not removed, since several workspaces may export to one folder.
+    """
+    others = (path for path in sorted(plan.destination.glob("*.zip")) if path.name not in plan.outputs)
+    if not (stale := [path.name for path in others if _is_our_zip(path)]):
+        return plan
+    note = (
+        f"Left in that folder from an earlier export, and not part of this one: {listed(stale, len(stale))}. "
+        "If a skill has been renamed or withdrawn, delete its old zip and remove it from the host."
+    )
+    return replace(plan, notes=(*plan.notes, note))
+
+
+def _is_our_zip(path: Path) -> bool:
+    """Whether it holds a skill, with every entry undated as `write_zip` leaves it."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = archive.infolist()
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return False
+    is_undated = all(entry.date_time == zipfile.ZipInfo().date_time for entry in entries)
+    return is_undated and any(entry.filename.rpartition("/")[2] == SKILL_FILE for entry in entries)
 
 
 def content_of(content: Content) -> bytes:
@@ -134,7 +161,29 @@ def write_plan(plan: ExportPlan, progress: Progress = silently) -> None:
                 )
                 _write_files(scratch, contents(inside, sums))
                 verify(path, sums, ((name, (scratch / name).read_bytes()) for name in files_under(scratch, path)))
-        swap_in(scratch, plan.destination, plan.outputs)
+        swap_in(scratch, plan.destination, _moves(plan, scratch))
+
+
+def _moves(plan: ExportPlan, scratch: Path) -> list[tuple[str, str]]:
+    """An order in which a stop at any point leaves an export that the next one can finish.
+
+    The record first claims the old folders and the new. Then come folders, the files that may list them, removals,
+    and the record as it is to stay.
+    """
+    written = {path.lower() for path, output in plan.outputs.items() if output is not None}
+
+    def rank(path: str) -> int:
+        if (output := plan.outputs[path]) is None:
+            return 0 if path.lower() in written else 3  # On a case-blind disk, the two are one.
+        return 4 if path == EXPORT_RECORD else 1 if isinstance(output, Folder) else 2
+
+    moves = [(path, path) for path in sorted(plan.outputs, key=rank)]
+    if not isinstance(record := plan.outputs.get(EXPORT_RECORD), bytes):
+        return moves
+    old, new = read_export_record(plan.destination), export_record_from(record)
+    claim = temporary_path(scratch)
+    claim.write_bytes(ExportRecord(tuple({*old.folders, *new.folders}), old.agent or new.agent).to_bytes())
+    return [(claim.name, EXPORT_RECORD), *moves]
 
 
 def _write_files(folder: Path, files: Iterator[tuple[str, bytes]]) -> None:

@@ -60,13 +60,16 @@ def plan_toolkit(app: App, limits: Limits, destination: Path, own_folders: Colle
         return _plan_update(app, limits, destination, earlier, [path for path in earlier.folders if path in staying])
     own = app.own_files()
     project = {f"{APP_FOLDER}/{path}": data for path, data in own.items()} | _project_files(app)
-    if in_the_way := next((path for path in project if (destination / path).exists()), None):
+    in_the_way = next((file for file in project if (destination / file).exists()), None)
+    if in_the_way and not earlier.agent:  # Else it is from an export that was cut short.
         raise StudioError(f"{destination} holds {in_the_way} but no {APP_FOLDER}/{MANIFEST}. Choose another folder.")
     folders = _folders_of(app)
     record = ExportRecord(tuple(folders), _form_values(app))
     archive = Archive({**own, **_skill_entries(app)}, limits.app_bytes)
     skills = skill_folders(destination, folders, earlier.folders)
-    return ExportPlan(destination, {**project, **skills, APP_ZIP: archive, EXPORT_RECORD: record.to_bytes()})
+    manifest = {(path := f"{APP_FOLDER}/{MANIFEST}"): project.pop(path)}  # Last, since it makes the folder a project.
+    outputs = {**project, **skills, APP_ZIP: archive, **manifest, EXPORT_RECORD: record.to_bytes()}
+    return ExportPlan(destination, outputs)
 
 
 def _project_files(app: App) -> dict[str, bytes]:

@@ -3,13 +3,16 @@
 import errno
 import os
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 TEMPORARY_PREFIX = ".skill-studio-tmp-"
 _ABANDONED_AFTER_SECONDS = 3600
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 _PAUSES_FOR_A_LOCK = (0.01, 0.03, 0.1, 0.3, 0.6) if os.name == "nt" else ()
 
 
@@ -56,11 +59,11 @@ def _sync_folder(folder: Path) -> None:
 
 
 def remove_abandoned_files(folder: Path) -> None:
-    """Delete temporary files that a killed process left. Recent ones may belong to a running copy."""
+    """Delete temporary files and folders that a killed process left. Recent ones may belong to a running copy."""
     for path in folder.glob(f"{TEMPORARY_PREFIX}*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                path.unlink()
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
 
 def is_taken(path: Path, by_other_than: Path) -> bool:
@@ -81,17 +84,22 @@ def scratch_folder(destination: Path) -> Iterator[Path]:
     scratch = temporary_path(destination)
     try:
         scratch.mkdir(parents=True)
+        remove_abandoned_files(destination)
         yield scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
         _remove_empty(created)
 
 
-def swap_in(scratch: Path, destination: Path, paths: Iterable[str]) -> None:
-    """Move each of `paths` from `scratch` to `destination`, all or none. One that `scratch` lacks is removed."""
+def swap_in(scratch: Path, destination: Path, moves: Iterable[tuple[str, str]]) -> None:
+    """Make each move from a path in `scratch` to one in `destination`, in order. If `scratch` lacks it, remove that.
+
+    After an error all are undone. After a kill each is whole, either old or new. Only where the system cannot exchange
+    two folders is there an instant at which one is missing.
+    """
     replaced = temporary_path(destination)
     replaced.mkdir()
-    moves: list[tuple[Path, Path]] = []
+    undo: list[Callable[[], object]] = []
     created: list[Path] = []
 
     def move(source: Path, goal: Path) -> None:
@@ -99,18 +107,35 @@ def swap_in(scratch: Path, destination: Path, paths: Iterable[str]) -> None:
             created[:0] = [folder for folder in goal.parents if not folder.exists()]
             goal.parent.mkdir(parents=True, exist_ok=True)
             _patiently(os.rename, source, goal)
-            moves.append((source, goal))
+            undo.append(partial(_patiently, os.rename, goal, source))
 
     try:
-        for number, path in enumerate(paths):
-            move(destination / path, replaced / str(number))
-            move(scratch / path, destination / path)
+        for number, (built, path) in enumerate(moves):
+            new, there, kept = scratch / built, destination / path, replaced / str(number)
+            if new.is_file() and there.is_file():
+                shutil.copy2(there, kept, follow_symlinks=False)
+                _patiently(os.replace, new, there)
+                undo.append(partial(_patiently, os.replace, kept, there))
+            elif _exchanged(new, there):
+                undo.append(partial(_exchanged, new, there))
+            else:
+                move(there, kept)
+                move(new, there)
     except BaseException:
-        for source, goal in reversed(moves):
-            _patiently(os.rename, goal, source)
-        _remove_empty([*created, replaced])
+        for step in reversed(undo):
+            step()
+        _remove_empty(created)
+        shutil.rmtree(replaced, ignore_errors=True)
         raise
     shutil.rmtree(replaced, ignore_errors=True)
+
+
+def _exchanged(one: Path, other: Path) -> bool:
+    """Swaps two folders in one step, if both are there and the system can: see renameat2(2)."""
+    import ctypes  # Only an export needs it.
+
+    exchange = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    return bool(exchange and exchange(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE) == 0)
 
 
 def _remove_empty(folders: Iterable[Path]) -> None:

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,9 +7,10 @@ import pytest
 from studio.errors import StudioError
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review, with_suggested_tables
-from studio.importer.source_changes import changed_sources
+from studio.importer.source_changes import changed_sources, find_file, missing_sources, outdated
 from studio.importer.sources import read_source
 from studio.importer.update import prepare_update
+from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
 from studio.skill.source_record import ORIGIN_FILE, origins_of
@@ -162,3 +164,66 @@ def test_a_chapter_whose_stored_key_has_its_formatting_is_found(handbook):
     record = skill.text_of(ORIGIN_FILE).replace("travel#1", "____travel____#1")
     edition = HANDBOOK.replace("Travel", "____Travel____").replace("train", "bus")
     assert "Go by bus." in update_from(skill.with_text_of(ORIGIN_FILE, record), handbook, edition).applied().body
+
+
+def test_a_copy_that_is_used_once_does_not_stop_the_master_from_being_watched(handbook, tmp_path):
+    copy = tmp_path / "handbook with comments.md"
+    skill = update_from(imported(handbook)[0], copy, HANDBOOK.replace("5", "6")).applied()
+    assert not changed_sources(skill)
+    handbook.write_text(HANDBOOK.replace("5", "7"))
+    assert [stale.file for stale in outdated([skill])] == [handbook]
+    skill = update_from(skill, handbook, handbook.read_text()).applied()
+    copy.unlink()
+    assert "7 days" in skill.body
+    assert (changed_sources(skill), missing_sources(skill)) == ([], [])
+
+
+def test_next_years_edition_takes_over_from_this_years(handbook, tmp_path):
+    old = handbook.rename(tmp_path / "Handbook 2027.md")
+    skill = update_from(imported(old)[0], tmp_path / "Handbook 2028.md", HANDBOOK.replace("5", "6")).applied()
+    old.write_text(HANDBOOK.replace("5", "4"))
+    assert not changed_sources(skill)
+
+
+@pytest.mark.parametrize("path", ["C:\\Users\\Ana\\People\\handbook.md", "/home/ana/People/handbook.md"])
+def test_a_source_that_an_earlier_release_recorded_is_found_beside_the_moved_skill(path):
+    stored = Path(__file__).parents[1] / "stored/format-1/fitted-chapters"
+    skill = read_skill(stored / "handbook")
+    assert find_file(skill, replace(origins_of(skill)[0], path=path)) == stored / "handbook.md"
+
+
+def test_a_section_that_the_author_has_moved_into_a_reference_is_updated_there(tmp_path):
+    (path := tmp_path / "handbook.md").write_text(HANDBOOK)
+    [skill] = import_skills([review([read_source(path)], ImportPlan(), TARGET).drafts[0].skill], tmp_path / "skills")
+    skill = with_parts_moved(skill, [section_at(skill.body, skill.body.index("Ask first"))])
+    update = update_from(skill, path, HANDBOOK.replace("5 days.", "6 days.\n\nUse them by May."))
+    assert not update.clashes
+    assert update.applied().text == skill.text
+    assert update.applied().text_of("references/leave.md").endswith("Carry over 6 days.\n\nUse them by May.\n")
+
+
+def test_a_row_of_the_authors_follows_a_table_that_grows_into_a_file_and_back(tmp_path):
+    (path := tmp_path / "rates.csv").write_text(RATES)
+    skill = edited(imported(path)[0], "| Rome", "| Bonn | 55 |\n| Rome")
+    grown = update_from(skill, path, RATES + "".join(f"Town {number},{number}\n" for number in range(50)))
+    assert not grown.clashes
+    assert "Bonn" not in grown.applied().body
+    assert "Oslo,90\nBonn,55\nRome,70\n" in grown.applied().text_of("references/rates.csv")
+    shrunk = update_from(grown.applied(), path, RATES)
+    assert not shrunk.clashes
+    assert shrunk.applied().body.split() == skill.body.split()
+
+
+def test_a_table_that_is_left_out_stays_so_under_its_new_name(handbook, tmp_path):
+    (tmp_path / "Travel 2027.csv").write_text(RATES)
+    skill = imported(handbook, tmp_path / "Travel 2027.csv")[1].with_left_out("references/travel-2027.csv")
+    updated = update_from(skill, tmp_path / "Travel 2028.csv", RATES, origin=1).applied()
+    assert updated.choices.left_out == {"references/travel-2028.csv"}
+
+
+def test_a_file_of_the_authors_is_never_written_over(tmp_path):
+    (path := tmp_path / "rates.csv").write_text(RATES)
+    skill = imported(path)[0].with_files({"references/rates.csv": b"Mine\n"})
+    updated = update_from(skill, path, RATES + "".join(f"Town {n},{n}\n" for n in range(50))).applied()
+    assert updated.text_of("references/rates.csv") == "Mine\n"
+    assert "Town 49" in updated.text_of("references/rates-2.csv")

@@ -41,32 +41,35 @@ def test_a_write_keeps_permissions(tmp_path):
 
 def test_only_old_temporary_files_are_swept_up(tmp_path):
     old, fresh = temporary_path(tmp_path), temporary_path(tmp_path)
+    write_file((folder := temporary_path(tmp_path)) / "half.zip", b"")
     old.touch()
     fresh.touch()
     os.utime(old, (0, 0))
+    os.utime(folder, (0, 0))
     remove_abandoned_files(tmp_path)
     assert list(tmp_path.iterdir()) == [fresh]
 
 
 @pytest.mark.parametrize("failing_move", range(4))
 def test_a_swap_that_fails_part_way_is_undone(tmp_path, monkeypatch, failing_move):
-    for name in ("a", "gone"):
-        (tmp_path / name).write_bytes(b"old")
-    moves, real_rename = iter(range(99)), os.rename
+    for name in ("a", "gone", "folder/c"):
+        write_file(tmp_path / name, b"old")
+    moves, real_replace = iter(range(99)), os.replace
 
-    def rename(source, goal):
+    def move(source, goal):
         if next(moves) == failing_move:
             raise OSError(errno.EIO, "Unplugged")
-        real_rename(source, goal)
+        real_replace(source, goal)
 
-    monkeypatch.setattr(os, "rename", rename)
     with scratch_folder(tmp_path) as scratch:
-        write_file(scratch / "a", b"new")
-        write_file(scratch / "deep/b", b"new")
+        for name in ("a", "folder/c", "deep/b", "last"):
+            write_file(scratch / name, b"new")
+        monkeypatch.setattr(os, "rename", move)
+        monkeypatch.setattr(os, "replace", move)
         with pytest.raises(OSError, match="Unplugged"):
-            swap_in(scratch, tmp_path, ["a", "gone", "deep/b"])
-    assert tree(tmp_path) == {"a": b"old", "gone": b"old"}
-    assert sorted(os.listdir(tmp_path)) == ["a", "gone"]
+            swap_in(scratch, tmp_path, [(path, path) for path in ("folder", "a", "gone", "deep/b", "last")])
+    assert tree(tmp_path) == {"a": b"old", "gone": b"old", "folder/c": b"old"}
+    assert sorted(os.listdir(tmp_path)) == ["a", "folder", "gone"]
 
 
 def test_preferences_survive_damage_and_a_second_window(tmp_path):

@@ -1,12 +1,12 @@
 """Finds which part of an edited text is which part of the earlier one. Where that is in doubt, none is."""
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import pairwise, product
 from operator import attrgetter
 
+from studio.documents.diff import longest_rising
 from studio.documents.merge.parts import Part, PartKind, likeness, words_in
 
 ALIKE = 0.6
@@ -32,20 +32,6 @@ def is_reworded(old: str, new: str) -> bool:
     return fewer <= more and (bool(fewer) or not more)
 
 
-def longest_rising(numbers: Sequence[int]) -> list[int]:
-    """The positions of the longest run of numbers that rises, as in a patience diff."""
-    ends: list[int] = []
-    before: list[int] = []
-    for at, number in enumerate(numbers):
-        length = bisect_left(ends, number, key=numbers.__getitem__)
-        before.append(ends[length - 1] if length else -1)
-        ends[length : length + 1] = [at]
-    run = ends[-1:]
-    while run and before[run[-1]] >= 0:
-        run.append(before[run[-1]])
-    return run[::-1]
-
-
 def _grouped(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> dict[Hashable, list[Part]]:
     groups = defaultdict(list)
     for part in parts:
@@ -55,6 +41,12 @@ def _grouped(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> dict[Has
 
 def _word_likeness(old: Part, new: Part) -> float:
     return likeness(old.words, new.words) if old.kind is new.kind else 0
+
+
+def _content_likeness(old: Part, new: Part) -> float:
+    """As `_word_likeness`, but also high where one has grown out of the other."""
+    lines = [set(part.content[1:]) - {""} for part in (old, new)]
+    return _word_likeness(old, new) + len(lines[0] & lines[1]) / max(min(map(len, lines)), 1)
 
 
 def _own_line(part: Part) -> Hashable:
@@ -88,7 +80,7 @@ class Matcher:
         for chapter in self._free(new_chapters):  # Its heading may also stay behind, above a link.
             namesakes = by_name.get(chapter.name, [])
             if chapter not in new_titles.values() and all(part.path != chapter.path for part in namesakes):
-                self._best(namesakes, [chapter], _word_likeness, _RELATED)
+                self._best(namesakes, [chapter], _content_likeness, _RELATED)
         self._sections(
             [part for part in old_chapters if part not in old_titles.values()],
             [part for part in new_chapters if part not in new_titles.values()],
@@ -161,7 +153,7 @@ class Matcher:
             others = theirs.get(name, [])
             if len(group) > 1 or len(others) > 1 or any(other.path != group[0].path for other in others):
                 self._same(group, others, lambda part: (part.path, part.content[1:]), repeats=True)
-                self._best(group, others, _word_likeness, _RELATED)
+                self._best(group, others, _content_likeness, _RELATED)
             if len(group) == len(others):
                 self._same(group, others, attrgetter("path"), repeats=True)
         if self._free(olds) and self._free(news):
@@ -218,7 +210,7 @@ class Matcher:
             if kind is PartKind.SECTION:
                 self._best(some, others, lambda old, new: (old.name == new.name) * _word_likeness(old, new), ALIKE)
             elif kind is PartKind.TABLE:
-                self._best(some, others, _word_likeness, ALIKE)
+                self._best(some, others, _content_likeness, ALIKE)
             self._descend()
 
     def _table(self, old: Part, new: Part) -> None:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from studio.documents.merge.matching import Files, Matcher, is_reworded, longest_rising, titles_in
+from studio.documents.diff import longest_rising
+from studio.documents.merge.matching import Files, Matcher, is_reworded, titles_in
 from studio.documents.merge.parts import Part, PartKind, likeness
 
 _SAME_ITEM = 0.8
