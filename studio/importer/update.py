@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from studio.documents.converter import LARGEST_FILE
 from studio.documents.markdown.pieces import outline
-from studio.documents.merge import Clash, ClashCause, Merge, Place, merge, resolved
+from studio.documents.merge import Clash, ClashCause, HeadingPath, Merge, merge, resolved
 from studio.documents.merge.matching import ALIKE, is_reworded
 from studio.documents.merge.parts import likeness
 from studio.errors import StudioError
@@ -33,7 +33,7 @@ CLASH_CAUSES = {
 }
 
 
-def place_name(place: Place) -> str:
+def place_name(place: HeadingPath) -> str:
     """A place for the author to read. The title of the instructions goes without saying."""
     if place.path == SKILL_FILE:
         return " › ".join(place.headings[1:]) or shown_name(SKILL_FILE)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.documents.merge import Clash, ClashCause, OwnEdit, Place, merge, resolved
+from studio.documents.merge import Clash, ClashCause, HeadingPath, OwnEdit, merge, resolved
 
 LINES = ["one\n", "two\n", "\n", "one two three\n", "| a | 1 |\n", "|-|-|\n", "# A\n", "## B\n", "- c\n", "  - d\n"]
 LINES += ["1. e\n", "```\n", "> f\n", "**G**\n", "===\n", "    h\n", "[i]: j\n", "-\n", "- - k\n"]
@@ -157,7 +157,7 @@ def test_an_edit_follows_its_chapter_into_another_file_and_says_so():
     out = merge(whole, {"a.md": INTRO + UK + MINE + PAY + US}, fitted)
     assert {path: "".join(pieces) for path, pieces in out.files.items()} == fitted | {"uk.md": file + MINE + PAY[1:]}
     assert out.edits[0] == OwnEdit(
-        "", "Ask Priya.", Place("a.md", ("Leave", "UK staff")), Place("uk.md", ("UK staff",))
+        "", "Ask Priya.", HeadingPath("a.md", ("Leave", "UK staff")), HeadingPath("uk.md", ("UK staff",))
     )
     back = merge(fitted, fitted | {"uk.md": file + MINE}, whole)
     assert ["".join(pieces).strip() for pieces in back.files.values()] == [(INTRO + UK + MINE + US).strip(), ""]

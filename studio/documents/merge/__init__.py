@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from studio.documents.merge.parts import read_parts, with_last_break
 from studio.documents.merge.tree import MergedTree
-from studio.documents.merge.writer import Clash, ClashCause, ClashSite, OwnEdit, Pieces, Place, Writer, resolved
+from studio.documents.merge.writer import Clash, ClashCause, ClashSite, HeadingPath, OwnEdit, Pieces, Writer, resolved
 
-__all__ = ["Clash", "ClashCause", "ClashSite", "Merge", "OwnEdit", "Place", "merge", "resolved"]
+__all__ = ["Clash", "ClashCause", "ClashSite", "HeadingPath", "Merge", "OwnEdit", "merge", "resolved"]
 
 
 @dataclass(frozen=True)

@@ -27,14 +27,14 @@ class Clash(NamedTuple):
 Pieces = list[str | Clash]
 
 
-class Place(NamedTuple):
+class HeadingPath(NamedTuple):
     """A file, and the headings above a passage in it, the highest first."""
 
     path: str
     headings: tuple[str, ...] = ()
 
-    def under(self, heading: str) -> "Place":
-        return Place(self.path, (*self.headings, heading))
+    def under(self, heading: str) -> "HeadingPath":
+        return HeadingPath(self.path, (*self.headings, heading))
 
 
 class ClashCause(Enum):
@@ -48,7 +48,7 @@ class ClashCause(Enum):
 class ClashSite(NamedTuple):
     """Where a clash is, and why."""
 
-    place: Place
+    place: HeadingPath
     cause: ClashCause
 
 
@@ -57,8 +57,8 @@ class OwnEdit(NamedTuple):
 
     before: str
     after: str
-    was: Place
-    now: Place
+    was: HeadingPath
+    now: HeadingPath
     clashes: bool = False
 
 
@@ -79,8 +79,8 @@ def _changed_one(base: _Value | None, mine: _Value, theirs: _Value) -> _Value:
     return theirs if mine == base else mine
 
 
-def _place_of(part: Part) -> Place:
-    return Place(part.path, tuple(p.title for p in part.above() if p.kind is PartKind.SECTION)[::-1])
+def _place_of(part: Part) -> HeadingPath:
+    return HeadingPath(part.path, tuple(p.title for p in part.above() if p.kind is PartKind.SECTION)[::-1])
 
 
 class Writer:
@@ -95,14 +95,14 @@ class Writer:
         assert file.base
         assert file.mine
         assert file.theirs
-        pieces = self._children(file, Place(file.base.path), 0)
+        pieces = self._children(file, HeadingPath(file.base.path), 0)
         return [*pieces, _changed_one(file.base.body, file.mine.body, file.theirs.body)]
 
-    def _clash(self, clash: Clash, place: Place, cause: ClashCause) -> Pieces:
+    def _clash(self, clash: Clash, place: HeadingPath, cause: ClashCause) -> Pieces:
         self.sites.append(ClashSite(place, cause))
         return [clash]
 
-    def _note(self, versions: Versions, place: Place, clashes: bool = False) -> None:
+    def _note(self, versions: Versions, place: HeadingPath, clashes: bool = False) -> None:
         """Notes my edit of a part, if there is one. What is inside a part that is new or gone goes with it."""
         base, mine, parent = versions.base, versions.mine, versions.parent
         if base and mine:
@@ -132,7 +132,7 @@ class Writer:
         has_own_file = side is versions.mine and side.path != versions.base.path
         return has_own_file or self._is_changed(versions.base, side) or any(map(self._has_work, versions.children))
 
-    def _children(self, parent: Versions, place: Place, level: int, keep_all: bool = False) -> Pieces:
+    def _children(self, parent: Versions, place: HeadingPath, level: int, keep_all: bool = False) -> Pieces:
         """`keep_all` is for the inside of a removed part, where what the other side removed is part of the clash."""
         levels = {child: _level(child, level) for child in parent.children}
         pieces: Pieces = []
@@ -172,7 +172,7 @@ class Writer:
             return _NUMBER.sub(str(last_number + 1), mark)
         return mark
 
-    def _part(self, versions: Versions, place: Place, level: int, mark: str, in_clash: bool) -> Pieces:
+    def _part(self, versions: Versions, place: HeadingPath, level: int, mark: str, in_clash: bool) -> Pieces:
         first_edit, first_site = len(self.edits), len(self.sites)
         is_contested = versions.is_removed or versions.is_adrift
         if versions.part.kind is PartKind.TABLE:
@@ -206,7 +206,7 @@ class Writer:
                 texts.append(self._text_moved_into(child))
         return "\n".join(filter(None, texts))
 
-    def _own_text(self, versions: Versions, mark: str, place: Place) -> str | Clash:
+    def _own_text(self, versions: Versions, mark: str, place: HeadingPath) -> str | Clash:
         base, mine, theirs = versions.base, versions.mine, versions.theirs
         if not mine or not theirs:
             self._note(versions, place)
@@ -218,7 +218,7 @@ class Writer:
         texts = [(mark if mark and part.mark else part.mark) + part.body for part in (mine, theirs)]
         return self._clash(Clash(base.text if base else "", *texts), place, ClashCause.BOTH_CHANGED)[0]
 
-    def _table(self, table: Versions, place: Place) -> Pieces:
+    def _table(self, table: Versions, place: HeadingPath) -> Pieces:
         everything = [child for child in table.children if child.part.kind is PartKind.COLUMN]
         rows = [child for child in table.children if child.part.kind is PartKind.ROW]
         if not (table.mine and table.theirs):
@@ -252,7 +252,7 @@ class Writer:
         return self._clash(Clash(table.base.whole_text if table.base else "", own, theirs), place, cause)
 
     def _rows(
-        self, table: Versions, columns: list[Versions], rows: list[Versions], place: Place, prefers_mine: bool
+        self, table: Versions, columns: list[Versions], rows: list[Versions], place: HeadingPath, prefers_mine: bool
     ) -> Pieces:
         assert table.mine
         assert table.theirs

@@ -2,6 +2,7 @@ import pytest
 
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
+from studio.importer.source_changes import changed_sources
 from studio.importer.sources import read_source
 from studio.targets import load_target
 from tests.support.documents import deleted, heading, inserted, paragraph, run, word_file
@@ -173,3 +174,45 @@ def test_importing_a_document_again_offers_only_its_new_chapter(launch, source, 
     assert app.buttons("Accept it")[0].isChecked()
     app.click("Create 1 skill")
     assert [draft.skill.name for draft in app.session.drafts] == ["leave", "sickness", "travel"]
+
+
+def test_each_edit_is_listed_where_it_ends_up_and_one_whose_section_is_gone_is_a_clash(launch, source, tmp_path):
+    import_skills([review([read_source(source)], ImportPlan(), load_target("")).drafts[0].skill], tmp_path / "one")
+    app = launch(tmp_path / "one")
+    rewrite(app, "the portal.\n", "the portal.\n\nAsk <b>Priya</b>.\n")
+    rewrite(app, "Trains only.", "Trains or trams only.")
+    source.write_bytes(
+        word_file(
+            heading("Annual leave"), paragraph("You get 25 days."), paragraph("Book it in the portal."), heading("Pay")
+        )
+    )
+    app.choose("update-from-source")
+    assert app.sees("the document has removed or replaced it")
+    app.field("Changes").setCurrentIndex(2)
+    listed = app.wait(lambda: app.field("Where your edits go").toPlainText())
+    assert "Annual leave\nAsk <b>Priya</b>.\nYou added this. It was under Leave." in listed
+    assert "Travel\nTrains or trams only.\nYou changed this. It is in a clash" in listed
+
+
+@pytest.mark.parametrize("is_a_copy", [True, False])
+def test_the_author_says_whether_the_earlier_file_is_still_watched(app, source, tmp_path, is_a_copy):
+    app.drop(edition(tmp_path / "Handbook 2027 (Ana).docx", "You get 28 days."))
+    app.click("Update this skill")
+    assert app.sees("keep watching Handbook 2027.docx")
+    if not is_a_copy:
+        app.click("This is a copy")
+    app.click("Apply the update")
+    app.wait(lambda: app.front is app.window)
+    app.save()
+    edition(source, "You get 100 days.")
+    assert [bool(changed_sources(draft.skill)) for draft in app.session.drafts] == [is_a_copy] * 2
+
+
+def test_a_missing_source_is_said_to_be_and_can_be_found_again(app, source, tmp_path):
+    moved = source.rename(tmp_path / "People.docx")
+    come_back(app)
+    assert app.sees("Handbook 2027.docx cannot be found")
+    app.click("Find it")
+    app.pick(moved)
+    app.click("Mark as up to date")
+    assert app.wait(lambda: "cannot be found" not in app.words())
