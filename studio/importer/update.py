@@ -34,10 +34,8 @@ CLASH_CAUSES = {
 
 
 def place_name(place: HeadingPath) -> str:
-    """A place for the author to read. The title of the instructions goes without saying."""
-    if place.path == SKILL_FILE:
-        return " › ".join(place.headings[1:]) or shown_name(SKILL_FILE)
-    return " › ".join([place.path, *place.headings])
+    """A place for the author to read: its nearest headings, or else its file."""
+    return " › ".join(place.headings[place.path == SKILL_FILE :][-2:]) or shown_name(place.path)
 
 
 @dataclass(frozen=True)

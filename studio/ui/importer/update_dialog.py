@@ -1,5 +1,6 @@
 """A new edition of a skill's source: what changed, what to decide, and applying it as one undo step."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from html import escape
@@ -9,6 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QRadioButton, QTabWidget, QWidget
 
+from studio.documents.markdown.tree import plain_words
 from studio.documents.merge import Clash, ClashSite, OwnEdit
 from studio.importer.editions import new_questions
 from studio.importer.sources import Source
@@ -170,7 +172,9 @@ def _quoted(text: str, base: str) -> str:
     if len(text) > _LONGEST_QUOTED:
         runs = groupby(lines[1:], key=old.__contains__)
         lines = [*lines[:1], *("…" if is_old else "\n".join(run) for is_old, run in runs)]
-    return shortened("\n".join(lines), _LONGEST_QUOTED) or "(removed)"
+    lines = shortened("\n".join(lines), _LONGEST_QUOTED).splitlines()
+    # Headings lose their marks. Other lines keep them, since a link or a strike may be all that differs.
+    return "\n".join(plain_words(line.lstrip("#")) if re.match("#+ ", line) else line for line in lines) or "(removed)"
 
 
 def _own_edits_in_parts(update: Update) -> list[str]:
@@ -185,7 +189,8 @@ def _own_edits_in_parts(update: Update) -> list[str]:
 
 def _own_edit(edit: OwnEdit) -> str:
     verb = "changed this" if edit.before and edit.after else "added this" if edit.after else "removed this"
-    was = f" It was under {place_name(edit.was)}." if edit.was != edit.now else ""
+    was = f" It was under {place_name(edit.was)}." if edit.was.headings[-1:] != edit.now.headings[-1:] else ""
+    was += f" It moves to {shown_name(edit.now.path)}." if edit.was.path != edit.now.path else ""
     remark = f"You {verb}.{was}{' It is in a clash: choose on the left.' if edit.clashes else ''}"
     text = escape(_quoted(edit.after or edit.before, "")).replace("\n", "<br>")
     return f'<p class="{"added" if edit.after else "removed"}">{text}</p><p class="muted">{escape(remark)}</p>'

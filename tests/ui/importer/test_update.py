@@ -196,11 +196,12 @@ def test_each_edit_is_listed_where_it_ends_up_and_one_whose_section_is_gone_is_a
 
 @pytest.mark.parametrize("is_a_copy", [True, False])
 def test_the_author_says_whether_the_earlier_file_is_still_watched(app, source, tmp_path, is_a_copy):
-    app.drop(edition(tmp_path / "Handbook 2027 (Ana).docx", "You get 28 days."))
+    app.drop(edition(tmp_path / "Handbook 2027 (1).docx", "You get 28 days."))
     app.click("Update this skill")
-    assert app.sees("keep watching Handbook 2027.docx")
+    box = app.wait(lambda: app.buttons("This is a copy: keep watching Handbook 2027.docx"))[0]
     if not is_a_copy:
-        app.click("This is a copy")
+        box.setFocus()
+        app.press("Space")
     app.click("Apply the update")
     app.wait(lambda: app.front is app.window)
     app.save()
@@ -209,7 +210,8 @@ def test_the_author_says_whether_the_earlier_file_is_still_watched(app, source, 
 
 
 def test_a_missing_source_is_said_to_be_and_can_be_found_again(app, source, tmp_path):
-    moved = source.rename(tmp_path / "People.docx")
+    (tmp_path / "Archive").mkdir()
+    moved = source.rename(tmp_path / "Archive" / source.name)
     come_back(app)
     assert app.sees("Handbook 2027.docx cannot be found")
     app.click("Find it")
