@@ -1,17 +1,23 @@
-"""Markdown tables: written with their columns aligned, and walked cell by cell."""
+"""Markdown tables: edited in their own style, written with their columns aligned, and walked cell by cell."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import dropwhile, takewhile
+from typing import Self
 
 from studio.documents.markdown.edit import Edit, replacing
 from studio.documents.markdown.pieces import PieceIndex
 from studio.documents.markdown.tree import Node, Syntax, nodes_over, table_row
 from studio.documents.text import line_span
+from studio.documents.text_table import Cell, TextTable, WrittenRow
 
 _WIDEST_ALIGNED = 60  # One long cell should not pad every other row to its length.
 _RULE_CELL = re.compile(r":?-+:?")
+_BAR = re.compile(r"(?<!\\)\|")
+_NEEDS_LEADING_BAR = re.compile(r"\s*(?:$|[|<>]|(?:[-+*]|\d+[.)]|#+)(?:\s|$)|```|~~~)")
+_STYLE_ROWS = 12  # How many rows show a table's style.
 
 
 def _width(cell: str) -> int:
@@ -33,6 +39,117 @@ def format_table(rows: Sequence[Sequence[str]], rule: Sequence[str] = ()) -> str
         [c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)] for row in [cells[0], dashes, *cells[1:]]
     ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+class MarkdownTable(TextTable):
+    """The table from `start` to `end` of `text`, as the tree places it. The line of dashes is not one of its rows.
+
+    A cell's value is its Markdown, with `|` unescaped. A line break in a value is written as `<br>`.
+    """
+
+    delimiter = "|"
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        header, self._rule, *body = text[start:end].split("\n") if start < end else ("", "")
+        # The header borrows the margin of a quote or a list, so that it can change places with another row.
+        self._margin = _margin_of(self._rule)
+        super().__init__(text, start, end, [self._margin + header, *body] if start < end else [])
+
+    def edited(self, text: str) -> Self:
+        return type(self)(text, self.start, max(self.start, self.end + len(text) - len(self.text)))
+
+    def _row_start(self, row: int) -> int:
+        return self.start - len(self._margin) + self._lengths_before[row] + row + (len(self._rule) + 1 if row else 0)
+
+    def _outer_delimiters(self, line: str) -> int:
+        return 2 if line.startswith("|") and line.endswith(" |") else 0
+
+    def _split(self, line: str) -> WrittenRow:
+        at = len(_margin_of(line))
+        at += line.startswith("|", at)
+        cells = _BAR.split(line[at:])
+        trail = "|" + cells.pop() if len(cells) > 1 and not cells[-1].strip() else ""
+        return WrittenRow(line[:at], tuple(cells), trail)
+
+    def _joined(self, row: WrittenRow) -> str:
+        lead, cells, trail = row
+        if not trail and (len(cells) == 1 or not cells[-1].strip()):
+            trail = "|"
+        inside = "|".join(cell + " " * cell.endswith("\\") for cell in cells)
+        if not lead.endswith("|"):
+            bare = len(cells) > 1 and not _NEEDS_LEADING_BAR.match(inside)
+            lead, inside = (lead, inside.lstrip()) if bare else (lead + "|", inside)
+        return lead + inside + trail
+
+    def _value(self, written: str) -> str:
+        return written.strip().replace("\\|", "|")
+
+    def _value_span(self, written: str) -> tuple[int, int]:
+        start = len(written) - len(written.lstrip()) if written.strip() else min(1, len(written))
+        return start, start + len(written.strip())
+
+    @cached_property
+    def _rule_widths(self) -> list[int]:
+        return [len(cell) for cell in self._split(self._rule).cells]
+
+    @cached_property
+    def _padding(self) -> str:
+        header = self._split(self.lines[0]).cells
+        return " " if any(cell != cell.strip() for cell in header) else ""
+
+    def _is_aligned(self, but: Cell | None = None) -> bool:
+        """Whether cells are padded to the width of their dashes. The one being typed in is no evidence."""
+        cells = [
+            (cell, width)
+            for row, line in enumerate(self.lines[:_STYLE_ROWS])
+            for column, (cell, width) in enumerate(zip(self._split(line).cells, self._rule_widths, strict=False))
+            if (row, column) != but
+        ]
+        return all(_width(cell) >= width for cell, width in cells) and any(cell.endswith("  ") for cell, _ in cells)
+
+    def _written(self, value: str, old: str, cell: Cell) -> str:
+        start, end = self._value_span(old)
+        new = old[:start] + value.replace("\n", "<br>").strip().replace("|", "\\|")
+        fills_column = self._rule_widths[cell[1] : cell[1] + 1] == [_width(old)]
+        if fills_column and old[end:] and self._is_aligned(cell if cell[0] < _STYLE_ROWS else None):
+            return new + " " * max(_width(old) - _width(new), 1)
+        return new + old[end:]
+
+    def _blank(self, column: int | None) -> str:
+        if not self._is_aligned():
+            return self._padding * 2
+        return " " * (self._rule_widths[column] if column is not None and column < len(self._rule_widths) else 5)
+
+    def _respaced(self, row: WrittenRow, cells: list[str]) -> WrittenRow:
+        """Without outer bars, the first and last cells lack padding that they need anywhere else."""
+        if self._padding and not (row.lead.endswith("|") and row.trail):
+            cells = [" " * (cell[:1] != " ") + cell + " " * (cell[-1:] != " ") for cell in cells]
+            cells[-1] = cells[-1] if row.trail or not cells[-1].strip() else cells[-1].rstrip()
+        return row._replace(cells=tuple(cells))
+
+    def _with_lines(self, lines: list[str], columns: Sequence[int | None] | None = None) -> Self:
+        before, after = self.text[: self.start], self.text[self.end :]
+        if not lines:
+            alone = after.startswith("\n\n") and (not before or before.endswith("\n\n"))
+            return type(self)(before + after[2 * alone :], self.start, self.start)
+        header, rule = self._split(lines[0]), self._split(self._rule)
+        padding = " " * any(cell != cell.strip() for cell in rule.cells)
+        new = padding + "-" * (3 if padding or not self._is_aligned() else 5) + padding
+        old = [*rule.cells, *[new] * max(len(header.cells), self.column_count if columns else 0)]
+        # With more or fewer dashes than the header has cells, it would no longer be a table.
+        order = range(len(rule.cells)) if columns is None else columns
+        count = max(len(header.cells), len(rule.cells) if columns is None else 0)
+        dashes = [*(new if was is None else old[was] for was in order), *[new] * count][:count]
+        is_whole = count == len(header.cells) and "|" in lines[0]
+        first = lines[0] if is_whole else self._joined(header._replace(cells=tuple(self._filled(header.cells, count))))
+        rule_parts = self._respaced(rule, dashes) if padding else rule._replace(cells=tuple(dashes))
+        second = self._rule if tuple(dashes) == rule.cells else self._joined(rule_parts)
+        table = "\n".join([first[len(_margin_of(first)) :], second, *lines[1:]])
+        return type(self)(before + table + after, self.start, self.start + len(table))
+
+
+def _margin_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t>"))]
 
 
 def _rows_around(index: PieceIndex, offset: int) -> list[Node]:
