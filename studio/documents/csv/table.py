@@ -81,7 +81,7 @@ class CsvTable(TextTable):
     @cached_property
     def _quotes_everything(self) -> bool:
         cells = [cell for line in self.lines[:3] if line for cell in self._split(line).cells]
-        return bool(cells) and all(map(_QUOTED.match, cells))
+        return any(map(self._value, cells)) and all(map(_QUOTED.match, cells))
 
     def _written(self, value: str, old: str, cell: Cell) -> str:
         padding = old[: len(old) - len(old.lstrip(" "))]
