@@ -28,6 +28,8 @@ class TextTable(ABC):
     """
 
     delimiter: str
+    escaped: str
+    """The mark that takes two characters to write in a value."""
 
     def __init__(self, text: str, start: int, end: int, lines: list[str]) -> None:
         self.text, self.start, self.end = text, start, end
@@ -100,6 +102,13 @@ class TextTable(ABC):
         at = self._row_start(row) + len(lead) + sum(map(len, cells[:last])) + last
         first, stop = self._value_span(cells[last])
         return at + (first if last == column else stop), at + stop
+
+    def offsets(self, row: int, column: int) -> Sequence[int]:
+        """Where in `text` each character of a cell's value starts, and then where the last one ends."""
+        (start, end), value = self.span(row, column), self.cell(row, column)
+        if end - start == len(value):
+            return range(start, end + 1)
+        return list(accumulate((1 + (character == self.escaped) for character in value), initial=start))
 
     def cell_at(self, offset: int) -> Cell:
         """The cell that an offset in `text` is in, or nearest to."""

@@ -36,6 +36,8 @@ def _lines(text: str, delimiter: str) -> list[str]:
 class CsvTable(TextTable):
     """A blank line is a row of one empty cell. Spaces before a value are padding."""
 
+    escaped = '"'
+
     def __init__(self, text: str, start: int, delimiter: str, lines: list[str]) -> None:
         super().__init__(text, start, len(text), lines)
         self.delimiter = delimiter

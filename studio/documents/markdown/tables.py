@@ -47,7 +47,7 @@ class MarkdownTable(TextTable):
     A cell's value is its Markdown, with `|` unescaped. A line break in a value is written as `<br>`.
     """
 
-    delimiter = "|"
+    delimiter = escaped = "|"
 
     def __init__(self, text: str, start: int, end: int) -> None:
         header, self._rule, *body = text[start:end].split("\n") if start < end else ("", "")
