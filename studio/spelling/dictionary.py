@@ -42,7 +42,7 @@ class Dictionary:
     """Loading one takes about a tenth of a second, in which no other Python thread runs."""
 
     def __init__(self, language: str) -> None:
-        from hunspell import Hunspell, HunspellFilePathError
+        from hunspell import Hunspell, HunspellFilePathError  # type: ignore[import-untyped]
 
         title, package, path = LANGUAGES[language]
         folder, _, name = f"{files(package)}/{path}".rpartition("/")
@@ -64,7 +64,7 @@ class Dictionary:
         at = word.start()
         for part in word[0].split("-"):
             end, stem = at + len(part), _POSSESSIVE.sub("", part)
-            # An abbreviation is listed with its full stop, and the first half of “Arbeits- und Ruhezeit” with its hyphen.
+            # An abbreviation is listed with its full stop, and the start of “Arbeits- und Ruhezeit” with its hyphen.
             ending = text[end : end + 1] if text.startswith((".", "-"), end) else ""
             if stem.lower() not in accepted and not any(map(self._knows, (part, stem, part + ending))):
                 yield at, at + len(stem)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QProgressBar
@@ -10,9 +11,11 @@ from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QProgressBar
 from studio.checks.finding import Severity
 from studio.checks.meters import Meter
 from studio.errors import StudioError
+from studio.spelling.dictionary import LANGUAGES
 from studio.targets import all_targets
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.mcp_share import McpShare
+from studio.ui.state.spelling import NO_SPELLING
 from studio.ui.widgets.controls import action_button, button, label
 from studio.ui.widgets.layouts import STRETCH, row
 from studio.ui.widgets.messages import tell
@@ -109,9 +112,32 @@ class StatusBar(QFrame):
         self._sharing, self.shared = sharing, button("", open_sharing, "link")
         self.shared.hide()
         sharing.changed.connect(self._show_sharing)
-        self.setLayout(row(*self.counts.values(), STRETCH, self.shared, self._meter_row, margins=(10, 1, 16, 1)))
+        self.language = button("", role="quiet")
+        self.language.setToolTip(tip("The language in which spelling is checked"))
+        self.language.setMenu(QMenu(self.language))
+        self.language.menu().aboutToShow.connect(self._list_languages)
+        context.spelling.changed.connect(self._show_language)
+        context.session.opened.connect(self._show_language)
+        self._show_language()
+        self.setLayout(
+            row(*self.counts.values(), self.language, STRETCH, self.shared, self._meter_row, margins=(10, 1, 16, 1))
+        )
         with_role(self, "bottom").setMinimumHeight(30)
         context.checker.checked.connect(self._show)
+
+    def _show_language(self) -> None:
+        language = self._context.spelling.language
+        self.language.setText(LANGUAGES[language].title if language else "No spelling check")
+        self.language.setVisible(bool(self._context.session.draft))
+
+    def _list_languages(self) -> None:
+        menu, spelling = self.language.menu(), self._context.spelling
+        titles = {language: entry.title for language, entry in LANGUAGES.items()}
+        menu.clear()
+        for choice, title in {"": "Go by the text", **titles, NO_SPELLING: "Do not check spelling"}.items():
+            action = menu.addAction(title, partial(spelling.choose, choice))
+            action.setCheckable(True)
+            action.setChecked(choice == spelling.choice)
 
     def _show_sharing(self) -> None:
         self.shared.setText(self._sharing.summary)

@@ -21,6 +21,7 @@ from studio.ui.state.context import CurrentModel, WorkspaceContext
 from studio.ui.state.mcp_share import McpShare
 from studio.ui.state.saver import Saver
 from studio.ui.state.session import Place, Session
+from studio.ui.state.spelling import Spelling
 from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.controls import button, label
@@ -41,7 +42,8 @@ class Workbench(QFrame):
         session.draft = session.draft_in(Path(preferences.get("last_skill", ""))) or session.draft
         saver = Saver(session)
         model = CurrentModel(saver.disk, preferences)
-        context = self.context = WorkspaceContext(session, saver, Checker(session), model, theme, preferences)
+        spelling = Spelling(session, saver.disk, preferences)
+        context = self.context = WorkspaceContext(session, saver, Checker(session), model, theme, preferences, spelling)
         self.top, self.notices, self.sidebar = TopBar(context, actions), Notices(context), Sidebar(context, actions)
         self.write, self.preview = WritePage(context, actions), Preview(context)
         self.tests = LazyPage(lambda: _tests_page(context))

@@ -10,6 +10,9 @@ from studio.documents.csv.delimiters import delimiter_of
 from studio.documents.splice import Splice
 from studio.documents.text_table import Cell, TextTable, WrittenRow
 
+DELIMITERS = {"csv": ",", "tsv": "\t"}
+"""The usual one for each type of file."""
+
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r' *+"((?:[^"]++|"")*+)"')
 

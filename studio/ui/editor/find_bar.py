@@ -80,7 +80,7 @@ class FindBar(QFrame):
 
     def dismiss(self) -> None:
         (self.parentWidget() or self).hide()
-        self._editor.mark("found", [])
+        (self._pane.grid or self._editor).mark("found", [])
         self._pane.focus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -92,8 +92,11 @@ class FindBar(QFrame):
     def _pattern(self) -> re.Pattern[str]:
         return pattern_for(self.query.text(), self.match_case.isChecked())
 
-    def _matches(self) -> list[re.Match[str]]:
-        return list(self._pattern().finditer(self._editor.text)) if self.query.text() else []
+    def _matches(self) -> list[tuple[int, int]]:
+        if not self.query.text():
+            return []
+        pattern, grid = self._pattern(), self._pane.grid
+        return grid.matches(pattern) if grid else [match.span() for match in pattern.finditer(self._editor.text)]
 
     def _search_soon(self) -> None:
         if self.isVisible():
@@ -102,11 +105,10 @@ class FindBar(QFrame):
     def search(self) -> None:
         self._soon.stop()
         self._searcher.cancel()
-        if self.isVisible() and self.query.text() and not self.everywhere.isChecked():
-            self._pane.show_as_text()
-        matches, top = self._matches(), self._editor.top_offset()
-        nearby = islice((match for match in matches if match.start() >= top), _MOST_MARKED)
-        self._editor.mark("found", [(*match.span(), "found") for match in nearby] if self.isVisible() else [])
+        view = self._pane.grid or self._editor
+        matches, top = self._matches(), view.top_offset()
+        nearby = islice((match for match in matches if match[0] >= top), _MOST_MARKED)
+        view.mark("found", [(*match, "found") for match in nearby] if self.isVisible() else [])
         self.results.setVisible(self.everywhere.isChecked())
         if self.everywhere.isChecked() and self.query.text():
             self.count.setText("Searching…")
@@ -137,16 +139,19 @@ class FindBar(QFrame):
     def go(self, backwards: bool = False) -> None:
         if self.everywhere.isChecked() and (count := self.results.count()):
             self.results.setCurrentRow((self.results.currentRow() + (-1 if backwards else 1)) % count)
-        elif spans := [match.span() for match in self._matches()]:
-            start, end = self._editor.selection()
+        elif spans := self._matches():
+            view = self._pane.grid or self._editor
+            start, end = view.selection()
             earlier, later = [s for s in spans if s[0] < start], [s for s in spans if s[0] >= end]
-            self._editor.select(*((earlier or spans)[-1] if backwards else (later or spans)[0]))
+            view.select(*((earlier or spans)[-1] if backwards else (later or spans)[0]))
             self.search()
 
     def replace_one(self) -> None:
         editor = self._editor
         start, end = editor.selection()
-        if self.query.text() and self._pattern().fullmatch(editor.text, start, end):
+        if grid := self._pane.grid:
+            grid.replace([span for span in self._matches() if span == grid.selection()], self.replacement.text())
+        elif self.query.text() and self._pattern().fullmatch(editor.text, start, end):
             editor.apply(replacing(editor.text, start, end, self.replacement.text()))
         self.go()
 
@@ -155,8 +160,10 @@ class FindBar(QFrame):
         if not self.query.text():
             return
         if not self.everywhere.isChecked():
-            self._pane.show_as_text()
-            editor.apply(Edit(replaced_in(editor.text, pattern, new), (editor.selection()[0],) * 2))
+            if grid := self._pane.grid:
+                grid.replace(self._matches(), new)
+            else:
+                editor.apply(Edit(replaced_in(editor.text, pattern, new), (editor.selection()[0],) * 2))
             self._pane.focus()  # So that Undo takes back the replacing.
             return
         skills = [(draft, draft.skill) for draft in self._session.drafts]

@@ -43,7 +43,7 @@ class _Typing:
     cell: Cell
     before: TextTable
     value: str
-    """It may end in a space, which the table would not keep."""
+    """It may end in a space or a line break, which the table would not keep."""
 
 
 class GridView(SizedGrid):
@@ -72,21 +72,21 @@ class GridView(SizedGrid):
     def table(self) -> TextTable:
         return self.cells.table
 
-    def show_table(self, table: TextTable) -> None:
-        """Shows a table, at the same row and column as the last."""
+    def show_table(self, table: TextTable, from_the_top: bool = False) -> None:
+        """Shows a table: unless `from_the_top`, at the same row and column as the last."""
         old = self.table
-        if self._wanted and type(table) is type(old) and table.lines == old.lines:
+        if self._wanted and not from_the_top and type(table) is type(old) and table.lines == old.lines:
             self.cells.table = table
             if self._typing and table.text != old.text:
                 self._typing.before = table
             return
-        cell = self._cell
+        cell = (0, 0) if from_the_top else self._cell
         self._end_typing()
         self._marks, self.painter.marks = {}, {}
         self.cells.show(table)
         self.painter.restyle()
         self.measure()
-        self._go_to(*cell, scroll=False)
+        self._go_to(*cell, scroll=from_the_top)
         self.viewport().update()
 
     # The cursor, and what is marked.
@@ -215,6 +215,9 @@ class GridView(SizedGrid):
 
     def _write(self, typing: _Typing, value: str, is_typing: bool) -> None:
         typing.value, before = value, typing.before
+        line_break = "<br>" if self.cells.is_markdown else "\n"
+        while value.endswith(line_break) and not (before.row_count and before.cell(*typing.cell).endswith(line_break)):
+            value = value.removesuffix(line_break)  # From habit, Enter is often pressed to finish.
         edit = before.set_cell(*typing.cell, value) if before.row_count else before.paste(0, 0, [[value]])
         is_new = edit.text != self.table.text
         self.cells.table = self.table.edited(edit.text)

@@ -5,13 +5,14 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.documents.csv.table import CsvTable, read_csv_table
+from studio.documents.csv.table import DELIMITERS, read_csv_table
+from studio.documents.text_table import TextTable
 from studio.skill.edits import with_body
 from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
-from studio.ui.editor.csv_view import CsvView
 from studio.ui.editor.file_view import FileView
+from studio.ui.editor.grid_view import GridView
 from studio.ui.editor.highlighter import MARKDOWN
 from studio.ui.editor.markdown_editor import MarkdownEditor
 from studio.ui.state.context import WorkspaceContext
@@ -36,7 +37,7 @@ class TextPane(QStackedWidget):
         """Whether to show the file as it is: SKILL.md with its header, a table as text."""
         self._source_for_now = False
         self.editor = MarkdownEditor(context.theme, self._paths)
-        self._sheet, self._file = LazyPage(lambda: CsvView(context)), LazyPage(lambda: FileView(context))
+        self._sheet, self._file = LazyPage(self._new_grid), LazyPage(lambda: FileView(context))
         for view in (self.editor, self._sheet, self._file):
             self.addWidget(view)
         self.setMinimumHeight(60)
@@ -71,18 +72,23 @@ class TextPane(QStackedWidget):
         self.source &= not self._source_for_now
         self.refresh()
 
-    def show_as_text(self) -> None:
-        """Shows an open table as text, for what cannot be done in its cells."""
-        if self.currentWidget() is self._sheet:
-            self.show_source(True, for_now=True)
+    @property
+    def grid(self) -> GridView | None:
+        """The view of the open file, if that is a table."""
+        return self._sheet.built if self.currentWidget() is self._sheet else None
+
+    def _new_grid(self) -> GridView:
+        grid = GridView(self._context)
+        grid.edited.connect(lambda edit, typing: attempt(self, lambda: self._session.edit_text(edit.text, typing)))
+        return grid
 
     def show_source(self, source: bool, for_now: bool = False) -> None:
         """Shows or hides the file's source. `for_now` lasts until another file opens: the author did not ask."""
-        cursor = self.start + self.editor.selection()[0]
+        cursor = self.start + (self.grid or self.editor).selection()[0]
         self._session.finishing_input.emit()
         self.source, self._source_for_now = source, for_now
         self.refresh()
-        self.editor.select(cursor - self.start, cursor - self.start)
+        (self.grid or self.editor).select(cursor - self.start, cursor - self.start)
         if not for_now:
             self.focus()
 
@@ -90,12 +96,12 @@ class TextPane(QStackedWidget):
         focus_in(self.currentWidget() or self)
 
     def reveal(self, place: Place) -> None:
-        if place.span and not self.source and (place.span[0] < self.start or self.currentWidget() is self._sheet):
+        if place.span and not self.source and place.span[0] < self.start:
             self.show_source(True, for_now=True)
         if place.at_top:  # Coming from below, Qt scrolls just far enough, which leaves the place at the top.
             self.editor.select(len(self.editor.text), len(self.editor.text))
         if place.span:
-            self.editor.select(place.span[0] - self.start, place.span[1] - self.start)
+            (self.grid or self.editor).select(place.span[0] - self.start, place.span[1] - self.start)
         self.focus()
 
     def refresh(self) -> None:
@@ -105,20 +111,22 @@ class TextPane(QStackedWidget):
         skill, text = session.skill, session.text
         file = skill.files_by_path.get(session.path)
         suffix = file.suffix if file else MARKDOWN
-        sheet = self._read_sheet(text) if text is not None and suffix in ("csv", "tsv") and not self.source else None
+        sheet = self._read_sheet(text, suffix) if text is not None and not self.source else None
         if text is None or (suffix in PICTURE_TYPES and not self.source):
             self._show_page(self._file)
             self._file.content().show_file(file, skill.unreadable)
         elif sheet:
-            self._show_page(self._sheet)
-            if (table := self._sheet.content()).csv_model.sheet is not sheet:
-                table.show_table(sheet)
+            is_another = self._show_page(self._sheet)
+            self._sheet.content().show_table(sheet, from_the_top=is_another)
         else:
             self._show_text(skill.body if self.shows_body else text, suffix)
 
-    def _read_sheet(self, text: str) -> CsvTable | None:
-        known = self._sheet.built and self._sheet.built.csv_model.sheet
-        return known if known and known.text == text else read_csv_table(text)
+    def _read_sheet(self, text: str, suffix: str) -> TextTable | None:
+        if suffix not in DELIMITERS:
+            return None
+        if self.grid and self.grid.table.text == text:
+            return self.grid.table
+        return sheet if (sheet := read_csv_table(text, DELIMITERS[suffix])).unread is None else None
 
     def _show_page(self, page: QWidget) -> bool:
         """Puts a view in front, and returns whether that changed what is shown."""
@@ -166,8 +174,8 @@ class TextPane(QStackedWidget):
 
     def _underline(self) -> None:
         report, session = self._context.checker.report, self._session
-        if report and report.package.skill is session.skill and self.currentWidget() is self.editor:
+        if report and report.package.skill is session.skill and self.currentWidget() is not self._file:
             start = self.start
             spans = [(f.span, f.severity) for f in report.findings if f.span and f.file == session.path]
             marks = [(first - start, last - start, str(kind)) for (first, last), kind in spans if first >= start]
-            self.editor.mark("findings", marks[:_MOST_UNDERLINED])
+            (self.grid or self.editor).mark("findings", marks[:_MOST_UNDERLINED])

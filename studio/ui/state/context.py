@@ -10,6 +10,7 @@ from studio.store.preferences import Preferences
 from studio.ui.state.checker import Checker
 from studio.ui.state.saver import Saver
 from studio.ui.state.session import Session
+from studio.ui.state.spelling import Spelling
 from studio.ui.tasks import Worker
 from studio.ui.widgets.theme import Theme
 
@@ -53,3 +54,4 @@ class WorkspaceContext:
     model: CurrentModel
     theme: Theme
     preferences: Preferences
+    spelling: Spelling

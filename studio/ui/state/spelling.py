@@ -39,6 +39,7 @@ class Spelling(QObject):
         session.changed.connect(self._wait_for_pause)
         session.opened.connect(self._follow_language)
         session.opened.connect(self._wait_for_pause)
+        self._follow_language()
         self._wait_for_pause()
 
     def misspelt(self, text: str) -> list[tuple[int, int]]:
