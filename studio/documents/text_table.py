@@ -65,7 +65,7 @@ class TextTable(ABC):
         """The table with other rows. If its columns change, `columns` says where each was, or None for a new one."""
 
     @abstractmethod
-    def _row_start(self, row: int) -> int: ...
+    def row_start(self, row: int) -> int: ...
 
     @cached_property
     def _lengths_before(self) -> list[int]:
@@ -99,7 +99,7 @@ class TextTable(ABC):
         """Where a cell's value is in `text`: for a cell that the row lacks, the end of its last."""
         lead, cells, _ = self._split(self.lines[row])
         last = min(column, len(cells) - 1)
-        at = self._row_start(row) + len(lead) + sum(map(len, cells[:last])) + last
+        at = self.row_start(row) + len(lead) + sum(map(len, cells[:last])) + last
         first, stop = self._value_span(cells[last])
         return at + (first if last == column else stop), at + stop
 
@@ -112,9 +112,9 @@ class TextTable(ABC):
 
     def cell_at(self, offset: int) -> Cell:
         """The cell that an offset in `text` is in, or nearest to."""
-        row = max(bisect_right(range(self.row_count), offset, key=self._row_start) - 1, 0)
+        row = max(bisect_right(range(self.row_count), offset, key=self.row_start) - 1, 0)
         lead, cells, _ = self._split(self.lines[row])
-        starts = accumulate((len(cell) + 1 for cell in cells[:-1]), initial=self._row_start(row) + len(lead))
+        starts = accumulate((len(cell) + 1 for cell in cells[:-1]), initial=self.row_start(row) + len(lead))
         return row, max(bisect_right(list(starts), offset) - 1, 0)
 
     def set_cell(self, row: int, column: int, value: str) -> Edit:

@@ -48,10 +48,10 @@ class CsvTable(TextTable):
     def edited(self, text: str) -> Self:
         change = Splice.between(self.text, text)
         rows = range(self.row_count)
-        first, stop = (bisect_right(rows, at, key=self._row_start) for at in (change.start, change.old_end))
+        first, stop = (bisect_right(rows, at, key=self.row_start) for at in (change.start, change.old_end))
         first = max(first - 1, 0)
-        end = self._row_start(stop) + len(text) - len(self.text)
-        part = text[self._row_start(first) : end] if stop < self.row_count else _ended(text[self._row_start(first) :])
+        end = self.row_start(stop) + len(text) - len(self.text)
+        part = text[self.row_start(first) : end] if stop < self.row_count else _ended(text[self.row_start(first) :])
         lines = _lines(part, self.delimiter)
         if sum(map(len, lines)) + len(lines) != len(part):  # The change ends within quotes.
             return type(self)(text, self.start, self.delimiter, _lines(_ended(text[self.start :]), self.delimiter))
@@ -60,9 +60,9 @@ class CsvTable(TextTable):
     @property
     def unread(self) -> int | None:
         """Where a row starts that has a quote which is never closed. The table stops short of it."""
-        return at if (at := self._row_start(self.row_count)) < len(self.text) else None
+        return at if (at := self.row_start(self.row_count)) < len(self.text) else None
 
-    def _row_start(self, row: int) -> int:
+    def row_start(self, row: int) -> int:
         return self.start + self._lengths_before[row] + row
 
     def _split(self, line: str) -> WrittenRow:

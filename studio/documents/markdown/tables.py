@@ -58,7 +58,7 @@ class MarkdownTable(TextTable):
     def edited(self, text: str) -> Self:
         return type(self)(text, self.start, max(self.start, self.end + len(text) - len(self.text)))
 
-    def _row_start(self, row: int) -> int:
+    def row_start(self, row: int) -> int:
         return self.start - len(self._margin) + self._lengths_before[row] + row + (len(self._rule) + 1 if row else 0)
 
     def _outer_delimiters(self, line: str) -> int:
