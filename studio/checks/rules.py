@@ -13,6 +13,7 @@ from studio.checks import (
     provenance,
     scripts,
     standard,
+    tables,
 )
 from studio.checks.finding import AgentPackages, Rule, Severity
 from studio.package import Package
@@ -60,6 +61,7 @@ SKILL_RULES: list[Rule[Package]] = [
         "label-dropped", REVIEW, provenance.dropped_labels, "Text was converted from a file with a sensitivity label."
     ),
     Rule("letters-guessed", REVIEW, encoding.unsure, "A file is not UTF-8, and too short to be sure of its letters."),
+    Rule("table-row", REVIEW, tables.shifted_values, "A row's cells do not match its table's columns."),
     *privacy.RULES,
     Rule("file-name", WARNING, header.file_name, "SKILL.md is spelled another way on disk."),
     Rule("fence-space", WARNING, header.space_after_fence, "A fence has a space after it."),
@@ -79,6 +81,7 @@ SKILL_RULES: list[Rule[Package]] = [
         "Claude Code would take an amount such as $1,000 for an argument.",
         opt_in=True,
     ),
+    Rule("table-row-uneven", WARNING, tables.uneven_rows, "A row is a lone cell, or ends in spare empty cells."),
     Rule("missing-file", WARNING, links.missing, "A link or path names a file that is missing or does not ship."),
     Rule("backslash", WARNING, links.backslashes, "A link or path is written with backslashes."),
     Rule("outside-file", WARNING, links.outside, "A link or path leads outside the skill."),

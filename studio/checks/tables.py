@@ -189,7 +189,7 @@ def _in_markdown_table(index: PieceIndex, table: MarkdownTable, dashes: re.Match
 
 
 def _rest_of_row(lines: Sequence[str], row: int) -> list[str]:
-    """The lines after a row with no closing bar, up to the one that closes it. Empty if a new row starts first."""
+    """The lines after a row with no closing bar, up to the one that closes it. Empty if none does."""
     rest = []
     for line in (line.strip(" \t>") for line in lines[row + 1 : row + 20]):
         rest.append(line)

@@ -91,6 +91,15 @@ class TextTable(ABC):
         """The values of the cells that a row has."""
         return [self._value(written) for written in self._split(self.lines[row]).cells]
 
+    def width(self, row: int) -> int:
+        """How many cells a row has."""
+        return len(self._split(self.lines[row]).cells)
+
+    def resized(self, row: int, width: int) -> str:
+        """A row's text, cut short or filled with empty cells."""
+        parts = self._split(self.lines[row])
+        return self._joined(parts._replace(cells=tuple(self._filled(parts.cells, width)[:width])))
+
     def cell(self, row: int, column: int) -> str:
         """A cell's value, which is empty if the row stops short of it."""
         return "".join(map(self._value, self._split(self.lines[row]).cells[column : column + 1]))

@@ -65,6 +65,9 @@ class CsvTable(TextTable):
     def row_start(self, row: int) -> int:
         return self.start + self._lengths_before[row] + row
 
+    def width(self, row: int) -> int:
+        return super().width(row) if '"' in (line := self.lines[row]) else line.count(self.delimiter) + 1
+
     def _split(self, line: str) -> WrittenRow:
         cells = _patterns(self.delimiter)[0].findall(line + self.delimiter) if '"' in line else None
         return WrittenRow("", tuple(cells or line.split(self.delimiter)))
@@ -119,4 +122,7 @@ def read_csv_table(text: str, usual_delimiter: str = ",") -> CsvTable:
     declared = _DECLARED.match(text)
     start = declared.end() if declared else 0
     delimiter = declared[1] if declared else delimiter_of(text) or usual_delimiter
+    first, *others = [line for line in text[start : start + 10_000].split("\n") if line] or [""]
+    if not declared and delimiter not in first and 2 * sum(delimiter in line for line in others) < len(others):
+        delimiter = usual_delimiter  # It is one column, with such a mark in a few of its values.
     return CsvTable(text, start, delimiter, _lines(_ended(text[start:]), delimiter))

@@ -120,6 +120,11 @@ class MarkdownTable(TextTable):
             return self._padding * 2
         return " " * (self._rule_widths[column] if column is not None and column < len(self._rule_widths) else 5)
 
+    def rule_for(self, width: int) -> str:
+        """The line of dashes, without its margin, cut short or drawn out to `width` columns."""
+        rule = self._split(self._rule.removeprefix(self._margin))
+        return self._joined(rule._replace(cells=(*rule.cells, *[" --- "] * width)[:width]))
+
     def _respaced(self, row: WrittenRow, cells: list[str]) -> WrittenRow:
         """Without outer bars, the first and last cells lack padding that they need anywhere else."""
         if self._padding and not (row.lead.endswith("|") and row.trail):

@@ -169,7 +169,8 @@ class CellPainter(QStyledItemDelegate):
         words = self._model.words_of(value)
         text = words.text if len(words.text) <= _LONGEST_SHOWN else words.text[:_LONGEST_SHOWN] + "…"
         layout, option = QTextLayout(text.replace("\n", "\u2028"), self.font), QTextOption()
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        wrap = QTextOption.WrapMode
+        option.setWrapMode(wrap.WordWrap if marks is None else wrap.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
         layout.setCacheEnabled(True)
         marks = () if marks is None else (*((*span, "error") for span in self.misspelt(words)), *marks)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from studio.documents.markdown.formatting import toggle_emphasis
 from studio.documents.markdown.tables import MarkdownTable
 from studio.ui.editor.grid_view import GridView
-from studio.ui.state.places import Place
+from studio.ui.state.session import Place
 
 TABLE = "references/days.csv"
 MARKDOWN = "| Grade | Terms |\n|---|---|\n| A | Up to **5 days**, see [the form](https://example.com/a_b) |\n| B | `x` \\| 😀 |"
@@ -30,6 +30,7 @@ def grid(app):
     grid.show_table(MarkdownTable(MARKDOWN, 0, len(MARKDOWN)))
     grid.show()
     app.wait(lambda: grid.activateWindow() or grid.isActiveWindow())
+    grid.setFocus()
     yield grid
     grid.deleteLater()
 
