@@ -4,9 +4,9 @@ from pathlib import Path
 
 from studio.documents.text import decode
 from studio.errors import StudioError, explained
+from studio.skill.reader import WORD_LIST_FILE
 from studio.store.files import write_file
 
-WORD_LIST_FILE = "skill-studio-words.txt"
 _LARGEST_FILE = 2_000_000
 
 

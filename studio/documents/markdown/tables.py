@@ -17,6 +17,8 @@ _WIDEST_ALIGNED = 60  # One long cell should not pad every other row to its leng
 _RULE_CELL = re.compile(r":?-+:?")
 _BAR = re.compile(r"(?<!\\)\|")
 _NEEDS_LEADING_BAR = re.compile(r"\s*(?:$|[|<>]|(?:[-+*]|\d+[.)]|#+)(?:\s|$)|```|~~~)")
+_LONGEST_ALIGNED = 100  # In a table of more rows, Tab only moves.
+_TABLE_MAY_END = re.compile(r"\n(?![|\w].*\||\Z)")
 _STYLE_ROWS = 12  # How many rows show a table's style.
 
 
@@ -169,8 +171,37 @@ def _rows_around(index: PieceIndex, offset: int) -> list[Node]:
     return rows if rule and all(_RULE_CELL.fullmatch(cell.text) for cell in rule) else []
 
 
+def _long_table_at(index: PieceIndex, offset: int) -> MarkdownTable | None:
+    """Parses only the pieces where it starts and ends: one that leaves a table's header open runs on into the next."""
+    first = last = index.at(min(offset, len(index.text) - 1))
+    if not first or not last or not (here := _table_over(index, *line_span(index.text, offset))):
+        return None
+    start, end = here.start, here.end
+    while start < first.start and (before := index.at(first.start - 1)):
+        first = before
+        if not first.lead or _TABLE_MAY_END.search(first.source):
+            start = (_table_over(index, first.end - 2, first.end - 1) or here).start
+    while end + 1 >= last.end and last.structure.left_open and (after := index.at(last.end)):
+        last = after
+        ends_here = not last.structure.left_open or _TABLE_MAY_END.search(last.source)
+        end = (_table_over(index, last.start - 2, last.start - 1, last.start) or here).end if ends_here else last.end
+    end = min(end, len(index.text.rstrip("\n")))
+    return MarkdownTable(index.text, start, end) if index.text.count("\n", start, end) > _LONGEST_ALIGNED else None
+
+
+def _table_over(index: PieceIndex, start: int, end: int, piece_at: int | None = None) -> Node | None:
+    blocks = nodes_over(index.blocks(at := start if piece_at is None else piece_at, at), start, end)
+    return next((block for block in blocks if block.kind is Syntax.TABLE), None)
+
+
 def next_cell(index: PieceIndex, offset: int, backwards: bool = False) -> Edit | None:
-    """Align the table at `offset` and select the next cell, adding a row after the last. None outside a table."""
+    """Select the next cell, adding a row after the last, and align a short table. None outside a table."""
+    if table := _long_table_at(index, offset):
+        row, column = table.cell_at(offset)
+        column += -1 if backwards else 1
+        if not 0 <= column < table.width(row):
+            row, column = (max(row - 1, 0), table.width(row - 1) - 1 if row else 0) if backwards else (row + 1, 0)
+        return table.insert_row(row) if row == table.row_count else Edit(table.text, table.span(row, column))
     if not (found := _rows_around(index, offset)):
         return None
     text, start = index.text, found[0].start

@@ -28,6 +28,7 @@ class SizedGrid(QTableView):
         self._fitting = False
         self._header = _FixedHeader(self)
         self.horizontalHeader().hide()
+        self.setCornerWidget(QWidget())
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -53,6 +54,7 @@ class SizedGrid(QTableView):
         rows = range(1, cells.rows, 1 + cells.rows * cells.columns // _SAMPLED_CELLS)
         sample = [[cells.value(row, column) for column in range(cells.columns)] for row in (0, *rows)]
         self._wanted = []
+        self.verticalHeader().setVisible(not cells.is_markdown)
         for header, *values in zip(*sample, strict=True):
             longest = sorted(dict.fromkeys(values), key=len)[-_MEASURED:]
             widths = [self.painter.widths(header, True), *(self.painter.widths(value, False) for value in longest)]
@@ -122,7 +124,7 @@ class SizedGrid(QTableView):
             self._fit(row)
             row += 1
         self._fitting = False
-        self._header.setGeometry(self.viewport().geometry().adjusted(0, 0, 0, self.covered - self.viewport().height()))
+        self._header.setGeometry(0, self.viewport().y(), self.viewport().geometry().right() + 1, self.covered)
         self._header.setVisible(self.verticalOffset() > 0 and self.covered > 0)
         self._header.update()
         self.place_cell()
@@ -164,6 +166,9 @@ class _FixedHeader(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         grid = self._grid
         with QPainter(self) as painter:
+            painter.fillRect(0, 0, grid.viewport().x(), self.height(), self.palette().base())  # Over the row numbers.
+            painter.translate(grid.viewport().x(), 0)
+            painter.setClipRect(0, 0, self.width(), self.height())
             painter.fillRect(0, 0, grid.horizontalHeader().length(), self.height(), self.palette().mid())
             for column in range(grid.cells.columns):
                 place = QRect(grid.columnViewportPosition(column), 0, grid.columnWidth(column) - 1, self.height() - 1)
@@ -171,7 +176,7 @@ class _FixedHeader(QWidget):
                     grid.painter.paint_cell(painter, (0, column), place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (column := self._grid.columnAt(event.position().toPoint().x())) >= 0:
+        if (column := self._grid.columnAt(event.position().toPoint().x() - self._grid.viewport().x())) >= 0:
             self._grid.setCurrentIndex(index := self._grid.cells.index(0, column))
             self._grid.scrollTo(index)
             self._grid.setFocus()

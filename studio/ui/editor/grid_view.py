@@ -33,7 +33,8 @@ from studio.ui.widgets.properties import named
 
 _Key, _Standard = Qt.Key, QKeySequence.StandardKey
 _STYLED_CELLS = "application/x-skill-studio-cells"
-_MAY_HIDE_WORDS = re.compile(r'[\\`*_~\[<&"]')
+_ESCAPE = re.compile(r'\\(?=\W|_)|"(?=")')
+_MARKUP = re.compile(r"\]\([^)]*\)|[\\`*_~\[\]<>]")
 
 
 @dataclass
@@ -166,7 +167,8 @@ class GridView(SizedGrid):
 
     def _cells_with(self, pattern: re.Pattern[str]) -> Iterator[Cell]:
         for row, line in enumerate(self.table.lines):
-            if pattern.search(line) or _MAY_HIDE_WORDS.search(line):
+            # Reading a cell is slow, so rows that cannot match, with their marks or without, are passed over.
+            if "&" in line or any(map(pattern.search, (line, _ESCAPE.sub("", line), _MARKUP.sub("", line)))):
                 values = enumerate(self.table.row(row))
                 yield from ((row, at) for at, value in values if pattern.search(self.cells.words_of(value).text))
 
@@ -252,9 +254,10 @@ class GridView(SizedGrid):
 
     def _show_cursor(self) -> None:
         if self._typing and self.box.isVisible():
+            self.updateGeometries()  # The row may just have grown.
             cursor, bar = self.box.cursorRect().translated(self.box.pos()), self.verticalScrollBar()
             top = self.covered if self._typing.cell[0] else 0
-            bar.setValue(bar.value() + max(cursor.bottom() + 8 - self.viewport().height(), min(cursor.top() - top, 0)))
+            bar.setValue(bar.value() + max(cursor.bottom() + 10 - self.viewport().height(), min(cursor.top() - top, 0)))
 
     def format_words(self, command: Callable[[str, int, int], Edit]) -> None:
         """Applies a command for Markdown, such as bold or a link, to the selected words, or else to whole cells."""

@@ -153,7 +153,12 @@ def test_a_list_or_table_of_many_pieces_is_changed_as_one():
     text = "a|b\n-|-\n" + "".join(f"{number}|row\n" for number in range(1000))
     new, (start, end) = tab(text, text.index("501|") - 1, 0)
     assert new[start:end] == "501"
-    assert [len(line) for line in new.splitlines()] == [len("| 999 | row |")] * 1002
+    assert new == text  # Aligning a long table would make every Tab slow.
+    for before, after in (("", ""), ("Intro\n\n", "\nAfter\n"), ("# Title\n", "# Next\n" + text)):
+        whole, last = before + text + after, len(before + text) - 2
+        assert tab(whole, last, 0).text == before + text + "|||\n" + after
+        assert whole[slice(*back_tab(whole, last, 0).selection)] == "999"
+        assert tab(whole, len(before), 0).selection == (len(before) + 2, len(before) + 3)
 
 
 @pytest.mark.parametrize("margin", ["", "> "])
