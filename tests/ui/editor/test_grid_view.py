@@ -14,7 +14,7 @@ from studio.ui.editor.grid_view import GridView
 from studio.ui.state.session import Place
 
 TABLE = "references/days.csv"
-MARKDOWN = "| Grade | Terms |\n|---|---|\n| A | Up to **5 days**, see [the form](https://example.com/a_b) |\n| B | `x` \\| 😀 |"
+MARKDOWN = "| Grade | Terms |\n|---|---|\n| A | Up to **5 days**, see [the form](a_b.md) |\n| B | `x` \\| 😀 |"
 
 
 def sheet(app, text='Grade,Days\nA,1\n"B, new",2\nC,3\n'):
