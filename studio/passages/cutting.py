@@ -202,11 +202,11 @@ def _plain_cuts(text: str, start: int = 0, end: int | None = None) -> list[_Cut]
 def _csv_cuts(text: str) -> list[_Cut]:
     """Each row under the header, which is the first row with several cells: a title may stand above it."""
     table = read_csv_table(text)
-    rows = table.rows if table else []
+    rows = [table.row(row) for row in range(table.row_count)]
     top = next((number for number, row in enumerate(rows[:_TITLE_ROWS]) if sum(map(bool, row)) > 1), len(rows))
-    if not table or not rows[top + 1 :]:
+    if table.unread is not None or not rows[top + 1 :]:
         return _plain_cuts(text)
-    starts = [0, *table.ends]
+    starts = [*map(table.row_start, range(table.row_count)), len(text)]
     header, columns = text[starts[top] : starts[top + 1]].rstrip("\n"), tuple(cell.strip() for cell in rows[top])
     cuts = _plain_cuts(text, 0, starts[top])
     for cells, (start, end) in zip(rows[top + 1 :], pairwise(starts[top + 1 :]), strict=True):
