@@ -12,9 +12,9 @@ from studio.documents.csv.table import DELIMITERS, CsvTable, read_csv_table
 from studio.documents.markdown.edit import replacing_each
 from studio.documents.markdown.pieces import PieceIndex
 from studio.documents.markdown.tables import MarkdownTable
+from studio.documents.markdown.text_table import TextTable
 from studio.documents.markdown.tree import Syntax, nodes_over, plain_words, table_row
 from studio.documents.text import line_at, line_span
-from studio.documents.text_table import TextTable
 from studio.package import Package
 from studio.package.content import once_per_version
 from studio.skill.model import SKILL_FILE, Skill, SkillFile

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from typing import Self
 
 from studio.documents.csv.delimiters import delimiter_of
+from studio.documents.markdown.text_table import Cell, TextTable, WrittenRow
 from studio.documents.splice import Splice
-from studio.documents.text_table import Cell, TextTable, WrittenRow
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 """The usual one for each type of file."""

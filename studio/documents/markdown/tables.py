@@ -9,9 +9,9 @@ from typing import Self
 
 from studio.documents.markdown.edit import Edit, replacing
 from studio.documents.markdown.pieces import PieceIndex
+from studio.documents.markdown.text_table import Cell, TextTable, WrittenRow
 from studio.documents.markdown.tree import Node, Syntax, nodes_over, table_row
 from studio.documents.text import line_span
-from studio.documents.text_table import Cell, TextTable, WrittenRow
 
 _WIDEST_ALIGNED = 60  # One long cell should not pad every other row to its length.
 _RULE_CELL = re.compile(r":?-+:?")

@@ -22,9 +22,9 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from studio.documents.csv.table import read_csv_table
 from studio.documents.markdown.cell_words import CellWords, cell_words
 from studio.documents.markdown.tables import MarkdownTable
+from studio.documents.markdown.text_table import Cell, TextTable
 from studio.documents.markdown.tree import Syntax
 from studio.documents.text import utf16_length
-from studio.documents.text_table import Cell, TextTable
 from studio.ui.state.spelling import Spelling
 from studio.ui.widgets.lists import NO_PARENT, Index
 from studio.ui.widgets.theme import Theme

@@ -22,8 +22,8 @@ from studio.documents.cell_ranges import cells_as_html, cells_as_text, pasted_ce
 from studio.documents.clipboard import pasted_text
 from studio.documents.markdown.cell_words import reworded
 from studio.documents.markdown.edit import Edit
+from studio.documents.markdown.text_table import Cell, TextTable
 from studio.documents.splice import Splice
-from studio.documents.text_table import Cell, TextTable
 from studio.ui.editor.grid_cells import CellBox, Marks
 from studio.ui.editor.grid_sizes import SizedGrid
 from studio.ui.state.context import WorkspaceContext

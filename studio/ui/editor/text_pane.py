@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.documents.csv.table import DELIMITERS, read_csv_table
-from studio.documents.text_table import TextTable
+from studio.documents.markdown.text_table import TextTable
 from studio.skill.edits import with_body
 from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.mentions import link_target
