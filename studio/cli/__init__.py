@@ -18,6 +18,7 @@ COMMANDS = {
     "find": ("find", "Find the passages that answer a question"),
     "export": ("export", "Write the packages that a target takes"),
     "import": ("import_", "Make skills from folders, archives and documents"),
+    "update": ("update", "Bring skills up to date with the documents that they were made from"),
     "chat": ("chat", "Talk to an agent that has the skills"),
     "test": ("test", "Run the skills' tests against a model"),
     "code": ("code", "Write skills as Python or C# for Agent Framework"),

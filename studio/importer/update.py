@@ -27,7 +27,7 @@ from studio.wording import listed
 CLASH_CAUSES = {
     ClashCause.BOTH_CHANGED: "You and the document both changed this.",
     ClashCause.THEY_REMOVED: "You edited this, and the document has removed or replaced it.",
-    ClashCause.THEY_MOVED: "You edited this, and the document has moved that passage under another heading.",
+    ClashCause.THEY_MOVED: "You edited this, and in the document that passage is no longer under the same heading.",
     ClashCause.COLUMN_REMOVED: "You filled in a column that the document has removed or replaced.",
     ClashCause.I_REMOVED: "You removed this, and the document has changed it.",
 }

@@ -103,7 +103,9 @@ PAY = "### Pay\n\nMonthly.\n\n"
         (UK + US, UK + PAY + US, UK + PERU + US, UK + PAY + PERU + US),
         (UK, UK + PERU, UK + PAY, UK + PAY + PERU),
         (UK, UK + MINE, UK + PAY, UK + MINE + PAY),
+        (UK[3:], UK[3:] + MINE, UK[3:] + US[3:], UK[3:] + MINE + US[3:]),
         (UK, UK + PAY, "## Europe\n\n#" + UK, "## Europe\n\n#" + UK + "#" + PAY),
+        (UK + PAY, UK + MINE + PAY, f"## Europe\n\n#{UK}#{PAY}", f"## Europe\n\n#{UK}{MINE}#{PAY}"),
         (UK + US, US + UK, UK.replace("25", "9") + US, US + UK.replace("25", "9")),
         (UK + US, UK, US + UK + FR, UK + FR),
         (
@@ -131,6 +133,8 @@ def test_an_edit_stays_under_its_heading(base, mine, theirs, result):
         (UK + US + FR, UK + US + MINE + FR, UK + FR, ClashCause.THEY_REMOVED),
         (UK + US + FR, UK + US + MINE + FR, UK + PERU + FR, ClashCause.THEY_REMOVED),
         (UK + PAY + US, UK + PAY + MINE + US, UK + US + PAY, ClashCause.THEY_MOVED),
+        (UK[3:] + US[3:], UK[3:] + US[3:] + MINE, UK[3:], ClashCause.THEY_MOVED),
+        ("UK:\n\n- Taxis\n", "UK:\n\n- Taxis\n- Ask Priya.\n", "US:\n\n- Taxis\n", ClashCause.THEY_REMOVED),
         (UK + PAY + US + PAY, UK + PAY + MINE + US + PAY, UK + US + PAY, ClashCause.THEY_REMOVED),
         (UK + "Sick days.\n\n", UK + "Sick days.\n\n" + MINE, UK + "## Sick\n\nSick days.\n\n", ClashCause.THEY_MOVED),
         ("- UK\n- US\n", "- UK\n- US\n  - Ask Priya.\n", "- UK\n- Peru\n", ClashCause.THEY_REMOVED),

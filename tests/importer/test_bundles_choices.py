@@ -10,12 +10,15 @@ from studio.importer.drafts import ImportPlan, review
 from studio.importer.source_changes import changed_sources
 from studio.importer.sources import read_source
 from studio.importer.update import forget_source, prepare_update
+from studio.skill.lifecycle import new_skill
 from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
 from studio.skill.source_record import ORIGIN_FILE, followed_origins
+from studio.skill.workspace import find_skill_folders, read_skills
 from studio.targets import load_target
 from tests.support.commands import command
 from tests.support.exports import export_to
+from tests.support.kills import killed_at_each_write
 from tests.support.private_files import labelled, parts_of, word_file, zipped
 from tests.support.skills import findings, rules, skill_text, tree, write_skill
 
@@ -121,3 +124,17 @@ def test_forgetting_a_source_with_no_label_leaves_no_record(tmp_path):
     (tmp_path / "leave.md").write_text("Ask first.")
     [draft] = review([read_source(tmp_path / "leave.md")], ImportPlan(), load_target("spec")).drafts
     assert not forget_source(draft.skill, *followed_origins(draft.skill)).files
+
+
+def test_a_kill_at_any_write_of_an_import_leaves_no_skill_without_its_choices(tmp_path):
+    (into := tmp_path / "into").mkdir()
+    skills = [
+        new_skill(into, name, "Use for pay.").with_files({"pay.md": b"Private"}).with_left_out("pay.md")
+        for name in ("leave", "travel")
+    ]
+    counts = set()
+    for _ in killed_at_each_write(into, lambda: import_skills(skills, into)):
+        found = [skill for _, skill in read_skills(into, find_skill_folders(into))]
+        assert all(skill.choices.left_out == {"pay.md"} and skill.text_of("pay.md") == "Private" for skill in found)
+        counts.add(len(found))
+    assert counts == {0, 1, 2}

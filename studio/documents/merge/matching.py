@@ -12,7 +12,7 @@ from studio.documents.merge.parts import Part, PartKind, likeness, words_in
 ALIKE = 0.6
 _RELATED = 0.3
 _MOST_PAIRS = 2_500
-_YEAR = re.compile(r"\b(?:19|20)\d\d(?:[-–/]\d\d)?\b")
+_YEAR = re.compile(r"\b(?:(?:fy ?)?(?:19|20)|fy ?)\d\d(?:[-–/]\d\d)?\b")
 _ROW_NUMBER = re.compile(r"(?:#|no|nr|id|row|item)?\.?")
 _BLOCKS = (PartKind.LINE, PartKind.LIST, PartKind.ITEM, PartKind.TABLE)
 
@@ -164,11 +164,16 @@ class Matcher:
         old_lines, new_lines = (Counter(key for part in parts for key in part.content) for parts in (olds, news))
 
         def score(old: Part, new: Part) -> float:
+            if any(
+                part.name == one.name for one, other in ((old, new), (new, old)) for part in other.of_kind(one.kind)
+            ):
+                return 0  # A heading has been put above it, or taken from above it.
             lines = [{key for key in part.content[1:] if key and old_lines[key] <= 1} for part in (old, new)]
             shared = sum(new_lines[key] == 1 for key in lines[0] & lines[1])
             share = shared / max(len(lines[0]), len(lines[1]), 1)
             is_doubled = old_lines[new.key] or new_lines[old.key]
-            return share + (is_reworded(old.name, new.name) and not is_doubled) * likeness(old.words, new.words)
+            weight = 1 if is_reworded(old.name, new.name) and not is_doubled else 0.25 if shared else 0
+            return share + weight * likeness(old.words, new.words)
 
         self._best(olds, news, score, 0.5)
         self._same(olds, news, lambda part: _YEAR.sub("", part.name) if _YEAR.search(part.name) else part)

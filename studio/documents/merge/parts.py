@@ -16,6 +16,7 @@ BOLD_LEVEL = 7
 BAR = "|"
 
 _BOLD_LINE = re.compile(r"\*\*(?:(?!\*\*).){0,99}[^.!*\n]\*\*:?")
+_SHORT_PHRASE = re.compile(r"[^.!,;]{1,50}")
 _HEADING_MARK = re.compile(r"(?: *#+ +)?")
 _ITEM_MARK = re.compile(r"\s*(?:[-*+]|\d+[.)]) *|")
 _NUMBERING = re.compile(r"^(?:\d{1,3}(?:\.\d+)*[.):]?|[a-z][.)]|[ivx]+[.)]) +(?=\S)")
@@ -86,6 +87,17 @@ class Part:
     @property
     def whole_text(self) -> str:
         return "".join(part.gap + part.text for part in self.walk()).removeprefix(self.gap)
+
+    @property
+    def is_caption(self) -> bool:
+        """Whether it is a line that names what follows, as a heading does in a document that marks none."""
+        if not self.parent or self.parent.kind not in (PartKind.FILE, PartKind.SECTION):
+            return False
+        if self.kind is not PartKind.LINE or self is self.parent.children[-1]:
+            return False
+        following = self.parent.children[self.position + 1]
+        stands_alone = (self.gap or not self.position) and (following.gap or following.kind is not PartKind.LINE)
+        return self.key.endswith(":") or bool(stands_alone and _SHORT_PHRASE.fullmatch(self.key))
 
     @cached_property
     def columns(self) -> list["Part"]:

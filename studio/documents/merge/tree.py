@@ -8,7 +8,7 @@ from studio.documents.diff import longest_rising
 from studio.documents.merge.matching import Files, Matcher, is_reworded, titles_in
 from studio.documents.merge.parts import Part, PartKind, likeness
 
-_SAME_ITEM = 0.8
+_SAME_SUBJECT = 0.8
 
 
 @dataclass(eq=False)
@@ -25,7 +25,7 @@ class Versions:
     is_moved_away: bool = False
     """They have put it under another heading."""
     is_adrift: bool = False
-    """I added it next to something that they have moved under another heading, or into another list."""
+    """I added it next to something that they have moved elsewhere, or have removed along with its caption."""
 
     @property
     def part(self) -> Part:
@@ -89,18 +89,25 @@ class MergedTree:
         parts = mine.walk() if mine else ()
         return [part for part in parts if part not in self._from_mine or self._from_mine[part].key != part.key]
 
+    def _is_replaced(self, old: Part) -> bool:
+        """Whether a caption or a list item is gone, or now names something else."""
+        if not (new := self._to_theirs.get(old)):
+            return True
+        names = ("".join(letter for letter in part.key if not letter.isdigit()) for part in (old, new))
+        return not is_reworded(*names) and likeness(old.words, new.words) < _SAME_SUBJECT
+
+    def _has_another_subject(self, old: Part) -> bool:
+        """Whether they have replaced an item that I added to, or the caption of a list or table that I edited."""
+        if old.kind is PartKind.ITEM:
+            inner = (part for part in self._my_work_in(old) if part is not self._to_mine[old])
+            return any(part.kind is PartKind.ITEM for part in inner) and self._is_replaced(old)
+        caption = old.previous if old.kind in (PartKind.LIST, PartKind.TABLE) else None
+        return bool(caption and caption.is_caption and self._is_replaced(caption) and self._my_work_in(old))
+
     def _part_from_doubtful(self, base: Files) -> None:
         """What I have edited does not follow a part to another heading. It stays, as if they had removed the part."""
-        for old in _all(base):
-            if not (new := self._to_theirs.get(old)):
-                continue
-            is_another_item = (
-                old.kind is PartKind.ITEM
-                and not is_reworded(*("".join(c for c in item.key if not c.isdigit()) for item in (old, new)))
-                and likeness(old.words, new.words) < _SAME_ITEM
-                and any(part.kind is PartKind.ITEM and part is not self._to_mine[old] for part in self._my_work_in(old))
-            )
-            if is_another_item or (old in self._moved_away and self._my_work_in(old)):
+        for old in filter(self._to_theirs.__contains__, _all(base)):
+            if self._has_another_subject(old) or (old in self._moved_away and self._my_work_in(old)):
                 for part in old.walk():
                     self._to_theirs.pop(part, None)
 
@@ -164,7 +171,8 @@ class MergedTree:
         result: list[Versions] = []
         for anchor in (None, *order):
             own, new = my_runs[anchor], their_runs[anchor]
-            is_last = anchor is not None and anchor is order[-1] and not (new and new[0].base)
+            # At the end, their text goes on and my notes follow it, unless it starts on another subject.
+            is_last = anchor and anchor is order[-1] and not any(each.base or each.part.is_caption for each in new)
             is_attached = own and new and new[0].part.gap and not own[0].part.gap
             theirs_first = own and (own[0].base or (is_last and not is_attached))
             result += [*([anchor] if anchor else []), *(new + own if theirs_first else own + new)]
@@ -175,13 +183,19 @@ class MergedTree:
     def _mark_adrift(self, mine: Part) -> None:
         blocks = [self.of[part] for part in mine.children if part.kind is not PartKind.SECTION]
         neighbour = next((versions.base for versions in blocks if versions.base), None)
+        caption = None
         for versions in blocks:
-            neighbour = versions.base or neighbour
-            if neighbour and not versions.base and not versions.theirs:
-                inside = neighbour.children if neighbour.kind is PartKind.LIST else []
-                new = self._to_theirs.get(neighbour) if neighbour.kind is PartKind.ITEM else None
-                is_in_another_list = new is not None and self._home(new) is not self._home(neighbour)
-                versions.is_adrift = is_in_another_list or not self._moved_away.isdisjoint([neighbour, *inside[-1:]])
+            if versions.base:
+                neighbour = versions.base
+                caption = neighbour if neighbour.is_caption else caption
+            elif neighbour and not versions.theirs:
+                inside = neighbour.children[-1:] if neighbour.kind is PartKind.LIST else []
+                new = self._to_theirs.get(neighbour)
+                versions.is_adrift = (
+                    not self._moved_away.isdisjoint([neighbour, *inside])
+                    or bool(new and new.kind is PartKind.ITEM and self._home(new) is not self._home(neighbour))
+                    or bool(caption and self._is_replaced(caption) and self._is_replaced(neighbour))
+                )
 
 
 def _all(files: Files) -> Iterator[Part]:

@@ -68,9 +68,8 @@ def resolved(pieces: Iterable[str | Clash], choose: Callable[[Clash], str]) -> s
     is_emptied = False
     for piece in filter(None, pieces):
         if text := piece if isinstance(piece, str) else choose(piece):
-            if is_emptied and text.isspace() and (not texts or texts[-1].isspace()):
-                continue
-            texts.append(text)
+            is_second_gap = is_emptied and text.isspace() and (not texts or texts[-1].isspace())
+            texts += [] if is_second_gap else [text]
         is_emptied = not text
     return "".join(texts[:-1] if is_emptied and texts and texts[-1].isspace() else texts)
 

@@ -1,0 +1,68 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support.commands import command
+from tests.support.skills import tree
+
+POLICY = (
+    "# Leave\n\n## UK staff\n\nYou get 25 days.\n\n## US staff\n\nTen days a year.\n\n## French staff\n\nFive weeks.\n"
+)
+
+
+def rewrite(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture
+def work(capsys, tmp_path):
+    """A workspace with its source inside, and a line of the author's under US staff."""
+    (tmp_path / "work/sources").mkdir(parents=True)
+    (tmp_path / "work/sources/policy.md").write_text(POLICY)
+    command(capsys, "import", tmp_path / "work/sources/policy.md", "--into", tmp_path / "work")
+    rewrite(tmp_path / "work/leave/SKILL.md", "a year.\n", "a year.\n\nAsk Priya.\n")
+    return tmp_path / "work"
+
+
+def updated(capsys, folder):
+    ran = command(capsys, "update", folder, "--json")
+    [report] = json.loads(ran.out)["skills"]
+    return ran.status, report
+
+
+def test_a_changed_source_is_applied_once(capsys, work):
+    expected = (work / "leave/SKILL.md").read_text().replace("25", "28")
+    rewrite(work / "sources/policy.md", "25", "28")
+    ran = command(capsys, "update", work)
+    assert (ran.status, (work / "leave/SKILL.md").read_text()) == (0, expected)
+    assert "updated from policy.md" in ran.out
+    assert updated(capsys, work)[1]["status"] == "unchanged"
+
+
+def test_a_clash_leaves_the_skill_as_it_is(capsys, work):
+    rewrite(work / "sources/policy.md", "25 days.\n\n## US staff\n\nTen days a year.", "28 days.")
+    before = tree(work)
+    status, report = updated(capsys, work)
+    assert (status, report["status"], tree(work)) == (1, "clash", before)
+    assert report["clashes"][0]["mine"] == "## US staff\n\nTen days a year.\n\nAsk Priya.\n"
+    assert "Ask Priya." in command(capsys, "update", work).out
+
+
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+def test_a_source_that_goes_along_with_its_workspace_is_the_one_followed(capsys, work, tmp_path, carry):
+    carry(work, there := tmp_path / "deeper/People")
+    assert updated(capsys, there)[0] == 0
+    rewrite(there / "sources/policy.md", "25", "28")
+    assert updated(capsys, there)[1]["status"] == "updated"
+    assert "28 days" in (there / "leave/SKILL.md").read_text()
+
+
+def test_a_missing_or_unreadable_source_is_named(capsys, work):
+    (work / "sources/policy.md").write_text("")
+    ran = command(capsys, "update", work)
+    assert (ran.status, "policy.md is empty" in ran.out) == (2, True)
+    (work / "sources/policy.md").unlink()
+    ran = command(capsys, "update", work)
+    assert (ran.status, "policy.md cannot be found" in ran.out) == (1, True)
