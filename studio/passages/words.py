@@ -4,9 +4,9 @@ A word is indexed whole and as its runs of four letters, which its inflections a
 no spaces between words are indexed as characters and pairs of them. Texts are scored with BM25.
 """
 
+import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -20,7 +20,7 @@ from studio.wording import shortened
 Terms = NDArray[np.int64]
 Scores = NDArray[np.float32]
 
-_RUN = 4
+_RUN, _TERMS_OF_SHORT_WORD = 4, 5
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.6  # BM25's k1 and b.
 _LONGEST_WORD = 40
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u200b-\u200d]")
@@ -69,24 +69,22 @@ class WordIndex:
 
     def scores(self, question: str, rarity_power: int = 1) -> Scores:
         """How well each text matches: 0 if it shares nothing, and about 2 for each rare word that it shares."""
-        weights = Counter[int]()
-        for word in set(words_of(question)):
-            terms = _terms_of_word(word)
-            weights.update(dict.fromkeys(terms, len(terms) ** -0.5))  # A long word says more, but not by its length.
         total, scores = self._with_words, np.zeros(len(self._damping), np.float32)
-        for term, weight in weights.items():
-            first, last = self._terms.searchsorted(term), self._terms.searchsorted(term, "right")
-            if first < last:
+        for word in dict.fromkeys(words_of(question)):
+            terms, gained, shared = _terms_of_word(word), np.zeros_like(scores), np.zeros_like(scores)
+            for term in terms:
+                first, last = self._terms.searchsorted(term), self._terms.searchsorted(term, "right")
                 counts = np.bincount(self._owners[first:last])
-                owners = counts.nonzero()[0]
-                rarity = np.log1p((total - len(owners) + 0.5) / (len(owners) + 0.5)) / np.log1p(total)
-                scores[owners] += (
-                    weight * rarity**rarity_power * counts[owners] / (counts[owners] + self._damping[owners])
-                )
+                if len(owners := counts.nonzero()[0]):
+                    rarity = math.log1p((total - len(owners) + 0.5) / (len(owners) + 0.5)) / math.log1p(total)
+                    gained[owners] += rarity**rarity_power * counts[owners] / (counts[owners] + self._damping[owners])
+                    shared[owners] += 1
+            # Long words share one run by chance. They say more than short ones, but not in step with their length.
+            scores += gained * (shared > (len(terms) > _TERMS_OF_SHORT_WORD)) / math.sqrt(len(terms))
         return scores * (_SATURATION + 1)
 
 
-def excerpt(words: str, question: str, longest: int = 280) -> str:
+def excerpt(words: str, question: str, longest: int = 400) -> str:
     """A passage's words or, if they are too long to show, those from the sentence that best fits the question."""
     if len(words) <= longest:
         return words
@@ -94,6 +92,4 @@ def excerpt(words: str, question: str, longest: int = 280) -> str:
     sentences = [terms_of(words[start:end]) for start, end in pairwise([*starts, len(words)])]
     best = starts[WordIndex(sentences).scores(question).argmax()]
     start = min(best, next((start for start in starts if len(words) - start <= longest), best))
-    end = max((end for end in (*starts, len(words)) if start < end <= start + longest), default=0)
-    shown = words[start : end or len(words)].strip()
-    return "… " * (start > 0) + (shown + " …" * (end < len(words)) if end else shortened(shown, longest))
+    return "… " * (start > 0) + shortened(words[start:], longest)

@@ -268,6 +268,7 @@ MENUS: Menus = {
             "show-agent", "What the &agent sees", _page(lambda workbench: workbench.agent_view), _WORKSPACE, "Alt+5"
         ),
         Action("show-chat", "Test &chat", _page(lambda workbench: workbench.chat), _WORKSPACE, "Alt+6"),
+        Action("show-passages", "Where &does it say that?", _page(lambda bench: bench.passages), _WORKSPACE, "Alt+7"),
         Action("show-findings", "&Findings", lambda window: window.workbench.show_findings(), shortcut="F8"),
         Action("next-panel", "&Next panel", lambda window: window.workbench.focus_next_panel(), _WORKSPACE, "F6"),
         # Not Ctrl+U, which is Word's underline.

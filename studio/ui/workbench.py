@@ -19,6 +19,7 @@ from studio.ui.sidebar.panel import Sidebar
 from studio.ui.state.checker import Checker
 from studio.ui.state.context import CurrentModel, WorkspaceContext
 from studio.ui.state.mcp_share import McpShare
+from studio.ui.state.passages import workspace_index
 from studio.ui.state.saver import Saver
 from studio.ui.state.session import Place, Session
 from studio.ui.state.spelling import Spelling
@@ -43,18 +44,27 @@ class Workbench(QFrame):
         saver = Saver(session)
         model = CurrentModel(saver.disk, preferences)
         spelling = Spelling(session, saver.disk, preferences)
-        context = self.context = WorkspaceContext(session, saver, Checker(session), model, theme, preferences, spelling)
+        context = self.context = WorkspaceContext(
+            session, saver, Checker(session), model, theme, preferences, workspace_index(session), spelling
+        )
         self.top, self.notices, self.sidebar = TopBar(context, actions), Notices(context), Sidebar(context, actions)
         self.write, self.preview = WritePage(context, actions), Preview(context)
         self.tests = LazyPage(lambda: _tests_page(context))
         self.history = LazyPage(lambda: _history_page(context))
         self.agent_view = LazyPage(lambda: _agent_view(context))
         self.chat = LazyPage(lambda: _chat_page(context))
+        self.passages = LazyPage(lambda: _passages_page(context))
         self.sharing = McpShare(context)
         self.status = StatusBar(context, self.show_findings, self.sharing, actions["share"].trigger)
         self.tabs = _tabs("Pages", {"Write": self.write, "Tests": self.tests, "History": self.history})
         self.side = _tabs(
-            "Views", {"Preview": self.preview, "What the agent sees": self.agent_view, "Test chat": self.chat}
+            "Views",
+            {
+                "Preview": self.preview,
+                "What the agent sees": self.agent_view,
+                "Test chat": self.chat,
+                "Find": self.passages,
+            },
         )
         self._middle = QStackedWidget()
         self._middle.setMinimumWidth(448)
@@ -159,3 +169,9 @@ def _chat_page(context: WorkspaceContext) -> QWidget:
     from studio.ui.chat.page import ChatPage
 
     return ChatPage(context)
+
+
+def _passages_page(context: WorkspaceContext) -> QWidget:
+    from studio.ui.passages.page import PassagesPage
+
+    return PassagesPage(context)

@@ -17,6 +17,7 @@ _FIRST_PAGES = (
     "descriptions",
     "editing",
     "importing",
+    "finding",
     "chat",
     "scripts",
     "testing",

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from studio.store.preferences import Preferences
 from studio.ui.state.checker import Checker
+from studio.ui.state.passages import LiveIndex
 from studio.ui.state.saver import Saver
 from studio.ui.state.session import Session
 from studio.ui.state.spelling import Spelling
@@ -54,4 +55,5 @@ class WorkspaceContext:
     model: CurrentModel
     theme: Theme
     preferences: Preferences
+    passages: LiveIndex
     spelling: Spelling

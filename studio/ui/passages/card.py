@@ -1,0 +1,57 @@
+"""A passage as the author sees it: where it is, and its words. A click opens the place."""
+
+from pathlib import PurePosixPath
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from studio.errors import StudioError
+from studio.passages.cutting import SkillPassage
+from studio.skill.model import SKILL_FILE
+from studio.ui.state.session import Place, Session
+from studio.ui.widgets.controls import button, label, shrinkable
+from studio.ui.widgets.layouts import STRETCH, column, row
+from studio.ui.widgets.messages import attempt
+from studio.ui.widgets.properties import literal, tip, with_role
+
+
+class PassageCard(QFrame):
+    chosen = Signal(SkillPassage)
+
+    def __init__(self) -> None:
+        super().__init__()
+        with_role(self, "card").setCursor(Qt.CursorShape.PointingHandCursor)
+        self.passage: SkillPassage | None = None
+        self._place = shrinkable(button("", lambda: self.chosen.emit(self.passage), "link"))
+        self._quote = label(wrap=True)
+        self._quote.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # A word may be endless.
+        quote = row(self._quote, margins=(6, 0, 6, 0))
+        self.setLayout(column(row(self._place, STRETCH), quote, margins=(6, 6, 6, 10), spacing=0))
+
+    def show_passage(self, passage: SkillPassage, quoted: str = "") -> None:
+        """`quoted` is the part of its words to show, such as an `excerpt`. By default it is all of them."""
+        self.passage = passage
+        place = place_name(passage)
+        self._place.setText(literal(place))
+        self._place.setToolTip(tip(place if passage.file == SKILL_FILE else f"{place}\n{passage.file}"))
+        self._quote.setText(f"“{quoted or passage.words}”")
+        self._place.setAccessibleDescription(self._quote.text())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() is Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
+            attempt(self, lambda: self.chosen.emit(self.passage))
+
+
+def place_name(passage: SkillPassage) -> str:
+    skill = passage.skill.replace("-", " ").capitalize()
+    inside = passage.heading or ("" if passage.file == SKILL_FILE else PurePosixPath(passage.file).name)
+    return f"{skill} › {inside}" if inside and inside.casefold() != skill.casefold() else inside or skill
+
+
+def open_passage(session: Session, passage: SkillPassage) -> None:
+    """Opens a passage's skill and file, and selects the passage."""
+    draft = next((draft for draft in session.drafts if session.package_of(draft).name == passage.skill), None)
+    if not draft:
+        raise StudioError(f"There is no longer a skill called {passage.skill}.")
+    session.reveal(Place(passage.file, passage.span), draft)

@@ -1,0 +1,181 @@
+"""Where does it say that? The passages that fit a question or an answer, across all skills, as it is typed."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QMenu
+
+from studio.package import Package
+from studio.passages import search_model
+from studio.passages.cutting import SkillPassage
+from studio.progress import Progress
+from studio.ui.dialogs.base import Dialog
+from studio.ui.dialogs.file_pickers import pick_files, pick_folder
+from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.passages.card import PassageCard, open_passage, place_name
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.passages import LiveIndex
+from studio.ui.tasks import Worker
+from studio.ui.widgets.controls import button, label, shrinkable
+from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
+from studio.ui.widgets.properties import literal
+from studio.ui.widgets.text_boxes import GrowingText, RichText
+from studio.wording import file_size, first_few
+
+if TYPE_CHECKING:
+    from studio.passages.index import PassageIndex
+
+_MOST_CARDS, _NEIGHBOURS = 8, 10
+_PROGRESS_MS = 250
+_NOW = "Your skills as they are now"
+_INVITATION = "Type a question, or paste an answer that the agent gave, to see the passages that it could come from."
+
+
+class PassagesPage(QFrame):
+    def __init__(self, context: WorkspaceContext) -> None:
+        super().__init__()
+        self._context, self.source = context, context.passages
+        self.searcher = Worker(self)
+        self._question = GrowingText("Question or answer", "Ask as one of your colleagues would…", (1, 5))
+        self._question.textChanged.connect(self._search)
+        self._question.submitted.connect(self._open_best)
+        self._where = shrinkable(button(_NOW, role="small"))
+        self._where.setMenu(menu := QMenu(self))
+        menu.addAction(_NOW, partial(self._use, context.passages, _NOW))
+        menu.addAction("An exported zip…", self._pick_zip)
+        menu.addAction("An exported folder…", partial(pick_folder, self, "Search an export", self._read_export))
+        self._status, self._hint = label(role="hint", wrap=True), label(_INVITATION, "muted", wrap=True)
+        self.cards = [PassageCard() for _ in range(_MOST_CARDS)]
+        self._results = scrolling(column(self._hint, *self.cards, STRETCH))
+        for card in self.cards:
+            card.hide()
+            card.chosen.connect(self._open)
+        self._offer = self._model_offer()
+        heading, where = label("Where does it say that?", "title"), row(label("Look in", "hint"), self._where, STRETCH)
+        items = (heading, self._question, where, self._status, self._results, self._offer)
+        self.setLayout(column(*items, margins=14, grow=self._results))
+        self.setProperty("first", self._question)
+        self._ticker = QTimer(self, interval=_PROGRESS_MS)
+        self._ticker.timeout.connect(self._show_status)
+        context.passages.changed.connect(self._refresh)
+        self._use(context.passages, _NOW)
+
+    def _model_offer(self) -> QFrame:
+        size = file_size(search_model.SEARCH_MODEL_BYTES)
+        words = (
+            "This finds only the words that you type. With the search model, “vacation” finds “annual leave” too."
+            f" It comes from Hugging Face once ({size}), and your text stays on this computer."
+        )
+        download = button("Download", partial(self._get_model, search_model.download_search_model), "small")
+        from_folder = button("Take it from a folder…", self._pick_model, "small")
+        layout = column(label(words, "hint", wrap=True), row(download, shrinkable(from_folder), STRETCH), margins=10)
+        return frame(layout, "notice")
+
+    def _pick_model(self) -> None:
+        def copy(folder: Path) -> None:
+            self._get_model(partial(search_model.copy_search_model, folder))
+
+        pick_folder(self, "Choose the folder with the search model", copy)
+
+    def _get_model(self, get: Callable[[Progress], None]) -> None:
+        run_with_progress(self, "Getting the search model", get, lambda _: self._use(self.source, ""))
+
+    def _pick_zip(self) -> None:
+        pick_files(self, "Search an export", lambda paths: self._read_export(paths[0]), "Zip files (*.zip)", False)
+
+    def _read_export(self, path: Path) -> None:
+        def search_in(packages: list[Package]) -> None:
+            exported = LiveIndex(self, lambda: packages)
+            exported.changed.connect(self._refresh)
+            self._use(exported, path.name)
+
+        run_with_progress(self, "Reading the export", partial(_exported_packages, path), search_in)
+
+    def _use(self, source: LiveIndex, name: str) -> None:
+        if self.source not in (source, self._context.passages):
+            self.source.stop()
+            self.source.deleteLater()
+        self.source = source
+        self._where.setText(literal(name) or self._where.text())
+        source.start()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._ticker.start()
+        self._show_status()
+        self._search()
+
+    def _show_status(self) -> None:
+        source = self.source
+        lines = first_few([*filter(None, [source.problem]), *(source.index.problems if source.index else ())], 3)
+        doing, done, total = source.task.progress if source.task and source.task.pending else ("", 0, 0)
+        if total and not (source.index and source.index.has_meaning):
+            lines.append(f"{doing}: {100 * done // total}%")
+        self._status.setText("\n".join(lines))
+        self._status.setVisible(bool(lines))
+        self._offer.setVisible(source.lacks_model)
+        if not source.busy:
+            self._ticker.stop()
+
+    def _search(self) -> None:
+        question, index = self._question.text().strip(), self.source.index
+        if question and index:
+            self.searcher.run_latest(partial(_quotes, index, question), self._show)
+        else:
+            self.searcher.cancel()
+            self._show([], "Reading the skills…" if question else _INVITATION)
+
+    def _show(self, found: list[tuple[SkillPassage, str]], otherwise: str = "No passage was found.") -> None:
+        if found[:1] and found[0][0] != self.cards[0].passage:
+            self._results.verticalScrollBar().setValue(0)
+        for card, (passage, quoted) in zip(self.cards, found, strict=False):
+            card.show_passage(passage, quoted)
+        for number, card in enumerate(self.cards):
+            card.setVisible(number < len(found))
+        self._hint.setText(otherwise)
+        self._hint.setVisible(not found)
+
+    def _open_best(self) -> None:
+        if self.cards[0].isVisible() and self.cards[0].passage:
+            self._open(self.cards[0].passage)
+
+    def _open(self, passage: SkillPassage) -> None:
+        if self.source is self._context.passages:
+            open_passage(self._context.session, passage)
+        elif self.source.index:
+            self._show_among_neighbours(passage, self.source.index.passages)
+
+    def _show_among_neighbours(self, passage: SkillPassage, passages: tuple[SkillPassage, ...]) -> None:
+        """An export has no page to open, so its passage is shown in a dialog, with the text around it."""
+        in_file = [other for other in passages if (other.skill, other.file) == (passage.skill, passage.file)]
+        at, html, heading = in_file.index(passage), "", ""
+        for other in in_file[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]:
+            html += f"<h3>{escape(other.heading)}</h3>" if other.heading != heading else ""
+            words, heading = escape(other.words).replace("\n", "<br>"), other.heading
+            marked = f'<p style="background:{self._context.theme.colour("notice").name()}"><a name="here">'
+            html += f"{marked}{words}</a></p>" if other is in_file[at] else f"<p>{words}</p>"
+        dialog = Dialog(self, place_name(passage), 680, 520, dismiss="Close")
+        text = RichText(self._context.theme, "The exported text")
+        text.show_html(html)
+        dialog.fill(label(f"{passage.file}, as it was exported", "muted", wrap=True), text, grow=text)
+        dialog.open()
+        text.scrollToAnchor("here")
+
+
+# These import slow libraries, and are called off the UI thread.
+
+
+def _quotes(index: "PassageIndex", question: str, _: Progress) -> list[tuple[SkillPassage, str]]:
+    from studio.passages.words import excerpt
+
+    return [(match.passage, excerpt(match.passage.words, question)) for match in index.search(question, _MOST_CARDS)]
+
+
+def _exported_packages(path: Path, progress: Progress) -> list[Package]:
+    from studio.importer.exported import read_exported
+
+    return read_exported(path, progress)

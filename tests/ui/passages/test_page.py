@@ -1,0 +1,70 @@
+from studio.passages import search_model as model
+from studio.ui.passages.card import PassageCard
+from tests.support.commands import command
+
+
+def ask(app, question):
+    app.press("Alt+7")
+    app.fill("Question or answer", question)
+
+
+def cards(app):
+    return [card.passage for card in app.visible(PassageCard)]
+
+
+def test_passages_appear_as_you_type_and_a_click_opens_the_place(app):
+    assert app.workbench.context.passages.index is None
+    ask(app, "hotel in London")
+    app.wait(lambda: cards(app) and "London" in cards(app)[0].words)
+    best = cards(app)[0]
+    assert ("£190" in app.words(), "|" in app.words()) == (True, False)
+    app.click(app.visible(PassageCard)[0])
+    assert (app.session.skill.name, app.session.path) == (best.skill, best.file)
+
+
+def test_enter_selects_the_best_passage(app):
+    ask(app, "days lapse")
+    app.wait(lambda: cards(app) and "lapse" in cards(app)[0].words)
+    assert app.buttons("Annual leave › Rules")
+    app.press("Return")
+    app.wait(lambda: "They lapse on 31 March" in app.editor.textCursor().selectedText())
+
+
+def test_the_passages_follow_edits_and_stay_text(app):
+    ask(app, "quokka")
+    app.sees("No passage was found")
+    app.session.edit_text(app.session.skill.text + "\n## Q&A\n\nA **quokka** is <b>welcome</b>.\n")
+    app.sees("“A quokka is <b>welcome</b>.”")
+    assert app.buttons("Annual leave › Q&&A")
+
+
+def test_an_export_is_searched_as_it_was(app, example, tmp_path, capsys):
+    command(capsys, "export", example, "--out", tmp_path / "out")
+    app.session.edit_text(app.session.skill.text.replace("31 March", "30 June"))
+    ask(app, "lapse")
+    app.sees("30 June")
+    app.menu("Your skills", "An exported zip")
+    app.pick(tmp_path / "out/annual-leave.zip")
+    app.sees("31 March")
+    app.click("Annual leave › Rules")
+    assert "They lapse on 31 March" in app.field("The exported text").toPlainText()
+    app.click("Close")
+    app.menu("annual-leave.zip", "Your skills")
+    app.sees("30 June")
+
+
+def test_the_model_is_offered_and_then_used(app, search_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(model, "model_folder", lambda: tmp_path / "installed")
+    ask(app, "Resturlaub")
+    app.sees("No passage was found")
+    app.click("Take it from a folder")
+    app.pick(search_model)
+    app.wait(lambda: cards(app) and cards(app)[0].skill == "annual-leave")
+    assert not app.buttons("Download")
+
+
+def test_erasing_empties_the_cache(app):
+    model.vector_file().parent.mkdir(parents=True)
+    model.vector_file().touch()
+    app.session.erased.emit()
+    app.wait(lambda: not model.vector_file().exists())
