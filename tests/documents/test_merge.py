@@ -192,6 +192,7 @@ TABLES = pytest.mark.parametrize("path", ["a.md", "a.csv"])
     [
         (("City,Meals,Hotel", "Rome,40,150", "Lima,30,90"), {"Hotel": "210", "Meals": "50"}),
         (("Land,City,Hotel,Taxi,Meals", "Peru,Lima,95,9,35"), {"Land": "", "Hotel": "210", "Taxi": "", "Meals": "50"}),
+        (("City,Meals,Hotel (2028)", "Rome,41,151", "Lima,31,91"), {"Hotel (2028)": "210", "Meals": "50"}),
         (("City,Meals,Lodging", "Rome,40,150", "Lima,30,90"), {"Lodging": "210", "Meals": "50"}),
     ],
 )

@@ -264,7 +264,7 @@ class Matcher:
 
         self._same(old.columns, new.columns, attrgetter("name"))
         self._best(old.columns, new.columns, lambda one, other: (one.name == other.name) * (1 + share(one, other)), 0)
-        self._same(old.columns, new.columns, lambda column: _YEAR.sub("", column.name))
+        self._same(old.columns, new.columns, lambda column: words_in(_YEAR.sub("", column.name)) or column)
         self._best(old.columns, new.columns, share, 0.5)
 
 
