@@ -189,20 +189,20 @@ class Writer:
         self.edits[first_edit:] = [edit._replace(clashes=True) for edit in self.edits[first_edit:]]
         before = versions.base.whole_text if versions.base else ""
         if not versions.mine:
-            clash = Clash(before, self._text_moved_into(versions), resolved(pieces, attrgetter("theirs")))
+            clash = Clash(
+                before, self._text_moved_into(versions, attrgetter("mine")), resolved(pieces, attrgetter("theirs"))
+            )
             return self._clash(clash, place, ClashCause.I_REMOVED)
-        clash = Clash(before, resolved(pieces, attrgetter("mine")), self._text_moved_into(versions))
+        clash = Clash(
+            before, resolved(pieces, attrgetter("mine")), self._text_moved_into(versions, attrgetter("theirs"))
+        )
         is_moved = versions.is_adrift or versions.is_moved_away
         return self._clash(clash, place, ClashCause.THEY_MOVED if is_moved else ClashCause.THEY_REMOVED)
 
-    def _text_moved_into(self, removed: Versions) -> str:
-        """What both sides still have, but one has moved into a part that the other removed. It outlives that part."""
-        texts = []
-        for child in removed.children:
-            if child.mine and child.theirs:
-                texts.append((child.theirs if removed.mine else child.mine).whole_text)
-            else:
-                texts.append(self._text_moved_into(child))
+    def _text_moved_into(self, removed: Versions, side: Callable[[Versions], Part | None]) -> str:
+        """What `side` still has of a part that it removed, because the other has moved it there."""
+        parts = ((child, None if child.is_removed else side(child)) for child in removed.children)
+        texts = (part.whole_text if part else self._text_moved_into(child, side) for child, part in parts)
         return "\n".join(filter(None, texts))
 
     def _own_text(self, versions: Versions, mark: str, place: HeadingPath) -> str | Clash:
