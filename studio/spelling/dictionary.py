@@ -28,7 +28,13 @@ LANGUAGES = {
 }
 
 _MOST_SUGGESTIONS = 6
-_LONGEST_WORD = 60
+_LONGEST_WORD, _LONGEST_NAME = 60, 20
+_SLIPPED = "abcdefghijklmnopqrstuvwxyzéè"
+_TO_AMERICAN = re.findall(
+    r"(\w+)>(\w+)",
+    "our>or ise>ize isa>iza isi>izi ys>yz tre>ter tred>tered bre>ber ence>ense mme>m ll>l lm>llm fil>fill lf>llf "
+    "ae>e oe>e que>ck ise>ice isi>ici grey>gray tyre>tire oul>ol scep>skep llery>lry nium>num gei>gi",
+)
 _CHUNK = re.compile(r"`[^`\n]*`|(?:[^\s`—–\]]++|\](?!\())++|\]\([^\s)]*")
 # An address, a path, a name from a program, a tag, or anything with a figure.
 _NOT_PROSE = re.compile(r"^[`\]]|[\d@\\=<>{}$]|[^\W_][._:]+[^\W_]|:/|(?<![^\W_])(?:[/.#&]|--)\w|\w/(?:\w*/|$)|\w\(\)")
@@ -50,6 +56,9 @@ class Dictionary:
             self._hunspell = Hunspell(name, folder, system_encoding="UTF-8")
         except HunspellFilePathError as error:
             raise StudioError(f"The dictionary for {title} is missing. Install Skill Studio again.") from error
+        # The American dictionary is old, and lacks words such as “online” that are spelt alike in both.
+        self._british = dictionary_for(BRITISH) if language == AMERICAN else None
+        self._has_compounds = language == "de"
         self._knows = lru_cache(maxsize=20_000)(self._look_up)
 
     def misspelt(self, text: str, accepted: Container[str] = ()) -> Iterator[tuple[int, int]]:
@@ -75,10 +84,29 @@ class Dictionary:
         has_inner_capital = "-" not in word and "'" not in word and word[1:] != word[1:].lower()
         if not 1 < len(word) <= _LONGEST_WORD or has_inner_capital or not _LATIN.fullmatch(word):
             return True
+        if "'" in word and (last := word.rpartition("'")[2])[:1].isupper():  # As in “l'URSSAF”.
+            return self._knows(last)
+        return self.lists(word) or self._is_spelt_alike(word) or self._is_a_name(word)
+
+    def lists(self, word: str) -> bool:
         try:
             return bool(self._hunspell.spell(word))
         except UnicodeEncodeError:  # It has a letter that the language lacks, as a name from abroad does.
             return True
+
+    def _is_spelt_alike(self, word: str) -> bool:
+        if not self._british or not self._british.lists(word):
+            return False
+        americanised = (word.replace(british, american) for british, american in _TO_AMERICAN)
+        return not any(other != word and self.lists(other) for other in americanised)
+
+    def _is_a_name(self, word: str) -> bool:
+        """Whether it has a capital, and no slip of one key could have made it from an ordinary word.
+
+        In German every noun has a capital, and trying each slip among compounds would take too long.
+        """
+        is_capitalised = word[0].isupper() and word.isalpha() and not self._has_compounds
+        return is_capitalised and len(word) < _LONGEST_NAME and not any(map(self.lists, _slips(word.lower())))
 
     def suggestions(self, word: str) -> list[str]:
         try:
@@ -87,7 +115,14 @@ class Dictionary:
             return []
 
 
+def _slips(word: str) -> Iterator[str]:
+    """The word with a letter after its first dropped, swapped, added or changed."""
+    for head, tail in ((word[:at], word[at:]) for at in range(1, len(word) + 1)):
+        yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
+        yield from (head + letter + rest for letter in _SLIPPED for rest in (tail, tail[1:]))
+
+
 @lru_cache(maxsize=2)
 def dictionary_for(language: str) -> Dictionary:
-    """Only the last two are kept, since each takes 10 to 20 MB."""
+    """Only the last two are kept, since each takes 6 to 27 MB."""
     return Dictionary(language)

@@ -11,6 +11,7 @@ from studio.errors import StudioError
 from studio.skill.edits import clean_value, with_field
 from studio.skill.lifecycle import renamed
 from studio.skill.names import derive_name
+from studio.ui.editor.spelling_marks import SpellingMarks
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.containers import Fold, LazyPage
 from studio.ui.widgets.controls import button, label, line_edit
@@ -62,6 +63,7 @@ class HeaderForm(QFrame):
         )
         for field in (self.name, self.description):
             SharedUndo(field)
+        SpellingMarks(context, self.description, self.description.setExtraSelections)
         self._showing = False
         self._stored_name = ""
         self.name.textEdited.connect(self._hint_name)

@@ -96,7 +96,14 @@ class TextEditor(QPlainTextEdit):
             selection.cursor, selection.format = self._cursor_over(start, end), style
             self._marks[layer].append(selection)
         block.endEditBlock()
+        self.show_layer(layer, self._marks[layer])
+
+    def show_layer(self, layer: str, selections: list[QTextEdit.ExtraSelection]) -> None:
+        self._marks[layer] = selections
         self.setExtraSelections([selection for marked in self._marks.values() for selection in marked])
+
+    def is_prose(self, block: QTextBlock) -> bool:
+        return not self.highlighter.is_code(self.text, self._offset(block.position()))
 
     def _wide_characters(self) -> list[int]:
         """The offsets of the characters, such as emoji, that Qt counts as two."""

@@ -1,5 +1,6 @@
 """Shows the open file in the view that suits it, and sends the author's edits to the session."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -15,6 +16,7 @@ from studio.ui.editor.file_view import FileView
 from studio.ui.editor.grid_view import GridView
 from studio.ui.editor.highlighter import MARKDOWN
 from studio.ui.editor.markdown_editor import MarkdownEditor
+from studio.ui.editor.spelling_marks import SpellingMarks
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place
 from studio.ui.widgets.containers import LazyPage
@@ -40,6 +42,7 @@ class TextPane(QStackedWidget):
         self._sheet, self._file = LazyPage(self._new_grid), LazyPage(lambda: FileView(context))
         for view in (self.editor, self._sheet, self._file):
             self.addWidget(view)
+        SpellingMarks(context, self.editor, partial(self.editor.show_layer, "spelling"), self.editor.is_prose)
         self.setMinimumHeight(60)
         self._shown: tuple[object, ...] = ()
         self._cursors: dict[tuple[Path, str], int] = {}

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cmp_to_key
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from studio.ui.widgets.containers import LazyPage
 
@@ -63,6 +63,9 @@ def focus_in(panel: QWidget) -> None:
 class SharedUndo(QObject):
     """Makes a text field leave undo to the window, which keeps one history for the whole skill."""
 
+    menu_made = Signal(QMenu, QPoint)
+    """The field's menu is about to open at this point, and may be added to."""
+
     def __init__(self, field: QLineEdit | QPlainTextEdit) -> None:
         super().__init__(field)
         self._field = field
@@ -83,4 +86,5 @@ class SharedUndo(QObject):
         menu.addSeparator()
         menu.addActions(self._field.actions())
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.menu_made.emit(menu, at)
         menu.popup(self._field.mapToGlobal(at))

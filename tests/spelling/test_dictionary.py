@@ -1,0 +1,25 @@
+import re
+
+import pytest
+
+from studio.spelling.dictionary import dictionary_for
+
+
+@pytest.mark.parametrize(
+    ("language", "marked"),
+    [
+        ("en-GB", "The ‹color› and colour, e.g. employees’ ‹aproval› don’t; ‹leeve›/pay, a well-‹knwon› ‹Polcy›."),
+        ("en-GB", "HRBP iPhone 3rd x_yz www.exmple.com ann@exmple.com references/polcy `codde x` [see](polcy) 休暇"),
+        ("en-US", "Online onboarding in Sedona, by Okonkwo: ‹colour›, ‹organise›, ‹centre›, ‹travelled›, color."),
+        ("de", "Reisekostenabrechnungsformular, z. B. ggf. Arbeits- und Ruhezeiten, Größe, Łukasz: ‹Genemigung›"),
+        ("fr", "L’employé doit-il jusqu’à l’URSSAF, c’est-à-dire conge\u0301s, l’œuvre, une ‹aprobation›"),
+        ("es", "Deberá comunicárselo antes de las ‹vacasiones›."),
+    ],
+)
+def test_only_misspelt_words_are_found(language, marked):
+    text = re.sub("[‹›]", "", marked)
+    assert [text[start:end] for start, end in dictionary_for(language).misspelt(text)] == re.findall("‹(.*?)›", marked)
+
+
+def test_an_accepted_word_counts_in_any_case_and_as_part_of_another():
+    assert not list(dictionary_for("es").misspelt("Qeyno qeyno’s pre-qeyno", {"qeyno", "pre"}))

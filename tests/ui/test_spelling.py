@@ -1,0 +1,49 @@
+from PySide6.QtWidgets import QApplication
+
+from studio.package import Package
+from studio.skill.reader import WORD_LIST_FILE, read_skill
+from tests.support.skills import tree, write_skill
+
+TEXT = "Ask for the aproval of the organisation.\n\n```\nnot_prose codde\n```\n"
+
+
+def underlined(field):
+    return [selection.cursor.selectedText() for selection in field.extraSelections()]
+
+
+def correct(field, title):
+    cursor = field.extraSelections()[0].cursor
+    cursor.setPosition(cursor.selectionStart() + 1)
+    field.customContextMenuRequested.emit(field.cursorRect(cursor).center())
+    menu = QApplication.activePopupWidget()
+    action = next(action for action in menu.actions() if action.text().startswith(title))
+    menu.close()
+    action.trigger()
+
+
+def test_words_are_underlined_corrected_and_added_to_a_list_that_never_ships(launch, tmp_path):
+    folder = write_skill(tmp_path, description="Use when someone asks about flexitimez.", body=TEXT)
+    before, app = tree(folder), launch(folder)
+    description = app.workbench.write.form.description
+    assert app.wait(lambda: underlined(app.editor)) == ["aproval"]
+    assert app.wait(lambda: underlined(description)) == ["flexitimez"]
+    assert tree(folder) == before
+    correct(app.editor, "approval")
+    assert "the approval of" in app.session.text
+    (folder / WORD_LIST_FILE).write_text("Zonk\nabc\n")
+    correct(description, "Add")
+    app.wait(lambda: not underlined(description))
+    assert (folder / WORD_LIST_FILE).read_text() == "abc\nflexitimez\nZonk\n"
+    assert not Package(read_skill(folder), app.session.target).companions
+
+
+def test_the_language_is_detected_and_another_choice_is_remembered(launch, tmp_path):
+    app = launch(folder := write_skill(tmp_path, body=TEXT))
+    app.menu("English (UK)", "English (US)")
+    app.wait(lambda: underlined(app.editor) == ["aproval", "organisation"])
+    app.window.close()
+    app = launch(folder)
+    app.menu("English (US)", "Do not check")
+    assert app.buttons("No spelling check")
+    app.menu("No spelling check", "Go by the text")
+    assert app.buttons("English (UK)")
