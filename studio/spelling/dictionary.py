@@ -37,7 +37,10 @@ _TO_AMERICAN = re.findall(
 )
 _CHUNK = re.compile(r"`[^`\n]*`|(?:[^\s`—–\]]++|\](?!\())++|\]\([^\s)]*")
 # An address, a path, a name from a program, a tag, or anything with a figure.
-_NOT_PROSE = re.compile(r"^[`\]]|[\d@\\=<>{}$]|[^\W_][._:]+[^\W_]|:/|(?<![^\W_])(?:[/.#&]|--)\w|\w/(?:\w*/|$)|\w\(\)")
+_NOT_PROSE = re.compile(
+    r"(?:references|assets|scripts)/|"
+    r"^[`\]]|[\d@\\=<>{}$]|[^\W_][._:]+[^\W_]|:/|(?<![^\W_])(?:[/.#&]|--)\w|\w/(?:\w*/|$)|\w\(\)"
+)
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\xad])+"
 _WORD = re.compile(rf"{_LETTERS}(?:['’-]{_LETTERS})*")
 _LATIN = re.compile(r"[\x00-\u024f’]+")

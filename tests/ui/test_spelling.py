@@ -12,7 +12,8 @@ def underlined(field):
 
 
 def correct(field, title):
-    cursor = field.extraSelections()[0].cursor
+    [selection] = field.extraSelections()
+    cursor = selection.cursor
     cursor.setPosition(cursor.selectionStart() + 1)
     field.customContextMenuRequested.emit(field.cursorRect(cursor).center())
     menu = QApplication.activePopupWidget()

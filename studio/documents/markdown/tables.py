@@ -16,7 +16,7 @@ from studio.documents.text import line_span
 _WIDEST_ALIGNED = 60  # One long cell should not pad every other row to its length.
 _RULE_CELL = re.compile(r":?-+:?")
 _BAR = re.compile(r"(?<!\\)\|")
-_NEEDS_LEADING_BAR = re.compile(r"\s*(?:$|[|<>]|(?:[-+*]|\d+[.)]|#+)(?:\s|$)|```|~~~)")
+_NEEDS_LEADING_BAR = re.compile(r"\s*(?:$|[|<>]|(?:[-+*]|\d+[.)]|#+)(?:\s|$)|```|~~~|[-*_ ]+$)")
 _LONGEST_ALIGNED = 100  # In a table of more rows, Tab only moves.
 _TABLE_MAY_END = re.compile(r"\n(?![|\w].*\||\Z)")
 _STYLE_ROWS = 12  # How many rows show a table's style.
@@ -75,11 +75,11 @@ class MarkdownTable(TextTable):
 
     def _joined(self, row: WrittenRow) -> str:
         lead, cells, trail = row
-        if not trail and (len(cells) == 1 or not cells[-1].strip()):
+        if not trail and not cells[-1].strip():
             trail = "|"
         inside = "|".join(cell + " " * cell.endswith("\\") for cell in cells)
         if not lead.endswith("|"):
-            bare = len(cells) > 1 and not _NEEDS_LEADING_BAR.match(inside)
+            bare = not _NEEDS_LEADING_BAR.match(inside)
             lead, inside = (lead, inside.lstrip()) if bare else (lead + "|", inside)
         return lead + inside + trail
 
@@ -125,14 +125,14 @@ class MarkdownTable(TextTable):
     def rule_for(self, width: int) -> str:
         """The line of dashes, without its margin, cut short or drawn out to `width` columns."""
         rule = self._split(self._rule.removeprefix(self._margin))
-        return self._joined(rule._replace(cells=(*rule.cells, *[" --- "] * width)[:width]))
+        return self._joined(_with_bars(rule._replace(cells=(*rule.cells, *[" --- "] * width)[:width])))
 
     def _respaced(self, row: WrittenRow, cells: list[str]) -> WrittenRow:
         """Without outer bars, the first and last cells lack padding that they need anywhere else."""
         if self._padding and not (row.lead.endswith("|") and row.trail):
             cells = [" " * (cell[:1] != " ") + cell + " " * (cell[-1:] != " ") for cell in cells]
             cells[-1] = cells[-1] if row.trail or not cells[-1].strip() else cells[-1].rstrip()
-        return row._replace(cells=tuple(cells))
+        return _with_bars(row._replace(cells=tuple(cells)))
 
     def _with_lines(self, lines: list[str], columns: Sequence[int | None] | None = None) -> Self:
         before, after = self.text[: self.start], self.text[self.end :]
@@ -148,11 +148,16 @@ class MarkdownTable(TextTable):
         count = max(len(header.cells), len(rule.cells) if columns is None else 0)
         dashes = [*(new if was is None else old[was] for was in order), *[new] * count][:count]
         is_whole = count == len(header.cells) and "|" in lines[0]
-        first = lines[0] if is_whole else self._joined(header._replace(cells=tuple(self._filled(header.cells, count))))
-        rule_parts = self._respaced(rule, dashes) if padding else rule._replace(cells=tuple(dashes))
+        first = lines[0] if is_whole else self._joined(self._respaced(header, self._filled(header.cells, count)))
+        rule_parts = self._respaced(rule, dashes) if padding else _with_bars(rule._replace(cells=tuple(dashes)))
         second = self._rule if tuple(dashes) == rule.cells else self._joined(rule_parts)
         table = "\n".join([first[len(_margin_of(first)) :], second, *lines[1:]])
         return type(self)(before + table + after, self.start, self.start + len(table))
+
+
+def _with_bars(row: WrittenRow) -> WrittenRow:
+    """A row of one cell has no bar inside it to show that it is a row."""
+    return WrittenRow(_margin_of(row.lead) + "|", row.cells, row.trail or "|") if len(row.cells) == 1 else row
 
 
 def _margin_of(line: str) -> str:

@@ -125,7 +125,7 @@ def test_a_letter_typed_and_deleted_changes_nothing(text):
         for column, value in enumerate(table.row(row)):
             typed = table.edited(table.set_cell(row, column, value + "x").text)
             assert typed.cell_at(typed.span(row, column)[1]) == (row, column)
-            assert typed.set_cell(row, column, value).text == text or table.lines[row] == "lazy"
+            assert typed.set_cell(row, column, value).text == text
 
 
 @pytest.mark.parametrize(
@@ -160,3 +160,16 @@ def test_a_file_from_excel_keeps_its_line_ends_and_its_mark():
 def test_a_quote_that_is_never_closed_ends_the_table():
     assert read_csv_table('A,B\n1,"2\n3,4\n').unread == 4
     assert read_csv_table('A,B\n1,2"\n3,4').unread is None
+
+
+def test_a_letter_typed_and_deleted_changes_no_table_in_a_public_skill(shared):
+    rng, changed = random.Random(0), []
+    for path in sorted((shared / "corpus").rglob("SKILL.md"))[::4]:
+        text = decode(path.read_bytes())
+        for node in (node for node in walk(parse_blocks(text)) if node.kind is Syntax.TABLE):
+            table = MarkdownTable(text, node.start, node.end)
+            row = rng.randrange(table.row_count)
+            value = table.cell(row, column := rng.randrange(table.width(row)))
+            if table.edited(table.set_cell(row, column, value + "x").text).set_cell(row, column, value).text != text:
+                changed.append(table.lines[row])
+    assert not changed

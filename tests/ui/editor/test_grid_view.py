@@ -68,7 +68,7 @@ def test_enter_makes_a_line_and_tab_and_arrows_move_on(app):
     app.press("Tab", "Tab", "Tab")
     app.type("D")
     assert rows(app) == ["A,26", '"B, new","two', 'lines"', "C,3", "D,"]
-    app.choose("undo")
+    app.press("Ctrl+Z")
     assert rows(app)[-1] == ","
     assert app.field("Table").model().index(4, 0).data() == ""
 
