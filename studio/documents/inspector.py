@@ -96,9 +96,9 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
     if containers.is_zip(data):
         return _in_zip(OfficeParts(data, allowance))
     if containers.is_pdf(data):
-        from studio.documents.pdf import reader as pdf
+        from studio.documents.pdf import review
 
-        return pdf.inspect(data, allowance)
+        return review.inspect(data, allowance)
     if containers.is_compound(data):
         return [UnreadPart(_OLD_FORMAT)]
     if _is_other_archive(data):

@@ -1,23 +1,19 @@
 """The one walk through a PDF, for import and the privacy review: each page's text and notes, and which are hidden."""
 
-import ctypes
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import io
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from threading import Lock
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
+from studio.documents.pdf.annotations import Annotation, AnnotationKind, annotations_of
 from studio.documents.pdf.drawing import Drawing
 from studio.documents.pdf.hidden import Visibility, visibility_of
 
-_NOT_COMMENTS = {pdfium.raw.FPDF_ANNOT_LINK, pdfium.raw.FPDF_ANNOT_POPUP}
 _PDFIUM_LOCK = Lock()  # PDFium is not safe to call from two threads, even on different files.
-
-
-class Annotation(NamedTuple):
-    kind: Literal["comment", "field", "hidden field", "attachment"]
-    text: str
 
 
 class OpenPage(NamedTuple):
@@ -34,15 +30,35 @@ class OpenPage(NamedTuple):
 def opened(data: bytes) -> Iterator[Any]:
     """PDFium's document. No other thread can open one meanwhile."""
     with _PDFIUM_LOCK, closing(pdfium.PdfDocument(data)) as document:
+        if document.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
+            document.init_forms()
         yield document
 
 
-def pages_of(document: Any) -> Iterator[OpenPage]:
-    """The pages of an opened document. Each is closed once the next is asked for."""
-    for page in document:
-        text_page, drawing = page.get_textpage(), Drawing(page)
-        yield OpenPage(page, text_page, drawing, visibility_of(page, text_page, drawing), list(_annotations(page)))
-        page.close()
+def pages_of(document: Any, data: bytes) -> Iterator[Callable[[], AbstractContextManager[OpenPage]]]:
+    """For each page of an opened document, what opens it. So a page that cannot be read costs only itself."""
+    has_layers = _has_layers(data)
+
+    @contextmanager
+    def open_page(number: int) -> Iterator[OpenPage]:
+        with closing(document[number]) as page:
+            text_page, drawing, notes = page.get_textpage(), Drawing(page, has_layers), list(annotations_of(page))
+            redactions = [note.box for note in notes if note.kind is AnnotationKind.REDACTION]
+            yield OpenPage(page, text_page, drawing, visibility_of(page, text_page, drawing, redactions), notes)
+
+    return (partial(open_page, number) for number in range(len(document)))
+
+
+def _has_layers(data: bytes) -> bool:
+    """PDFium does not tell. The file's catalogue does, but it may be packed in a stream of objects."""
+    if b"/OCProperties" in data or b"/ObjStm" not in data:
+        return b"/OCProperties" in data
+    from pypdf import PdfReader
+
+    try:
+        return "/OCProperties" in PdfReader(io.BytesIO(data)).root_object
+    except Exception:  # It raises all sorts on a file that PDFium can still read.
+        return True
 
 
 def lock_of(data: bytes) -> str:
@@ -57,26 +73,3 @@ def lock_of(data: bytes) -> str:
 def page_count(data: bytes) -> int:
     with opened(data) as document:
         return len(document)
-
-
-def _annotations(page: Any) -> Iterator[Annotation]:
-    """A page's comments, and what has been typed into a form's fields."""
-    for number in range(pdfium.raw.FPDFPage_GetAnnotCount(page)):
-        note = pdfium.raw.FPDFPage_GetAnnot(page, number)
-        try:
-            kind = pdfium.raw.FPDFAnnot_GetSubtype(note)
-            if kind == pdfium.raw.FPDF_ANNOT_WIDGET:
-                is_hidden = pdfium.raw.FPDFAnnot_GetFlags(note) & pdfium.raw.FPDF_ANNOT_FLAG_HIDDEN
-                if value := _entry(note, b"V"):
-                    yield Annotation("hidden field" if is_hidden else "field", f"{_entry(note, b'T')}: {value}")
-            elif kind not in _NOT_COMMENTS and (said := _entry(note, b"Contents")):
-                yield Annotation("attachment" if kind == pdfium.raw.FPDF_ANNOT_FILEATTACHMENT else "comment", said)
-        finally:
-            pdfium.raw.FPDFPage_CloseAnnot(note)
-
-
-def _entry(note: Any, key: bytes) -> str:
-    size = pdfium.raw.FPDFAnnot_GetStringValue(note, key, None, 0)
-    value = ctypes.create_string_buffer(size)
-    pdfium.raw.FPDFAnnot_GetStringValue(note, key, ctypes.cast(value, ctypes.POINTER(pdfium.raw.FPDF_WCHAR)), size)
-    return value.raw[:-2].decode("utf-16-le", errors="replace")

@@ -17,21 +17,28 @@ FAINTEST = 12
 """The least difference, out of 255, that shows."""
 THINNEST_COVER = 4
 _DEEPEST_FORM = 10
+_SMALLEST_PICTURE, _LEAST_SHOWN = 40, 0.75
+"""In points, and as a share. Icons, and pictures that are only trimmed to fit, do not count as cropped."""
 _NOT_COVERS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_WIDGET)
 
 
-def _unchecked(function: Any, result: Any = None) -> Any:
+def unchecked(function: Any, result: Any = None) -> Any:
     """A PDFium function without the checks of its arguments, which take ctypes longer than the call itself."""
     copy = ctypes.cast(function, type(function))
     copy.restype = result or function.restype
     return copy
 
 
-_object_of_page = _unchecked(pdfium.FPDFPage_GetObject)
-_bounds, _fill = _unchecked(pdfium.FPDFPageObj_GetBounds), _unchecked(pdfium.FPDFPageObj_GetFillColor)
-_text_mode = _unchecked(pdfium.FPDFTextObj_GetTextRenderMode)
-_owner_of_character = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
-_NOT_TEXT, _NO_INK = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+_object_of_page = unchecked(pdfium.FPDFPage_GetObject)
+_bounds, _fill = unchecked(pdfium.FPDFPageObj_GetBounds), unchecked(pdfium.FPDFPageObj_GetFillColor)
+_text_mode = unchecked(pdfium.FPDFTextObj_GetTextRenderMode)
+owner_of_character = unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
+_clip_of, _count_paths = unchecked(pdfium.FPDFPageObj_GetClipPath), unchecked(pdfium.FPDFClipPath_CountPaths)
+_count_marks = unchecked(pdfium.FPDFPageObj_CountMarks)
+_NOT_TEXT, _OUTLINE = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDERMODE_STROKE
+_NO_INK = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
+_LAYER = "OC\0".encode("utf-16-le")
+_CORNERS_OF_A_BOX = 5
 
 
 class DrawnText(NamedTuple):
@@ -42,6 +49,8 @@ class DrawnText(NamedTuple):
     colour: Colour | None
     """None for text that is drawn without ink."""
     covers_below: int
+    may_be_cut: bool
+    """Whether it reaches beyond the page or a clipping path, or is on a layer, which may be switched off."""
 
     def type_size(self) -> float:
         """The size of its type in points, as it appears on the page."""
@@ -57,13 +66,16 @@ class Cover(NamedTuple):
 
 
 class Drawing:
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, has_layers: bool) -> None:
+        self._has_layers = has_layers
+        self.has_cropped_picture = False
         self.texts: list[DrawnText] = []
         self.covers: list[Cover] = []
         self.rules: list[Box] = []
+        self.uprights: list[Box] = []
         self.paths: list[tuple[Any, Any]] = []
         """Each line or shape, with the matrix of the form that it is drawn in, if any."""
-        self._read(partial(_object_of_page, page.raw), pdfium.FPDFPage_CountObjects(page.raw))
+        self._read(partial(_object_of_page, page.raw), pdfium.FPDFPage_CountObjects(page.raw), page.get_bbox())
         for number in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
             note, box = pdfium.FPDFPage_GetAnnot(page.raw, number), pdfium.FS_RECTF()
             if pdfium.FPDFAnnot_GetSubtype(note) not in _NOT_COVERS and pdfium.FPDFAnnot_GetRect(note, box):
@@ -71,7 +83,8 @@ class Drawing:
                 self.covers.append(Cover((left, bottom, right, top), None))
             pdfium.FPDFPage_CloseAnnot(note)
 
-    def _read(self, object_at: Callable[[int], Any], count: int, matrix: Any = None, depth: int = 0) -> None:
+    def _read(self, object_at: Callable[[int], Any], count: int, view: Box, matrix: Any = None, depth: int = 0) -> None:
+        """Reads the objects of a page or a form, of which only what lies within `view` can show."""
         left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
         red, green, blue, opacity = shares = [ctypes.c_uint() for _ in range(4)]
         into_edges, into_shares = tuple(map(ctypes.byref, edges)), tuple(map(ctypes.byref, shares))
@@ -82,21 +95,69 @@ class Drawing:
             if matrix:
                 box = matrix.on_rect(*box)
             if (mode := _text_mode(raw)) != _NOT_TEXT:
-                has_ink = mode != _NO_INK and opacity.value >= FAINTEST
-                self.texts.append(DrawnText(raw, box, matrix, colour if has_ink else None, len(self.covers)))
+                if mode == _OUTLINE:
+                    pdfium.FPDFPageObj_GetStrokeColor(raw, *shares)
+                    colour = red.value, green.value, blue.value
+                ink = colour if mode not in _NO_INK and opacity.value >= FAINTEST else None
+                clip = _clipped(view, raw, matrix) if _count_paths(_clip_of(raw)) > 0 else view
+                is_cut = box[0] < clip[0] or box[1] < clip[1] or box[2] > clip[2] or box[3] > clip[3]
+                is_cut = is_cut or (self._has_layers and (depth > 0 or _is_on_a_layer(raw)))
+                self.texts.append(DrawnText(raw, box, matrix, ink, len(self.covers), is_cut))
                 continue
             if (kind := pdfium.FPDFPageObj_GetType(raw)) == pdfium.FPDF_PAGEOBJ_PATH:
                 self.paths.append((raw, matrix))
             if kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 inner = partial(pdfium.FPDFFormObj_GetObject, raw)
-                self._read(inner, pdfium.FPDFFormObj_CountObjects(raw), placing(raw, matrix), depth + 1)
+                within = _clipped(view, raw, matrix)
+                self._read(inner, pdfium.FPDFFormObj_CountObjects(raw), within, placing(raw, matrix), depth + 1)
             elif min(width := box[2] - box[0], height := box[3] - box[1]) < THINNEST_COVER:
-                if kind == pdfium.FPDF_PAGEOBJ_PATH and width > height:
-                    self.rules.append(box)
+                if kind == pdfium.FPDF_PAGEOBJ_PATH:
+                    (self.rules if width > height else self.uprights).append(box)
             elif kind != pdfium.FPDF_PAGEOBJ_PATH:
                 self.covers.append(Cover(box, None, kind == pdfium.FPDF_PAGEOBJ_IMAGE))
+                if kind == pdfium.FPDF_PAGEOBJ_IMAGE and min(width, height) > _SMALLEST_PICTURE:
+                    shown = area(_shared(box, _clipped(view, raw, matrix, boxes_only=False)))
+                    self.has_cropped_picture |= shown < _LEAST_SHOWN * area(box)
             elif _is_solid(raw):
                 self.covers.append(Cover(box, colour))
+
+
+def area(box: Box) -> float:
+    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+
+
+def touch(one: Box, other: Box) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
+
+
+def _shared(one: Box, other: Box) -> Box:
+    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+
+
+def _clipped(view: Box, raw: Any, matrix: Any, boxes_only: bool = True) -> Box:
+    """The part of `view` that an object's clipping paths leave. With `boxes_only`, any other shape leaves nothing."""
+    clip, x, y = _clip_of(raw), ctypes.c_float(), ctypes.c_float()
+    for path in range(_count_paths(clip)):
+        corners = pdfium.FPDFClipPath_CountPathSegments(clip, path)
+        if corners < 1 or (boxes_only and corners > _CORNERS_OF_A_BOX):
+            return 0, 0, 0, 0
+        xs, ys = [], []
+        for at in range(corners):
+            pdfium.FPDFPathSegment_GetPoint(pdfium.FPDFClipPath_GetPathSegment(clip, path, at), x, y)
+            xs.append(x.value)
+            ys.append(y.value)
+        box = min(xs), min(ys), max(xs), max(ys)
+        view = _shared(view, matrix.on_rect(*box) if matrix else box)
+    return view
+
+
+def _is_on_a_layer(raw: Any) -> bool:
+    for at in range(_count_marks(raw)):
+        name = (pdfium.FPDF_WCHAR * 3)()
+        pdfium.FPDFPageObjMark_GetName(pdfium.FPDFPageObj_GetMark(raw, at), name, len(_LAYER), ctypes.c_ulong())
+        if bytes(name) == _LAYER:
+            return True
+    return False
 
 
 def placing(raw: Any, outer: Any) -> Any:
@@ -108,7 +169,7 @@ def placing(raw: Any, outer: Any) -> Any:
 def characters_of(text_page: Any, texts: list[DrawnText]) -> list[int]:
     """The positions, in the page's text, of the characters that `texts` draw."""
     addresses = {ctypes.addressof(text.raw.contents) for text in texts}
-    owners = map(partial(_owner_of_character, text_page.raw), range(text_page.count_chars()))
+    owners = map(partial(owner_of_character, text_page.raw), range(text_page.count_chars()))
     return [at for at, owner in enumerate(owners) if owner in addresses]
 
 

@@ -1,182 +1,308 @@
-"""The text of a PDF's page in fragments, through PDFium. Its own line breaks are often missing, so none is used."""
+"""Puts the words of a PDF's page in lines and fragments, by where they lie. PDFium's own breaks are often wrong."""
 
-import ctypes
-import math
 import re
+import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
-from typing import Any
+from operator import attrgetter
 
-import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
+from studio.documents.model.blocks import MARKS
+from studio.documents.pdf import bidi
+from studio.documents.pdf.annotations import Annotation, AnnotationKind
+from studio.documents.pdf.document import OpenPage
+from studio.documents.pdf.drawing import Box
+from studio.documents.pdf.layout import Fragment, Gap, TextRun
+from studio.documents.pdf.tables.tagged import Tags
+from studio.documents.pdf.words import PageWords, Word, turned
 
-from studio.documents.pdf.drawing import Box, Drawing
-from studio.documents.pdf.layout import Fragment, Gap, Point, TextRun
+# All in type sizes.
+_WIDE_GAP, _WIDEST_SPACE, _WIDEST_KERN, _TOUCHING = 1.15, 0.8, 0.12, 0.04
+_WIDEST_JUSTIFIED = 3.5
+_FURTHEST_FROM_LABEL = 40
 
-_WIDE_GAP, _WIDEST_SPACE, _WIDEST_KERN = 1.15, 0.8, 0.12
-"""In type sizes. Even justified text seldom has a wide gap."""
-_SOFT_HYPHEN = "\ufffe"
-"""What PDFium gives for a hyphen at the end of a line, in place of the line break too."""
-_WORD = re.compile(rf"[^\s{_SOFT_HYPHEN}]+{_SOFT_HYPHEN}?")
-_ORDINARY_WORD = re.compile(r"(?!(.)\1)[A-Za-z][a-z]+[.,]?")
-
-
-@dataclass
-class _Run:
-    """A fragment that is still being read."""
-
-    start: int
-    end: int
-    gap: Gap
-    left: float
-    tag: int | None
+_LONGEST_SHIFTED = 24
+_LIGATURE = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_OVER_WORDS = (AnnotationKind.LINK, AnnotationKind.STRIKE)
+_left = attrgetter("left")
 
 
 class PageText:
-    def __init__(self, text_page: Any, unseen: set[int], drawing: Drawing, tags: Mapping[int, int]) -> None:
-        """`tags` gives the number of a table's cell for the id of each piece of marked content in it."""
-        self._raw, self._unseen, self._tags = text_page.raw, unseen, tags
-        self._rules = sorted(drawing.rules, key=_height)
-        self._order = {bytes(text.raw): number for number, text in enumerate(drawing.texts)}
-        self._text = _text_of(text_page)
-        self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
-        self._start_line(0)
+    def __init__(self, page: OpenPage, tags: Tags) -> None:
+        self._words = PageWords(page.text_page, page.drawing, bool(tags.cells or tags.headings))
+        self._tags, self._unseen = tags, page.visibility.unseen
+        self._rules = sorted(page.drawing.rules, key=_height)
+        self._uprights = sorted(page.drawing.uprights)
+        self._marks = [note for note in page.annotations if note.kind in _OVER_WORDS]
+        self._has_right_to_left = bool(bidi.RIGHT_TO_LEFT.search(self._words.text))
+        self.is_mirrored = bidi.is_right_to_left(self._words.text)
+        """Whether the page is read from right to left. Its fragments are then placed as if in a mirror."""
+        words = list(self._words)
+        self._types_spaces = self._has_typed_spaces(words)
+        self._lines = _lines(words)
+        self.loose_notes = [note for note in page.annotations if not self._placed(note)]
+        """The annotations that did not become part of a line."""
 
     def fragments(self) -> Iterator[Fragment]:
-        words = list(self._words())
-        types_spaces = self._types_spaces(words)
-        line: list[_Run] = []
-        for start, end, is_new_object in words:
-            gap = self._gap(line[-1], start, is_new_object, types_spaces) if line else Gap.NEW_LINE
-            if gap is Gap.NEW_LINE:
-                yield from self._closed(line)
-                self._start_line(start)
-                line = []
-            if gap:
-                line.append(_Run(start, end, gap, self._turned(self._origin(start))[0], self._tag(start)))
-            line[-1].end = end
-        yield from self._closed(line)
+        for line in self._lines:
+            if self._has_right_to_left and any(bidi.RIGHT_TO_LEFT.search(word.text) for word in line):
+                yield from self._closed(self._parted_both_ways(line))
+            else:
+                for part in _from_left(line):
+                    yield from self._closed(self._parted(part))
 
-    def _words(self) -> Iterator[tuple[int, int, bool]]:
-        """Each word's span, and whether a new text object draws it. PDFium makes one word of cells that touch."""
-        current = None
-        for word in _WORD.finditer(self._text):
-            last = self._object(word.end() - 1)
-            if last == current or _ORDINARY_WORD.fullmatch(word[0]):  # Browsers make an object of each letter.
-                yield *word.span(), last != current
-                current = last
-                continue
-            for drawn_by, run in groupby(range(*word.span()), self._object):
-                places = list(run)
-                yield places[0], places[-1] + 1, drawn_by != current
-                current = drawn_by
+    def _placed(self, note: Annotation) -> bool:
+        """Puts a field's value or a tick box in the line of the words beside it, which say what it means."""
+        if note.kind not in (AnnotationKind.FIELD, AnnotationKind.TICK_BOX):
+            return False
+        left, bottom, right, top = note.box
+        level = [
+            (max(word.left - right, left - word.right), number, word)
+            for number, line in enumerate(self._lines)
+            if not line[0].source.angle and bottom - line[0].source.size / 2 < line[0].baseline < top
+            for word in line
+        ]
+        if not level:
+            return False
+        distance, number, label = min(level, key=lambda found: (found[0], found[1]))
+        if distance > _FURTHEST_FROM_LABEL * label.source.size:
+            return False
+        text = " ".join(note.text.split())
+        right = min(right, left + len(text) * label.source.size / 2) if note.kind is AnnotationKind.FIELD else right
+        line = self._lines[number]
+        value = Word(text, -1, left, right, label.baseline, label.source._replace(content_id=-1))
+        line.insert(sum(word.left < left for word in line), value)
+        return True
 
-    def _types_spaces(self, words: list[tuple[int, int, bool]]) -> bool:
+    def _has_typed_spaces(self, words: list[Word]) -> bool:
         """Whether the page has spaces written in it. TeX and some other programs only move along."""
-        sample = list(pairwise(words))[:: len(words) // 100 + 1]
-        gaps = [(end, start) for (_, end, _), (start, _, _) in sample if self._text[end:start] == " "]
-        return sum(self._is_typed(*gap) for gap in gaps) > len(gaps) / 20
+        sample = (words[at : at + 2] for at in range(0, len(words) - 1, len(words) // 40 + 1))
+        pairs = [(a, b) for a, b in sample if self._words.text[a.start + len(a.text) : b.start] == " "]
+        return sum(self._is_typed(*pair) for pair in pairs) > len(pairs) / 20
 
-    def _is_typed(self, end: int, start: int) -> bool:
+    def _is_typed(self, before: Word, word: Word) -> bool:
         """Whether a space is written between two words. PDFium passes over one that is an object by itself."""
-        before, after = (self._order.get(self._object(at), 0) for at in (end - 1, start))
-        return start > end and (after > before + 1 or not pdfium.FPDFText_IsGenerated(self._raw, end))
+        return word.source.number > before.source.number + 1 or self._words.is_typed(before.start + len(before.text))
 
-    def _gap(self, run: _Run, start: int, is_new_object: bool, types_spaces: bool) -> Gap | None:
-        left, baseline = self._turned(self._origin(start))
-        if abs(baseline - self._baseline) > self._size / 2 or left < run.left - self._size:
-            return Gap.NEW_LINE
-        if not is_new_object and left - self._turned(self._origin(run.end - 1))[0] < _WIDE_GAP * self._size:
-            return None
-        width = (left - self._extent(run.end - 1)[1]) / (self._size or 1)
-        if width > _WIDE_GAP:
-            return Gap.WIDE
-        if not is_new_object:
-            return None
-        is_apart = width > (_WIDEST_KERN if types_spaces else _WIDEST_SPACE) and not self._is_typed(run.end, start)
-        return Gap.NARROW if is_apart or self._tag(start) != run.tag else None
+    def _parted(self, line: list[Word]) -> list[tuple[Gap, list[Word]]]:
+        """A line's words in fragments, with the gap before each. It also settles which words follow a space."""
+        parts = [(Gap.NEW_LINE, [line[0]])]
+        is_justified = None
+        for before, word in pairwise(line):
+            width = (word.left - before.right) / max(before.source.size, word.source.size)
+            gap, word.spaced = None, True
+            if width > _WIDE_GAP:
+                is_justified = _is_justified(line) if is_justified is None else is_justified
+                gap = None if is_justified else Gap.WIDE
+            elif self._uprights and width > _WIDEST_KERN and self._is_ruled_off(before, word):
+                gap = Gap.WIDE
+            elif word.source is not before.source:
+                word.spaced = self._is_spaced(before, word, width)
+                if self._tags.cells.get(word.source.content_id) != self._tags.cells.get(before.source.content_id):
+                    gap = Gap.NARROW
+                elif width > (_WIDEST_KERN if self._types_spaces else _WIDEST_SPACE):
+                    is_alike = word.source.size == before.source.size or width > _WIDEST_SPACE / 2
+                    gap = Gap.NARROW if is_alike and not self._is_typed(before, word) else None
+            if gap:
+                parts.append((gap, [word]))
+            else:
+                parts[-1][1].append(word)
+        return parts
 
-    def _start_line(self, at: int) -> None:
-        pdfium.FPDFText_GetMatrix(self._raw, at, matrix := pdfium.FS_MATRIX())
-        self._angle = math.atan2(matrix.b, matrix.a)
-        self._cosine, self._sine = math.cos(self._angle), math.sin(self._angle)
-        self._size = self._size_at(at)
-        self._baseline = self._turned(self._origin(at))[1]
+    def _is_ruled_off(self, before: Word, word: Word) -> bool:
+        """Whether the side of a cell runs between two words."""
+        low, high = (bisect_left(self._uprights, (x,)) for x in (before.right - 1, word.left))
+        foot, head = word.baseline, word.baseline + 0.7 * word.source.size
+        return not word.source.angle and any(b <= foot and head < t for _, b, _, t in self._uprights[low:high])
 
-    def _closed(self, line: list[_Run]) -> Iterator[Fragment]:
-        struck = self._struck(line) if line and self._cosine > 0.999 else set()
-        start = line[0].start if line else 0
-        for run in line:
-            last = run.end - 1
+    def _is_spaced(self, before: Word, word: Word, width: float) -> bool:
+        end = before.start + len(before.text)
+        if min(before.start, word.start) < 0 or (end < word.start <= end + 2 and self._words.is_typed(end)):
+            return width > -_TOUCHING or word.start <= end + 1
+        if self._words.text[end : word.start] == " " or word.source.number == before.source.number + 2:
+            return width > _TOUCHING
+        is_spaced_out = end == word.start and len(before.text) == len(word.text) == 1
+        return width > _WIDEST_KERN and not is_spaced_out
+
+    def _parted_both_ways(self, line: list[Word]) -> list[tuple[Gap, list[Word]]]:
+        """As `_parted`, for a line with right-to-left letters. It is put together again from where each one lies."""
+        glyphs = _glyphs([letter for word in line for letter in self._words.letters(word)])
+        parts: list[tuple[Gap, list[list[Word]]]] = [(Gap.NEW_LINE, [glyphs[0]])]
+        cells, reach = self._tags.cells, glyphs[0][0].right
+        for (before, *_), glyph in pairwise(glyphs):
+            letter = glyph[0]
+            width, reach = (letter.left - reach) / letter.source.size, max(reach, letter.right)
+            is_new_cell = cells.get(letter.source.content_id) != cells.get(before.source.content_id)
+            if is_new_cell or width > _WIDE_GAP:
+                parts.append((Gap.WIDE if width > _WIDE_GAP else Gap.NARROW, []))
+            elif width > _WIDEST_KERN or (width > -_TOUCHING and self._has_space_between(before, letter)):
+                parts[-1][1].append([replace(letter, text=" ")])
+            parts[-1][1].append(glyph)
+        return [(gap, self._as_read(part)) for gap, part in parts]
+
+    def _has_space_between(self, one: Word, other: Word) -> bool:
+        return abs(one.start - other.start) == 2 and self._words.is_typed(min(one.start, other.start) + 1)
+
+    def _as_read(self, glyphs: list[list[Word]]) -> list[Word]:
+        seen = "".join(glyph[0].text[0] for glyph in glyphs)
+        leftwards = bidi.is_right_to_left(seen) or (self.is_mirrored and bool(bidi.RIGHT_TO_LEFT.search(seen)))
+        letters = [letter for at in bidi.reading_order(seen, leftwards) for letter in glyphs[at]]
+        said = bidi.with_brackets_facing("".join(letter.text[0] for letter in letters))
+        for at, letter in enumerate(letters):
+            letter.text, letter.spaced = said[at] + letter.text[1:], at > 0 and said[at - 1] == " "
+        letters[0].spaced = True
+        return [letter for letter in letters if letter.text != " "]
+
+    def _closed(self, parts: list[tuple[Gap, list[Word]]]) -> Iterator[Fragment]:
+        if self.is_mirrored:
+            gaps = [Gap.NEW_LINE, *(gap for gap, _ in parts[:0:-1])]
+            parts = list(zip(gaps, (words for _, words in reversed(parts)), strict=True))
+        marks = self._marks_on([word for _, words in parts for word in words]) if self._rules or self._marks else []
+        for gap, words in parts:
+            first = main = words[0]
+            left, right, lead = first.left, first.right, first.right - first.left
+            if len(words) > 1:
+                left, right = min(map(_left, words)), max(word.right for word in words)
+                main = _find_shifted(words)
+                lead = _first_word_width(words)
+            first.spaced = gap is not Gap.NEW_LINE and (first.spaced or self.is_mirrored)
+            source, x = main.source, right if self.is_mirrored else left
             yield Fragment(
-                self._pieces(start, run.end, struck),
-                run.gap,
-                run.left,
-                max(self._extent(last)[1], run.left),
-                self._baseline,
-                max(self._size_at(run.start), self._size_at(last)),  # A bullet or a footnote's mark is often smaller.
-                self._is_bold(run.start) and self._is_bold(last),
-                self._angle,
-                self._origin(run.start),
-                run.tag,
+                self._pieces(words, marks),
+                gap,
+                -right if self.is_mirrored else left,
+                -left if self.is_mirrored else right,
+                main.baseline,
+                source.size,
+                source.font.bold and words[-1].source.font.bold,
+                source.angle,
+                turned(x, main.baseline, -source.angle) if source.angle else (x, main.baseline),
+                self._tags.cells.get(source.content_id),
+                source.content_id in self._tags.headings,
+                lead,
             )
-            start = run.end
 
-    def _pieces(self, start: int, end: int, struck: set[int]) -> tuple[TextRun, ...]:
-        if not (self._unseen or struck):
-            return (TextRun(_spelled(self._text[start:end])),)
-        runs = groupby(range(start, end), lambda at: (at in self._unseen, at in struck))
-        return tuple(TextRun(_spelled("".join(self._text[at] for at in run)), *look) for look, run in runs)
+    def _marks_on(self, line: list[Word]) -> list[tuple[float, float, str]]:
+        """Where each link on a line starts and ends, and its address. One with no address strikes words out."""
+        main = max(line, key=lambda word: word.source.size) if len(line) < 4 else max(line, key=lambda w: len(w.text))
+        size, angle, marks = main.source.size, main.source.angle, []
+        for note in self._marks:
+            (left, right), (bottom, top) = map(
+                sorted, zip(turned(*note.box[:2], angle), turned(*note.box[2:], angle), strict=True)
+            )
+            if bottom < main.baseline + size / 3 < top:
+                marks.append((left, right, note.text))
+        low, high = (bisect_left(self._rules, main.baseline + up * size, key=_height) for up in (0.15, 0.5))
+        if low < high and not angle:  # A line that runs on past the words is a border.
+            start, end = min(map(_left, line)) - size, max(word.right for word in line) + 1.5 * size
+            marks += [(left, right, "") for left, _, right, _ in self._rules[low:high] if start < left and right < end]
+        return marks
 
-    def _struck(self, line: list[_Run]) -> set[int]:
-        """The characters that a thin line runs through. One that runs on past the words is a border."""
-        low, high = (bisect_left(self._rules, self._baseline + up * self._size, key=_height) for up in (0.15, 0.5))
-        struck: set[int] = set()
-        for left, _, right, _ in self._rules[low:high]:
-            if line[0].left - self._size < left and right < self._extent(line[-1].end - 1)[1] + 1.5 * self._size:
-                places = range(line[0].start, line[-1].end)
-                struck.update(at for at in places if left < sum(self._extent(at)) / 2 < right)
-        return struck
+    def _pieces(self, words: list[Word], marks: list[tuple[float, float, str]]) -> tuple[TextRun, ...]:
+        if not (self._unseen or marks or any(word.shift or word.start < 0 for word in words)):
+            return (TextRun(_spelled("".join([" " + word.text if word.spaced else word.text for word in words]))),)
+        runs: list[TextRun] = []
+        for word in words:
+            looks = list(self._looks(word, marks))
+            if word.spaced:
+                runs.append(runs[-1].space_before(looks[0]) if runs else TextRun(" "))
+            runs += looks
+        return tuple(
+            TextRun(_spelled("".join(run.text for run in same)), *look) for look, same in groupby(runs, lambda r: r[1:])
+        )
 
-    def _origin(self, at: int) -> Point:
-        pdfium.FPDFText_GetCharOrigin(self._raw, at, self._x, self._y)
-        return self._x.value, self._y.value
-
-    def _turned(self, point: Point) -> Point:
-        x, y = point
-        return x * self._cosine + y * self._sine, y * self._cosine - x * self._sine
-
-    def _extent(self, at: int) -> list[float]:
-        """Where a character starts and ends along the line."""
-        pdfium.FPDFText_GetLooseCharBox(self._raw, at, box := self._box)
-        return sorted((self._turned((box.left, box.bottom))[0], self._turned((box.right, box.top))[0]))
-
-    def _object(self, at: int) -> bytes:
-        """The address of the text object that draws a character."""
-        return bytes(pdfium.FPDFText_GetTextObject(self._raw, at))
-
-    def _tag(self, at: int) -> int | None:
-        if not self._tags:
-            return None
-        return self._tags.get(pdfium.FPDFPageObj_GetMarkedContentID(pdfium.FPDFText_GetTextObject(self._raw, at)))
-
-    def _size_at(self, at: int) -> float:
-        pdfium.FPDFText_GetMatrix(self._raw, at, matrix := pdfium.FS_MATRIX())
-        return round(abs(float(pdfium.FPDFText_GetFontSize(self._raw, at))) * math.hypot(matrix.c, matrix.d), 1)
-
-    def _is_bold(self, at: int) -> bool:
-        name = ctypes.create_string_buffer(128)
-        pdfium.FPDFText_GetFontInfo(self._raw, at, name, len(name), None)
-        return b"bold" in name.value.lower()
+    def _looks(self, word: Word, marks: list[tuple[float, float, str]]) -> Iterator[TextRun]:
+        """A word in runs, since part of it may be hidden, struck out or linked."""
+        marks = [mark for mark in marks if mark[0] < word.right and word.left < mark[1]]
+        if word.start < 0:
+            yield TextRun(word.text, is_field=word.text not in MARKS)
+        elif not marks and self._unseen.isdisjoint(range(word.start, word.start + len(word.text))):
+            yield TextRun(word.text, shift=word.shift)
+        else:
+            for character, letter in zip(word.text, self._words.letters(word), strict=True):
+                over = [address for left, right, address in marks if left < (letter.left + letter.right) / 2 < right]
+                is_stop = character in ".,;" and letter.start == word.start + len(word.text) - 1
+                link = "" if is_stop else max(over, default="")
+                yield TextRun(character, letter.start in self._unseen, "" in over, link, word.shift)
 
 
-def _text_of(text_page: Any) -> str:
-    text, count = str(text_page.get_text_range()), text_page.count_chars()
-    if len(text) == count:  # Positions must match, and the faster call leaves some characters out.
-        return text
-    codes = (min(pdfium.FPDFText_GetUnicode(text_page.raw, at), 0x10FFFF) for at in range(count))
-    return "".join(map(chr, codes)).replace("\x02", _SOFT_HYPHEN)
+def _lines(words: list[Word]) -> list[list[Word]]:
+    """Words that follow each other on one level."""
+    lines: list[list[Word]] = []
+    baseline, size, angle = 0.0, 0.0, None
+    for word in words:
+        own = word.source
+        if own.angle != angle or abs(word.baseline - baseline) > (size if size > own.size else own.size) * 0.52:
+            lines.append([])
+            size, angle = 0, own.angle
+        if own.size > size:
+            baseline, size = word.baseline, own.size
+        lines[-1].append(word)
+    return lines
+
+
+def _from_left(line: list[Word]) -> list[list[Word]]:
+    """A line in order, since signs from another font may be drawn last. Texts that lie on each other stay apart."""
+    backs = [at for at in range(1, len(line)) if line[at].left < line[at - 1].left - line[at].source.size / 4]
+    if not backs:
+        return [line]
+    ordered = sorted(line, key=_left)
+    if all(word.left > before.right - word.source.size / 3 for before, word in pairwise(ordered)):
+        return [ordered]
+    return [line[start:end] for start, end in pairwise([0, *backs, len(line)])]
+
+
+def _is_justified(line: list[Word]) -> bool:
+    """Whether a line's wide gaps are only spaces that were stretched, all alike, to reach the margin."""
+    if len(line) < 3 or 2 * sum(word.text[0].islower() for word in line) <= len(line):
+        return False
+    gaps = [(word.left - before.right) / word.source.size for before, word in pairwise(line)]
+    spaces = [gap for gap in gaps if gap > _WIDEST_KERN]
+    return len(spaces) > 1 and max(spaces) < min(min(spaces) + _WIDEST_KERN, _WIDEST_JUSTIFIED)
+
+
+def _find_shifted(words: list[Word]) -> Word:
+    """Marks the words that are raised or lowered, and returns one that is in the fragment's main type."""
+    first = words[0]
+    if all(word.source is first.source for word in words):
+        return first
+    plain = [word for word in words if word.text[0].isalnum()] or words
+    main = max(plain, key=lambda word: (word.source.size, len(word.text)))
+
+    def shift(word: Word) -> int:
+        rise = (word.baseline - main.baseline) / main.source.size
+        if word.source.size < 0.9 * main.source.size:
+            return (rise > 0.15) - (rise < -0.07)
+        return (rise > 0.2) - (rise < -0.2) if word.text[0].isalnum() else 0
+
+    for direction, same in groupby(words, shift):
+        run = list(same)
+        if direction and sum(len(word.text) for word in run) <= _LONGEST_SHIFTED:
+            for word in run:
+                word.shift = direction
+    return main
+
+
+def _first_word_width(words: list[Word]) -> float:
+    end = next((at for at, word in enumerate(words) if at and word.spaced), len(words))
+    return sum(word.right - word.left for word in words[:end])
+
+
+def _glyphs(letters: Sequence[Word]) -> list[list[Word]]:
+    """Letters from left to right. A ligature's letters stay together, and a vowel sign follows its letter."""
+    signs = [letter for letter in letters if unicodedata.combining(letter.text[0])]
+    bases = [letter for letter in letters if not unicodedata.combining(letter.text[0])]
+    glyphs = [list(same) for _, same in groupby(bases or signs, attrgetter("left", "right"))]
+    for glyph in glyphs:
+        if len(glyph) > 1 and bidi.is_reversed_ligature([letter.text for letter in glyph]):
+            glyph.reverse()
+    glyphs.sort(key=lambda glyph: glyph[0].left + glyph[0].right)
+    for sign in signs if bases else ():
+        middle = (sign.left + sign.right) / 2
+        min(glyphs, key=lambda glyph: max(glyph[0].left - middle, middle - glyph[0].right)).append(sign)
+    return glyphs
 
 
 def _height(rule: Box) -> float:
@@ -184,5 +310,8 @@ def _height(rule: Box) -> float:
 
 
 def _spelled(text: str) -> str:
-    paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return paired.replace(_SOFT_HYPHEN, "-").replace("\r\n", " ")
+    if text.isascii():
+        return text
+    if _SURROGATE.search(text):
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)

@@ -1,4 +1,4 @@
-"""Text of a PDF that no reader sees: tiny, without ink, in the colour of its background, or under a box.
+"""Text of a PDF that no reader sees: tiny, inkless, the colour of its background, covered, cut off or switched off.
 
 What is drawn where only gives suspects. The page is then drawn with and without those, to see if they make a mark.
 """
@@ -7,14 +7,24 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import dropwhile, groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from studio.documents.model.hidden import SMALLEST_TYPE
-from studio.documents.pdf.drawing import FAINTEST, THINNEST_COVER, Box, Colour, Drawing, DrawnText, characters_of
+from studio.documents.pdf.drawing import (
+    FAINTEST,
+    THINNEST_COVER,
+    Box,
+    Colour,
+    Drawing,
+    DrawnText,
+    area,
+    characters_of,
+    touch,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -56,6 +66,10 @@ class PageImage:
 
 _PAPER = (255, 255, 255)
 _LONGEST_IN_A_LOGO = 10
+_LARGEST_PATCH = 100_000
+"""In square points. A picture behind text may be of the text's colour, but a larger one is the page's background."""
+_BLACK = 40
+_look = attrgetter("colour", "covers_below", "may_be_cut")
 _MOST_COVERS = 200
 """With more covers than this, drawing the page is quicker than comparing each with each text."""
 
@@ -67,23 +81,49 @@ class Visibility(NamedTuple):
     """The share of the page that pictures take."""
     is_recognised: bool
     """A scan, with the words that a program read from it lying unseen on top or beneath."""
+    hides_picture: bool
+    """Whether part of a picture is cropped away, or part of a scan is blacked out."""
 
 
-def visibility_of(page: Any, text_page: Any, drawing: Drawing) -> Visibility:
-    area = max(math.prod(page.get_size()), 1)
-    pictured = sum((c.box[2] - c.box[0]) * (c.box[3] - c.box[1]) for c in drawing.covers if c.is_picture) / area
+def visibility_of(page: Any, text_page: Any, drawing: Drawing, redactions: Sequence[Box]) -> Visibility:
+    """`redactions` are marked to be taken out, so their words count as unseen whether or not they still show."""
+    pictures = [cover.box for cover in drawing.covers if cover.is_picture]
+    pictured = sum(map(area, pictures)) / max(math.prod(page.get_size()), 1)
     suspects = _suspects(drawing)
-    is_recognised = pictured > 0.5 and sum(text.colour is None for text in suspects) > 0.6 * len(drawing.texts)
+    scan = _box_round(pictures) if pictured > 0.5 else None
+    read = [text for text in suspects if scan and touch(text.box, scan) and not text.may_be_cut]
+    is_recognised = sum(text.colour is None for text in read) > 0.6 * len(drawing.texts)
     if not is_recognised:
-        unseen = _unmarked(page, text_page, suspects, is_scan=False) if suspects else set()
-        is_recognised = pictured > 0.5 and len(unseen) > 0.6 * text_page.count_chars()
+        unseen = _unmarked(page, text_page, suspects, is_scan=False)
+        is_recognised = bool(read) and len(unseen & {*characters_of(text_page, read)}) > 0.6 * text_page.count_chars()
     if is_recognised:
         boxes = [cover.box for cover in drawing.covers if not cover.is_picture]
-        suspects = [text for text in suspects if any(_overlap(text.box, box) for box in boxes)]
-        unseen = _unmarked(page, text_page, suspects, is_scan=True) if suspects else set()
+        covered = [text for text in read if any(_overlap(text.box, box) for box in boxes)]
+        on_scan = set(map(id, read))
+        unseen = _unmarked(page, text_page, covered, is_scan=True)
+        unseen |= _unmarked(page, text_page, [text for text in suspects if id(text) not in on_scan], is_scan=False)
     elif (tiny := _tiny(drawing)) and len(words := _words_of(text_page, tiny, lambda at: True)) > _LONGEST_IN_A_LOGO:
         unseen |= words
-    return Visibility(unseen, pictured, is_recognised)
+    if (
+        marked := [text for text in drawing.texts if any(touch(text.box, box) for box in redactions)]
+        if redactions
+        else []
+    ):
+        unseen |= {at for at in characters_of(text_page, marked) if _lies_in(text_page.get_charbox(at), redactions)}
+    is_blacked_out = scan is not None and _is_blacked_out(drawing, scan)
+    return Visibility(unseen, pictured, is_recognised, drawing.has_cropped_picture or (is_blacked_out and not unseen))
+
+
+def _lies_in(character: Box, boxes: Sequence[Box]) -> bool:
+    x, y = (character[0] + character[2]) / 2, (character[1] + character[3]) / 2
+    return any(touch((x, y, x, y), box) for box in boxes)
+
+
+def _is_blacked_out(drawing: Drawing, scan: Box) -> bool:
+    """Whether a black box lies on a scan. One with words on it is part of a design."""
+    on_top = dropwhile(lambda cover: not cover.is_picture, drawing.covers)
+    black = (c.box for c in on_top if c.colour and max(c.colour) < _BLACK and touch(c.box, scan))
+    return any(not any(text.colour and touch(text.box, box) for text in drawing.texts) for box in black)
 
 
 def _tiny(drawing: Drawing) -> list[DrawnText]:
@@ -101,15 +141,16 @@ def _suspects(drawing: Drawing) -> list[DrawnText]:
         for colour in {text.colour for text in drawing.texts}
         if colour and not _is_alike(colour, _PAPER)
     }
+    patches = [cover for cover in drawing.covers if cover.colour is None and area(cover.box) < _LARGEST_PATCH]
     suspects = []
     # Some programs draw each letter by itself, so a stretch of texts is first compared as one.
-    for (colour, covers_below), stretch in groupby(drawing.texts, attrgetter("colour", "covers_below")):
+    for (colour, covers_below, may_be_cut), stretch in groupby(drawing.texts, _look):
         texts = list(stretch)
-        if colour is None or colour not in alike:
+        if may_be_cut or colour is None or colour not in alike:
             suspects += texts
-        elif covers := drawing.covers[covers_below:] + alike[colour]:
+        elif covers := drawing.covers[covers_below:] + alike[colour] + patches:
             whole = _box_round([text.box for text in texts])
-            if near := [cover.box for cover in covers if _touch(whole, cover.box)]:
+            if near := [cover.box for cover in covers if touch(whole, cover.box)]:
                 suspects += [text for text in texts if any(_overlap(text.box, box) for box in near)]
     return suspects
 
@@ -117,10 +158,6 @@ def _suspects(drawing: Drawing) -> list[DrawnText]:
 def _box_round(boxes: Sequence[Box]) -> Box:
     lefts, bottoms, rights, tops = zip(*boxes, strict=True)
     return min(lefts), min(bottoms), max(rights), max(tops)
-
-
-def _touch(one: Box, other: Box) -> bool:
-    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
 
 
 def _overlap(text: Box, cover: Box) -> bool:
@@ -135,6 +172,8 @@ def _is_alike(one: Colour, other: Colour) -> bool:
 
 def _unmarked(page: Any, text_page: Any, suspects: list[DrawnText], is_scan: bool) -> set[int]:
     """The positions of the suspects' characters that leave no mark or, on a scan, lie on one flat colour."""
+    if not suspects:
+        return set()
     from PIL import ImageChops, ImageFilter
 
     view = PageImage(page, [text.box for text in suspects])

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
-STARTS_AN_ITEM = re.compile(r"(?:[•·▪◦●■\uf0b7\uf0a7–-]|\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\d+(?:\.\d+)+)\s")
+BULLETS = "•·▪▫◦●○■◆◇❖➢➤►▶‣⁃∙–-"
+TICKS = "☐☑☒✓✔✗✘✕✖❌✅❎□❑❒◻"
+UNREADABLE = "\ufffd"
+"""Stands for a character whose font does not say what it is."""
+_NUMBERING = r"\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\d+(?:\.\d+)+"
+_MARKER = re.compile(rf"[{TICKS}{BULLETS}]|{_NUMBERING}")
+_STARTS_AN_ITEM = re.compile(rf"[{TICKS}]\s*\S|(?:[{BULLETS}]|{_NUMBERING})\s")
 _TALLEST_CELL = 40
 """In lines."""
 
@@ -19,6 +25,15 @@ class TextRun(NamedTuple):
     text: str
     hidden: bool = False
     struck: bool = False
+    link: str = ""
+    shift: int = 0
+    """1 if it is raised, and -1 if it is lowered."""
+    is_field: bool = False
+
+    def space_before(self, following: "TextRun") -> "TextRun":
+        """The space between this run and the next, which is struck out or linked if both are."""
+        link = self.link if self.link == following.link else ""
+        return TextRun(" ", self.hidden and following.hidden, self.struck and following.struck, link)
 
 
 class Gap(Enum):
@@ -28,7 +43,7 @@ class Gap(Enum):
     """No wider than a space may be, but not typed as one. Cells that touch are parted so."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)  # Not frozen, which is several times slower to make.
 class Fragment:
     """Words on one line, with nothing between them that could be the edge of a cell."""
 
@@ -40,20 +55,25 @@ class Fragment:
     baseline: float
     size: float
     bold: bool
-    angle: float
+    angle: int
+    """In degrees."""
     origin: Point
     """Where its first character lies on the page."""
     tag: int | None
     """The number of the tagged cell that it lies in."""
+    is_heading: bool
+    """Whether the file's tags call it one."""
+    first_word: float
+    """The width of its first word."""
+    text: str = field(init=False)
 
-    @cached_property
-    def text(self) -> str:
-        return _shown(self.pieces)
+    def __post_init__(self) -> None:
+        self.text = _shown(self.pieces)
 
     @property
     def is_marker(self) -> bool:
         """Whether it is the bullet or number of an item in a list."""
-        return bool(STARTS_AN_ITEM.fullmatch(f"{self.text} "))
+        return len(self.text) < 12 and bool(_MARKER.fullmatch(self.text))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +90,19 @@ class TextLine:
 
     @cached_property
     def size(self) -> float:
-        return max(fragment.size for fragment in self.fragments)
+        return max(fragment.size for fragment in self.fragments[self._has_marker :])
 
     @cached_property
     def bold(self) -> bool:
         return self.fragments[0].bold and self.fragments[-1].bold
+
+    @cached_property
+    def starts_an_item(self) -> bool:
+        return bool(_STARTS_AN_ITEM.match(self.text))
+
+    @cached_property
+    def _has_marker(self) -> bool:
+        return len(self.fragments) > 1 and self.fragments[0].is_marker
 
     @property
     def baseline(self) -> float:
@@ -88,20 +116,23 @@ class TextLine:
     def right(self) -> float:
         return self.fragments[-1].right
 
-    @property
+    @cached_property
     def wide_gaps(self) -> int:
         """The number of wide gaps, not counting the one after a bullet."""
-        return sum(fragment.gap is Gap.WIDE for fragment in self.fragments[1 + self.fragments[0].is_marker :])
+        return sum(fragment.gap is Gap.WIDE for fragment in self.fragments[1 + self._has_marker :])
 
 
 def _shown(pieces: Iterable[TextRun]) -> str:
-    return "".join(piece.text for piece in pieces if not piece.hidden).strip()
+    return "".join([piece.text for piece in pieces if not piece.hidden]).strip()
 
 
 def lines_of(fragments: Iterable[Fragment]) -> Iterator[TextLine]:
     line: list[Fragment] = []
     for fragment in fragments:
-        if line and (fragment.gap is Gap.NEW_LINE or abs(fragment.baseline - line[0].baseline) > line[0].size / 2):
+        if line and (
+            fragment.gap is Gap.NEW_LINE
+            or abs(fragment.baseline - line[0].baseline) > max(line[0].size, fragment.size) * 0.55
+        ):
             yield TextLine(tuple(line))
             line = []
         line.append(fragment)
@@ -119,6 +150,26 @@ class PlacedTable:
     rows: Rows
     is_certain: bool
     """Whether ruling lines or tags say where each cell is."""
+
+
+TableOrText = PlacedTable | list[TextLine]
+
+
+def by_fragment(tables: Iterable[PlacedTable]) -> dict[Fragment, PlacedTable]:
+    return {fragment: table for table in tables for row in table.rows for cell in row for fragment in cell}
+
+
+@dataclass
+class Page:
+    fragments: list[Fragment]
+    tables: dict[Fragment, PlacedTable]
+    """The tables that ruling lines or tags mark, by each of their fragments."""
+    angle: int
+    """That of most of its text."""
+    bottom: float
+    top: float
+    asides: list[TextLine] = field(default_factory=list)
+    """The running headers and footers that begin on this page, and do not hold for the whole document."""
 
 
 def is_page_layout(rows: Sequence[Sequence[Cell]]) -> bool:

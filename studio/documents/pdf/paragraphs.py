@@ -1,83 +1,276 @@
-"""Lines of a PDF as paragraphs, in running text and in the cells of tables."""
+"""Lines of a PDF as headings, paragraphs and lists, in running text and in the cells of tables."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 
-from studio.documents.model.blocks import Paragraph, Row, Span, Table, When
+from studio.documents.model.blocks import BULLET, Block, Item, Paragraph, Row, Span, Table, When
+from studio.documents.model.inline import lowered, raised
 from studio.documents.model.questions import QuestionCollector
-from studio.documents.pdf.layout import STARTS_AN_ITEM, Cell, Gap, Rows, TextLine, TextRun, lines_of
+from studio.documents.pdf.hyphens import Hyphens
+from studio.documents.pdf.layout import BULLETS, TICKS, Cell, Gap, Page, PlacedTable, Rows, TextLine, TextRun, lines_of
+from studio.progress import Progress
 
 _LEADER = re.compile(r"(?:\. ?){6,}")
-_HYPHENATED = re.compile(r"\w-$")
-_LONGEST_HEADING, _SHORTEST_WRAPPED = 150, 35
+_LEADER_TO_EDGE = re.compile(r"(?: \.{2,}|(?<!\.)\.{4,})$")
+_HYPHENATED = re.compile(r"\w[-\u2010]$")
+_RUNS_ON_UNSPACED = re.compile(r"\S[–—/]$|\w@$|[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]$")
+_SENTENCE_END = re.compile(r"[.:;!?؟。][\"'”’)\]]*$")
+_LIST_MARKER = re.compile(rf"\s*(?:[{BULLETS}]|(\d{{1,3}}[.)])(?!\d)|(?=[{TICKS}]))\s*")
+_LONGEST_HEADING, _SHORTEST_WRAPPED = 150, 30
+_NARROWEST_COLUMN, _WIDEST_SPACE = 12, 3
+"""In type sizes."""
+_MOST_INTERRUPTIONS = 20
 
 
-def paragraphs(lines: list[TextLine], heading_sizes: Sequence[float], asker: QuestionCollector) -> Iterator[Paragraph]:
-    for group in _grouped(lines):
-        words, size = " ".join(line.text for line in group), group[0].size
-        is_heading = size in heading_sizes and len(words) < _LONGEST_HEADING and not _LEADER.search(words)
-        yield Paragraph(tuple(_running_text(group, asker)), heading_sizes.index(size) + 1 if is_heading else 0)
+@dataclass
+class _Group:
+    """The lines of a paragraph."""
+
+    lines: list[TextLine]
+    wraps: list[bool] = field(default_factory=list)
+    """For each line after the first, whether it is there only because the one before was full."""
+    is_full: bool = False
+    """Whether its last line reaches the edge of its column."""
+    is_aside: bool = False
 
 
-def table_of(rows: Rows, asker: QuestionCollector) -> Table:
-    cells = {id(cell): cell for row in rows for cell in row}
-    blocks = {key: (Paragraph(tuple(_cell_text(cell, asker))),) for key, cell in cells.items()}
-    return Table(tuple(Row(tuple(blocks[id(cell)] for cell in row)) for row in rows))
+def body_size(pages: Sequence[Page]) -> float:
+    """The size of the running text. Tables are often in smaller type, so they count for little."""
+    sizes = Counter[float]()
+    for page in pages:
+        for fragment in page.fragments:
+            length = len(fragment.text)
+            sizes[fragment.size] += length if fragment in page.tables else 10 * length
+    return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def _grouped(lines: list[TextLine]) -> Iterator[list[TextLine]]:
-    group: list[TextLine] = []
-    for line in lines:
+class Flow:
+    """A document's blocks, to which its pages are added in turn. A sentence may run on over a page or a column."""
+
+    def __init__(self, hyphens: Hyphens, body_size: float, asker: QuestionCollector) -> None:
+        self._hyphens, self._body_size, self._asker = hyphens, body_size, asker
+        self._items: list[_Group | PlacedTable | Iterator[Block]] = []
+        self._is_new_page = False
+
+    def start_page(self, asides: Iterable[TextLine]) -> None:
+        self._is_new_page = True
+        self._items += (_Group([line], is_aside=True) for line in asides)
+
+    def add_notes(self, notes: Iterator[Block]) -> None:
+        """`notes` is not started until its turn comes, so that its questions are asked in the document's order."""
+        self._items.append(notes)
+
+    def add_table(self, table: PlacedTable) -> None:
+        self._items.append(table)
+
+    def add_text(self, lines: list[TextLine]) -> None:
+        for group in _grouped(lines):
+            first = group.lines[0]
+            if not group.is_aside and (before := self._cut_short(first) or self._footnote_cut_short(first)):
+                before.lines += group.lines
+                before.wraps += [True, *group.wraps]
+                before.is_full = group.is_full
+            else:
+                self._items.append(group)
+            self._is_new_page &= group.is_aside
+
+    def _cut_short(self, line: TextLine) -> _Group | None:
+        """The paragraph that a line at the top of a page or column finishes. Footnotes may lie between them."""
+        for item in reversed(self._items[-_MOST_INTERRUPTIONS:]):
+            if isinstance(item, PlacedTable):
+                return None
+            if isinstance(item, _Group) and not item.is_aside and item.lines[-1].size > 0.95 * line.size:
+                last = item.lines[-1]
+                is_new_column = line.left > last.right and line.baseline > last.baseline - line.size
+                if not (self._is_new_page or is_new_column) or not _looks_like(last, line) or self._is_heading(item):
+                    return None
+                if _SENTENCE_END.search(last.text) or line.starts_an_item or last.wide_gaps or line.wide_gaps:
+                    return None
+                is_amount = self._is_new_page and last.text[-1].islower() and re.match(r"\W?\d", line.text)
+                return item if item.is_full or is_amount or line.text[0].islower() else None
+        return None
+
+    def _footnote_cut_short(self, line: TextLine) -> _Group | None:
+        """The footnote that small type at the foot of a later column finishes."""
+        if line.size > 0.95 * self._body_size or not line.text[0].islower():
+            return None
+        groups = (item for item in reversed(self._items[-_MOST_INTERRUPTIONS:]) if isinstance(item, _Group))
+        note = next((group for group in groups if not group.is_aside and _looks_like(group.lines[-1], line)), None)
+        is_cut = note and note.is_full and note.lines[0].pieces[0].shift > 0 and _runs_on(note.lines[-1], line)
+        return note if is_cut else None
+
+    def blocks(self, progress: Progress) -> Iterator[Block]:
+        headings = [item for item in self._items if isinstance(item, _Group) and self._is_heading(item)]
+        sizes = sorted({group.lines[0].size for group in headings}, reverse=True)
+        levels = {id(group): sizes.index(group.lines[0].size) + 1 for group in headings}
+        indents: list[float] = []
+        for done, item in enumerate(self._items):
+            if not done % 200:
+                progress("Writing paragraphs", done, len(self._items))
+            if isinstance(item, PlacedTable):
+                yield Table(tuple(self._rows(item.rows, progress)))
+            elif not isinstance(item, _Group):
+                yield from item
+            elif level := levels.get(id(item)):
+                indents.clear()
+                yield Paragraph(self.spans(item.lines, item.wraps), level)
+            else:
+                yield self._paragraph(item, indents)
+
+    def _paragraph(self, group: _Group, indents: list[float]) -> Paragraph:
+        """`indents` has the left edge of each level of the list that is open, and is kept up to date."""
+        (opening, *rest), first = self.spans(group.lines, group.wraps), group.lines[0]
+        if first.starts_an_item and not opening.when and (marker := _LIST_MARKER.match(opening.text)):
+            is_new_column = indents and first.left > indents[-1] + _NARROWEST_COLUMN * first.size
+            outer = [] if is_new_column else [left for left in indents if left < first.left - 0.8 * first.size]
+            indents[:] = [*outer, first.left]
+            opening = opening._replace(text=opening.text[marker.end() :])
+            return Paragraph((opening, *rest), item=Item(len(indents) - 1, marker[1] or BULLET))
+        if not group.is_aside:
+            indents.clear()
+        return Paragraph((opening, *rest))
+
+    def _rows(self, rows: Rows, progress: Progress) -> Iterator[Row]:
+        written: dict[int, tuple[Block, ...]] = {}
+        for done, row in enumerate(rows):
+            if not done % 200:
+                progress("Writing tables", done, len(rows))
+            for cell in row:
+                if id(cell) not in written:
+                    written[id(cell)] = (Paragraph(self._cell_text(cell)),)
+            yield Row(tuple([written[id(cell)] for cell in row]))
+
+    def _is_heading(self, group: _Group) -> bool:
+        first = group.lines[0]
+        is_tagged = first.fragments[-1].is_heading
+        if group.is_aside or not (is_tagged or first.size > self._body_size * (1.04 if first.bold else 1.12)):
+            return False
+        words = " ".join(line.text for line in group.lines)
+        return len(words) < _LONGEST_HEADING and not _LEADER.search(words) and any(map(str.isalpha, words))
+
+    def spans(self, lines: Sequence[TextLine], wraps: Sequence[bool] = (), in_cell: bool = False) -> tuple[Span, ...]:
+        runs: list[tuple[TextRun, bool]] = []
+        for at, line in enumerate(lines):
+            pieces = list(line.pieces if in_cell or not line.wide_gaps else _with_bars(line))
+            pieces[0] = pieces[0]._replace(text=pieces[0].text.lstrip())
+            is_bold = line.bold and not in_cell
+            if at:
+                above, (last, was_bold) = lines[at - 1].text, runs[-1]
+                joint = last.space_before(pieces[0])
+                if _HYPHENATED.search(above) and not last.hidden:
+                    runs[-1] = last._replace(text=last.text[:-1] + self._hyphens.joint(above, line.text)), was_bold
+                elif not wraps[at - 1]:
+                    runs.append((TextRun("\n"), is_bold))
+                elif not _RUNS_ON_UNSPACED.search(above) and not (
+                    joint.link and above[-9:] + line.text[:9] in joint.link
+                ):
+                    runs.append((joint, is_bold))
+            runs += ((piece, is_bold) for piece in pieces)
+        hidden: When = ()
+        if any(run.hidden for run, _ in runs):
+            hidden = self._asker.left_out("hidden-text", "Invisible or covered text was left out")
+        return tuple(self._span(run, is_bold, hidden) for run, is_bold in runs)
+
+    def _span(self, run: TextRun, bold: bool, hidden: When) -> Span:
+        text = _LEADER.sub(" … ", run.text) if ".." in run.text or ". ." in run.text else run.text
+        if run.shift:
+            text = raised(text) if run.shift > 0 else lowered(text)
+        when = self._asker.kept("form-field", "A form field was kept") if run.is_field else hidden if run.hidden else ()
+        return Span(text, when, bold, struck=run.struck, link=run.link)
+
+    def _cell_text(self, cell: Cell) -> tuple[Span, ...]:
+        """A cell's spans. Figures one above the other keep their break, or 25 and 300 would read as one."""
+        for fragment in cell:
+            if fragment.text.endswith("..") and (last := fragment.pieces[-1]).text.endswith(".."):
+                fragment.pieces = (*fragment.pieces[:-1], last._replace(text=_LEADER_TO_EDGE.sub("", last.text)))
+        if len(cell) == 1 and len(pieces := cell[0].pieces) == 1 and not pieces[0].hidden:
+            return (self._span(pieces[0], False, ()),)
+        lines = list(lines_of(cell))
+        widest = max((line.right - line.left for line in lines), default=0)
+        wraps = [
+            line.right - line.left + _first_word(following) > widest
+            and not (line.text[-1:].isdigit() and not following.text[:1].isalpha())
+            and not following.starts_an_item
+            for line, following in pairwise(lines)
+        ]
+        return self.spans(lines, wraps, in_cell=True)
+
+
+def _grouped(lines: list[TextLine]) -> Iterator[_Group]:
+    group = None
+    for at, line in enumerate(lines):
+        if group and not group.is_aside and line.text:
+            above = group.lines[-1]
+            wraps = _is_full(lines, at - 1, _first_word(line))
+            if _goes_on(group, line, wraps):
+                group.lines.append(line)
+                is_long = above.right - above.left > _NARROWEST_COLUMN * above.size
+                group.wraps.append(wraps or (is_long and _runs_on(above, line) and not above.wide_gaps))
+                continue
         if group:
-            above = group[-1]
-            runs_on = line.text[:1].islower() and not above.text.endswith((".", ":", ";"))
-            is_close = -1 < above.baseline - line.baseline < (2.5 if runs_on else 1.6) * line.size
-            if not is_close or (above.size, above.bold) != (line.size, line.bold) or STARTS_AN_ITEM.match(line.text):
-                yield group
-                group = []
-        group.append(line)
+            group.is_full = _ends_full(lines, at - 1, group)
+            yield group
+        group = _Group([line], is_aside=not line.text)
     if group:
+        group.is_full = _ends_full(lines, len(lines) - 1, group)
         yield group
 
 
-def _running_text(lines: list[TextLine], asker: QuestionCollector) -> Iterator[Span]:
-    """A paragraph's spans. A line that ran to the edge is joined to the next, and any other keeps its break."""
-    edge, when = max(line.right for line in lines), _left_out(lines, asker)
-    for line, following in zip(lines, [*lines[1:], None], strict=True):
-        yield from (_span(piece, when, line.bold) for piece in (_with_bars(line) if line.wide_gaps else line.pieces))
-        if following and not _HYPHENATED.search(line.text):
-            is_wrapped = len(line.text) > _SHORTEST_WRAPPED and line.right + _first_word(following) > edge
-            yield Span(" " if is_wrapped and not line.wide_gaps else "\n", (), line.bold)
+def _ends_full(lines: list[TextLine], at: int, group: _Group) -> bool:
+    is_long = len(group.lines) > 1 or len(lines[at].text) > 2 * _SHORTEST_WRAPPED or lines[at].pieces[0].shift > 0
+    return is_long and _is_full(lines, at, 4 * lines[at].size)
 
 
-def _cell_text(cell: Cell, asker: QuestionCollector) -> Iterator[Span]:
-    """A cell's spans. Figures one above the other keep their break, or 25 and 300 would read as one."""
-    lines = list(lines_of(cell))
-    widest, when = max((line.right - line.left for line in lines), default=0), _left_out(lines, asker)
-    for line, following in zip(lines, [*lines[1:], None], strict=False):
-        yield from (_span(piece, when) for piece in line.pieces)
-        if following and not _HYPHENATED.search(line.text):
-            is_wrapped = line.right - line.left + _first_word(following) > widest
-            are_figures = line.text[-1:].isdigit() and not following.text[:1].isalpha()
-            yield Span(" " if is_wrapped and not are_figures and not STARTS_AN_ITEM.match(following.text) else "\n")
+def _is_full(lines: list[TextLine], at: int, word: float) -> bool:
+    """Whether a line has no room for a word of that width. The lines around it show where its column ends."""
+    line = lines[at]
+    reach = _WIDEST_SPACE * line.size
+    edge = max(
+        near.right
+        for near in lines[max(at - 4, 0) : at + 5]
+        if abs(near.left - line.left) <= reach and _looks_like(near, line)
+    )
+    is_wide = edge - line.left > _NARROWEST_COLUMN * line.size
+    is_long = len(line.text) > _SHORTEST_WRAPPED or edge - line.right > 0.1
+    return is_wide and is_long and line.right + word > edge and not line.wide_gaps
+
+
+def _runs_on(above: TextLine, line: TextLine) -> bool:
+    return line.text[:1].islower() and not _SENTENCE_END.search(above.text)
+
+
+def _goes_on(group: _Group, line: TextLine, wraps: bool) -> bool:
+    above = group.lines[-1]
+    is_close = -1 < above.baseline - line.baseline < (2.5 if _runs_on(above, line) else 1.6) * line.size
+    if not is_close or not _looks_like(above, line) or line.left > above.right or line.right < above.left:
+        return False
+    ends, is_item = _SENTENCE_END.search(above.text), group.lines[0].starts_an_item
+    if line.starts_an_item:  # Or a sentence has wrapped just before a number, as in "section / 4.2 of".
+        is_set_off = line.fragments[0].is_marker or line.text[0] in BULLETS + TICKS
+        is_within = line.left > group.lines[0].left + line.size / 2 or not is_item
+        return wraps and is_within and not ends and not is_set_off and len(above.text) > _SHORTEST_WRAPPED
+    is_indented = line.left > above.left + 0.8 * line.size and not (is_item and len(group.lines) == 1)
+    return not (is_indented and ends and len(group.lines) > 1)
+
+
+def _looks_like(one: TextLine, other: TextLine) -> bool:
+    is_same_kind = one.bold == other.bold and one.fragments[-1].is_heading == other.fragments[-1].is_heading
+    return is_same_kind and abs(one.size - other.size) < 0.04 * one.size
 
 
 def _first_word(line: TextLine) -> float:
-    """About how much room a line's first word would have needed on the line above."""
-    return (len(line.text.partition(" ")[0]) + 2) * 0.6 * line.size
+    """How much room a line's first word would have needed on the line above, with some to spare."""
+    return line.fragments[0].first_word + line.size
 
 
 def _with_bars(line: TextLine) -> Iterator[TextRun]:
-    for position, fragment in enumerate(line.fragments):
-        if position and fragment.gap is Gap.WIDE:
+    """A line's runs, with a bar in each gap that parts it as a table would."""
+    yield from line.fragments[0].pieces
+    for before, fragment in pairwise(line.fragments):
+        is_wide = line.wide_gaps > 1 or fragment.left - before.right > _WIDEST_SPACE * line.size
+        if fragment.gap is Gap.WIDE and is_wide and before.text and fragment.text and not before.is_marker:
             yield TextRun(" | ")
         yield from fragment.pieces
-
-
-def _span(piece: TextRun, when_hidden: When, bold: bool = False) -> Span:
-    return Span(_LEADER.sub(" … ", piece.text), when_hidden if piece.hidden else (), bold, struck=piece.struck)
-
-
-def _left_out(lines: Iterable[TextLine], asker: QuestionCollector) -> When:
-    is_hidden = any(piece.hidden for line in lines for piece in line.pieces)
-    return asker.left_out("hidden-text", "Invisible or covered text was left out") if is_hidden else ()

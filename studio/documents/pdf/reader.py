@@ -1,204 +1,177 @@
-"""PDFs: `convert` works out paragraphs, headings and tables from placed lines, and `inspect` gives every word."""
+"""Imports a PDF, by working out paragraphs, headings and tables from where its words lie."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from pypdfium2 import PdfMatrix  # type: ignore[import-untyped]
 
 from studio.documents.model.blocks import Block, Content, Paragraph, Span
-from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage
+from studio.documents.model.failures import DamagedError
 from studio.documents.model.questions import QuestionCollector
-from studio.documents.office.containers import ReadLimit
-from studio.documents.pdf.document import Annotation, OpenPage, opened, pages_of
-from studio.documents.pdf.drawing import Drawing
+from studio.documents.pdf.annotations import Annotation, AnnotationKind
+from studio.documents.pdf.document import OpenPage, opened, pages_of
 from studio.documents.pdf.fragments import PageText
 from studio.documents.pdf.hidden import Visibility
-from studio.documents.pdf.layout import Fragment, PlacedTable, TextLine, lines_of
-from studio.documents.pdf.paragraphs import paragraphs, table_of
+from studio.documents.pdf.hyphens import Hyphens
+from studio.documents.pdf.layout import UNREADABLE, Page, PlacedTable, TableOrText, TextLine, by_fragment, lines_of
+from studio.documents.pdf.margins import PAGE_NUMBER, take_margins
+from studio.documents.pdf.order import passages_of
+from studio.documents.pdf.paragraphs import Flow, body_size
 from studio.documents.pdf.tables.page_breaks import join_tables
 from studio.documents.pdf.tables.ruled import frames_on, ruled_table
 from studio.documents.pdf.tables.tagged import Tags
-from studio.documents.pdf.tables.unruled import unruled_tables
+from studio.documents.pdf.words import turned
 from studio.documents.zips import RefusedError
 from studio.progress import Progress
-from studio.wording import counted, listed
+from studio.wording import listed
 
 MOST_PAGES = 5_000
 
 _LONGEST_STAMP = 100
-_PAGE_NUMBER = re.compile(r"\W*(?:page|seite|pagina|página|p\.)?\s*\d+(?:\s*(?:of|/|von|sur|de)\s*\d+)?\W*", re.I)
+_MOST_PAGES_NAMED = 12
+_ODD_LAYOUT = (ArithmeticError, LookupError, ValueError, RecursionError)
+"""What a page that is laid out as no other could make our own reckoning raise."""
 
 
 @dataclass
-class _Page:
-    fragments: list[Fragment]
-    tables: dict[Fragment, PlacedTable]
-    """The tables that ruling lines or tags mark, by each of their fragments."""
+class _Sheet:
+    """A page, with what else was found on it."""
+
+    page: Page
     visibility: Visibility
-    annotations: list[Annotation]
-
-    @property
-    def lines(self) -> list[TextLine]:
-        return list(lines_of(self.fragments))
-
-    def passages(self) -> Iterator[PlacedTable | list[TextLine]]:
-        """Tables and running text, in order. Ask once the page header is gone, which could pass for a row."""
-        tables = dict(self.tables)
-        for is_taken, fragments in groupby(self.fragments, self.tables.__contains__):
-            if not is_taken:
-                tables |= _by_fragment(PlacedTable(rows, is_certain=False) for rows in unruled_tables(list(fragments)))
-        given: set[PlacedTable] = set()
-        for table, fragments in groupby(self.fragments, tables.get):
-            if not table:
-                yield list(lines_of(fragments))
-            elif table not in given:
-                given.add(table)
-                yield table
-
-
-def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]:
-    """Every word of a PDF, what is out of sight in it, and the files attached to it."""
-    found: list[Found | EmbeddedFile] = []  # Gathered first, since an attached PDF cannot be opened while this one is.
-    hiding, notes = [], Counter[str]()
-    with opened(data) as document:
-        for number, page in enumerate(pages_of(document), 1):
-            text = page.text_page.get_text_range().replace("\r\n", "\n")
-            allowance.spend(len(text))
-            with_notes = "\n".join([text, *(note.text for note in page.annotations)])
-            found.append(Passage(f"page {number}", with_notes, is_page=True))
-            hiding += [str(number)] if page.visibility.unseen else []
-            notes.update(note.kind for note in page.annotations)
-        for attached in map(document.get_attachment, range(document.count_attachments())):
-            found.append(EmbeddedFile(attached.get_name(), content := bytes(attached.get_data())))
-            allowance.spend(len(content))
-    yield from found
-    if hiding:
-        pages = "pages" if len(hiding) > 1 else "page"
-        yield HiddenContent(HiddenKind.TEXT, f"invisible, tiny or covered text on {pages} {listed(hiding)}")
-    if notes["hidden field"]:
-        yield HiddenContent(HiddenKind.TEXT, counted(notes["hidden field"], "hidden form field"))
-    if notes["comment"]:
-        yield HiddenContent(HiddenKind.COMMENTS, counted(notes["comment"], "comment"))
+    notes: list[Annotation]
+    is_unread: bool = False
+    is_odd: bool = False
+    """Whether its tables or its order could not be worked out."""
 
 
 def convert(data: bytes, asker: QuestionCollector, progress: Progress) -> Content:
     """A PDF's text and tables."""
-    pages = _pages(data, progress)
-    if all(_is_scan(page) or not page.fragments for page in pages):
+    sheets = _read(data, asker, progress)
+    if all(sheet.is_unread for sheet in sheets):
+        raise DamagedError
+    if all(_is_scan(sheet) or not sheet.page.fragments for sheet in sheets):
         raise RefusedError(
             "has no text, only pictures of pages, as a scan does. Import the document that it was made from, "
             "or open it in Word, which recognises the text, and save it as .docx"
         )
     asker.note("layout", "A PDF records only where its words lie. Check its tables and columns in the result.")
-    if scans := [str(number) for number, page in enumerate(pages, 1) if _is_scan(page)]:
-        asker.note("scan", f"These pages are pictures, so what they show was not read: {listed(scans, 12)}.")
-    elif any(page.visibility.pictured for page in pages):
-        asker.note("picture", "Pictures were left out.")
-    if any(page.visibility.is_recognised for page in pages):
-        asker.note("scan", "The text was recognised from a scan. Check its figures against the original.")
-    margins = [
-        Paragraph((Span(text, asker.kept("page-header", "A page header or footer was kept, at the top")),))
-        for text in _take_margins(pages)
-    ]
-    return Content(tuple(_blocks(pages, asker, progress)), tuple(margins))
+    _note_what_was_not_read(sheets, asker)
+    pages = [sheet.page for sheet in sheets]
+    margins = take_margins(pages, body_size(pages), progress)
+    passages = []
+    for done, sheet in enumerate(sheets):
+        progress("Finding tables", done, len(sheets))
+        passages.append(_passages(sheet))
+    if where := _pages(sheet.is_odd for sheet in sheets):
+        asker.note("table", f"The layout of {where} could not be worked out. Check the order of the words there.")
+    flow = Flow(Hyphens(_texts(passages)), body_size(pages), asker)
+    join_tables(passages, asker)
+    for number, sheet in enumerate(sheets, 1):
+        progress("Joining lines", number - 1, len(sheets))
+        flow.start_page(sheet.page.asides)
+        for passage in passages[number - 1]:
+            if isinstance(passage, PlacedTable):
+                flow.add_table(passage)
+            else:
+                flow.add_text(passage)
+        if sheet.notes:
+            flow.add_notes(_loose_notes(sheet.notes, number, asker))
+    return Content(tuple(flow.blocks(progress)), tuple(_margin(line, flow, asker) for line in margins))
 
 
-def _is_scan(page: _Page) -> bool:
-    """Whether a page is only a picture. A scanner may stamp a page number, a date or its own name on the picture."""
-    if page.visibility.pictured > 0.5 and not page.visibility.is_recognised:
-        return len(page.lines) <= 2 and sum(len(line.text) for line in page.lines) < _LONGEST_STAMP
-    return bool(page.visibility.pictured) and all(_PAGE_NUMBER.fullmatch(line.text) for line in page.lines)
-
-
-def _pages(data: bytes, progress: Progress) -> list[_Page]:
-    pages = []
+def _read(data: bytes, asker: QuestionCollector, progress: Progress) -> list[_Sheet]:
+    sheets = []
     with opened(data) as document:
         if len(document) > MOST_PAGES:
             raise RefusedError(f"has more than {MOST_PAGES:,} pages, which is the limit. Split it into smaller files")
-        for number, page in enumerate(pages_of(document)):
+        for number, open_page in enumerate(pages_of(document, data)):
             progress("Reading pages", number, len(document))
-            pages.append(_read_page(page))
-    return pages
+            sheet = _Sheet(Page([], {}, 0, 0, 1), Visibility(set(), 0, False, False), [], is_unread=True)
+            with asker.reading(f"Page {number + 1}"), open_page() as page:
+                sheet = _read_page(page)
+            sheets.append(sheet)
+    return sheets
 
 
-def _read_page(source: OpenPage) -> _Page:
+def _read_page(source: OpenPage) -> _Sheet:
     tags = Tags(source.page)
-    fragments = list(PageText(source.text_page, source.visibility.unseen, source.drawing, tags.cells).fragments())
-    tables = _ruled_tables(source.drawing, fragments)
-    tables |= _by_fragment(tags.tables([fragment for fragment in fragments if fragment not in tables]))
-    return _Page(fragments, tables, source.visibility, source.annotations)
+    text = PageText(source, tags)
+    fragments = list(text.fragments())
+    angles = Counter(fragment.angle for fragment in fragments if fragment.text)
+    angle, box = max(angles, key=angles.__getitem__, default=0), source.page.get_bbox()
+    bottom, top = sorted((turned(box[0], box[1], angle)[1], turned(box[2], box[3], angle)[1]))
+    page = Page(fragments, {}, angle, bottom, max(top, bottom + 1))
+    sheet = _Sheet(page, source.visibility, text.loose_notes)
+    turn = PdfMatrix().rotate(angle).mirror(text.is_mirrored, False)
+    try:
+        for frame in frames_on(source.drawing, turn):
+            if table := ruled_table(frame, [fragment for fragment in fragments if fragment not in page.tables], turn):
+                page.tables |= by_fragment([table])
+        page.tables |= by_fragment(tags.tables([fragment for fragment in fragments if fragment not in page.tables]))
+    except _ODD_LAYOUT:
+        sheet.is_odd = True
+    return sheet
 
 
-def _ruled_tables(drawing: Drawing, fragments: list[Fragment]) -> dict[Fragment, PlacedTable]:
-    angles = Counter(round(math.degrees(fragment.angle)) for fragment in fragments)
-    turn = PdfMatrix().rotate(max(angles, key=angles.__getitem__, default=0))
-    tables: dict[Fragment, PlacedTable] = {}
-    for frame in frames_on(drawing, turn):
-        if table := ruled_table(frame, [fragment for fragment in fragments if fragment not in tables], turn):
-            tables |= _by_fragment([table])
-    return tables
+def _passages(sheet: _Sheet) -> list[TableOrText]:
+    try:
+        return passages_of(sheet.page)
+    except _ODD_LAYOUT:
+        sheet.is_odd = True
+        return [list(lines_of(sheet.page.fragments))]
 
 
-def _by_fragment(tables: Iterable[PlacedTable]) -> dict[Fragment, PlacedTable]:
-    return {fragment: table for table in tables for row in table.rows for cell in row for fragment in cell}
+def _texts(pages: list[list[TableOrText]]) -> Iterator[str]:
+    for passage in (passage for page in pages for passage in page):
+        if isinstance(passage, PlacedTable):
+            yield from (fragment.text for row in passage.rows for cell in row for fragment in cell)
+        else:
+            yield from (line.text for line in passage if line.text)
 
 
-def _take_margins(pages: list[_Page]) -> list[str]:
-    """Removes lines that stand at the same height on most pages, and gives each once, bar mere page numbers."""
-
-    def key(line: TextLine, page: int) -> tuple[str, int]:
-        is_number = _PAGE_NUMBER.fullmatch(line.text)
-        return "" if is_number else re.sub(rf"(?i)\bpage {page}(?: of \d+)?\b", "", line.text), round(line.baseline)
-
-    def is_apart(line: TextLine, lines: list[TextLine]) -> bool:
-        """Whether a line stands clear of the rest, as the repeated first row of a table does not."""
-        return all(
-            not 0.5 < abs(other.baseline - line.baseline) < (3 if line.wide_gaps and other.wide_gaps else 2) * line.size
-            for other in lines
-        )
-
-    edges = []
-    for number, page in enumerate(pages, 1):
-        ordered = sorted(page.lines, key=lambda line: line.baseline)
-        outer = [line for line in [*ordered[:1], *ordered[-1:]] if line.fragments[0] not in page.tables]
-        edges.append({line: key(line, number) for line in outer if line.text and is_apart(line, ordered)})
-    counts = Counter(found for edge in edges for found in set(edge.values()))
-    repeated = [found for found, count in counts.items() if count > max(len(pages) / 2, 1)]
-    for page, edge in zip(pages, edges, strict=True):
-        taken = {fragment for line, found in edge.items() if found in repeated for fragment in line.fragments}
-        page.fragments = [fragment for fragment in page.fragments if fragment not in taken]
-    return sorted({text.strip() for text, _ in repeated if text.strip()})
+def _note_what_was_not_read(sheets: list[_Sheet], asker: QuestionCollector) -> None:
+    if scans := [str(number) for number, sheet in enumerate(sheets, 1) if _is_scan(sheet)]:
+        named = listed(scans, _MOST_PAGES_NAMED)
+        asker.note("scan", f"These pages are pictures, so what they show was not read: {named}.")
+    if where := _pages(sheet.visibility.pictured > 0 and not _is_scan(sheet) for sheet in sheets):
+        asker.note("picture", f"Pictures on {where} were left out. Type in any words or figures that they show.")
+    if any(sheet.visibility.is_recognised for sheet in sheets):
+        asker.note("scan", "The text was recognised from a scan. Check its figures against the original.")
+    if where := _pages(any(UNREADABLE in fragment.text for fragment in sheet.page.fragments) for sheet in sheets):
+        asker.note("symbol", f"The file does not say what some characters on {where} are. Each shows as {UNREADABLE}.")
 
 
-def _blocks(pages: list[_Page], asker: QuestionCollector, progress: Progress) -> Iterator[Block]:
-    heading_sizes, passages = _heading_sizes(pages), []
-    for done, page in enumerate(pages):
-        progress("Finding tables", done, len(pages))
-        passages.append(list(page.passages()))
-    join_tables(passages, asker)
-    for number, page in enumerate(pages, 1):
-        for passage in passages[number - 1]:
-            if isinstance(passage, PlacedTable):
-                yield table_of(passage.rows, asker)
-            else:
-                yield from paragraphs(passage, heading_sizes, asker)
-        for kind, ask, question, subject in (
-            ("comment", asker.left_out, "comment", f"A comment on page {number} was left out"),
-            ("field", asker.kept, "form-field", f"A form field on page {number} was kept"),
-            ("hidden field", asker.left_out, "hidden-text", f"A hidden form field on page {number} was left out"),
-        ):
-            notes = (note.text for note in page.annotations if note.kind == kind)
-            yield from (Paragraph((Span(text, ask(question, subject)),)) for text in notes)
+def _pages(chosen: Iterable[bool]) -> str:
+    """Such as `pages 2 and 5`. Empty if none is chosen."""
+    numbers = [str(number) for number, is_chosen in enumerate(chosen, 1) if is_chosen]
+    return f"page{'s' * (len(numbers) > 1)} {listed(numbers, _MOST_PAGES_NAMED)}" if numbers else ""
 
 
-def _heading_sizes(pages: list[_Page]) -> list[float]:
-    """The type sizes that stand out from the running text, the largest first."""
-    sizes: Counter[float] = Counter()
-    for fragment in (fragment for page in pages for fragment in page.fragments):
-        sizes[fragment.size] += len(fragment.text)
-    usual = max(sizes, key=sizes.__getitem__, default=0)
-    return sorted((size for size in sizes if size > usual * 1.12), reverse=True)
+def _is_scan(sheet: _Sheet) -> bool:
+    """Whether a page is only a picture. A scanner may stamp a page number, a date or its own name on the picture."""
+    if not sheet.visibility.pictured:
+        return False
+    lines = [line for line in lines_of(sheet.page.fragments) if line.text]
+    if sheet.visibility.pictured > 0.5 and not sheet.visibility.is_recognised:
+        return len(lines) <= 2 and sum(len(line.text) for line in lines) < _LONGEST_STAMP
+    return all(PAGE_NUMBER.fullmatch(line.text) for line in lines)
+
+
+def _margin(line: TextLine, flow: Flow, asker: QuestionCollector) -> Paragraph:
+    kept = asker.kept("page-header", "A page header or footer was kept, at the top") if line.text else ()
+    return Paragraph(tuple(span._replace(when=kept + span.when, bold=False) for span in flow.spans([line])))
+
+
+def _loose_notes(notes: list[Annotation], page: int, asker: QuestionCollector) -> Iterator[Block]:
+    for note in notes:
+        if note.kind is AnnotationKind.COMMENT:
+            when = asker.left_out("comment", f"A comment on page {page} was left out")
+        elif note.kind is AnnotationKind.HIDDEN_FIELD:
+            when = asker.left_out("hidden-text", f"A hidden form field on page {page} was left out")
+        elif note.kind in (AnnotationKind.FIELD, AnnotationKind.TICK_BOX):
+            when = asker.kept("form-field", f"A form field on page {page} was kept")
+        else:
+            continue
+        yield Paragraph((Span(note.labelled, when),))

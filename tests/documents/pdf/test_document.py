@@ -31,7 +31,9 @@ def test_both_agree_on_real_files(shared):
     paths = list((shared / "real").rglob("*.pdf"))
     assert paths
     for path in paths:
-        assert left_out(path.read_bytes()) == reported(path.read_bytes()), path.name
+        # This one was reworded in Acrobat, and still holds the old wording. Import reads only the last revision.
+        earlier = {HiddenKind.TEXT} if path.name == "Benefit_Options.pdf" else set()
+        assert left_out(path.read_bytes()) | earlier == reported(path.read_bytes()), path.name
 
 
 @pytest.mark.parametrize(("flags", "hidden"), [("print", set()), ("hidden", {HiddenKind.TEXT})])

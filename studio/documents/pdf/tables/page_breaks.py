@@ -4,11 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from studio.documents.model.questions import QuestionCollector
-from studio.documents.pdf.layout import Cell, Fragment, PlacedTable, Rows, TextLine, left_of, right_of
+from studio.documents.pdf.layout import Cell, Fragment, PlacedTable, Rows, TableOrText, TextLine, left_of, right_of
 from studio.documents.pdf.tables.columns import are_side_by_side, is_figure
 from studio.wording import listed
-
-TableOrText = PlacedTable | list[TextLine]
 
 _MOST_HEADER_ROWS = 4
 _MOST_PAGES_NAMED = 60

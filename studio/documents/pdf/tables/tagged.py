@@ -14,18 +14,25 @@ from studio.documents.pdf.tables.columns import are_side_by_side, in_columns
 
 _DEEPEST = 60
 _WIDEST_SPAN = 100
+_HEADINGS = {"H", "H1", "H2", "H3", "H4", "H5", "H6"}
 
 
 class Tags:
     def __init__(self, page: Any) -> None:
         self.cells: dict[int, int] = {}
         """The number of a cell, by the id of each piece of marked content in it."""
+        self.headings: set[int] = set()
+        """The ids of the marked content in headings."""
         self._numbers = count()
         self._tables: list[list[list[MergedCell[int]]]] = []
         if tree := pdfium.FPDF_StructTree_GetForPage(page.raw):
             for at in range(pdfium.FPDF_StructTree_CountChildren(tree)):
-                for table in _within(pdfium.FPDF_StructTree_GetChildAtIndex(tree, at), "Table"):
-                    self._tables.append([list(map(self._cell, _children(row))) for row in _within(table, "TR")])
+                for kind, element in _within(pdfium.FPDF_StructTree_GetChildAtIndex(tree, at), {"Table", *_HEADINGS}):
+                    if kind in _HEADINGS:
+                        self.headings.update(_content_ids(element))
+                    else:
+                        rows = _within(element, {"TR"})
+                        self._tables.append([list(map(self._cell, _children(row))) for _, row in rows])
             pdfium.FPDF_StructTree_Close(tree)
 
     def _cell(self, element: Any) -> MergedCell[int]:
@@ -46,7 +53,7 @@ class Tags:
                 if len(set(map(len, rows))) == 1 and are_side_by_side(rows):
                     yield PlacedTable(rows, is_certain=True)
                 else:
-                    yield PlacedTable(in_columns(filled), is_certain=False)
+                    yield PlacedTable(in_columns([row for row in filled if row]), is_certain=False)
 
 
 def _children(element: Any) -> list[Any]:
@@ -54,15 +61,15 @@ def _children(element: Any) -> list[Any]:
     return [pdfium.FPDF_StructElement_GetChildAtIndex(element, at) for at in range(total)]
 
 
-def _within(element: Any, kind: str, depth: int = 0) -> Iterator[Any]:
-    """The outermost elements of that kind."""
+def _within(element: Any, kinds: set[str], depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """The outermost elements of those kinds, each after its kind."""
     name = ctypes.create_string_buffer(32)
     pdfium.FPDF_StructElement_GetType(element, name, len(name))
-    if name.raw.decode("utf-16-le", "replace").rstrip("\0") == kind:
-        yield element
+    if (kind := name.raw.decode("utf-16-le", "replace").rstrip("\0")) in kinds:
+        yield kind, element
     elif depth < _DEEPEST:
         for child in filter(None, _children(element)):
-            yield from _within(child, kind, depth + 1)
+            yield from _within(child, kinds, depth + 1)
 
 
 def _content_ids(element: Any, depth: int = 0) -> Iterator[int]:

@@ -1,0 +1,135 @@
+"""Finds a PDF's running headers and footers: lines that recur at the top or foot of its pages, clear of the rest."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from studio.documents.pdf.layout import Fragment, Page, TextLine, TextRun, lines_of
+from studio.progress import Progress
+
+PAGE_NUMBER = re.compile(r"\W*(?:page|seite|pagina|página|p\.)?\s*\d+(?:\s*(?:of|/|von|sur|de)\s*\d+)?\W*", re.I)
+_NUMBER = re.compile(
+    r"(?:\b(page|seite|pagina|página|p\.)\s*)?(?<![\d,])(?<!\d\.)(\d{1,6})\b(?![.,]\d)(?:\s*(?:of|/|von|sur|de)\s*\d+)?",
+    re.I,
+)
+_MOST_LINES = 6
+_MARGIN, _ABOVE_ALL_TEXT = 0.16, 0.08
+"""As shares of the page's height."""
+
+
+class _Key(NamedTuple):
+    """What a running line has in common from page to page."""
+
+    at_top: bool
+    words: str
+    offset: int | None = None
+    """By how much its page number differs from the page's position, if it has one."""
+
+
+def take_margins(pages: Sequence[Page], body_size: float, progress: Progress) -> list[TextLine]:
+    """Takes the running lines out of the pages, and returns once each of those that hold for the whole document.
+
+    One that runs over only some pages, such as the name of a section, stays on the first page of each run.
+    """
+    edges = []
+    for number, page in enumerate(pages):
+        progress("Finding headers and footers", number, len(pages))
+        edges.append([list(_outer_lines(page, number, at_top, body_size)) for at_top in (True, False)])
+    counts = Counter(key for sides in edges for key in {k for side in sides for _, keys, _ in side for k in keys})
+    running: defaultdict[_Key, dict[int, TextLine]] = defaultdict(dict)
+    for number, sides in enumerate(edges):
+        for side in sides:
+            taken: list[tuple[_Key, TextLine]] = []
+            for line, keys, is_clear in side:
+                key = max(keys, key=counts.__getitem__)
+                is_page_number = key.offset is not None and not key.words
+                if counts[key] > 1:
+                    taken.append((key, line))
+                elif not any(other is not line and _are_level(line, other) for other, _, _ in side):
+                    break
+                for key, found in taken if is_clear or (is_page_number and len(taken) == 1) else ():
+                    running[key][number] = found
+    return _taken(pages, running)
+
+
+def _taken(pages: Sequence[Page], running: dict[_Key, dict[int, TextLine]]) -> list[TextLine]:
+    with_text = {number for number, page in enumerate(pages) if page.fragments}
+    margins = []
+    gone: set[Fragment] = set()
+    hidden: set[tuple[TextRun, ...]] = set()
+    for key, lines in sorted(running.items(), key=lambda item: _position(*item)):
+        if len(lines) < 2:
+            continue
+        missing = with_text - lines.keys() - {0}  # A cover often has none.
+        is_alternate = len({number % 2 for number in lines}) == 1 and len(lines) > 2
+        is_throughout = not {n for n in missing if not is_alternate or n % 2 == min(lines) % 2}
+        if key.words and is_throughout:
+            margins.append(_shown_part(lines[min(lines)], key))
+        for number, line in lines.items():
+            if key.words and not is_throughout and lines.keys().isdisjoint(range(number - 1 - is_alternate, number)):
+                pages[number].asides.append(_shown_part(line, key))
+            gone.update(line.fragments)
+            unseen = tuple(piece for piece in line.pieces if piece.hidden)
+            if unseen and unseen not in hidden:
+                hidden.add(unseen)
+                margins.append(TextLine((replace(line.fragments[0], pieces=unseen),)))
+    for page in pages:
+        page.fragments = [fragment for fragment in page.fragments if fragment not in gone]
+    return margins
+
+
+def _position(key: _Key, lines: dict[int, TextLine]) -> tuple[bool, float]:
+    return not key.at_top, -lines[min(lines)].baseline
+
+
+def _shown_part(line: TextLine, key: _Key) -> TextLine:
+    """A running line without its page number and its hidden words."""
+    pieces = tuple(piece for piece in line.pieces if not piece.hidden)
+    if key.offset is not None:
+        pieces = (pieces[0]._replace(text=key.words, shift=0),)
+    return TextLine((replace(line.fragments[0], pieces=pieces),))
+
+
+def _outer_lines(
+    page: Page, number: int, at_top: bool, body_size: float
+) -> Iterator[tuple[TextLine, list[_Key], bool]]:
+    """The lines in a margin from the edge inwards, each with its keys and whether the next stands clear of it."""
+    height = page.top - page.bottom
+
+    def depth(baseline: float) -> float:
+        return (page.top - baseline if at_top else baseline - page.bottom) / height
+
+    near = (f for f in page.fragments if f.angle == page.angle and depth(f.baseline) < 1.5 * _MARGIN)
+    lines = sorted((line for line in lines_of(near) if line.text), key=lambda line: depth(line.baseline))
+    for line, inner in zip(lines[:_MOST_LINES], [*lines[1:], None], strict=False):
+        is_outermost = depth(line.baseline) < _ABOVE_ALL_TEXT
+        if depth(line.baseline) > _MARGIN or (line.size > 1.12 * body_size and not is_outermost):
+            return
+        table = page.tables.get(line.fragments[0])
+        if table and any(depth(f.baseline) > _MARGIN for cell in table.rows[-at_top] for f in cell):
+            return
+        is_clear = True
+        if inner:  # The repeated first row of a table does not stand clear.
+            least = 3 if line.wide_gaps and inner.wide_gaps else 1.5 if is_outermost else 2
+            is_clear = abs(inner.baseline - line.baseline) > least * min(line.size, inner.size)
+            is_clear &= not (table and page.tables.get(inner.fragments[0]) is table)
+        may_count = is_outermost or not at_top or line.size < body_size
+        yield line, list(_keys(line, number, at_top, may_count)), is_clear
+
+
+def _keys(line: TextLine, page: int, at_top: bool, may_count: bool) -> Iterator[_Key]:
+    """The line as it is, and as it would be if one of its numbers were the page's. "Step 2" on page 2 is not."""
+    text = " ".join(line.text.split())
+    yield _Key(at_top, text)
+    for found in _NUMBER.finditer(text):
+        before, after = text[: found.start()], text[found.end() :]
+        is_by_itself = not (before[-1:].isalnum() or (before and after and before[-2:-1].isalnum()))
+        if found[1] or PAGE_NUMBER.fullmatch(text) or (may_count and is_by_itself):
+            words = " ".join(filter(None, (part.strip(" -–—|·•,") for part in (before, after))))
+            yield _Key(at_top, words if any(map(str.isalnum, words)) else "", int(found[2]) - page)
+
+
+def _are_level(one: TextLine, other: TextLine) -> bool:
+    return abs(one.baseline - other.baseline) < one.size / 2
