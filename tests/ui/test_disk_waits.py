@@ -85,7 +85,7 @@ def test_editing_files_and_going_back(app, tmp_path, waits):
 
 
 def test_the_other_pages_and_the_settings(app, waits):
-    for action in ("show-tests", "show-agent", "show-chat", "zoom-in", "duplicate", "hosts"):
+    for action in ("show-tests", "show-agent", "show-chat", "show-passages", "zoom-in", "duplicate", "hosts"):
         app.choose(action)
     app.click("Make it for this", 1)
     app.open("parental-leave")

@@ -1,3 +1,5 @@
+from PySide6.QtWidgets import QTableView
+
 from studio.passages import search_model as model
 from studio.ui.passages.card import PassageCard
 from tests.support.commands import command
@@ -68,3 +70,13 @@ def test_erasing_empties_the_cache(app):
     model.vector_file().touch()
     app.session.erased.emit()
     app.wait(lambda: not model.vector_file().exists())
+
+
+def test_a_row_of_a_table_opens_at_that_row(app):
+    ask(app, "Germany")
+    app.wait(lambda: cards(app) and "Germany" in cards(app)[0].cells)
+    row = cards(app)[0]
+    app.press("Return")
+    table = app.wait(lambda: app.visible(QTableView))[0]
+    at = table.currentIndex()
+    assert tuple(at.siblingAtColumn(column).data() for column in range(len(row.cells))) == row.cells
