@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from studio.errors import explained
-from studio.store.database import transaction, usual_database
+from studio.skill.history import History, with_texts_changed
 from studio.store.files import write_file
 from studio.store.keys import without_key
 from studio.wording import shortened
 
-_MOST_RUNS = 1000
 _LONGEST_TEXT = 50_000
 
 
@@ -27,39 +26,20 @@ class ChatLog:
     """The chat runs of one workspace."""
 
     def __init__(self, workspace: Path, database: Path | None = None) -> None:
-        self._workspace = str(workspace)
-        self._database = database or usual_database()
+        self._workspace, self._history = workspace, History(database)
 
     def record(self, run: dict[str, Any], sources: Iterable[ChatFile], key: str) -> None:
-        row = (self._workspace, json.dumps(_storable(run, key)))
-        with transaction(self._database) as database:
-            number = database.execute("INSERT INTO chat_runs (workspace, record) VALUES (?, ?)", row).lastrowid
-            database.executemany("INSERT INTO chat_run_files VALUES (?, ?, ?, ?)", [(number, *s) for s in sources])
-            surplus = "SELECT id FROM chat_runs WHERE workspace = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
-            database.execute(f"DELETE FROM chat_runs WHERE id IN ({surplus})", (self._workspace, _MOST_RUNS))
+        """Stores a run, with the model's key taken out and long texts shortened."""
+        storable = with_texts_changed(run, lambda text: shortened(without_key(text, key), _LONGEST_TEXT))
+        self._history.add_chat_run(self._workspace, json.dumps(storable), list(sources))
 
     def runs(self) -> list[dict[str, Any]]:
         """Every run's record, the oldest first."""
-        with transaction(self._database) as database:
-            rows = database.execute("SELECT record FROM chat_runs WHERE workspace = ? ORDER BY id", (self._workspace,))
-            return [json.loads(record) for (record,) in rows]
+        return [json.loads(record) for record in self._history.chat_runs(self._workspace)]
 
     def save(self, path: Path) -> None:
         with explained(f"save {path.name}"):
             write_file(path, "".join(f"{json.dumps(run)}\n" for run in self.runs()).encode())
 
     def clear(self) -> None:
-        with transaction(self._database) as database:
-            database.execute("DELETE FROM chat_runs WHERE workspace = ?", (self._workspace,))
-
-
-def _storable(value: Any, key: str) -> Any:
-    """A copy of JSON data with the model's key taken out and long texts shortened."""
-    match value:
-        case str():
-            return shortened(without_key(value, key), _LONGEST_TEXT)
-        case dict():
-            return {_storable(name, key): _storable(item, key) for name, item in value.items()}
-        case list() | tuple():
-            return [_storable(item, key) for item in value]
-    return value
+        self._history.erase_chat_runs(self._workspace)

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from studio.documents.text import line_at
 from studio.package import Package
 from studio.package.app import App, completed_details
+from studio.skill.erasing import TextErasure
 from studio.skill.fields import Field
 from studio.skill.fitter import Proposal, Size, made_to_fit, propose
 from studio.skill.model import SKILL_FILE, Skill
@@ -42,6 +43,8 @@ class Fix:
     """If set, the author picks a file, and this is called with it instead of `apply`."""
     proposal: Callable[[Skill], Proposal] | None = None
     """If set, the author chooses among its parts for `with_parts_moved`. `apply` takes the suggested ones."""
+    erasure: TextErasure | None = None
+    """If set, what it removes is private, and is to be erased from the history too."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
@@ -14,8 +15,9 @@ from studio.agent.setup import Setup
 from studio.agent.steps import Approval, Listener, Reply
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common
 from studio.cli.model_options import add_model_arguments, chosen_model, may_send
-from studio.errors import explained
+from studio.errors import StudioError, explained
 from studio.package import Package
+from studio.skill.history import History
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,6 +45,8 @@ def run(options: Namespace) -> int:
 
     from studio.agent.chat import Chat
 
+    with suppress(StudioError):  # The chat says so if it cannot keep its record.
+        History().follow(workspace.skills)
     chat, noted = Chat(ChatLog(workspace.root)), set[str]()
     for message in [options.message] if options.message is not None else _typed_messages():
         reply = asyncio.run(chat.ask(message, setup, _listener(options), attachments))

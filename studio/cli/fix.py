@@ -53,7 +53,7 @@ def _fix(skill: Skill, target: Target, root: Path, make_it_fit: bool) -> Skill:
     if not result.applied:
         return skill
     history = History()
-    history.record(skill, VersionKind.BEFORE, "Before fixes")
+    history.record(skill, VersionKind.BEFORE)
     saved = save_skill(skill, result.skill, root).on_disk
     if saved.folder != skill.folder:
         history.follow_rename(skill.folder, saved.folder)

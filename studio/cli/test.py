@@ -20,6 +20,7 @@ from studio.evals.reports import as_html, as_json, as_junit, explained_results
 from studio.evals.runs import Run, RunKind, RunStore
 from studio.evals.scorecard import TITLES, Scorecard, compare_modes, scorecard_of, setup_for_testing
 from studio.package import Package
+from studio.skill.history import History
 from studio.skill.reader import WORKSPACE_FILE
 from studio.store.files import write_file
 from studio.wording import counted, shortened
@@ -70,6 +71,8 @@ def run(options: Namespace) -> int:
     setup = Setup(packages, target, chosen_model(options), workspace.settings.agent.instructions)
     if not may_send(setup):
         return FOUND_PROBLEMS
+    with suppress(StudioError):
+        History().follow(workspace.skills)
     scorecards: list[Scorecard] = []
     try:
         for kind, package in work:

@@ -1,4 +1,4 @@
-"""Test runs, stored in the database with what they were measured on. `History` moves and erases them with a skill."""
+"""Test runs, stored in the history with what they were measured on."""
 
 import json
 import time
@@ -16,12 +16,9 @@ from studio.evals.outcomes import AnswerMode, Attempt, Outcome, Picks, as_record
 from studio.evals.questions import QUESTIONS_FILE
 from studio.package import Package
 from studio.skill.digests import digests_of
+from studio.skill.history import History
 from studio.skill.paths import TESTS_FOLDER
-from studio.store.database import transaction, usual_database
 from studio.wording import listed
-
-MOST_RUNS_OF_A_SKILL = 20
-MOST_BYTES = 100_000_000
 
 
 class RunKind(StrEnum):
@@ -104,32 +101,18 @@ class Run:
 
 class RunStore:
     def __init__(self, database: Path | None = None) -> None:
-        self._database = database or usual_database()
+        self._history = History(database)
 
     def add(self, folder: Path, run: Run, sources: Iterable[ChatFile]) -> Run:
         """Stores a run and returns it with its id. `sources` are the files whose content may be in it."""
-        with transaction(self._database) as database:
-            row = (str(folder), run.kind, json.dumps(as_record(run)))
-            number = database.execute("INSERT INTO test_runs (folder, kind, record) VALUES (?, ?, ?)", row).lastrowid
-            database.executemany("INSERT INTO test_run_files VALUES (?, ?, ?, ?)", {(number, *s) for s in sources})
-            surplus = "SELECT id FROM test_runs WHERE folder = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
-            database.execute(f"DELETE FROM test_runs WHERE id IN ({surplus})", (*row[:2], MOST_RUNS_OF_A_SKILL))
-            sizes = "SELECT id, sum(length(record)) OVER (ORDER BY id DESC) AS size FROM test_runs"
-            oldest = f"SELECT id FROM ({sizes}) WHERE size > ? AND id != ?"
-            database.execute(f"DELETE FROM test_runs WHERE id IN ({oldest})", (MOST_BYTES, number))
-        return replace(run, id=number)
+        return replace(run, id=self._history.add_test_run(folder, run.kind, json.dumps(as_record(run)), list(sources)))
 
     def update(self, run: Run) -> None:
-        with transaction(self._database) as database:
-            database.execute("UPDATE test_runs SET record = ? WHERE id = ?", (json.dumps(as_record(run)), run.id))
+        self._history.update_test_run(run.id, json.dumps(as_record(run)))
 
     def last_two(self, folder: Path, kind: RunKind) -> tuple[Run | None, Run | None]:
         """The latest run, and the last before it that measured anything."""
-        if not self._database.exists():
-            return None, None
-        with transaction(self._database) as database:
-            query = "SELECT id, record FROM test_runs WHERE folder = ? AND kind = ? ORDER BY id DESC"
-            rows = database.execute(query, (str(folder), kind)).fetchall()
+        rows = self._history.test_runs(folder, kind)
         runs = (_run_decoder()(json.loads(record) | {"id": number}) for number, record in rows)
         return next(runs, None), next((run for run in runs if run.measured_anything), None)
 

@@ -14,6 +14,7 @@ from studio.documents.merge.parts import likeness
 from studio.errors import StudioError
 from studio.importer.bundles import Note
 from studio.importer.editions import is_successor
+from studio.importer.erased import without_erased
 from studio.importer.recipes import convert_section
 from studio.importer.source_changes import find_file, relative_path
 from studio.importer.sources import Source
@@ -111,11 +112,12 @@ def prepare_update(
 
     def update_avoiding(taken: Collection[str]) -> tuple[Update, Collection[str]]:
         """Also gives the files that the update would write over."""
-        new = convert_section(source, recipe, section, taken)
+        new, kept_out = without_erased(convert_section(source, recipe, section, taken), origin)
         new = replace(new, relative=relative_path(skill, new.path), master=other_file if watch_both else None)
         differences, merged, renamed, overwritten = _merged(skill, origin, new)
         recorded = with_origins(skill, [new if kept == origin else kept for kept in origins_of(skill)])
-        update = Update(differences, readings, tuple(notes), recorded, merged, renamed, other_file, bool(watch_both))
+        said = (*notes, *kept_out)
+        update = Update(differences, readings, said, recorded, merged, renamed, other_file, bool(watch_both))
         return update, overwritten
 
     # A file in the way may hold this very text: from an update that was cut short, or from Make it fit.

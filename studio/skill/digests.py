@@ -27,3 +27,8 @@ def digests_of(skill: Skill) -> dict[str, str]:
 
 def all_files(skill: Skill) -> tuple[SkillFile, ...]:
     return (SkillFile.holding(SKILL_FILE, skill.text.encode(errors="replace")), *skill.files)
+
+
+def text_digest(skill: Skill) -> str:
+    """The digest of SKILL.md alone, for which no file is read."""
+    return hashlib.sha256(all_files(skill)[0].read()).hexdigest()

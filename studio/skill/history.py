@@ -1,23 +1,39 @@
-"""Earlier versions of whole skills, kept outside their folders. Identical content is stored once."""
+"""What one person keeps of their skills outside the folders: versions, chats and test runs. It owns those tables.
 
+Identical content is stored once. Recording a version never waits: while the database is locked or damaged, versions
+go to a second file with the same tables, and move across when the first can next be used.
+"""
+
+import hashlib
 import json
-import sqlite3
+import os
 import time
 import zlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, TypeVar
 
 from studio.errors import StudioError
-from studio.skill.digests import NOT_KEPT, all_files, digests_of
-from studio.skill.model import SKILL_FILE, Skill, SkillFile
-from studio.store.database import transaction, usual_database
+from studio.skill.digests import NOT_KEPT, all_files, digests_of, text_digest
+from studio.skill.history_keys import Sighting, has_identity, homes_of, key_at, key_of, rename_home
+from studio.skill.model import SKILL_FILE, Choices, Skill
+from studio.skill.record import RECORD_FILE, Record, record_bytes, record_from
+from studio.store.database import DatabaseBusyError, transact, unpacked, usual_database
 
+T = TypeVar("T")
+_SeenFile = tuple[str, str, str]  # The folder, path and digest of a file whose content may be in a run.
 MOST_BYTES = 500_000_000
 MOST_AUTOMATIC_VERSIONS = 200
+MOST_CHAT_RUNS = 1000
+MOST_RUNS_OF_A_SKILL = 20
+MOST_BYTES_OF_RUNS = 100_000_000
 _SECONDS_BETWEEN_VERSIONS = 300
 _ERASED = "[erased]"
+_KEPT_LISTS = ("steps", "attachments")  # The other lists in a chat's record, such as its notes, may quote a file.
 
 
 class VersionKind(StrEnum):
@@ -39,163 +55,426 @@ _ROUTINE = (VersionKind.AUTOMATIC, VersionKind.BEFORE)
 class Version:
     id: int
     folder: Path
+    """The clone in which it was made."""
     time: float
     kind: VersionKind
     label: str
 
 
+@dataclass(frozen=True)
+class GoneFolder:
+    """A folder that is no longer there, of which the history still holds something."""
+
+    folder: Path
+    key: str
+    """The skill's key in the history. Empty for a workspace, of which it holds chats."""
+    version: Version | None = None
+    """The last version, unless there are only chats and test runs."""
+
+
 class History:
+    """The history on this computer. A folder stands for the skill that `follow` or `record` last saw in it."""
+
     def __init__(self, path: Path | None = None, clock: Callable[[], float] = time.time) -> None:
         self.path = path or usual_database()
+        self._waiting = self.path.with_stem(f"{self.path.stem}-waiting")
         self._clock = clock
+        self.is_behind = False
+        """Whether something has gone to the second file since the first was last used."""
+
+    def _use(self, work: Callable[[Connection], T], wait: bool = True) -> T:
+        def catch_up(database: Connection) -> None:
+            transact(self._waiting, partial(_take_in, database))
+
+        if self._waiting.exists() and transact(self._waiting, _holds_anything):
+            transact(self.path, catch_up, wait)
+        self.is_behind = False
+        return transact(self.path, work, wait)
+
+    def _use_at_once(self, work: Callable[[Connection], object], put_off: Callable[[Connection], object]) -> None:
+        try:
+            self._use(work, wait=False)
+        except DatabaseBusyError:
+            transact(self._waiting, put_off)
+            self.is_behind = True
+
+    def follow(self, skills: Iterable[Skill]) -> None:
+        """Finds what is stored for these skills, wherever they were when it was stored."""
+        seen = [_sighting(skill) for skill in skills if not skill.unreadable]
+
+        def follow(database: Connection) -> None:
+            # Known skills first: one may have left the folder in which another now lies.
+            for sighting in sorted(seen, key=lambda each: not has_identity(database, each.identity)):
+                if os.path.exists(sighting.folder):
+                    key_of(database, sighting)
+
+        self._use(follow)
+
+    def follow_rename(self, old: Path, new: Path) -> None:
+        def put_off(waiting: Connection) -> None:
+            waiting.execute("INSERT INTO waiting_renames (old, new) VALUES (?, ?)", (str(old), str(new)))
+            waiting.execute("UPDATE versions SET folder = ? WHERE folder = ?", (str(new), str(old)))
+
+        self._use_at_once(lambda database: rename_home(database, old, new), put_off)
 
     def record(self, skill: Skill, kind: VersionKind = VersionKind.AUTOMATIC, label: str = "") -> None:
+        """Keeps a version, without waiting. Once this returns, the version is on disk."""
         if skill.unreadable:
             return
-        digests = digests_of(skill)
-        with transaction(self.path) as database:
-            recent = _versions(database, "WHERE folder = ? ORDER BY id DESC LIMIT 2", str(skill.folder))
-            unchanged = bool(recent) and _digests(database, recent[0].id) == digests
-            if unchanged and kind in _ROUTINE and recent[0].kind not in (VersionKind.UNSAVED, VersionKind.DELETED):
-                # Left as automatic, it would be replaced by the next save.
-                if (kind, recent[0].kind) == (VersionKind.BEFORE, VersionKind.AUTOMATIC):
-                    relabel = "UPDATE versions SET kind = ?, label = ? WHERE id = ?"
-                    database.execute(relabel, (kind, label, recent[0].id))
-                return
-            superseded = recent[:1] if recent and self._supersedes(kind, recent, unchanged) else []
-            insert = "INSERT INTO versions (folder, time, kind, label) VALUES (?, ?, ?, ?)"
-            version = database.execute(insert, (str(skill.folder), self._clock(), kind, label)).lastrowid
-            rows = [(version, path, digest) for path, digest in digests.items()]
-            database.executemany("INSERT INTO version_files VALUES (?, ?, ?)", rows)
-            for file in all_files(skill):
-                _store(database, digests[file.path], file)
-            _delete(database, [old.id for old in superseded])
-            self._trim(database, skill.folder)
+        version, whole = Version(0, skill.folder, self._clock(), kind, label), _with_record(skill)
+        digests = digests_of(whole)
+        files = {digests[file.path]: file for file in all_files(whole)}
 
-    def _supersedes(self, kind: VersionKind, recent: list[Version], unchanged: bool) -> bool:
-        latest = recent[0]
-        still_typing = self._clock() - latest.time < _SECONDS_BETWEEN_VERSIONS
-        if latest.kind is VersionKind.UNSAVED:
-            return unchanged or (kind is VersionKind.UNSAVED and still_typing)
-        if latest.kind is not VersionKind.AUTOMATIC:
-            return False
-        close_to_previous = len(recent) == 2 and latest.time - recent[1].time < _SECONDS_BETWEEN_VERSIONS
-        return unchanged or (kind is VersionKind.AUTOMATIC and still_typing and close_to_previous)
+        def add(database: Connection, key: str) -> None:
+            _add(database, key, version, digests, lambda digest: files[digest].read())
 
-    def _trim(self, database: sqlite3.Connection, folder: Path) -> None:
-        """Drops the oldest versions, automatic ones before any that the author made. The newest always stays."""
-        automatic = "kind IN ('automatic', 'before')"
-        surplus = f"WHERE folder = ? AND {automatic} ORDER BY id DESC LIMIT -1 OFFSET {MOST_AUTOMATIC_VERSIONS}"
-        _delete(database, [version.id for version in _versions(database, surplus, str(folder))])
-        least_valued = (
-            f"WHERE id < (SELECT max(id) FROM versions) ORDER BY NOT {automatic}, kind != 'export', id LIMIT 1"
+        self._use_at_once(
+            lambda database: add(database, key_of(database, _sighting(skill))),
+            lambda waiting: add(waiting, _sighting(skill).identity),
         )
-        while database.execute("SELECT total(size) FROM contents").fetchone()[0] > MOST_BYTES:
-            if not (oldest := _versions(database, least_valued)):
-                break
-            _delete(database, [oldest[0].id])
 
     def versions(self, folder: Path) -> list[Version]:
         """The versions of the skill in `folder`, the newest first."""
-        if not self.path.exists():
-            return []
-        with transaction(self.path) as database:
-            return _versions(database, "WHERE folder = ? ORDER BY id DESC", str(folder))
+        return self._use(lambda database: _versions(database, "skill = ? ORDER BY id DESC", key_at(database, folder)))
 
-    def deleted_skills(self, root: Path) -> list[Version]:
-        """The last version of each skill that was under `root` and is gone, however it was deleted."""
-        if not self.path.exists():
-            return []
-        with transaction(self.path) as database:
-            latest = _versions(database, "WHERE id IN (SELECT max(id) FROM versions GROUP BY folder) ORDER BY id DESC")
-        return [version for version in latest if version.folder.is_relative_to(root) and not version.folder.exists()]
+    def gone_folders(self, root: Path) -> list[GoneFolder]:
+        """The skills that were under `root`, however they were deleted, and then what no workspace accounts for."""
+        gone, in_use = self._use(_gone_folders)
+        listed = [each for each in gone if each.folder.is_relative_to(root) or each.folder.parent not in in_use]
+        return sorted(listed, key=lambda each: (not each.folder.is_relative_to(root), not each.version))
 
     def restored(self, version: Version, current: Skill) -> Skill:
-        """`current` with the content of `version`. Files that are the same, or were too large to keep, stay."""
+        """`current` with the content of `version`. Its choices stay, and so do files that were too large to keep."""
         now = digests_of(current)
-        with transaction(self.path) as database:
-            then = _digests(database, version.id)
-            if SKILL_FILE not in then:
-                raise StudioError("That version is no longer in the history.")
-            differing = {path: _content(database, d) for path, d in then.items() if d not in (NOT_KEPT, now.get(path))}
+
+        def read(database: Connection) -> tuple[Mapping[str, str], dict[str, bytes]]:
+            then = {path: digest for path, digest in _digests(database, version.id).items() if path != RECORD_FILE}
+            return then, {p: _content(database, d) for p, d in then.items() if d not in (NOT_KEPT, now.get(p))}
+
+        then, differing = self._use(read)
+        if SKILL_FILE not in then:
+            raise StudioError("That version is no longer in the history.")
         text = differing.pop(SKILL_FILE).decode() if SKILL_FILE in differing else current.text
         gone = [path for path, digest in now.items() if path not in then and digest != NOT_KEPT]
         return replace(current, text=text).with_files({**dict.fromkeys(gone), **differing})
 
+    def revived(self, version: Version, folder: Path) -> Skill:
+        """A deleted skill as it was, with its identity and the files that it left out, to be created in `folder`."""
+        record = self._use(lambda database: _record(database, version))
+        return replace(self.restored(version, Skill(folder, "", identity=record.identity)), choices=record.choices)
+
+    def follow_return(self, gone: GoneFolder, skill: Skill) -> None:
+        """Gives a skill that was created from a deleted one that one's history."""
+
+        def follow(database: Connection) -> None:
+            database.execute("INSERT OR REPLACE INTO identities VALUES (?, ?)", (skill.identity, gone.key))
+            rename_home(database, gone.folder, skill.folder, gone.key)
+
+        self._use(follow)
+        self.record(skill)
+
+    def differing(self, earlier: Version, later: Version) -> tuple[Skill, Skill]:
+        """Two versions with only the files in which they differ, which is quick however large the skill is."""
+
+        def read(version: Version, other: Version, database: Connection) -> Skill:
+            own, others = _digests(database, version.id), _digests(database, other.id)
+            files = {p: _content(database, d) if d else b"" for p, d in own.items() if others.get(p) != d}
+            text = files.pop(SKILL_FILE, b"").decode()
+            choices = _record(database, version).choices if RECORD_FILE in others else Choices()
+            return replace(Skill(later.folder, text).with_files(files), choices=choices)
+
+        return self._use(lambda database: (read(earlier, later, database), read(later, earlier, database)))
+
+    def file_lists(self, folder: Path) -> list[Mapping[str, str]]:
+        """The digests of each version's files by path, the oldest version first."""
+
+        def read(database: Connection) -> list[Mapping[str, str]]:
+            return [_digests(database, n) for n in _ids(database, "skill = ? ORDER BY id", key_at(database, folder))]
+
+        return self._use(read)
+
+    def content(self, digest: str) -> bytes:
+        """The stored file with this digest, or nothing if there is none."""
+        return self._use(lambda database: _content(database, digest) if _is_stored(database, digest) else b"")
+
     def paths(self, folder: Path) -> list[str]:
-        """Every file, other than the instructions, that any version of the skill holds."""
-        query = "SELECT DISTINCT path FROM version_files JOIN versions ON version = id WHERE folder = ? ORDER BY path"
-        with transaction(self.path) as database:
-            return [path for (path,) in database.execute(query, (str(folder),)) if path != SKILL_FILE]
+        """Every file, other than the instructions, that a version of the skill holds or that a run has read."""
+        query = """SELECT path FROM version_files JOIN versions ON version = id WHERE skill = :key
+            UNION SELECT path FROM chat_run_files WHERE skill = :key
+            UNION SELECT path FROM test_run_files WHERE skill = :key"""
+        rows = self._use(lambda database: database.execute(query, {"key": key_at(database, folder)}).fetchall())
+        return sorted(path for (path,) in rows if path not in (SKILL_FILE, RECORD_FILE))
 
-    def follow_rename(self, old: Path, new: Path) -> None:
-        with transaction(self.path) as database:
-            for table in ("versions", "test_runs", "test_run_files"):
-                database.execute(f"UPDATE OR IGNORE {table} SET folder = ? WHERE folder = ?", (str(new), str(old)))
+    def add_chat_run(self, workspace: Path, record: str, sources: Collection[_SeenFile]) -> None:
+        def add(database: Connection) -> None:
+            insert = "INSERT INTO chat_runs (workspace, record) VALUES (?, ?)"
+            _add_sources(database, "chat", database.execute(insert, (str(workspace), record)).lastrowid, sources)
+            surplus = "SELECT id FROM chat_runs WHERE workspace = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+            database.execute(f"DELETE FROM chat_runs WHERE id IN ({surplus})", (str(workspace), MOST_CHAT_RUNS))
 
-    def erase_file(self, folder: Path, path: str) -> None:
-        """Erases a file for good, from versions and runs, also where the same content had another name or skill."""
-        ours = "SELECT digest FROM version_files JOIN versions ON version = id WHERE folder = ? AND path = ?"
-        with transaction(self.path) as database:
-            _erase_runs(database, "folder = :folder AND path = :path", folder=str(folder), path=path)
-            digests = [digest for (digest,) in database.execute(ours, (str(folder), path)) if digest != NOT_KEPT]
-            erase = "DELETE FROM version_files WHERE digest = ? AND path != ?"
-            database.executemany(erase, [(digest, SKILL_FILE) for digest in digests])
+        self._use(add)
+
+    def chat_runs(self, workspace: Path) -> list[str]:
+        """The records of a workspace's chats, the oldest first."""
+        query = "SELECT record FROM chat_runs WHERE workspace = ? ORDER BY id"
+        return self._use(lambda database: [record for (record,) in database.execute(query, (str(workspace),))])
+
+    def erase_chat_runs(self, workspace: Path) -> None:
+        self._use(lambda database: database.execute("DELETE FROM chat_runs WHERE workspace = ?", (str(workspace),)))
+
+    def add_test_run(self, folder: Path, kind: str, record: str, sources: Collection[_SeenFile]) -> int | None:
+        def add(database: Connection) -> int | None:
+            row = (key_at(database, folder) or key_of(database, Sighting(folder)), kind, record)
+            number = database.execute("INSERT INTO test_runs (skill, kind, record) VALUES (?, ?, ?)", row).lastrowid
+            _add_sources(database, "test", number, sources)
+            surplus = "SELECT id FROM test_runs WHERE skill = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+            database.execute(f"DELETE FROM test_runs WHERE id IN ({surplus})", (*row[:2], MOST_RUNS_OF_A_SKILL))
+            sizes = "SELECT id, sum(length(record)) OVER (ORDER BY id DESC) AS size FROM test_runs"
+            oldest = f"SELECT id FROM ({sizes}) WHERE size > ? AND id != ?"
+            database.execute(f"DELETE FROM test_runs WHERE id IN ({oldest})", (MOST_BYTES_OF_RUNS, number))
+            return number
+
+        return self._use(add)
+
+    def update_test_run(self, number: int | None, record: str) -> None:
+        self._use(lambda database: database.execute("UPDATE test_runs SET record = ? WHERE id = ?", (record, number)))
+
+    def test_runs(self, folder: Path, kind: str) -> list[tuple[int, str]]:
+        """The id and the record of each of a skill's test runs, the newest first."""
+        query = "SELECT id, record FROM test_runs WHERE skill = ? AND kind = ? ORDER BY id DESC"
+        return self._use(lambda database: database.execute(query, (key_at(database, folder), kind)).fetchall())
+
+    def erase_files(self, folder: Path, paths: Collection[str], digests: Collection[str]) -> None:
+        """Erases content from every skill's versions and runs, and the runs that read this skill's `paths`."""
+
+        def erase(database: Connection) -> None:
+            key = key_at(database, folder)
+            _erase_runs(database, {*digests, *(d for path, d in _seen_digests(database, key) if path in paths)})
+            delete = "DELETE FROM version_files WHERE digest = ? AND path != ?"
+            database.executemany(delete, [(digest, SKILL_FILE) for digest in digests if digest != NOT_KEPT])
             _drop_unused(database, digests)
 
-    def erase_skill(self, folder: Path) -> None:
-        with transaction(self.path) as database:
-            _erase_runs(database, "folder = :folder", folder=str(folder))
-            _delete(database, [version.id for version in _versions(database, "WHERE folder = ?", str(folder))])
+        self._use(erase)
+
+    def rewrite_files(self, folder: Path, wanted: Callable[[str], bool], change: Callable[[str, bytes], bytes]) -> None:
+        """Passes each of the `wanted` paths, in every version of a skill, through `change`."""
+        ours = "version IN (SELECT id FROM versions WHERE skill = ?)"
+
+        def rewrite(database: Connection) -> None:
+            key = key_at(database, folder)
+            files = database.execute(f"SELECT DISTINCT path, digest FROM version_files WHERE {ours}", (key,)).fetchall()
+            for path, old in ((path, digest) for path, digest in files if digest != NOT_KEPT and wanted(path)):
+                content = change(path, _content(database, old))
+                if (new := hashlib.sha256(content).hexdigest()) != old:
+                    _store(database, new, content)
+                    update = f"UPDATE version_files SET digest = ? WHERE path = ? AND digest = ? AND {ours}"
+                    database.execute(update, (new, path, old, key))
+                    _drop_unused(database, [old])
+
+        self._use(rewrite)
+
+    def rewrite_runs(self, change: Callable[[str], str]) -> None:
+        """Passes every text in every chat and test run through `change`."""
+
+        def rewrite(database: Connection) -> None:
+            for table in ("chat_runs", "test_runs"):
+                for number, record in database.execute(f"SELECT id, record FROM {table}").fetchall():
+                    if (changed := json.dumps(with_texts_changed(json.loads(record), change))) != record:
+                        database.execute(f"UPDATE {table} SET record = ? WHERE id = ?", (changed, number))
+
+        self._use(rewrite)
+
+    def erase_gone(self, gone: GoneFolder) -> None:
+        """Erases what is stored of a folder that has gone. Another clone of the skill keeps its own versions."""
+
+        def erase(database: Connection) -> None:
+            database.execute("DELETE FROM homes WHERE folder = ? AND skill = ?", (str(gone.folder), gone.key))
+            versions = _ids(database, "skill = ? AND folder = ?", gone.key, str(gone.folder))
+            digests = {digest for _, digest in _seen_digests(database, gone.key)}
+            if not homes_of(database, gone.key):
+                versions = _ids(database, "skill = ?", gone.key)
+                for table in ("test_runs", "identities"):
+                    database.execute(f"DELETE FROM {table} WHERE skill = ?", (gone.key,))
+            _erase_runs(database, digests.union(*(_digests(database, version).values() for version in versions)))
+            _delete(database, versions)
+
+        self._use(erase) if gone.key else self.erase_chat_runs(gone.folder)
 
 
-def _erase_runs(database: sqlite3.Connection, which: str, **values: str) -> None:
-    """Deletes the test runs, and blanks the chat runs of every workspace, that may repeat these files' content.
+def with_texts_changed(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of JSON data in which every text, keys included, has passed through `change`."""
+    match value:
+        case str():
+            return change(value)
+        case dict():
+            return {with_texts_changed(name, change): with_texts_changed(item, change) for name, item in value.items()}
+        case list() | tuple():
+            return [with_texts_changed(item, change) for item in value]
+    return value
 
-    This must come before the versions are erased, which know the files from before their skill was renamed."""
 
-    def runs_in(table: str) -> str:
-        return f"""SELECT run FROM {table} WHERE digest IN (SELECT digest FROM {table} WHERE {which}
-            UNION SELECT digest FROM version_files JOIN versions ON version = id WHERE {which})"""
+def _sighting(skill: Skill) -> Sighting:
+    return Sighting(skill.folder, "" if skill.identity_is_provisional else skill.identity, text_digest(skill))
 
-    database.execute(f"DELETE FROM test_runs WHERE id IN ({runs_in('test_run_files')})", values)
-    chats = f"SELECT id, record FROM chat_runs WHERE id IN ({runs_in('chat_run_files')})"
+
+def _with_record(skill: Skill) -> Skill:
+    return skill.with_files({RECORD_FILE: record_bytes(skill)})
+
+
+def _record(database: Connection, version: Version) -> Record:
+    """The skill's identity and choices in a version. Format 1 kept none."""
+    digest = _digests(database, version.id).get(RECORD_FILE)
+    return record_from(_content(database, digest), version.folder / RECORD_FILE) if digest else Record()
+
+
+def _holds_anything(waiting: Connection) -> bool:
+    return bool(waiting.execute("SELECT id FROM versions UNION ALL SELECT id FROM waiting_renames LIMIT 1").fetchone())
+
+
+def _take_in(database: Connection, waiting: Connection) -> None:
+    """Moves everything out of the second file, whose versions have the skill's identity in place of a key."""
+    for old, new in waiting.execute("SELECT old, new FROM waiting_renames ORDER BY id").fetchall():
+        rename_home(database, Path(old), Path(new))
+    identities = dict(waiting.execute("SELECT id, skill FROM versions"))
+    for version in _versions(waiting, "true ORDER BY id"):
+        digests = _digests(waiting, version.id)
+        key = key_of(database, Sighting(version.folder, identities[version.id], digests[SKILL_FILE]))
+        _add(database, key, version, digests, partial(_content, waiting))
+    for table in ("waiting_renames", "versions", "contents"):
+        waiting.execute(f"DELETE FROM {table}")
+    database.execute("COMMIT")  # Before the second file lets go of them.
+    database.execute("BEGIN")
+
+
+def _add(
+    database: Connection, key: str, version: Version, digests: Mapping[str, str], read: Callable[[str], bytes]
+) -> None:
+    kind = version.kind
+    recent = _versions(database, "skill = ? AND folder = ? ORDER BY id DESC LIMIT 2", key, str(version.folder))
+    unchanged = bool(recent) and _digests(database, recent[0].id) == digests
+    if unchanged and kind in _ROUTINE and recent[0].kind not in (VersionKind.UNSAVED, VersionKind.DELETED):
+        # Left as automatic, it would be replaced by the next save.
+        if (kind, recent[0].kind) == (VersionKind.BEFORE, VersionKind.AUTOMATIC):
+            database.execute("UPDATE versions SET kind = ? WHERE id = ?", (kind, recent[0].id))
+        return
+    insert = "INSERT INTO versions (skill, folder, time, kind, label) VALUES (?, ?, ?, ?, ?)"
+    number = database.execute(insert, (key, str(version.folder), version.time, kind, version.label)).lastrowid
+    database.executemany("INSERT INTO version_files VALUES (?, ?, ?)", [(number, *file) for file in digests.items()])
+    for digest in set(digests.values()) - {NOT_KEPT}:
+        if not _is_stored(database, digest):
+            _store(database, digest, read(digest))
+        elif kind not in _ROUTINE:  # The author counts on this version, so what it shares must not be damaged.
+            _content(database, digest)
+    if recent and _supersedes(version, recent, unchanged):
+        _delete(database, [recent[0].id])
+    _trim(database, key)
+
+
+def _supersedes(new: Version, recent: Sequence[Version], unchanged: bool) -> bool:
+    latest = recent[0]
+    still_typing = new.time - latest.time < _SECONDS_BETWEEN_VERSIONS
+    if latest.kind is VersionKind.UNSAVED:
+        return unchanged or (new.kind is VersionKind.UNSAVED and still_typing)
+    if latest.kind is not VersionKind.AUTOMATIC:
+        return False
+    close_to_previous = len(recent) == 2 and latest.time - recent[1].time < _SECONDS_BETWEEN_VERSIONS
+    return unchanged or (new.kind is VersionKind.AUTOMATIC and still_typing and close_to_previous)
+
+
+def _trim(database: Connection, key: str) -> None:
+    """Drops the oldest versions, automatic ones before any that the author made. The newest always stays."""
+    automatic = "kind IN ('automatic', 'before')"
+    surplus = f"skill = ? AND {automatic} ORDER BY id DESC LIMIT -1 OFFSET {MOST_AUTOMATIC_VERSIONS}"
+    _delete(database, _ids(database, surplus, key))
+    least_valued = f"id < (SELECT max(id) FROM versions) ORDER BY NOT {automatic}, kind != 'export', id LIMIT 1"
+    while database.execute("SELECT total(size) FROM contents").fetchone()[0] > MOST_BYTES:
+        if not (oldest := _ids(database, least_valued)):
+            break
+        _delete(database, oldest)
+
+
+def _gone_folders(database: Connection) -> tuple[list[GoneFolder], set[Path]]:
+    """All the folders that have gone, the latest first, and the folders in which skills still lie."""
+    gone, in_use = [], set()
+    for place, key in database.execute("SELECT folder, skill FROM homes ORDER BY id DESC").fetchall():
+        if os.path.exists(folder := Path(place)) and key_at(database, folder) == key:
+            in_use.add(folder.parent)
+        elif last := _versions(database, "skill = ? AND folder = ? ORDER BY id DESC LIMIT 1", key, place):
+            gone.append(GoneFolder(folder, key, last[0]))
+        elif _seen_digests(database, key) and not any(map(os.path.exists, set(homes_of(database, key)) - {folder})):
+            gone.append(GoneFolder(folder, key))
+    gone.sort(key=lambda each: -each.version.time if each.version else 0)
+    workspaces = database.execute("SELECT DISTINCT workspace FROM chat_runs")
+    return gone + [GoneFolder(Path(place), "") for (place,) in workspaces if not os.path.exists(place)], in_use
+
+
+def _add_sources(database: Connection, kind: str, run: int | None, sources: Collection[_SeenFile]) -> None:
+    keys = {"": ""}
+    for folder in {folder for folder, _, _ in sources} - {""}:
+        digest = next((d for f, path, d in sources if (f, path) == (folder, SKILL_FILE)), "")
+        if os.path.exists(folder):  # Or it was renamed while the run went on, and its files are known by their digests.
+            keys[folder] = key_at(database, Path(folder)) or key_of(database, Sighting(Path(folder), digest=digest))
+    rows = {(run, keys.get(folder, ""), path, digest) for folder, path, digest in sources}
+    database.executemany(f"INSERT INTO {kind}_run_files VALUES (?, ?, ?, ?)", rows)
+
+
+def _seen_digests(database: Connection, key: str | None) -> list[tuple[str, str]]:
+    """The path and digest of each of a skill's files that a chat or a test run has read."""
+    query = " UNION ".join(f"SELECT path, digest FROM {kind}_run_files WHERE skill = :key" for kind in ("chat", "test"))
+    return database.execute(query, {"key": key or None}).fetchall()
+
+
+def _erase_runs(database: Connection, digests: Collection[str]) -> None:
+    """Deletes the test runs, and blanks the chat runs of every workspace, that may repeat these files' content."""
+    having, values = "WHERE digest IN (SELECT value FROM json_each(?))", (json.dumps(list(digests)),)
+    database.execute(f"DELETE FROM test_runs WHERE id IN (SELECT run FROM test_run_files {having})", values)
+    chats = f"SELECT id, record FROM chat_runs WHERE id IN (SELECT run FROM chat_run_files {having})"
     for number, record in database.execute(chats, values).fetchall():
         run = json.loads(record)  # A model may reword a file anywhere after reading it, so all that it wrote goes.
         run |= {"answer": _ERASED, "failure": run["failure"] and _ERASED}
+        run |= {name: [] for name, value in run.items() if isinstance(value, list) and name not in _KEPT_LISTS}
         for step in run["steps"]:
             names = {name: value for name, value in step["arguments"].items() if name.endswith("_name")}
             step |= {"arguments": names, "result": _ERASED, "files": []}
         database.execute("UPDATE chat_runs SET record = ? WHERE id = ?", (json.dumps(run), number))
 
 
-def _versions(database: sqlite3.Connection, clauses: str, *values: str) -> list[Version]:
-    rows = database.execute(f"SELECT id, folder, time, kind, label FROM versions {clauses}", values)
+def _versions(database: Connection, which: str, *values: str | None) -> list[Version]:
+    rows = database.execute(f"SELECT id, folder, time, kind, label FROM versions WHERE {which}", values)
     return [Version(number, Path(folder), when, VersionKind(kind), label) for number, folder, when, kind, label in rows]
 
 
-def _digests(database: sqlite3.Connection, version: int) -> Mapping[str, str]:
+def _ids(database: Connection, which: str, *values: str | None) -> list[int]:
+    return [number for (number,) in database.execute(f"SELECT id FROM versions WHERE {which}", values)]
+
+
+def _digests(database: Connection, version: int) -> Mapping[str, str]:
     return dict(database.execute("SELECT path, digest FROM version_files WHERE version = ?", (version,)))
 
 
-def _store(database: sqlite3.Connection, digest: str, file: SkillFile) -> None:
-    if digest != NOT_KEPT and not database.execute("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone():
-        content = file.read()
-        data = zlib.compress(content, 1 if len(content) < 1_000_000 else 0)  # Large files are mostly packed already.
-        database.execute("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), data))
+def _is_stored(database: Connection, digest: str) -> bool:
+    return bool(database.execute("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone())
 
 
-def _content(database: sqlite3.Connection, digest: str) -> bytes:
-    return zlib.decompress(database.execute("SELECT data FROM contents WHERE digest = ?", (digest,)).fetchone()[0])
+def _store(database: Connection, digest: str, content: bytes) -> None:
+    if hashlib.sha256(content).hexdigest() != digest:
+        raise StudioError("A file was changed by another program while it was being put in the history.")
+    data = zlib.compress(content, 1 if len(content) < 1_000_000 else 0)  # Large files are mostly packed already.
+    database.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, ?)", (digest, len(data), data))
 
 
-def _delete(database: sqlite3.Connection, versions: Collection[int]) -> None:
+def _content(database: Connection, digest: str) -> bytes:
+    (data,) = database.execute("SELECT data FROM contents WHERE digest = ?", (digest,)).fetchone() or (b"",)
+    return unpacked(digest, data)
+
+
+def _delete(database: Connection, versions: Collection[int]) -> None:
     for version in versions:
         digests = list(_digests(database, version).values())
         database.execute("DELETE FROM versions WHERE id = ?", (version,))
         _drop_unused(database, digests)
 
 
-def _drop_unused(database: sqlite3.Connection, digests: Collection[str]) -> None:
+def _drop_unused(database: Connection, digests: Collection[str]) -> None:
     unused = "DELETE FROM contents WHERE digest = :d AND NOT EXISTS (SELECT 1 FROM version_files WHERE digest = :d)"
     database.executemany(unused, [{"d": digest} for digest in digests])

@@ -60,7 +60,7 @@ def save_with_history(
     changed = edited != base
     if changed and keep_base:
         with history_may_fail():
-            history.record(read_again(base), VersionKind.BEFORE, "Before a change")
+            history.record(read_again(base), VersionKind.BEFORE)
     try:
         saved = save_skill(base, edited, root)
     except StudioError as error:

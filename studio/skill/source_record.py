@@ -72,6 +72,10 @@ class Origin(Edition):
     """A `mark_of` each question that the source raised."""
     master: Edition | None = None
     """The file that was followed until the skill was updated from this one, a copy. Both are watched."""
+    erased: tuple[str, ...] = ()
+    """The paths of imported files that the author erased for good."""
+    removed: tuple[str, ...] = ()
+    """The privacy rules whose findings the author removed from the imported text."""
 
     @property
     def watched(self) -> tuple[Edition, ...]:
@@ -127,9 +131,17 @@ def _origin(entry: dict[str, Any]) -> Origin:
     recipe = Recipe(Role(steps["role"]), int(steps["room"]), section=str(steps["section"]), **lists)
     baseline = {path: str(text) for path, text in entry["baseline"].items() if is_inner_path(path)}
     asked = tuple(map(str, entry["asked"]))
+    erased, removed = (tuple(map(str, entry.get(key, ()))) for key in ("erased", "removed"))
     master = _edition(entry["master"]) if entry.get("master") else None
     return Origin(
-        **vars(_edition(entry)), label=str(entry["label"]), recipe=recipe, baseline=baseline, asked=asked, master=master
+        **vars(_edition(entry)),
+        label=str(entry["label"]),
+        recipe=recipe,
+        baseline=baseline,
+        asked=asked,
+        master=master,
+        erased=erased,
+        removed=removed,
     )
 
 

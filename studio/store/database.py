@@ -1,12 +1,25 @@
-"""The one SQLite file in the user's data folder, and the steps that bring it up to date."""
+"""The SQLite file in the user's data folder: its tables, the steps that bring it up to date, and its repair."""
 
+import hashlib
+import logging
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import threading
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 from studio.errors import StudioError, explained
+from studio.store.files import rename, temporary_path
 from studio.store.folders import data_folder
+from studio.store.salvage import copy_readable_rows, opened_leniently, tables_of
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+_SECONDS_TO_WAIT = 3
+_REPAIRING = threading.Lock()
 
 # The file's `user_version` is the number of steps applied. Add steps; never change a released one.
 MIGRATIONS: list[list[str]] = [
@@ -50,37 +63,170 @@ MIGRATIONS: list[list[str]] = [
             PRIMARY KEY (run, folder, path, digest)
         ) WITHOUT ROWID""",
     ],
+    [
+        # `skill` is a key that stays with a skill. For rows from before this step, it is the folder's path then.
+        "ALTER TABLE versions ADD COLUMN skill TEXT NOT NULL DEFAULT ''",
+        "UPDATE versions SET skill = folder",
+        "DROP INDEX versions_by_folder",
+        "CREATE INDEX versions_by_skill ON versions (skill)",
+        "ALTER TABLE test_runs RENAME COLUMN folder TO skill",
+        "ALTER TABLE test_run_files RENAME COLUMN folder TO skill",
+        "ALTER TABLE chat_run_files RENAME COLUMN folder TO skill",
+        "CREATE TABLE identities (identity TEXT PRIMARY KEY, skill TEXT NOT NULL)",
+        # Where each skill was last seen, once for each clone, and the digest of its SKILL.md there.
+        """CREATE TABLE homes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            folder TEXT NOT NULL,
+            skill TEXT NOT NULL,
+            digest TEXT NOT NULL DEFAULT '',
+            UNIQUE (folder, skill)
+        )""",
+        "CREATE INDEX homes_by_skill ON homes (skill)",
+        """INSERT INTO homes (folder, skill) SELECT skill, skill FROM (
+            SELECT skill FROM versions UNION SELECT skill FROM test_runs
+            UNION SELECT skill FROM test_run_files UNION SELECT skill FROM chat_run_files
+        ) WHERE skill != ''""",
+        """UPDATE homes SET digest = coalesce(
+            (SELECT digest FROM test_run_files WHERE skill = homes.skill AND path = 'SKILL.md' ORDER BY run DESC),
+            (SELECT digest FROM chat_run_files WHERE skill = homes.skill AND path = 'SKILL.md' ORDER BY run DESC),
+            ''
+        )""",
+        "CREATE TABLE waiting_renames (id INTEGER PRIMARY KEY, old TEXT NOT NULL, new TEXT NOT NULL)",
+    ],
 ]
+
+# After a repair, these drop what has lost a part that it needs. A file without content counts as one that was not kept.
+_TIDYING = [
+    "DELETE FROM contents WHERE NOT is_intact(digest, data)",
+    "UPDATE version_files SET digest = '' WHERE digest NOT IN (SELECT digest FROM contents)",
+    "DELETE FROM versions WHERE id NOT IN (SELECT version FROM version_files WHERE path = 'SKILL.md' AND digest != '')",
+    "DELETE FROM version_files WHERE version NOT IN (SELECT id FROM versions)",
+    "DELETE FROM contents WHERE digest NOT IN (SELECT digest FROM version_files)",
+    "DELETE FROM chat_runs WHERE NOT json_valid(record)",
+    "DELETE FROM test_runs WHERE NOT json_valid(record)",
+    "DELETE FROM chat_run_files WHERE run NOT IN (SELECT id FROM chat_runs)",
+    "DELETE FROM test_run_files WHERE run NOT IN (SELECT id FROM test_runs)",
+    "INSERT OR IGNORE INTO homes (folder, skill) SELECT folder, skill FROM versions ORDER BY id",
+]
+
+
+class DatabaseBusyError(StudioError):
+    """The database cannot be used now, but can be later."""
+
+
+class DamagedContentError(sqlite3.DatabaseError):
+    """A stored file is not what was put in. SQLite checks only its own structure."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
 
 def usual_database() -> Path:
     return data_folder() / "studio.sqlite"
 
 
-@contextmanager
-def transaction(path: Path) -> Iterator[sqlite3.Connection]:
-    """A transaction on a connection of its own, so that any thread or copy of the app may open one."""
+def transact(path: Path, work: Callable[[sqlite3.Connection], T], wait: bool = True) -> T:
+    """Runs `work` in a transaction on a connection of its own, so that any thread or copy of the app may.
+
+    A damaged file is repaired, and `work` is run again. Without `wait`, a lock or damage raises `DatabaseBusyError`."""
     with explained(f"open {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600)
+        if not path.exists():  # Closing a handle of the file would drop this process's locks on it.
+            path.touch(mode=0o600)
+        repairs = damaged_copies(path)
     try:
-        with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as database:
-            database.execute("PRAGMA auto_vacuum = FULL")
-            database.execute("PRAGMA foreign_keys = ON")
-            database.execute("PRAGMA secure_delete = ON")  # Erased content must not linger in free pages.
-            database.execute("BEGIN IMMEDIATE")
-            _migrate(database, path)
-            yield database
-            database.execute("COMMIT")
+        try:
+            return _run(path, work, wait)
+        except sqlite3.DatabaseError as error:
+            if _code(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+            if not wait:
+                raise DatabaseBusyError(f"The history in {path} has yet to be repaired.") from error
+        with _REPAIRING, explained(f"repair the history in {path}"):
+            if damaged_copies(path) == repairs:  # Or another thread has just done it.
+                _repair(path)
+        return _run(path, work, wait)
     except sqlite3.DatabaseError as error:
+        if _code(error) == sqlite3.SQLITE_BUSY:
+            raise DatabaseBusyError("Another program is using the history. Try again in a moment.") from error
         raise StudioError(f"The history in {path} could not be used: {error}.") from error
 
 
-def _migrate(database: sqlite3.Connection, path: Path) -> None:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > len(MIGRATIONS):
-        raise StudioError(f"The history in {path} was written by a newer Skill Studio. Update the app to use it.")
-    for number, statements in enumerate(MIGRATIONS[version:], version + 1):
-        for statement in statements:
+def _code(error: sqlite3.DatabaseError) -> int:
+    """SQLite's primary result code. Python's own errors, as for text that is not UTF-8, have none."""
+    usual = sqlite3.SQLITE_CORRUPT if isinstance(error, sqlite3.OperationalError) else sqlite3.SQLITE_ERROR
+    return getattr(error, "sqlite_errorcode", usual) & 0xFF
+
+
+def _run(path: Path, work: Callable[[sqlite3.Connection], T], wait: bool) -> T:
+    with closing(_connect(path, _SECONDS_TO_WAIT if wait else 0)) as database:
+        database.execute("PRAGMA foreign_keys = ON")
+        database.execute("BEGIN IMMEDIATE")
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise StudioError(f"The history in {path} was written by a newer Skill Studio. Update the app to use it.")
+        _migrate(database, range(version, len(MIGRATIONS)))
+        result = work(database)
+        database.execute("COMMIT")
+        return result
+
+
+def _connect(path: Path, timeout: float) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=timeout, isolation_level=None)
+    database.execute("PRAGMA secure_delete = ON")  # Erased content must not linger in free pages.
+    if not path.stat().st_size:
+        database.execute("PRAGMA auto_vacuum = FULL")
+    return database
+
+
+def _migrate(database: sqlite3.Connection, steps: range) -> None:
+    for step in steps:
+        for statement in MIGRATIONS[step]:
             database.execute(statement)
-        database.execute(f"PRAGMA user_version = {number}")
+        database.execute(f"PRAGMA user_version = {step + 1}")
+
+
+def unpacked(digest: str, data: bytes) -> bytes:
+    """A stored file's content, checked against its digest."""
+    try:
+        if hashlib.sha256(content := zlib.decompress(data)).hexdigest() == digest:
+            return content
+    except (zlib.error, TypeError):
+        pass
+    raise DamagedContentError("a stored file is damaged")
+
+
+def _is_intact(digest: str, data: bytes) -> bool:
+    try:
+        unpacked(digest, data)
+    except DamagedContentError:
+        return False
+    return True
+
+
+def _repair(path: Path) -> None:
+    """Puts a new file, with every row that can still be read, in the place of a damaged one, which is set aside."""
+    fresh = temporary_path(path.parent)
+    try:
+        fresh.touch(mode=0o600)
+        with closing(_connect(fresh, 0)) as new, closing(opened_leniently(path)) as old:
+            new.create_function("is_intact", 2, _is_intact)
+            new.execute("BEGIN")
+            steps, tables = 0, tables_of(old)  # The tables tell the format, since the header may be what is damaged.
+            while steps < len(MIGRATIONS) and not tables <= tables_of(new):
+                _migrate(new, range(steps, steps := steps + 1))
+            copy_readable_rows(old, new)
+            _migrate(new, range(steps, len(MIGRATIONS)))
+            for statement in _TIDYING:
+                new.execute(statement)
+            new.execute("COMMIT")
+        aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
+        rename(path, aside)
+        fresh.replace(path)
+    finally:
+        fresh.unlink(missing_ok=True)
+    log.warning("The history was damaged. What could be read was recovered, and the file is set aside as %s.", aside)
+
+
+def damaged_copies(path: Path) -> list[Path]:
+    """The damaged files that were set aside from beside a database, the oldest first."""
+    return sorted(path.parent.glob(f"{path.stem}*.damaged-*"))

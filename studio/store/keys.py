@@ -1,7 +1,5 @@
 """API keys, kept in the system keyring under the address that they belong to. The library is slow to import."""
 
-from contextlib import suppress
-
 _SERVICE = "Skill Studio"
 _SHORTEST_SECRET = 8  # Local servers take a placeholder, which must not be blanked wherever it stands in a text.
 
@@ -16,12 +14,10 @@ def saved_key(address: str) -> str:
 
 
 def save_key(address: str, key: str) -> bool:
-    """Saves a key, or forgets it if it is empty. Returns False if this computer has no keyring."""
+    """Saves a key. A blank one leaves the saved key as it is. Returns False if this computer has no keyring."""
     import keyring.errors
 
-    if not key:
-        with suppress(keyring.errors.KeyringError):
-            keyring.delete_password(_SERVICE, address)
+    if not (key := key.strip()):
         return True
     try:
         keyring.set_password(_SERVICE, address, key)

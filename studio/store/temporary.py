@@ -18,9 +18,11 @@ def own_prefix() -> str:
     return f"{_PREFIX}{os.getpid()}-"
 
 
-def remove_what_crashes_left() -> None:
+def remove_what_crashes_left(at_once: bool = False) -> None:
+    """Removes the folders of processes that have ended. `at_once` is for erasing, which cannot wait a day."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}[0-9]*-*"):
         with suppress(OSError, ValueError, OverflowError):
             owner = int(folder.name.removeprefix(_PREFIX).partition("-")[0])
-            if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS and not psutil.pid_exists(owner):
+            is_old = at_once or time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS
+            if is_old and not psutil.pid_exists(owner):
                 shutil.rmtree(folder)

@@ -94,9 +94,17 @@ class AgentViewPage(QFrame):
             context.session.settings_changed,
         ):
             signal.connect(self._outdate)
+        context.session.erased.connect(self._drop_copies)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
+
+    def _drop_copies(self) -> None:
+        def drop(_: object) -> None:
+            self._stage = None  # Its folder goes with it.
+
+        self._outdate()
+        self._worker.run(drop, lambda _: self._ask(), writes=True)
 
     def _outdate(self) -> None:
         self._stale = True

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QFrame
 
 from studio.skill.draft import Draft
 from studio.skill.history import Version, VersionKind
 from studio.skill.saving import ConflictError
+from studio.store.database import damaged_copies
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.tasks import ignore
+from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import clear, column, frame, row
 
@@ -21,6 +23,7 @@ class Notices(QFrame):
         super().__init__()
         self._context = context
         self._asked: Draft | None = None
+        self._reader, self._finder = Worker(self), Worker(self)
         self._others: dict[str, tuple[str, Choices]] = {}
         self.message, self._buttons = label(wrap=True), row()
         self._choices: Choices = {}
@@ -32,7 +35,9 @@ class Notices(QFrame):
         self.hide()
         context.saver.state_changed.connect(self._show)
         context.session.opened.connect(self._look_for_unsaved)
-        self._look_for_unsaved()
+        context.saver.history_read.connect(self._look_for_unsaved)
+        context.saver.history_read.connect(self._look_for_damage)
+        context.saver.saved.connect(self._look_for_damage)
 
     def post(self, topic: str, message: str = "", choices: Choices | None = None) -> None:
         """Posts a notice less urgent than saving, or with no message takes down the one on that topic."""
@@ -40,19 +45,39 @@ class Notices(QFrame):
         self._others |= {topic: (message, choices or {})} if message else {}
         self._show()
 
-    def _look_for_unsaved(self) -> None:
-        context, draft = self._context, self._context.session.draft
-        if draft and draft is not self._asked:
-            self._asked = draft
-            self.post("unsaved")
-            context.saver.disk.run(
-                lambda _: context.session.history.versions(draft.saved.folder),
-                partial(self._offer_unsaved, draft),
-                ignore,
+    def _look_for_damage(self) -> None:
+        database = self._context.session.history.path
+        self._finder.run_latest(lambda _: damaged_copies(database), self._tell_of_damage, ignore)
+
+    def _tell_of_damage(self, copies: list[Path]) -> None:
+        preferences = self._context.preferences
+
+        def noted() -> None:
+            preferences.set(damage_noted=[copy.name for copy in copies])
+            self.post("damage")
+
+        if new := [copy for copy in copies if copy.name not in preferences.get("damage_noted", list[object]())]:
+            message = (
+                "The history on this computer was damaged. Your skills are not affected. What could be read has been "
+                f"recovered, but some versions, chats or test results may be lost. The damaged file is {new[-1]}."
             )
+            self.post("damage", message, {"OK": noted})
+
+    def _look_for_unsaved(self) -> None:
+        history, draft = self._context.session.history, self._context.session.draft
+        if draft and draft is not self._asked:
+            self.post("unsaved")
+            skill = draft.saved
+
+            def read(_: object) -> list[Version]:
+                history.follow([skill])
+                return [version for version in history.versions(skill.folder) if version.folder == skill.folder]
+
+            self._asked = None
+            self._reader.run_latest(read, partial(self._offer_unsaved, draft), ignore)
 
     def _offer_unsaved(self, draft: Draft, versions: list[Version]) -> None:
-        context = self._context
+        context, self._asked = self._context, draft
         if (
             not versions
             or versions[0].kind is not VersionKind.UNSAVED
@@ -63,19 +88,14 @@ class Notices(QFrame):
 
         from studio.ui.history import recovery
 
-        def choose(restore: bool) -> None:
+        def leave() -> None:
             self.post("unsaved")
             # Recorded so that the unsaved edits are no longer the latest version.
-            context.saver.record(draft, VersionKind.BEFORE, "As it was opened")
-            if restore:
-                recovery.restore_version(self, context, versions[0])
+            context.saver.record(draft, VersionKind.BEFORE, "")
 
         message = f"Some edits could not be saved ({recovery.when(versions[0])}). They were kept for you."
-        self.post(
-            "unsaved",
-            message,
-            {"Bring them back": partial(choose, True), "Leave them in the history": partial(choose, False)},
-        )
+        bring_back = partial(recovery.bring_back, self, context, versions, partial(self.post, "unsaved"))
+        self.post("unsaved", message, {"Bring them back…": bring_back, "Leave them in the history": leave})
 
     def _most_urgent(self) -> tuple[str, Choices]:
         context = self._context

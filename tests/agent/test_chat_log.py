@@ -6,6 +6,7 @@ from studio.agent.models import Endpoint
 from studio.errors import StudioError
 from studio.skill.history import History
 from tests.support.chats import Talk
+from tests.support.history import erase_file
 from tests.support.model_server import Fail, load, read, run
 from tests.support.skills import write_skill
 
@@ -39,6 +40,6 @@ def test_erasing_a_file_reaches_later_answers_and_copies_and_leaves_other_runs(t
     for talk in (ours, ours, ours, theirs):
         talk.ask("Pay?")
     assert b"91234" in History().path.read_bytes()
-    History().erase_file(folder, "pay.csv")
+    erase_file(folder, "pay.csv")
     assert b"91234" not in History().path.read_bytes()
     assert [run["answer"] for run in ours.log.runs()] == ["Hello.", "[erased]", "[erased]"]

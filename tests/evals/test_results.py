@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from studio.agent.models import Endpoint
-from studio.evals import runs
 from studio.evals.outcomes import Outcome
 from studio.evals.runs import RunKind
 from studio.evals.scorecard import latest_summary
 from studio.skill.history import History
-from studio.store.database import transaction
+from studio.store.database import transact
 from tests.support.evals import GOOD, always, by_shared_words, outcomes, write_tests
+from tests.support.history import erase_file, erase_skill
 from tests.support.model_server import Fail
 from tests.support.skills import write_skill
 
@@ -83,25 +83,24 @@ def test_results_follow_a_rename(ran):
     rewrite(ran, "name: leave", "name: holiday")
     History().follow_rename(old, ran.folder)
     assert outcomes(ran.scorecard(RunKind.TRIGGERS)) == ["pass"] * 3
-    History().erase_file(ran.folder, "references/days.md")
+    erase_file(ran.folder, "references/days.md")
     assert not ran.scorecard(RunKind.ANSWERS).run
 
 
 def test_erasing_takes_the_answers_that_may_repeat_it(ran):
     history = History()
     assert b"I cannot help" in history.path.read_bytes()
-    history.erase_skill(ran.folder.with_name("travel"))
+    erase_skill(ran.folder.with_name("travel"))
     assert b"I cannot help" not in history.path.read_bytes()
     assert ran.scorecard(RunKind.TRIGGERS).run
-    history.erase_skill(ran.folder)
+    erase_skill(ran.folder)
     assert b"carry-over" not in history.path.read_bytes()
 
 
-@pytest.mark.parametrize(("limit", "value", "kept"), [("MOST_RUNS_OF_A_SKILL", 2, 3), ("MOST_BYTES", 10, 1)])
+@pytest.mark.parametrize(("limit", "value", "kept"), [("MOST_RUNS_OF_A_SKILL", 2, 3), ("MOST_BYTES_OF_RUNS", 10, 1)])
 def test_the_store_is_bounded(ran, monkeypatch, limit, value, kept):
-    monkeypatch.setattr(runs, limit, value)
+    monkeypatch.setattr(f"studio.skill.history.{limit}", value)
     run = ran.scorecard(RunKind.TRIGGERS).run
     for _ in range(4):
         ran.results.add(ran.folder, run, [])
-    with transaction(History().path) as database:
-        assert database.execute("SELECT count(*) FROM test_runs").fetchone() == (kept,)
+    assert transact(History().path, lambda db: db.execute("SELECT count(*) FROM test_runs").fetchone()) == (kept,)

@@ -1,10 +1,16 @@
 import shutil
+from contextlib import suppress
 
 import pytest
 
+from studio.errors import StudioError
 from studio.skill.history import MOST_AUTOMATIC_VERSIONS, History, VersionKind
-from studio.skill.model import Skill
+from studio.skill.lifecycle import renamed
 from studio.skill.reader import read_skill
+from studio.skill.saving import save_with_history
+from studio.skill.workspace import open_workspace
+from studio.store.database import damaged_copies
+from tests.support.history import erase_file, locked
 from tests.support.skills import noise, write_skill
 
 
@@ -75,8 +81,8 @@ def test_the_size_is_bounded_and_named_versions_go_last(history, skill, clock):
 def test_a_deleted_skill_can_be_found_and_restored(history, skill, tmp_path):
     history.record(skill, VersionKind.DELETED)
     shutil.rmtree(skill.folder)
-    (version,) = history.deleted_skills(tmp_path)
-    assert history.restored(version, Skill(version.folder, "")).files[0].read() == noise(300_000)
+    (gone,) = history.gone_folders(tmp_path)
+    assert [file.read() for file in history.revived(gone.version, gone.folder).files] == [noise(300_000)]
 
 
 def test_an_erased_file_is_gone_from_the_database_file_under_every_name(history, skill):
@@ -84,7 +90,100 @@ def test_an_erased_file_is_gone_from_the_database_file_under_every_name(history,
     history.record(skill.with_files({"pay.xlsx": secret}), VersionKind.NAMED)
     history.record(skill.with_files({"renamed.xlsx": secret}), VersionKind.NAMED)
     assert secret[500:600] in history.path.read_bytes()
-    history.erase_file(skill.folder, "renamed.xlsx")
+    erase_file(skill.folder, "renamed.xlsx", history)
     assert history.paths(skill.folder) == ["assets/a.png"]
     assert not any(secret[500:600] in path.read_bytes() for path in history.path.parent.glob("history*"))
     assert texts(history, skill) == [skill.text] * 2
+
+
+def saved(skill, text, history):
+    return save_with_history(skill, skill.with_text(skill.text + text), skill.folder.parent, history, True).on_disk
+
+
+def opened(root, history):
+    history.follow(skills := open_workspace(root).skills)
+    return {skill.folder.name: skill for skill in skills}
+
+
+def labels(history, folder):
+    return [version.label for version in history.versions(folder) if version.kind is VersionKind.NAMED]
+
+
+@pytest.fixture
+def approved(tmp_path, history):
+    skill = saved(read_skill(write_skill(tmp_path / "a")), "More.", history)
+    history.record(skill, VersionKind.NAMED, "Approved")
+    return skill
+
+
+def test_a_skill_that_is_moved_renamed_and_edited_elsewhere_keeps_its_history(approved, history, tmp_path):
+    (tmp_path / "b").mkdir()
+    folder = approved.folder.rename(tmp_path / "b/holiday")
+    (folder / "SKILL.md").write_text("Another text.")
+    write_skill(tmp_path / "a", body="A new skill in the old place.")
+    history.follow([read_skill(approved.folder), read_skill(folder)])
+    assert (labels(history, folder), labels(history, approved.folder)) == (["Approved"], [])
+
+
+def test_a_duplicate_starts_afresh_and_a_clone_shares_without_replacing(approved, history, tmp_path):
+    shutil.copytree(tmp_path / "a", tmp_path / "clone")
+    shutil.copytree(approved.folder, tmp_path / "a/a-copy")
+    assert labels(history, opened(tmp_path / "a", history)["a-copy"].folder) == []
+    saved(approved, "Ours.", history)
+    clone = saved(opened(tmp_path / "clone", history)["leave"], "Theirs.", history)
+    assert all(any(words in text for text in texts(history, clone)) for words in ("Ours.", "Theirs."))
+    history.record(clone, VersionKind.DELETED)
+    shutil.rmtree(clone.folder)
+    (gone,) = history.gone_folders(tmp_path / "clone")
+    history.erase_gone(gone)
+    assert labels(history, approved.folder) == ["Approved"]
+    assert not any("Theirs." in text for text in texts(history, approved))
+
+
+def test_a_new_skill_does_not_take_the_history_of_a_deleted_one_of_that_name(approved, history, tmp_path):
+    history.record(approved.with_left_out("plan.md"), VersionKind.DELETED)
+    shutil.rmtree(approved.folder)
+    write_skill(tmp_path / "a")
+    assert labels(history, opened(tmp_path / "a", history)["leave"].folder) == []
+    (gone,) = history.gone_folders(tmp_path / "a")
+    revived = history.revived(gone.version, gone.folder)
+    assert (revived.identity, revived.choices.left_out) == (approved.identity, {"plan.md"})
+
+
+def test_what_is_saved_and_renamed_while_the_database_is_locked_is_taken_in_later(tmp_path, history):
+    skill = read_skill(write_skill(tmp_path / "a"))
+    history.record(skill, VersionKind.NAMED, "Approved")
+    with locked(history.path):
+        skill = save_with_history(skill, renamed(skill, "holiday"), tmp_path / "a", history, True).on_disk
+        history.record(skill.with_text("Meanwhile"), VersionKind.NAMED, "Locked")
+    later = History(history.path)
+    assert (labels(later, skill.folder), texts(later, skill)[0]) == (["Locked", "Approved"], "Meanwhile")
+    assert later.gone_folders(tmp_path) == []
+
+
+def with_page_lost(data, start):
+    return data[:start] + noise(4096) + data[start + 4096 :]
+
+
+DAMAGE = {
+    "header": lambda data: bytes(100) + data[100:],
+    "cut short": lambda data: data[:-20_000],
+    "a page": lambda data: with_page_lost(data, data.index(noise(9000, 30)[50:70]) // 4096 * 4096),
+    "content": lambda data: data.replace(noise(9000, 5)[6000:6020], bytes(20)),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_what_can_be_read_of_a_damaged_database_is_recovered(history, tmp_path, damage):
+    skill = read_skill(write_skill(tmp_path))
+    for seed in range(60):
+        edited = skill.with_text(str(seed)).with_files({"a.png": noise(9000, seed)})
+        history.record(edited, VersionKind.NAMED, str(seed))
+    history.path.write_bytes(damaged := DAMAGE[damage](history.path.read_bytes()))
+    for version in history.versions(skill.folder):
+        with suppress(StudioError):  # It was listed before the damage was met.
+            history.restored(version, skill)
+    found = {int(version.label): history.restored(version, skill) for version in history.versions(skill.folder)}
+    assert len(found) >= 50
+    assert all(s.text == str(n) and all(f.read() == noise(9000, n) for f in s.files) for n, s in found.items())
+    assert [copy.read_bytes() for copy in damaged_copies(history.path)] == [damaged]

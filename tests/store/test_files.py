@@ -82,7 +82,6 @@ def test_preferences_survive_damage_and_a_second_window(tmp_path):
 
 
 def test_a_database_from_a_newer_release_is_left_alone(tmp_path):
-    with database.transaction(tmp_path / "db") as opened:
-        opened.execute("PRAGMA user_version = 999")
-    with pytest.raises(StudioError, match="newer Skill Studio"), database.transaction(tmp_path / "db"):
-        pass
+    database.transact(tmp_path / "db", lambda opened: opened.execute("PRAGMA user_version = 999"))
+    with pytest.raises(StudioError, match="newer Skill Studio"):
+        database.transact(tmp_path / "db", print)

@@ -139,6 +139,7 @@ def test_edits_that_could_not_be_saved_are_offered_next_time(launch, example, fa
     failing_disk.clear()
     app = launch(example)
     app.click("Bring them back")
+    app.click("Bring them back")
     assert "Mine." in on_disk(example)
 
 
@@ -158,8 +159,7 @@ def test_a_damaged_history_does_not_stop_saving(launch, example):
     app.type("Mine. ")
     app.save()
     assert "Mine." in on_disk(example)
-    app.choose("show-history")
-    assert app.sees("could not be used")
+    assert app.sees("was damaged")
 
 
 def test_history_shows_differences_restores_and_follows_a_rename(app, example):

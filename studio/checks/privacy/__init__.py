@@ -1,6 +1,6 @@
 """The rules for private or hidden content that would ship. No message repeats a secret or a number in full."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from studio.checks.finding import Finding, Fix, Rule, Severity, leave_out
@@ -11,6 +11,7 @@ from studio.documents.encryption import RIGHTS_MANAGEMENT
 from studio.documents.model.hidden import HiddenKind
 from studio.package import Package
 from studio.package.content import once_per_version
+from studio.skill.erasing import TextErasure
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.wording import counted, listed
 
@@ -106,7 +107,9 @@ def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
     more = f", and {counted(len(seen) - 1, 'more', 'more')} like it" if len(seen) > 1 else ""
     seems = "has" if match.rule == invisible.RULE else "seems to have"
     label = "Remove them" if more or match.rule == pay.RULE else "Remove it"
-    fixes = [Fix(label, partial(_without, path, match.rule, values), needs_decision=True)] if line else []
+    erasure = _erasure(match.rule, values)
+    remove = Fix(label, partial(_without, path, match.rule, values, erasure), needs_decision=True, erasure=erasure)
+    fixes = [remove] if line else []
     return Finding(
         f"{path} {seems} {match.what}{hint}{where}{more}.",
         path,
@@ -118,15 +121,31 @@ def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
     )
 
 
-def _without(path: str, rule: str, values: frozenset[str], skill: Skill) -> Skill:
+def _erasure(rule: str, values: frozenset[str]) -> TextErasure | None:
+    if rule == pay.RULE:  # An earlier version may have had other rows between these.
+        rows = {row for table in values for row in table.splitlines() if any(map(str.isdigit, row))}
+        return TextErasure(rule, values | rows, "")
+    return None if rule == invisible.RULE else TextErasure(rule, values, REMOVED)
+
+
+def _without(path: str, rule: str, values: frozenset[str], erasure: TextErasure | None, skill: Skill) -> Skill:
     text = skill.text_of(path) or ""
+    if (cleaned := without_matches(text, rule, values.__contains__)) == text:
+        return skill
+    return erasure.applied(skill.with_text_of(path, cleaned)) if erasure else skill.with_text_of(path, cleaned)
+
+
+def without_matches(text: str, rule: str, is_unwanted: Callable[[str], bool]) -> str:
+    """A text without those of a rule's matches whose words are unwanted."""
     kept, done = [], 0
     for match in matches_in(text):
-        if match.rule == rule and (value := text[match.start : match.end]) in values:
-            replacement = {invisible.RULE: invisible.visible(value), pay.RULE: ""}.get(rule, REMOVED)
-            kept += [text[done : match.start], replacement]
+        if match.rule == rule and is_unwanted(value := text[match.start : match.end]):
+            kept += [
+                text[done : match.start],
+                {invisible.RULE: invisible.visible(value), pay.RULE: ""}.get(rule, REMOVED),
+            ]
             done = match.end + (rule == pay.RULE and text.startswith("\n", match.end))
-    return skill.with_text_of(path, "".join(kept) + text[done:]) if kept else skill
+    return "".join(kept) + text[done:]
 
 
 RULES = [Rule(rule, Severity.REVIEW, partial(_items, rule), summary) for rule, summary in _SUMMARIES.items()]

@@ -1,7 +1,6 @@
 """Applies a finding's fix as one undo step, asking first where it needs the author."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +13,7 @@ from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.history.recovery import erase_copies
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import hold_for_undo
 from studio.ui.widgets.controls import label
@@ -33,16 +33,15 @@ def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
             return after, skill_differences(before, after) if show_first and changed_paths(before, after) else ""
 
         def finish(after: Skill, differences: str) -> None:
-            accept = partial(context.session.propose, draft, before, after)
+            def accept() -> None:
+                context.session.propose(draft, before, after)
+                if fix.erasure:
+                    erase_copies(parent.window(), context, draft, fix.erasure)
+
             if differences:
-                compare(
-                    parent,
-                    context.theme,
-                    fix.label,
-                    "This is what will change. You can undo it.",
-                    differences,
-                    {"Apply": accept},
-                )
+                also = " It is also erased from the history and from test chats." if fix.erasure else ""
+                hint = f"This is what will change.{also} You can undo it{' in the skill' if also else ''}."
+                compare(parent, context.theme, fix.label, hint, differences, {"Apply": accept})
             else:
                 accept()
 

@@ -1,30 +1,32 @@
 """The History tab: earlier versions of the open skill, what has changed since, and the way back."""
 
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from studio.skill.history import Version, VersionKind
+from studio.skill.summary import change_summary
 from studio.ui.history.recovery import erase_a_file, name_version, restore_version, when
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.tasks import Worker
+from studio.ui.tasks import Task, Worker, ignore
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.diff_html import skill_differences
 from studio.ui.widgets.keyboard import starts_at
 from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.lists import list_box
-from studio.ui.widgets.properties import with_role
+from studio.ui.widgets.properties import tip, with_role
 from studio.ui.widgets.text_boxes import RichText
+from studio.wording import first_few
 
 _KINDS = {
-    VersionKind.AUTOMATIC: "Saved automatically",
-    VersionKind.BEFORE: "{}",
     VersionKind.NAMED: "★ {}",
     VersionKind.EXPORT: "Exported for {}",
     VersionKind.DELETED: "Before it was deleted",
     VersionKind.UNSAVED: "Edits that could not be saved",
 }
+_MOST_LISTED_CHANGES, _MOST_CHANGES_IN_A_TIP = 2, 12
 
 
 class HistoryPage(QFrame):
@@ -32,8 +34,10 @@ class HistoryPage(QFrame):
         super().__init__()
         self._context, self._session = context, context.session
         self.versions: list[Version] = []
-        self._lister, self._worker = Worker(self), Worker(self)
-        self.list = list_box("Versions", maximumWidth=230, wordWrap=True)
+        self._changes: dict[tuple[int, int], list[str]] = {}
+        """What changed from one version to the next, by their ids."""
+        self._lister, self._worker, self._describer = Worker(self), Worker(self), Worker(self)
+        self.list = list_box("Versions", maximumWidth=250, wordWrap=True)
         self.caption = label(role="muted", wrap=True)
         self.differences = with_role(RichText(context.theme, "Changes since this version"), "box")
         self.restore = button("Restore this version", self._restore, "primary")
@@ -46,6 +50,8 @@ class HistoryPage(QFrame):
         self.list.currentRowChanged.connect(self._compare)
         context.session.opened.connect(self._start_afresh)
         context.saver.saved.connect(self._load)
+        context.saver.history_read.connect(self._load)
+        context.session.erased.connect(self._start_afresh)
         self._start_afresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -53,6 +59,7 @@ class HistoryPage(QFrame):
         self._load()
 
     def _start_afresh(self) -> None:
+        self._changes.clear()
         self._list([])
         self.caption.setText("Reading the history…")
         self._load()
@@ -70,10 +77,42 @@ class HistoryPage(QFrame):
         chosen = self._chosen()
         self.list.clear()
         self.versions = versions
-        self.list.addItems([f"{when(version)}\n{_KINDS[version.kind].format(version.label)}" for version in versions])
+        self.list.addItems([""] * len(versions))
+        for number in range(len(versions)):
+            self._show_entry(number)
+        self._describe(versions)
         # The newest is usually the skill as it is now, so the one before it says more.
         self.list.setCurrentRow(versions.index(chosen) if chosen in versions else min(1, len(versions) - 1))
         self._compare()
+
+    def _describe(self, versions: list[Version]) -> None:
+        """Works out what changed in each version, the newest first, and shows each as it comes."""
+        history = self._session.history
+        pairs = [(n, *pair) for n, pair in enumerate(pairwise(versions)) if self._ids(n) not in self._changes]
+
+        def show(number: int, changes: list[str]) -> None:
+            self._changes[self._ids(number)] = changes
+            self._show_entry(number)
+
+        def work(task: Task) -> None:
+            for done, (number, later, earlier) in enumerate(pairs):
+                task("", done, len(pairs))
+                task.post(show, number, change_summary(*history.differing(earlier, later)))
+
+        self._describer.run_latest(work, ignore, ignore)
+
+    def _ids(self, number: int) -> tuple[int, int]:
+        return self.versions[number + 1].id, self.versions[number].id
+
+    def _show_entry(self, number: int) -> None:
+        version, is_first = self.versions[number], number == len(self.versions) - 1
+        changes = [] if is_first else self._changes.get(self._ids(number), ["…"])
+        kind = [_KINDS[version.kind].format(version.label)] if version.kind in _KINDS else []
+        lines = [*kind, *first_few(changes, _MOST_LISTED_CHANGES)]
+        lines = lines or ["The earliest version" if is_first else "No change in wording"]
+        item = self.list.item(number)
+        item.setText("\n".join([when(version), *lines]))
+        item.setToolTip(tip("\n".join(first_few(changes, _MOST_CHANGES_IN_A_TIP))) if changes else "")
 
     def _chosen(self) -> Version | None:
         return self.versions[self.list.currentRow()] if self.list.currentItem() else None

@@ -1,5 +1,6 @@
 """Getting work back: versions, deleted skills, clashes with other programs and saves that failed."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -11,12 +12,15 @@ from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.changes import rebased
 from studio.skill.draft import Draft
-from studio.skill.history import Version, VersionKind
+from studio.skill.erasing import FileErasure, TextErasure, erase_gone_folder, file_erasure
+from studio.skill.history import GoneFolder, Version, VersionKind
 from studio.skill.lifecycle import with_name_of
-from studio.skill.model import Skill
+from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import free_name
 from studio.skill.paths import is_own_record
 from studio.skill.saving import ConflictError, create_skill, still_readable
+from studio.skill.source_record import ORIGIN_FILE, usable_origins
+from studio.skill.unsaved_edits import with_edits_of
 from studio.ui.dialogs.base import Dialog, ask_for_text
 from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.file_pickers import pick_folder
@@ -27,6 +31,7 @@ from studio.ui.widgets.controls import label
 from studio.ui.widgets.diff_html import skill_differences
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.messages import ask, tell
+from studio.wording import listed
 
 
 def when(version: Version) -> str:
@@ -60,7 +65,34 @@ def restore_version(parent: QWidget, context: WorkspaceContext, version: Version
             parent, "Restoring", lambda _: hold_for_undo(before, history.restored(version, before)), apply
         )
 
-    context.saver.record(draft, VersionKind.BEFORE, "Before a restore", restore)
+    context.saver.record(draft, VersionKind.BEFORE, "", restore)
+
+
+def bring_back(parent: QWidget, context: WorkspaceContext, versions: list[Version], done: Callable[[], object]) -> None:
+    """Shows what the unsaved edits, which are the first of `versions`, would change now, and offers to apply them."""
+    draft, history = context.session.current, context.session.history
+    before = draft.skill
+    start = next((version for version in versions if version.kind is not VersionKind.UNSAVED), None)
+
+    def work(_: Progress) -> tuple[Skill, str]:
+        edited, base = history.restored(versions[0], before), history.restored(start, before) if start else before
+        after = hold_for_undo(before, with_name_of(before, with_edits_of(edited, base, before)))
+        return after, skill_differences(before, after)
+
+    def offer(after: Skill, differences: str) -> None:
+        def apply() -> None:
+            context.session.propose(draft, before, after)
+            context.saver.save_now()
+            done()
+
+        hint = (
+            "Lines marked + come back. Lines marked − are in the skill now, and may be someone’s later work. "
+            "The history keeps the skill as it is now."
+        )
+        keep_first = partial(context.saver.record, draft, VersionKind.BEFORE, "", apply)
+        compare(parent, context.theme, "Bring back your edits", hint, differences, {"Bring them back": keep_first})
+
+    run_with_progress(parent, "Comparing", work, lambda result: offer(*result))
 
 
 def _choose(parent: QWidget, title: str, hint: str, entries: list[str]) -> tuple[Dialog, QListWidget]:
@@ -71,34 +103,56 @@ def _choose(parent: QWidget, title: str, hint: str, entries: list[str]) -> tuple
 
 
 def restore_deleted(parent: QWidget, context: WorkspaceContext) -> None:
-    def read(_: Progress) -> list[Version]:
-        return context.session.history.deleted_skills(context.session.workspace.home_for_new_skills)
+    session = context.session
 
-    offer = partial(_offer_deleted, parent, context)
+    def read(_: Progress) -> tuple[list[GoneFolder], Path]:
+        session.history.follow(draft.saved for draft in session.drafts)
+        return session.history.gone_folders(home := session.workspace.home_for_new_skills), home
+
+    def offer(found: tuple[list[GoneFolder], Path]) -> None:
+        _offer_deleted(parent, context, *found)
+
     context.saver.after_saving(lambda: run_with_progress(parent, "Reading the history", read, offer))
 
 
-def _offer_deleted(parent: QWidget, context: WorkspaceContext, versions: list[Version]) -> None:
+def _offer_deleted(parent: QWidget, context: WorkspaceContext, found: list[GoneFolder], home: Path) -> None:
     session, history = context.session, context.session.history
-    if not versions:
+    if not found:
         raise StudioError("The history holds no deleted skill from this workspace.")
-    entries = [f"{version.folder.name}  ({when(version)})" for version in versions]
-    dialog, choices = _choose(
-        parent, "Restore a deleted skill", "Each comes back as it last was, with its files.", entries
-    )
+
+    def described(gone: GoneFolder) -> str:
+        place = "" if gone.folder.is_relative_to(home) else f", from {gone.folder.parent}"
+        return f"{gone.folder.name}  ({when(gone.version) if gone.version else 'only chats or test results'}{place})"
+
+    hint = "Each comes back as it last was, with its files."
+    dialog, choices = _choose(parent, "Restore a deleted skill", hint, [described(gone) for gone in found])
 
     def restore() -> None:
-        version = versions[choices.currentRow()]
+        gone = found[choices.currentRow()]
+        if not gone.version:
+            raise StudioError(f"The history holds no version of {gone.folder.name}. Its records can only be erased.")
+        version, parent_folder = gone.version, gone.folder.parent if gone.folder.is_relative_to(home) else home
 
         def work(progress: Progress) -> Skill:
-            return hold_shown_files(create_skill(history.restored(version, Skill(version.folder, "")), session.root))
+            skill = history.revived(version, parent_folder / free_name(parent_folder, gone.folder.name))
+            created = create_skill(with_name_of(Skill(skill.folder, ""), skill), session.root)
+            history.follow_return(gone, created)
+            return hold_shown_files(created)
 
         run_with_progress(parent, "Restoring", work, lambda skill: session.add([skill]), writes=True)
 
     def erase() -> None:
-        folder = versions[choices.currentRow()].folder
-        work = partial(run_with_progress, parent, "Erasing", lambda _: history.erase_skill(folder), writes=True)
-        ask(parent, f"Erase every version of {folder.name} from the history? This cannot be undone.", {"Erase": work})
+        gone = found[choices.currentRow()]
+
+        def start() -> None:
+            session.erased.emit()
+            run_with_progress(parent, "Erasing", lambda _: erase_gone_folder(history, gone), writes=True)
+
+        question = (
+            f"Erase all that the history holds of {gone.folder.name}? This cannot be undone. "
+            "If its folder is in the bin, empty the bin too."
+        )
+        ask(parent, question, {"Erase": start})
 
     dialog.add_button("Erase for good…", erase, primary=False)
     dialog.add_button("Restore", restore)
@@ -106,17 +160,18 @@ def _offer_deleted(parent: QWidget, context: WorkspaceContext, versions: list[Ve
 
 
 def erase_a_file(parent: QWidget, context: WorkspaceContext) -> None:
-    draft = context.session.current
+    draft, history = context.session.current, context.session.history
 
     def read(_: Progress) -> set[str]:
-        return {*context.session.history.paths(draft.saved.folder), *draft.skill.files_by_path}
+        history.follow([draft.saved])
+        imported = (path for origin in usable_origins(draft.skill) for path in origin.baseline if path != SKILL_FILE)
+        return {*history.paths(draft.saved.folder), *draft.skill.files_by_path, *imported}
 
     offer = partial(_offer_to_erase, parent, context, draft)
     context.saver.after_saving(lambda: run_with_progress(parent, "Reading the history", read, offer))
 
 
 def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, known: set[str]) -> None:
-    session = context.session
     if not (paths := sorted(path for path in known if not is_own_record(path))):
         raise StudioError("This skill has never had a file apart from its instructions.")
     hint = (
@@ -125,32 +180,55 @@ def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, kn
     )
     dialog, choices = _choose(parent, "Erase a file for good", hint, paths)
 
-    def erase(path: str) -> None:
-        run_with_progress(parent, "Erasing", lambda _: hold_files(draft.skill, [path]), lambda _: remove(path))
+    def find(path: str, _: Progress) -> FileErasure:
+        erasure = file_erasure(context.session.history, replace(draft.skill, folder=draft.saved.folder), path)
+        hold_files(draft.skill, [*erasure.present, ORIGIN_FILE])
+        return erasure
 
-    def remove(path: str) -> None:
-        session.edit(draft.skill.with_files({path: None}), draft=draft)
-        context.saver.after_saving(partial(erase_copies, path))
+    def confirm(path: str, erasure: FileErasure) -> None:
+        def erase() -> None:
+            context.session.edit(erasure.applied(draft.skill), draft=draft)
+            erase_copies(parent, context, draft, erasure, draft.forget_steps)
 
-    def erase_copies(path: str) -> None:
-        if problem := context.saver.problems.get(draft):
-            raise problem.error
-        draft.forget_steps()
-        session.erased.emit()
-        run_with_progress(
-            parent,
-            "Erasing",
-            lambda progress: session.history.erase_file(draft.saved.folder, path),
-            lambda _: context.saver.saved.emit(draft),
-            writes=True,
-        )
+        others = sorted(erasure.names - {path})
+        also = f" It also goes under the name {listed(others)}." if others else ""
+        ask(parent, f"Erase {path} for good?{also} This cannot be undone.", {"Erase": erase})
 
-    def confirm() -> None:
+    def start() -> None:
         path = paths[choices.currentRow()]
-        ask(parent, f"Erase {path} for good? This cannot be undone.", {"Erase": partial(erase, path)})
+        run_with_progress(parent, "Reading the history", partial(find, path), partial(confirm, path))
 
-    dialog.add_button("Erase…", confirm)
+    dialog.add_button("Erase…", start)
     dialog.open()
+
+
+def erase_copies(
+    parent: QWidget,
+    context: WorkspaceContext,
+    draft: Draft,
+    erasure: FileErasure | TextErasure,
+    once_saved: Callable[[], object] = lambda: None,
+) -> None:
+    """Saves the skill, from which something has been erased, and then erases every other copy of that."""
+
+    def start() -> None:
+        if problem := context.saver.problems.get(draft):
+            offer_again(problem.error)
+            return
+        once_saved()
+        context.session.erased.emit()
+        work = partial(erasure.erase_copies, context.session.history, draft.saved.folder)
+        run_with_progress(parent, "Erasing", lambda _: work(), finish, offer_again, writes=True)
+
+    def finish(_: None) -> None:
+        context.session.erased.emit()  # Again, for whatever has read the history meanwhile.
+        context.saver.saved.emit(draft)
+
+    def offer_again(error: StudioError) -> None:
+        again = partial(context.saver.after_saving, start)
+        ask(parent, f"Copies of it are still stored on this computer. {error}", {"Try again": again})
+
+    context.saver.after_saving(start)
 
 
 def settle_conflict(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
@@ -163,10 +241,19 @@ def _compare_versions(parent: QWidget, context: WorkspaceContext, draft: Draft) 
         return
     mine = partial(rebased, draft.skill, draft.saved, conflict.on_disk)
     hint = "Lines marked − are the other program’s, and lines marked + are yours. The history keeps both versions."
-    choices = {
-        "Use the other version": partial(context.saver.settle, draft, conflict, keep_mine=False),
-        "Keep mine": partial(context.saver.settle, draft, conflict, keep_mine=True),
-    }
+
+    def settle(keep_mine: bool) -> None:
+        def not_kept(error: StudioError) -> None:
+            lost = "the other version" if keep_mine else "your version"
+            ways: dict[str, Callable[[], object]] = {
+                f"Go on, and lose {lost}": partial(context.saver.settle_unkept, draft, conflict, keep_mine),
+                "Save a copy of yours…": partial(save_copy, parent, context, draft),
+            }
+            ask(parent, f"Nothing has been changed, because the history could not keep both versions. {error}", ways)
+
+        context.saver.settle(draft, conflict, keep_mine, not_kept)
+
+    choices = {"Use the other version": partial(settle, False), "Keep mine": partial(settle, True)}
     run_with_progress(
         parent,
         "Comparing",

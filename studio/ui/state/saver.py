@@ -16,7 +16,6 @@ from studio.skill.saving import (
     ConflictError,
     SaveFailure,
     SaveResult,
-    history_may_fail,
     save_with_history,
     still_readable,
 )
@@ -33,13 +32,15 @@ _LOOK_EVERY_MS = 1500
 class Saver(QObject):
     state_changed = Signal()
     saved = Signal(Draft)
+    history_read = Signal()
+    """The history has been told where the skills are now. It has also been repaired, if it was damaged."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         self.disk = Worker(self)
         """The worker for saves, and for whatever else writes to a skill or its history, to keep the order."""
-        self._scanner = Worker(self)
+        self._scanner, self._follower = Worker(self), Worker(self)
         self.problems: dict[Draft, SaveFailure] = {}
         self._waiting: set[Draft] = set()
         self._saving: dict[Draft, Path] = {}
@@ -51,6 +52,8 @@ class Saver(QObject):
         self._watch.start()
         session.changed.connect(self._note)
         session.opened.connect(self._look)
+        session.listed.connect(self._follow)
+        self._follow()
 
     @property
     def all_saved(self) -> bool:
@@ -65,7 +68,14 @@ class Saver(QObject):
                 )
             self.state_changed.emit()
 
+    def _follow(self) -> None:
+        """This may wait for the database, so it has a worker of its own, which saving and closing never wait for."""
+        history, skills = self._session.history, [draft.saved for draft in self._session.drafts]
+        self._follower.run_latest(lambda _: history.follow(skills), lambda _: self.history_read.emit(), ignore)
+
     def _look(self) -> None:
+        if self._session.history.is_behind and not self._follower.busy:
+            self._follow()
         if not self.disk.busy:
             for draft in {*self.problems, *filter(None, [self._session.draft])} - self._waiting:
                 self._save(draft)
@@ -155,8 +165,8 @@ class Saver(QObject):
         if had_problem or sent != base:
             self.state_changed.emit()
 
-    def settle(self, draft: Draft, conflict: ConflictError, keep_mine: bool) -> None:
-        """Ends a clash with another program. Both versions go into the history first."""
+    def settle(self, draft: Draft, conflict: ConflictError, keep_mine: bool, not_kept: Failed) -> None:
+        """Ends a clash with another program, but only once both versions are in the history."""
         history, mine, folder = self._session.history, draft.skill, draft.saved.folder
 
         def keep_both(_: object) -> None:
@@ -165,27 +175,26 @@ class Saver(QObject):
             history.record(replace(still_readable(mine), folder=folder), VersionKind.NAMED, "Your version, at a clash")
             history.record(conflict.on_disk, VersionKind.NAMED, "The other program’s version")
 
-        def go_on(_: object) -> None:
-            self.problems.pop(draft, None)
-            draft.settle(conflict.on_disk, conflict.paths, keep_mine)
-            self._session.announce(draft)
-            self.state_changed.emit()
-            self.save_all()
+        self.disk.run(keep_both, lambda _: self.settle_unkept(draft, conflict, keep_mine), not_kept)
 
-        self.disk.run(keep_both, go_on, go_on)
+    def settle_unkept(self, draft: Draft, conflict: ConflictError, keep_mine: bool) -> None:
+        """Ends a clash and keeps only the version that is chosen."""
+        self.problems.pop(draft, None)
+        draft.settle(conflict.on_disk, conflict.paths, keep_mine)
+        self._session.announce(draft)
+        self.state_changed.emit()
+        self.save_all()
 
     def record(self, draft: Draft, kind: VersionKind, label: str, then: Callable[[], object] = lambda: None) -> None:
-        """Saves the skill, and adds it to its history."""
+        """Saves the skill and adds it to its history. If it cannot be added, the author is told instead of `then`."""
+
+        def go_on(_: object) -> None:
+            self.saved.emit(draft)
+            then()
 
         def record() -> None:
             skill = replace(draft.skill, folder=draft.saved.folder)
-
-            def work(_: object) -> None:
-                with history_may_fail():
-                    self._session.history.record(skill, kind, label)
-
-            self.disk.run(work, lambda _: self.saved.emit(draft))
-            then()
+            self.disk.run(lambda _: self._session.history.record(skill, kind, label), go_on)
 
         self.after_saving(record)
 

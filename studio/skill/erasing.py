@@ -1,0 +1,183 @@
+"""Erases a file, a secret or a deleted skill for good: from the skill's own records, the history and stray copies."""
+
+import json
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+from studio.documents.text import decode, encode_like
+from studio.errors import StudioError, explained
+from studio.skill.digests import NOT_KEPT, digests_of
+from studio.skill.history import GoneFolder, History, with_texts_changed
+from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.paths import is_own_record
+from studio.skill.record import RECORD_FILE
+from studio.skill.source_record import ORIGIN_FILE, Origin, origins_of, with_origins
+from studio.store.database import damaged_copies
+from studio.store.files import TEMPORARY_PREFIX
+from studio.store.temporary import remove_what_crashes_left
+
+_LARGEST_COMPARED_FILE = 5_000_000
+
+
+@dataclass(frozen=True)
+class FileErasure:
+    """One file, through all its renames and editions."""
+
+    names: frozenset[str]
+    digests: frozenset[str]
+    present: frozenset[str]
+    """Its paths in the skill now."""
+    imported: frozenset[str]
+    """Its paths in the source record, which holds each file as it was imported."""
+
+    def applied(self, skill: Skill) -> Skill:
+        return _with_sources_changed(skill.with_files(dict.fromkeys(self.present)), self._without)
+
+    def _without(self, origin: Origin) -> Origin:
+        if not (gone := self.imported & origin.baseline.keys()):
+            return origin
+        baseline = {path: text for path, text in origin.baseline.items() if path not in gone}
+        return replace(origin, baseline=baseline, erased=tuple(sorted({*origin.erased, *gone})))
+
+    def erase_copies(self, history: History, folder: Path) -> None:
+        history.erase_files(folder, self.names, self.digests)
+        history.rewrite_files(folder, ORIGIN_FILE.__eq__, lambda _, record: _changed_record(record, self._without))
+        _erase_strays(history, folder)
+
+
+def file_erasure(history: History, skill: Skill, path: str) -> FileErasure:
+    """All that is to go with the file that is, or once was, at `path`."""
+    now = digests_of(skill)
+    on_disk = {now[file.path]: file for file in skill.files if now[file.path] != NOT_KEPT}
+
+    @cache
+    def lines_in(digest: str) -> frozenset[str]:
+        data = on_disk[digest].read() if digest in on_disk else history.content(digest)
+        return _lines(decode(data) or "") if len(data) <= _LARGEST_COMPARED_FILE else frozenset()
+
+    lists = [*history.file_lists(skill.folder), now]
+    lives = [life for life in _lives(lists, lines_in) if any(name == path for _, name in life)]
+    places = {place for life in lives for place in life}
+    names, digests = {path, *(name for _, name in places)}, {lists[number][name] for number, name in places}
+    present = frozenset(name for number, name in places if number == len(lists) - 1)
+    imported = set()
+    for name, text in (entry for origin in origins_of(skill) for entry in origin.baseline.items()):
+        is_no_other_file = name not in now or name in present
+        if is_no_other_file and (name in names or any(_are_alike(_lines(text), lines_in(d)) for d in digests)):
+            imported.add(name)
+    imported |= {name for name in names if name not in now}  # An earlier record may have it, if this one does not.
+    return FileErasure(frozenset(names), frozenset(digests - {NOT_KEPT}), present, frozenset(imported - {SKILL_FILE}))
+
+
+def _lives(lists: Sequence[Mapping[str, str]], lines_in: Callable[[str], frozenset[str]]) -> list[set[tuple[int, str]]]:
+    """For each file, the versions that it is in and its path in each. One that goes as its like comes was renamed."""
+    lives: defaultdict[int, set[tuple[int, str]]] = defaultdict(set)
+    numbers = count()
+    latest: dict[str, tuple[int, str]] = {}
+    for version, files in enumerate(lists):
+        own = {path: digest for path, digest in files.items() if path != SKILL_FILE and not is_own_record(path)}
+        gone = {digest: life for path, (life, digest) in latest.items() if path not in own and digest != NOT_KEPT}
+        following = {}
+        for path, digest in own.items():
+            alike = (life for old, life in gone.items() if _are_alike(lines_in(old), lines_in(digest)))
+            life = latest[path][0] if path in latest else gone[digest] if digest in gone else next(alike, next(numbers))
+            following[path] = (life, digest)
+            lives[life].add((version, path))
+        latest = following
+    return list(lives.values())
+
+
+def _lines(text: str) -> frozenset[str]:
+    return frozenset(filter(None, map(str.strip, text.splitlines())))
+
+
+def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    return len(one & other) * 2 > max(len(one), len(other))
+
+
+@dataclass(frozen=True)
+class TextErasure:
+    """Private words that the author has removed, such as a password."""
+
+    rule: str
+    """The rule that found them, by which an update from the source keeps them out."""
+    values: frozenset[str]
+    replacement: str
+
+    def applied(self, skill: Skill) -> Skill:
+        """The skill with the words gone from its source record. The fix itself takes them from the text."""
+        try:
+            return _with_sources_changed(skill, self._without)
+        except StudioError:  # The checks report a damaged record.
+            return skill.with_text_of(ORIGIN_FILE, self._blanked(skill.text_of(ORIGIN_FILE) or ""))
+
+    def _without(self, origin: Origin) -> Origin:
+        baseline = {path: self._blanked(text) for path, text in origin.baseline.items()}
+        if baseline == origin.baseline:
+            return origin
+        return replace(origin, baseline=baseline, removed=tuple(sorted({*origin.removed, self.rule})))
+
+    def _blanked(self, text: str) -> str:
+        for value in sorted(self.values, key=len, reverse=True):
+            if value in text:  # A short one may also stand by chance inside a longer word or number.
+                text = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", self.replacement, text)
+        return text
+
+    def erase_copies(self, history: History, folder: Path) -> None:
+        def change(path: str, data: bytes) -> bytes:
+            if path == ORIGIN_FILE:
+                return _changed_record(data, self._without)
+            text = decode(data) or ""
+            with suppress(ValueError, RecursionError):  # In JSON, as in a skill's tests, some characters are escaped.
+                old = json.loads(text) if path.endswith(".json") else None
+                if (new := with_texts_changed(old, self._blanked)) != old:
+                    return json.dumps(new, indent=2).encode()
+            return data if (blanked := self._blanked(text)) == text else encode_like(blanked, data)
+
+        history.rewrite_files(folder, RECORD_FILE.__ne__, change)
+        history.rewrite_runs(self._blanked)
+        _erase_strays(history, folder)
+
+
+def erase_gone_folder(history: History, gone: GoneFolder) -> None:
+    history.erase_gone(gone)
+    _erase_strays(history, gone.folder)
+
+
+def _with_sources_changed(skill: Skill, change: Callable[[Origin], Origin]) -> Skill:
+    """Raises `StudioError` if the record cannot be read, since it may then hold what is to be erased."""
+    origins = origins_of(skill)
+    changed = tuple(map(change, origins))
+    return skill if changed == origins else with_origins(skill, changed)
+
+
+def _changed_record(record: bytes, change: Callable[[Origin], Origin]) -> bytes:
+    holder = Skill(Path(), "").with_files({ORIGIN_FILE: record})
+    try:
+        return _with_sources_changed(holder, change).files_by_path[ORIGIN_FILE].read()
+    except StudioError:  # What cannot be read cannot be searched.
+        return b""
+
+
+def _erase_strays(history: History, folder: Path) -> None:
+    """Deletes the files that may hold a copy of anything, and that nothing needs."""
+    data, left_by_a_crash = history.path.parent, f"{TEMPORARY_PREFIX}*"
+    strays: Iterable[Path] = (
+        *damaged_copies(history.path),
+        *data.glob("errors.log*"),
+        data / "cache",
+        *data.glob(left_by_a_crash),
+        *folder.rglob(left_by_a_crash),
+        *folder.parent.glob(left_by_a_crash),
+    )
+    for path in strays:
+        with explained(f"erase {path}"), suppress(FileNotFoundError):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    remove_what_crashes_left(at_once=True)

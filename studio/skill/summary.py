@@ -1,0 +1,217 @@
+"""What changed between two values of a skill, in plain words and with figures first."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from studio.documents.csv.table import read_csv_table
+from studio.documents.text import decode
+from studio.skill.changes import changed_files, content_of
+from studio.skill.model import Skill
+from studio.skill.paths import TESTS_FOLDER, is_own_record
+from studio.wording import shortened
+
+_LARGEST_COMPARED_FILE = 5_000_000
+_MOST_COMPARED_WORDS, _MOST_PAIRED_LINES, _MOST_QUOTED_WORDS = 400, 50, 5
+_HEADING, _FENCE = re.compile(r" {0,3}#{1,6}\s+(.*)"), re.compile(r"\s*(?:```|~~~)")
+_MARKS = re.compile(r"\*\*|__|`|\\(?=\W)|(?<=\])\([^()\s]*\)|[\[\]]|^\s*(?:[-*+>]|\d+[.)])\s+")
+_WORD = re.compile(r"[$€£¥]?\d+(?:[.,:/-]\d+)*%?(?!\w)|\w+(?:['’-]\w+)*")
+_FIGURE = re.compile(r"[$€£¥]?\d")
+_NO_UNITS = frozenset({"a", "and", "at", "by", "for", "from", "if", "in", "is", "of", "on", "or", "per", "the", "to"})
+
+
+class _Rank(IntEnum):
+    FIGURE = auto()
+    NAME = auto()
+    PART = auto()
+    WORDS = auto()
+    OTHER = auto()
+
+
+class _Line(NamedTuple):
+    text: str
+    place: str
+    """The heading that it lies under, or else its file."""
+    is_heading: bool = False
+    cells: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+
+
+_Said = Iterator[tuple[_Rank, str]]
+
+
+def change_summary(before: Skill, after: Skill) -> list[str]:
+    """A phrase for each change, such as "Carrying days over: 5 days, now 10" or "Added rates.csv". It reads files."""
+    said = sorted([*_header(before, after), *_text(before.body, after.body, ""), *_files(before, after)], key=_rank)
+    if not said and before.text != after.text:
+        return ["Changed only spacing or formatting"]
+    return list(dict.fromkeys(words for _, words in said))
+
+
+def _rank(item: tuple[_Rank, str]) -> _Rank:
+    return item[0]
+
+
+def _header(before: Skill, after: Skill) -> _Said:
+    if before.name != after.name:
+        yield _Rank.NAME, f"Renamed from {before.name} to {after.name}"
+    if before.description != after.description:
+        yield from _reworded(_Line(before.description, "Description"), _Line(after.description, "Description"))
+    old, new = ({f.key: s.text[f.start : f.end] for f in s.header.fields} for s in (before, after))
+    if any(old.get(key) != new.get(key) for key in {*old, *new} - {"name", "description"}):
+        yield _Rank.OTHER, "Changed the skill’s details"
+    for path in sorted((before.choices.left_out ^ after.choices.left_out) - changed_files(before, after)):
+        yield _Rank.PART, f"{'Left out' if path in after.choices.left_out else 'Put back'} {_name(path)}"
+    if before.choices.ticked != after.choices.ticked:
+        yield _Rank.OTHER, "Ticked for export" if after.choices.ticked else "No longer ticked for export"
+    if before.choices.dismissed != after.choices.dismissed:
+        yield _Rank.OTHER, "Changed which findings are accepted"
+
+
+def _name(path: str) -> str:
+    return posixpath.basename(path)
+
+
+def _files(before: Skill, after: Skill) -> _Said:
+    paths = sorted(path for path in changed_files(before, after) if not is_own_record(path))
+    contents = {path: (content_of(before, path), content_of(after, path)) for path in paths}
+    removed = {old: path for path, (old, new) in contents.items() if new is None}
+    moved = {removed[new]: path for path, (old, new) in contents.items() if old is None and new in removed}
+    for path, (old, new) in contents.items():
+        if old == new or path in moved.values():
+            continue
+        if path.lower().startswith(f"{TESTS_FOLDER}/"):
+            yield _Rank.OTHER, "Changed the tests"
+        elif path in moved:
+            is_renamed = _name(path) != _name(moved[path])
+            yield _Rank.PART, f"Renamed {_name(path)} to {_name(moved[path])}" if is_renamed else f"Moved {_name(path)}"
+        elif old is None or new is None:
+            yield _Rank.PART, f"{'Added' if old is None else 'Removed'} {_name(path)}"
+        else:
+            is_prose = path.lower().endswith((".md", ".txt", ".csv", ".tsv"))
+            is_compared = is_prose and max(len(old), len(new)) <= _LARGEST_COMPARED_FILE
+            said = list(_text(decode(old) or "", decode(new) or "", _name(path))) if is_compared else []
+            yield from said or [(_Rank.WORDS, f"Changed {_name(path)}")]
+
+
+def _text(before: str, after: str, file: str) -> _Said:
+    if before == after:
+        return
+    old, new = _lines(before, file), _lines(after, file)
+    shorter = min(len(old), len(new))
+    start = next((n for n in range(shorter) if old[n].text != new[n].text), shorter)
+    end = next((n for n in range(shorter - start) if old[-1 - n].text != new[-1 - n].text), shorter - start)
+    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    texts = [[line.text for line in lines] for lines in (old, new)]
+    everywhere = set(texts[0]) & set(texts[1])
+    for change, a, b, c, d in SequenceMatcher(None, texts[0], texts[1]).get_opcodes():
+        if change != "equal":
+            yield from _passage(old[a:b], new[c:d], everywhere)
+
+
+def _lines(text: str, file: str) -> list[_Line]:
+    """The lines that say something, without their Markdown marks."""
+    lines, place, in_code = [], file or "Instructions", False
+    columns: tuple[str, ...] = ()
+    if file.lower().endswith((".csv", ".tsv")) and (table := read_csv_table(text)):
+        rows = [tuple(row) for row in table.rows if any(row)]
+        return [_Line(" | ".join(row), place, False, row, rows[0]) for row in rows]
+    for raw in text.splitlines():
+        in_code ^= bool(_FENCE.match(raw))
+        heading = None if in_code else _HEADING.match(raw)
+        words = _MARKS.sub("", heading[1] if heading else raw).strip()
+        cells = tuple(cell.strip() for cell in words.strip("|").split("|")) if words.startswith("|") else ()
+        columns = (columns or cells) if cells else ()
+        place = shortened(words, 40) if heading else place
+        if _WORD.search(words):
+            lines.append(_Line(" | ".join(cells) or words, place, bool(heading), cells, columns))
+    return lines
+
+
+def _passage(old: Sequence[_Line], new: Sequence[_Line], everywhere: set[str]) -> _Said:
+    """Lines that others have replaced. Each old one is paired with the next new one that is like it."""
+    added: list[_Line] = []
+    removed, done = [], 0
+    for line in old:
+        near = range(done, min(done + _MOST_PAIRED_LINES, len(new)))
+        if len(old) == len(new) == 1 and line.is_heading == new[0].is_heading and line.text not in everywhere:
+            match: int | None = 0
+        else:
+            match = next((n for n in near if _are_alike(line, new[n])), None)
+        if match is None:
+            removed.append(line)
+        else:
+            added += new[done:match]
+            done = match + 1
+            yield from _reworded(line, new[match])
+    for verb, to, lines in (("Added", "to", [*added, *new[done:]]), ("Removed", "from", removed)):
+        whole = {line.place for line in lines if line.is_heading}
+        for line in lines:
+            if line.text in everywhere:
+                yield _Rank.OTHER, "Moved some text"
+            elif line.place in whole:
+                yield _Rank.PART, f"{verb} the section “{line.place}”"
+            else:
+                what = f"the row “{shortened(line.cells[0], 30)}”" if line.cells else f"“{shortened(line.text, 40)}”"
+                yield _Rank.WORDS, f"{verb} {what} {to} {line.place}"
+
+
+def _are_alike(old: _Line, new: _Line) -> bool:
+    if old.is_heading != new.is_heading or bool(old.cells) != bool(new.cells):
+        return False
+    if old.cells:
+        return old.cells[0] == new.cells[0] or old.cells[1:] == new.cells[1:]
+    one, other = ({word for word in _WORD.findall(line.text) if not _FIGURE.match(word)} for line in (old, new))
+    return len(one & other) * 2 >= max(len(one), len(other))
+
+
+def _reworded(old: _Line, new: _Line) -> _Said:
+    if new.is_heading:
+        yield _Rank.PART, f"Renamed the section “{old.place}” to “{new.place}”"
+    elif old.cells and len(old.cells) == len(new.cells) == len(new.columns):
+        for number, (was, now) in enumerate(zip(old.cells, new.cells, strict=True)):
+            place = f"{new.cells[0]}, {new.columns[number]}" if number and new.cells != new.columns else new.place
+            yield from _words(was, now, shortened(place, 50))
+    elif old.cells and len(old.columns) != len(new.columns):
+        yield _Rank.PART, f"{new.place}: changed the table’s columns"
+    else:
+        yield from _words(old.text, new.text, new.place)
+
+
+def _words(before: str, after: str, place: str) -> _Said:
+    if before == after:
+        return
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    if old == new:
+        yield _Rank.OTHER, f"{place}: changed punctuation or signs"
+        return
+    is_compared = max(len(old), len(new)) <= _MOST_COMPARED_WORDS
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if is_compared else []
+    changes = [step[1:] for step in steps if step[0] != "equal"]
+    reworded = [] if is_compared else [(old, new)]
+    for a, b, c, d in changes:
+        figures = [[n for n in range(*span) if _FIGURE.match(ws[n])] for ws, span in ((old, (a, b)), (new, (c, d)))]
+        told = 0
+        if len(figures[0]) == len(figures[1]):
+            for was, now in zip(*figures, strict=True):
+                unit, new_unit = _unit(before, old, was), _unit(after, new, now)
+                yield _Rank.FIGURE, f"{place}: {old[was]}{unit}, now {new[now]}{'' if unit == new_unit else new_unit}"
+                told += 1 + (unit != new_unit)
+        if max(b - a, d - c) > told:
+            reworded.append((old[a:b], new[c:d]))
+    if len(reworded) == 1 and max(map(len, reworded[0])) <= _MOST_QUOTED_WORDS:
+        gone, come = (f"“{shortened(' '.join(words), 40)}”" if words else "" for words in reworded[0])
+        what = f"{gone}, now {come}" if gone and come else f"added {come}" if come else f"removed {gone}"
+        yield _Rank.WORDS, f"{place}: {what}"
+    elif reworded:
+        yield _Rank.WORDS, f"{place}: reworded"
+
+
+def _unit(text: str, words: Sequence[str], figure: int) -> str:
+    """The word after a figure, with the space before it, if it seems to say what the figure counts."""
+    following = words[figure + 1] if figure + 1 < len(words) else ""
+    is_unit = following.isalpha() and following not in _NO_UNITS and f"{words[figure]} {following}" in text
+    return f" {following}" if is_unit else ""

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import pytest
+
+from studio.skill.model import Skill
+from studio.skill.summary import change_summary
+from tests.support.skills import skill_text
+
+BODY = """# Leave
+
+## Carrying days over
+
+You may carry over **5 days** into the next year. Ask your manager.
+
+## Hotels
+
+| City | Limit |
+|---|---|
+| London | £180 |
+| Leeds | £120 |
+"""
+RATES = b"Grade,Days\nA,25\nB,28\n"
+SKILL = Skill(Path("leave"), skill_text(body=BODY)).with_files({"references/rates.csv": RATES})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("5 days", "10 days", ["Carrying days over: 5 days, now 10"]),
+        ("5 days", "2 weeks", ["Carrying days over: 5 days, now 2 weeks"]),
+        ("£120", "£1,200.50", ["Leeds, Limit: £120, now £1,200.50"]),
+        ("You may", "You may not", ["Carrying days over: added “not”"]),
+        ("manager", "director", ["Carrying days over: “manager”, now “director”"]),
+        ("| Leeds | £120 |\n", "", ["Removed the row “Leeds” from Hotels"]),
+        ("## Hotels", "## Lodging", ["Renamed the section “Hotels” to “Lodging”"]),
+        ("## Hotels", "## Sick days\n\nPhone in.\n\n## Hotels", ["Added the section “Sick days”"]),
+        ("name: leave", "name: holiday", ["Renamed from leave to holiday"]),
+        ("**5 days**", "5 days", ["Changed only spacing or formatting"]),
+        ("5 days", "5 days", []),
+    ],
+)
+def test_a_change_to_the_text(old, new, said):
+    assert change_summary(SKILL, SKILL.with_text(SKILL.text.replace(old, new))) == said
+
+
+def test_figures_come_first_and_our_own_records_are_no_change():
+    files = {"a.png": b"", "references/rates.csv": RATES.replace(b"28", b"30"), ".skill-studio-source.json": b"{}"}
+    assert change_summary(SKILL, SKILL.with_files(files)) == ["B, Days: 28, now 30", "Added a.png"]
+
+
+def test_a_renamed_file():
+    renamed = SKILL.with_files({"references/rates.csv": None, "references/days.csv": RATES})
+    assert change_summary(SKILL, renamed) == ["Renamed rates.csv to days.csv"]
