@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, DatabaseError
 from typing import Any, TypeVar
 
 from studio.errors import StudioError
@@ -72,6 +72,10 @@ class GoneFolder:
     """The last version, unless there are only chats and test runs."""
 
 
+class _FirstFileError(Exception):
+    """Carries an error of the first file past the transaction on the second, which would take it for its own."""
+
+
 class History:
     """The history on this computer. A folder stands for the skill that `follow` or `record` last saw in it."""
 
@@ -84,7 +88,10 @@ class History:
 
     def _use(self, work: Callable[[Connection], T], wait: bool = True) -> T:
         def catch_up(database: Connection) -> None:
-            transact(self._waiting, partial(_take_in, database))
+            try:
+                transact(self._waiting, partial(_take_in, database))
+            except _FirstFileError as carrier:
+                raise carrier.args[0] from None
 
         if self._waiting.exists() and transact(self._waiting, _holds_anything):
             transact(self.path, catch_up, wait)
@@ -264,9 +271,8 @@ class History:
             key = key_at(database, folder)
             files = database.execute(f"SELECT DISTINCT path, digest FROM version_files WHERE {ours}", (key,)).fetchall()
             for path, old in ((path, digest) for path, digest in files if digest != NOT_KEPT and wanted(path)):
-                content = change(path, _content(database, old))
-                if (new := hashlib.sha256(content).hexdigest()) != old:
-                    _store(database, new, content)
+                if (changed := change(path, content := _content(database, old))) != content:
+                    new = _store(database, changed)
                     update = f"UPDATE version_files SET digest = ? WHERE path = ? AND digest = ? AND {ours}"
                     database.execute(update, (new, path, old, key))
                     _drop_unused(database, [old])
@@ -333,17 +339,23 @@ def _holds_anything(waiting: Connection) -> bool:
 
 def _take_in(database: Connection, waiting: Connection) -> None:
     """Moves everything out of the second file, whose versions have the skill's identity in place of a key."""
-    for old, new in waiting.execute("SELECT old, new FROM waiting_renames ORDER BY id").fetchall():
-        rename_home(database, Path(old), Path(new))
+    renames = waiting.execute("SELECT old, new FROM waiting_renames ORDER BY id").fetchall()
     identities = dict(waiting.execute("SELECT id, skill FROM versions"))
-    for version in _versions(waiting, "true ORDER BY id"):
-        digests = _digests(waiting, version.id)
-        key = key_of(database, Sighting(version.folder, identities[version.id], digests[SKILL_FILE]))
-        _add(database, key, version, digests, partial(_content, waiting))
+    versions = {version: _digests(waiting, version.id) for version in _versions(waiting, "true ORDER BY id")}
+    for digest in {digest for digests in versions.values() for digest in digests.values()} - {NOT_KEPT}:
+        _content(waiting, digest)  # Damage to the second file must show here.
+    try:
+        for old, new in renames:
+            rename_home(database, Path(old), Path(new))
+        for version, digests in versions.items():
+            key = key_of(database, Sighting(version.folder, identities[version.id], digests[SKILL_FILE]))
+            _add(database, key, version, digests, partial(_content, waiting))
+        database.execute("COMMIT")  # Before the second file lets go of them.
+        database.execute("BEGIN")
+    except DatabaseError as error:
+        raise _FirstFileError(error) from error
     for table in ("waiting_renames", "versions", "contents"):
         waiting.execute(f"DELETE FROM {table}")
-    database.execute("COMMIT")  # Before the second file lets go of them.
-    database.execute("BEGIN")
 
 
 def _add(
@@ -359,12 +371,12 @@ def _add(
         return
     insert = "INSERT INTO versions (skill, folder, time, kind, label) VALUES (?, ?, ?, ?, ?)"
     number = database.execute(insert, (key, str(version.folder), version.time, kind, version.label)).lastrowid
-    database.executemany("INSERT INTO version_files VALUES (?, ?, ?)", [(number, *file) for file in digests.items()])
-    for digest in set(digests.values()) - {NOT_KEPT}:
-        if not _is_stored(database, digest):
-            _store(database, digest, read(digest))
-        elif kind not in _ROUTINE:  # The author counts on this version, so what it shares must not be damaged.
-            _content(database, digest)
+    for path, digest in digests.items():
+        if digest != NOT_KEPT and not _is_stored(database, digest):
+            digest = _store(database, read(digest))  # Another program may have changed the file since it was hashed.
+        elif digest != NOT_KEPT and kind not in _ROUTINE:
+            _content(database, digest)  # The author counts on this version, so what it shares must not be damaged.
+        database.execute("INSERT INTO version_files VALUES (?, ?, ?)", (number, path, digest))
     if recent and _supersedes(version, recent, unchanged):
         _delete(database, [recent[0].id])
     _trim(database, key)
@@ -456,11 +468,12 @@ def _is_stored(database: Connection, digest: str) -> bool:
     return bool(database.execute("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone())
 
 
-def _store(database: Connection, digest: str, content: bytes) -> None:
-    if hashlib.sha256(content).hexdigest() != digest:
-        raise StudioError("A file was changed by another program while it was being put in the history.")
+def _store(database: Connection, content: bytes) -> str:
+    """Stores a file's content, and returns its digest."""
+    digest = hashlib.sha256(content).hexdigest()
     data = zlib.compress(content, 1 if len(content) < 1_000_000 else 0)  # Large files are mostly packed already.
     database.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, ?)", (digest, len(data), data))
+    return digest
 
 
 def _content(database: Connection, digest: str) -> bytes:

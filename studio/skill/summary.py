@@ -1,13 +1,16 @@
 """What changed between two values of a skill, in plain words and with figures first."""
 
+import csv
+import io
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from studio.documents.csv.table import read_csv_table
+from studio.documents.csv.delimiters import delimiter_of
 from studio.documents.text import decode
 from studio.skill.changes import changed_files, content_of
 from studio.skill.model import Skill
@@ -116,9 +119,11 @@ def _lines(text: str, file: str) -> list[_Line]:
     """The lines that say something, without their Markdown marks."""
     lines, place, in_code = [], file or "Instructions", False
     columns: tuple[str, ...] = ()
-    if file.lower().endswith((".csv", ".tsv")) and (table := read_csv_table(text)):
-        rows = [tuple(row) for row in table.rows if any(row)]
-        return [_Line(" | ".join(row), place, False, row, rows[0]) for row in rows]
+    if file.lower().endswith((".csv", ".tsv")):
+        with suppress(csv.Error):
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter_of(text) or ",")
+            rows = [tuple(row) for row in reader if any(row)]
+            return [_Line(" | ".join(row), place, False, row, rows[0]) for row in rows]
     for raw in text.splitlines():
         in_code ^= bool(_FENCE.match(raw))
         heading = None if in_code else _HEADING.match(raw)

@@ -160,7 +160,7 @@ def _code(error: sqlite3.DatabaseError) -> int:
 def _run(path: Path, work: Callable[[sqlite3.Connection], T], wait: bool) -> T:
     with closing(_connect(path, _SECONDS_TO_WAIT if wait else 0)) as database:
         database.execute("PRAGMA foreign_keys = ON")
-        database.execute("BEGIN IMMEDIATE")
+        database.execute("BEGIN EXCLUSIVE")  # So that any wait is here, before `work` takes other locks.
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
             raise StudioError(f"The history in {path} was written by a newer Skill Studio. Update the app to use it.")

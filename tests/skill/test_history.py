@@ -4,6 +4,7 @@ from contextlib import suppress
 import pytest
 
 from studio.errors import StudioError
+from studio.skill.digests import digests_of
 from studio.skill.history import MOST_AUTOMATIC_VERSIONS, History, VersionKind
 from studio.skill.lifecycle import renamed
 from studio.skill.reader import read_skill
@@ -187,3 +188,20 @@ def test_what_can_be_read_of_a_damaged_database_is_recovered(history, tmp_path, 
     assert len(found) >= 50
     assert all(s.text == str(n) and all(f.read() == noise(9000, n) for f in s.files) for n, s in found.items())
     assert [copy.read_bytes() for copy in damaged_copies(history.path)] == [damaged]
+
+
+def test_damage_that_a_save_meets_is_repaired_later_and_the_version_is_whole(history, skill):
+    history.record(skill, VersionKind.BEFORE)
+    history.path.write_bytes(history.path.read_bytes().replace(noise(300_000)[6000:6020], bytes(20)))
+    history.record(skill.with_text("Approved"), VersionKind.NAMED)
+    assert not damaged_copies(history.path)
+    restored = history.restored(history.versions(skill.folder)[0], skill.with_files({"assets/a.png": None}))
+    assert (restored.text, restored.files[0].read()) == ("Approved", noise(300_000))
+    assert len(damaged_copies(history.path)) == 1
+
+
+def test_a_file_that_changes_after_it_was_hashed_does_not_cost_the_version(history, skill):
+    digests_of(skill)
+    (skill.folder / "assets/a.png").write_bytes(b"later")
+    history.record(skill.with_text("Mine"), VersionKind.UNSAVED)
+    assert history.revived(history.versions(skill.folder)[0], skill.folder).files[0].read() == b"later"

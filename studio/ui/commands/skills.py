@@ -49,11 +49,13 @@ def delete(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def _delete(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
-    session, folder = context.session, draft.saved.folder
+    session, folder, is_kept = context.session, draft.saved.folder, False
 
     def trash(progress: Progress) -> bool:
+        nonlocal is_kept
         with history_may_fail():
             session.history.record(still_readable(draft.skill), VersionKind.DELETED)
+            is_kept = True
         progress("Moving it to the bin", 0, 0)
         return not folder.exists() or QFile(folder).moveToTrash()
 
@@ -65,6 +67,7 @@ def _delete(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
     def finish(gone: bool) -> None:
         if not gone:
             question = f"{folder.name} could not go to the bin. It may be in use, or on a drive that has no bin."
+            question += "" if is_kept else " The history could not keep it either, so it would be lost."
             anyway = partial(run_with_progress, parent, "Deleting", destroy, finish, writes=True)
             ask(parent, question, {"Delete it without the bin": anyway})
             return
