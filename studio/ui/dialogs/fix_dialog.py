@@ -11,9 +11,9 @@ from studio.skill.fitter import Excerpt, Proposal, with_parts_moved
 from studio.skill.model import Skill
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.choices import compare
+from studio.ui.dialogs.erasing import erase_copies
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.history.recovery import erase_copies
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import hold_for_undo
 from studio.ui.widgets.controls import label

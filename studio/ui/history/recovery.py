@@ -12,7 +12,7 @@ from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.changes import rebased
 from studio.skill.draft import Draft
-from studio.skill.erasing import FileErasure, TextErasure, erase_gone_folder, file_erasure
+from studio.skill.erasing import FileErasure, erase_gone_folder, file_erasure
 from studio.skill.history import GoneFolder, Version, VersionKind
 from studio.skill.lifecycle import with_name_of
 from studio.skill.model import SKILL_FILE, Skill
@@ -23,6 +23,7 @@ from studio.skill.source_record import ORIGIN_FILE, usable_origins
 from studio.skill.unsaved_edits import with_edits_of
 from studio.ui.dialogs.base import Dialog, ask_for_text
 from studio.ui.dialogs.choices import compare
+from studio.ui.dialogs.erasing import erase_copies
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
@@ -200,35 +201,6 @@ def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, kn
 
     dialog.add_button("Erase…", start)
     dialog.open()
-
-
-def erase_copies(
-    parent: QWidget,
-    context: WorkspaceContext,
-    draft: Draft,
-    erasure: FileErasure | TextErasure,
-    once_saved: Callable[[], object] = lambda: None,
-) -> None:
-    """Saves the skill, from which something has been erased, and then erases every other copy of that."""
-
-    def start() -> None:
-        if problem := context.saver.problems.get(draft):
-            offer_again(problem.error)
-            return
-        once_saved()
-        context.session.erased.emit()
-        work = partial(erasure.erase_copies, context.session.history, draft.saved.folder)
-        run_with_progress(parent, "Erasing", lambda _: work(), finish, offer_again, writes=True)
-
-    def finish(_: None) -> None:
-        context.session.erased.emit()  # Again, for whatever has read the history meanwhile.
-        context.saver.saved.emit(draft)
-
-    def offer_again(error: StudioError) -> None:
-        again = partial(context.saver.after_saving, start)
-        ask(parent, f"Copies of it are still stored on this computer. {error}", {"Try again": again})
-
-    context.saver.after_saving(start)
 
 
 def settle_conflict(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:
