@@ -1,14 +1,15 @@
 """Turns documents into Markdown and tables, and says what was left out or could be read two ways."""
 
 import logging
+from itertools import groupby
 from pathlib import PurePath
 
 from studio.documents.encryption import protection
 from studio.documents.html.archive import is_web_archive, is_web_page, unpacked
-from studio.documents.model.blocks import Content, Document
+from studio.documents.model.blocks import Content, Document, holds
 from studio.documents.model.failures import DamagedError, is_damage
 from studio.documents.model.grids import grid_of
-from studio.documents.model.inline import escaped_words
+from studio.documents.model.inline import escaped_words, is_usable
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
 from studio.documents.model.renderer import RenderedBlock, Renderer, joined
 from studio.documents.office import containers
@@ -17,6 +18,7 @@ from studio.documents.text import decode
 from studio.documents.zips import RefusedError
 from studio.errors import StudioError
 from studio.progress import Cancelled, Progress, silently
+from studio.wording import listed, shortened
 
 LARGEST_FILE = 200_000_000
 LARGEST_TEXT = 30_000_000
@@ -89,15 +91,28 @@ def read_document(name: str, data: bytes, progress: Progress = silently, cross_c
         ) from error
     if cross_check and data:
         _cross_check(_real_type(type_of(name), data), data, content, questions, progress)
-    if any(span.struck for paragraph in paragraphs_in(content.blocks) for span in paragraph.spans):
-        questions.note(
-            "struck-out", "Text that is struck out was kept, and is marked so. Delete it if it no longer applies."
-        )
+    _note_formatting(content, questions)
     if label := sensitivity_label(data) or "":
         questions.note(
             "label", f"It has the sensitivity label “{label}”, which the converted text will not carry.", label
         )
     return Document(name, content, questions.worded(content), label)
+
+
+def _note_formatting(content: Content, questions: QuestionCollector) -> None:
+    """Notes struck text, and links whose addresses are dropped."""
+    spans = [
+        span for paragraph in paragraphs_in(content.blocks) for span in paragraph.spans if span.struck or span.link
+    ]
+    if any(span.struck for span in spans):
+        questions.note(
+            "struck-out", "Text that is struck out was kept, and is marked so. Delete it if it no longer applies."
+        )
+    lost = (s for s in spans if s.link[:1] not in ("", "#") and not is_usable(s.link) and holds(s.when, ()))
+    words = ("".join(span.text for span in link).strip() for _, link in groupby(lost, lambda span: span.link))
+    if labels := [f"“{shortened(label)}”" for label in dict.fromkeys(words) if label]:
+        message = f"Links that are no web addresses were kept as plain words: {listed(labels, 5)}. Say where they lead."
+        questions.note("link", message, "".join(labels))
 
 
 def _content(name: str, data: bytes, questions: QuestionCollector, progress: Progress) -> Content:

@@ -3,47 +3,44 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby, product
 
-from studio.documents.docx.hidden import Look, looks_in
-from studio.documents.docx.styles import Properties, WordStyles, is_on, properties, whole_number
+from studio.documents.docx.fields import Field, form_value
+from studio.documents.docx.hidden import MATH, Look, Looks, Surroundings, is_switched_off
+from studio.documents.docx.styles import WordStyles, is_on, properties, whole_number
 from studio.documents.model.blocks import Block, Condition, Paragraph, Row, Series, Span, Table, When, plain_text
-from studio.documents.model.inline import raised
+from studio.documents.model.equations import office_equation
+from studio.documents.model.inline import with_heights_spelled
 from studio.documents.model.merged_cells import check_size
 from studio.documents.model.numbering import KNOWN_STYLES
-from studio.documents.model.questions import OBJECTS_LEFT_OUT, PICTURES_LEFT_OUT, QuestionCollector, paragraphs_in
-from studio.documents.office.containers import Relation, local_name
-from studio.documents.office.relations import Element, R, W
+from studio.documents.model.questions import (
+    OBJECTS_LEFT_OUT,
+    PICTURES_LEFT_OUT,
+    QuestionCollector,
+    paragraphs_in,
+    place_of,
+)
+from studio.documents.model.symbols import in_unicode, tick_box
+from studio.documents.office.containers import Relation
+from studio.documents.office.relations import ON, Element, R, W
 
 TRACKED = {f"{W}ins": True, f"{W}moveTo": True, f"{W}del": False, f"{W}moveFrom": False}
 """The marks of tracked changes, each with whether its content is there once the change is accepted."""
 _MOVE_STARTS = {f"{W}{end}RangeStart": f"{W}{end}" for end in ("moveFrom", "moveTo")}
 _NOT_CONTENT = {f"{W}{name}" for name in ("pPr", "sdtPr", "sdtEndPr", "sectPr", "tcPr", "trPr", "tblPr", "tblPrEx")}
-_NOT_CONTENT |= {"{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"}
+_NOT_CONTENT |= {f"{W}{name}" for name in ("tblGrid", "bookmarkStart", "bookmarkEnd", "proofErr")}
 
-_RUN_SETTINGS = f"{W}rPr"
+_PARAGRAPH, _RUN, _RUN_SETTINGS = f"{W}p", f"{W}r", f"{W}rPr"
+_EQUATIONS = (f"{MATH}oMath", f"{MATH}oMathPara")
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _TEXT, _INSTRUCTIONS = (f"{W}t", f"{W}delText"), (f"{W}instrText", f"{W}delInstrText")
 NOTE_MARKS = {f"{W}{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
-_SYMBOLS = {
-    "Wingdings": {0xFC: "✓", 0xFB: "✗", 0xFE: "☑", 0xFD: "☒", 0xA8: "☐", 0x6F: "☐", 0xE0: "→", 0xE8: "→", 0xDF: "←"},
-    "Wingdings 2": {0x50: "✓", 0x4F: "✗", 0x52: "☑", 0x54: "☒", 0xA3: "☐"},
-    "Symbol": {0xA3: "≤", 0xB3: "≥", 0xB1: "±", 0xB4: "×", 0xB8: "÷", 0xB9: "≠", 0xB0: "°", 0xAE: "→", 0xB7: "•"},
-}
-_IN_SYMBOL_FONT = re.compile("[\uf020-\uf0ff]")
-_EQUATION_PARTS = {"num": "({})", "den": "/({})", "sup": "^({})", "sub": "_({})", "d": "({})", "rad": "√({})"}
-_PAGE_FIELD = re.compile(r"\s*(?:PAGE|NUMPAGES|SECTIONPAGES)\b")
-_EQUATION_NOTE = "Equations were written out on one line. Check them against the document."
 _CONTENTS_STYLE = re.compile(r"toc (?:\d|heading)")
 _HEADING_STYLE = re.compile(r"heading ?([1-9])")
-_HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
+_LONGEST_NUDGED = 8
 PAGE_NUMBER = "\x01"
 """Stands for a number that differs from page to page. Like any control character, it is never written."""
-
-
-@dataclass
-class _Field:
-    instruction: str = ""
-    showing: bool = False
 
 
 @dataclass
@@ -54,55 +51,67 @@ class Story:
     questions: QuestionCollector
     links: Mapping[str, Relation]
     note_spans: Callable[[str, str, When], list[Span]]
+    inserted_file: Callable[[Relation], tuple[Block, ...] | None]
+    looks: Looks
+    step: Callable[[], None]
+    """Called for each paragraph."""
     title: str = ""
     """The words of the first paragraph in the Title style."""
-    _looks: dict[Element, Look] = field(default_factory=dict)
+    _heading: str = ""
+    _previous: tuple[Span, ...] = ()
+    _initial: tuple[Span, ...] = ()
+    """A drop cap, which Word stores as a paragraph of its own."""
     _boxes: list[tuple[Element, When]] = field(default_factory=list)
     """Text boxes that were met, to be read after their paragraph."""
     _contents: When = ()
-    _fields: list[_Field] = field(default_factory=list)
+    _fields: list[Field] = field(default_factory=list)
     _change: tuple[str, int] | None = None
     _hidden: When = ()
     _move_names: dict[str, str] = field(default_factory=dict)
     _moves: dict[str, int] = field(default_factory=dict)
 
-    def blocks(self, element: Element, when: When = ()) -> list[Block]:
+    def blocks(self, element: Element, when: When = ()) -> Iterator[Block]:
         """The paragraphs and tables in an element of the story, to be shown where `when` holds."""
-        outer, self._looks = self._looks, looks_in(element, self.styles)  # A note may refer to another.
-        blocks, self._looks = list(self._blocks(element, when)), outer
-        return blocks
-
-    def _blocks(self, element: Element, when: When) -> Iterator[Block]:
-        if element.tag == f"{W}p":
+        if element.tag == _PARAGRAPH:
+            self.step()
             yield self._paragraph(element, when)
-            boxes, self._boxes = self._boxes, []
-            for box, box_when in boxes:
+            if self._boxes:
+                boxes, self._boxes = dict(self._boxes), []
                 self.questions.note("text-box", "Text boxes were kept, each after the paragraph that it is tied to.")
-                yield from self._blocks(box, box_when)
+                for box in self.looks.layout.in_reading_order(list(boxes)):
+                    yield from self.blocks(box, boxes[box])
         elif element.tag == f"{W}tbl":
             yield self._table(element, when)
+        elif element.tag in _EQUATIONS:
+            yield Paragraph(tuple(self._equation(element, when, Surroundings())))
         elif element.tag == f"{W}altChunk":
-            self.questions.note("object", "An inserted file was left out. Save the document in Word to include it.")
+            link = self.links.get(element.get(f"{R}id", ""))
+            if (inserted := self.inserted_file(link) if link and not when else None) is None:
+                self.questions.note("object", "An inserted file was left out. Save the document in Word to include it.")
+            yield from inserted or ()
         elif element.tag in _MOVE_STARTS:
             self._start_move(element)
         elif element.tag not in _NOT_CONTENT:
             inner = self._tracked(element, when) if element.tag in TRACKED else when
             for child in element:
-                yield from self._blocks(child, inner)
+                yield from self.blocks(child, inner)
 
     def _paragraph(self, element: Element, when: When) -> Paragraph:
-        settings = element[0] if len(element) and element[0].tag == f"{W}pPr" else None
-        own = properties(settings)
-        style = own.get("pStyle", "")
-        shape, name = self.styles.inherited(style, "pPr") | own, self.styles.name(style)
+        style, shape = self.styles.shape(element)
+        name = self.styles.name(style)
         if _CONTENTS_STYLE.fullmatch(name):
             self._contents = self._contents or self.questions.left_out("contents", "The list of contents was left out")
             when += self._contents
-        spans = tuple(self._spans(element, when))
-        mark, ends = settings.find(_RUN_SETTINGS) if settings is not None and "rPr" in own else None, when
+        around = self.looks.of_paragraph(element, style, shape)
+        spans = with_heights_spelled([*self._initial, *self._spans(element, when, around)])
+        self._initial, ends = (), when
+        if shape.get("framePr.dropCap", "none") != "none":
+            self._initial = spans
+            return Paragraph(())
+        mark = element.find(f"{W}pPr/{W}rPr") if "rPr" in shape else None
         for change in () if mark is None else mark.iterchildren(*TRACKED):
             ends = self._tracked(change, ends)
-        is_emptied = spans and not plain_text(spans).strip()
+        is_emptied = spans and not (shown := plain_text(spans).strip())
         if is_emptied and is_on(self.styles.inherited(style, "rPr") | properties(mark), "vanish"):
             ends = self._as_hidden(ends)
         item = self.styles.item(shape)
@@ -110,7 +119,10 @@ class Story:
             self.questions.note("numbering", "A list that is numbered in words or another script now reads 1, 2, 3.")
         if name == "title" and not self.title:
             self.title = " ".join(plain_text(spans).split())
-        return Paragraph(spans, _heading_level(name, shape), item, ends, quoted=name.endswith("quote"))
+        level = _heading_level(name, shape.get("outlineLvl"))
+        if spans and shown:
+            self._heading, self._previous = shown if level else self._heading, spans
+        return Paragraph(spans, level, item, ends, quoted=name.endswith("quote"))
 
     def _table(self, table: Element, when: When) -> Table:
         rows: list[Row] = []
@@ -123,8 +135,9 @@ class Story:
             cells: list[tuple[Block, ...]] = [()] * skipped
             for cell in _within(row, f"{W}tc"):
                 merging = properties(next(cell.iterchildren(f"{W}tcPr"), None))
-                content = tuple(self._blocks(cell, row_when))
-                is_empty = not any(paragraph.spans for paragraph in paragraphs_in(content))
+                content = tuple(self.blocks(cell, row_when))
+                is_merged = "vMerge" in merging or "hMerge" in merging
+                is_empty = is_merged and not any(paragraph.spans for paragraph in paragraphs_in(content))
                 if is_empty and merging.get("vMerge") in ("", "continue") and rows:
                     content = rows[-1].cells[len(cells)] if len(cells) < len(rows[-1].cells) else content
                 elif is_empty and merging.get("hMerge") in ("", "continue") and cells:
@@ -154,92 +167,128 @@ class Story:
         self._hidden = self._hidden or self.questions.left_out("hidden-text", "Hidden text was left out")
         return when + self._hidden
 
-    def _spans(self, parent: Element, when: When, link: str = "") -> Iterator[Span]:
+    def _spans(self, parent: Element, when: When, around: Surroundings, link: str = "") -> Iterator[Span]:
         for child in parent:
-            tag = str(child.tag)
-            if tag == f"{W}r":
-                yield from self._run(child, when, link)
-            elif tag in TRACKED:
-                yield from self._spans(child, self._tracked(child, when), link)
-            elif tag in _MOVE_STARTS:
-                self._start_move(child)
-            elif tag == f"{W}hyperlink":
-                address = self.links.get(child.get(f"{R}id", ""), Relation("", "")).target
-                anchor = child.get(f"{W}anchor")
-                yield from self._spans(child, when, f"{address}#{anchor}" if anchor else address)
-            elif tag == f"{W}fldSimple":
-                self._fields.append(_Field(child.get(f"{W}instr", ""), showing=True))
-                yield from self._spans(child, when, link)
-                del self._fields[-1:]
-            elif tag.endswith("}oMath"):
-                self.questions.note("equation", _EQUATION_NOTE)
-                yield Span(_equation(child), when)
-            elif tag not in _NOT_CONTENT:
-                yield from self._spans(child, when, link)
+            if (tag := child.tag) in _NOT_CONTENT:
+                continue
+            try:
+                if tag == _RUN:
+                    yield from self._run(child, when, self.looks.of_run(child, around), link)
+                else:
+                    yield from self._wrapped(child, when, around, link)
+            except Exception:
+                with self.questions.reading("Part of a paragraph", place_of(self._heading, Paragraph(self._previous))):
+                    raise
 
-    def _run(self, run: Element, when: When, link: str) -> Iterator[Span]:
-        look = self._looks[run]
+    def _wrapped(self, element: Element, when: When, around: Surroundings, link: str) -> Iterator[Span]:
+        """The spans of anything in a paragraph that is not a run."""
+        tag = element.tag
+        if tag in TRACKED:
+            yield from self._spans(element, self._tracked(element, when), around, link)
+        elif tag in _MOVE_STARTS:
+            self._start_move(element)
+        elif tag == f"{W}hyperlink":
+            anchor = element.get(f"{W}anchor")
+            yield from self._spans(element, when, around, self._address(element) + f"#{anchor}" * bool(anchor))
+        elif tag == f"{W}fldSimple":
+            simple = Field(element.get(f"{W}instr", ""))
+            simple.show()
+            self._fields.append(simple)
+            spans = list(self._spans(element, when, around, link))
+            del self._fields[-1:]
+            yield from spans or [
+                Span(simple.drawn("", self.questions), self._as_hidden(when) if around.hidden else when)
+            ]
+        elif tag in _EQUATIONS:
+            yield from self._equation(element, when, around)
+        else:
+            spans = list(self._spans(element, when, around, link))
+            box = element.find("*/{*}checkbox") if tag == f"{W}sdt" else None
+            if box is not None and not any(span.text.strip() for span in spans):
+                states = (value for state in box.iterfind("{*}checked") for value in state.values())
+                spans = [Span(tick_box(next(states, "") in ON), when)]
+            yield from spans
+
+    def _address(self, link: Element) -> str:
+        return self.links.get(link.get(f"{R}id", ""), Relation("", "")).target
+
+    def _equation(self, equation: Element, when: When, around: Surroundings) -> Iterator[Span]:
+        """An equation is written whole under each answer, since a change to a part can change the brackets."""
+        looks = {run: self.looks.of_run(run, around) for run in equation.iter(f"{MATH}r")}
+        struck = {run for run, look in looks.items() if look.struck}
+        marks = list(equation.iter(*TRACKED))
+        changed = self._tracked(marks[0], when)[-1].question if marks else None
+        hidden = self._as_hidden(())[0].question if any(look.hidden for look in looks.values()) else None
+        for accepted, revealed in product([False, True][: 1 + bool(marks)], [False, True][: 2 - (hidden is None)]):
+            skipped = {mark for mark in marks if TRACKED[str(mark.tag)] != accepted}
+            skipped |= {run for run, look in looks.items() if look.hidden and not revealed}
+            answers = ((changed, accepted), (hidden, revealed))
+            own = when + tuple(Condition(question, other) for question, other in answers if question is not None)
+            if struck:
+                yield Span(office_equation(equation, self.questions, skipped.__contains__), own, struck=True)
+            if looks.keys() - skipped - struck:
+                yield Span(office_equation(equation, self.questions, (skipped | struck).__contains__), own)
+
+    def _run(self, run: Element, when: When, look: Look, link: str) -> Iterator[Span]:
         when = self._as_hidden(when) if look.hidden else when
         for child in run:
             if (tag := str(child.tag)) == _RUN_SETTINGS:
                 continue
             if tag in NOTE_MARKS:
                 yield from self.note_spans(NOTE_MARKS[tag], child.get(f"{W}id", ""), when)
-            elif (text := self._text(child, tag, when)) and (not self._fields or all(f.showing for f in self._fields)):
+            elif (text := self._text(child, tag, when, look)) and all(f.showing for f in self._fields):
                 for open_field in self._fields:
-                    link = found[1] if (found := _HYPERLINK.match(open_field.instruction)) else link
-                    text = PAGE_NUMBER if _PAGE_FIELD.match(open_field.instruction) else text
+                    link, text = open_field.link or link, PAGE_NUMBER if open_field.is_page_number else text
                 if not text.isspace():
                     self._change = self._change if self._change and self._change[1] in dict(when) else None
                     self._hidden = self._hidden if look.hidden else ()
-                if not text.isascii():
-                    text = _IN_SYMBOL_FONT.sub(lambda found: self._symbol(look.font, ord(found[0])), text)
-                yield Span(raised(text) if look.raised else text, when, look.bold, look.italic, look.struck, link=link)
+                height = look.height or (look.nudge if len(text) <= _LONGEST_NUDGED else 0)
+                click = next(child.iter("{*}hlinkClick"), None) if len(child) else None
+                address = link if click is None else self._address(click)
+                yield Span(text, when, look.bold, look.italic, look.struck, link=address, height=height)
 
-    def _text(self, element: Element, tag: str, when: When) -> str:
+    def _text(self, element: Element, tag: str, when: When, look: Look) -> str:
         if tag in _TEXT:
-            return element.text or ""
+            text = element.text or ""
+            if look.font == look.accented_font or text.isascii():
+                return in_unicode(text, look.font, self.questions)
+            fonts = groupby(text, lambda letter: look.accented_font if "\x7f" < letter < "\uf000" else look.font)
+            return "".join(in_unicode("".join(letters), font, self.questions) for font, letters in fonts)
         if tag in _CHARACTERS:
             return _CHARACTERS[tag]
         if tag in _INSTRUCTIONS and self._fields:
             self._fields[-1].instruction += element.text or ""
         elif tag == f"{W}fldChar":
-            return self._field_mark(element)
+            return self._field_mark(element, look)
         elif tag == f"{W}sym":
-            return self._symbol(element.get(f"{W}font", ""), int(element.get(f"{W}char", "0"), 16))
+            return in_unicode(chr(int(element.get(f"{W}char", "0"), 16)), element.get(f"{W}font", ""), self.questions)
         elif tag == f"{W}ruby":
             return "".join(text.text or "" for text in element.iterfind(f"{W}rubyBase//{W}t"))
-        elif tag.endswith(("}drawing", "}pict", "}object", "}AlternateContent")):
-            return self._drawing(element[0] if tag.endswith("Content") and len(element) else element, when)
+        elif tag.endswith(("}drawing", "}pict", "}object")):
+            return self._drawing(element, when)
         return ""
 
-    def _symbol(self, font: str, code: int) -> str:
-        if not (known := _SYMBOLS.get(font, {}).get(code & 0xFF)):
-            self.questions.note("symbol", "A character from a symbol font has no equal in text, and reads “(symbol)”.")
-        return known or "(symbol)"
-
-    def _field_mark(self, mark: Element) -> str:
+    def _field_mark(self, mark: Element, look: Look) -> str:
         kind = mark.get(f"{W}fldCharType")
         if kind == "begin":
-            self._fields.append(_Field())
-            if (chosen := _form_value(mark)) is not None:
-                self._fields[-1].showing = True
-                return chosen
+            self._fields.append(Field(value=form_value(mark) if len(mark) else None))
         elif kind == "separate" and self._fields:
-            self._fields[-1].showing = True
-        elif self._fields:
-            self._fields.pop()
+            self._fields[-1].show()
+        elif self._fields and not (ended := self._fields.pop()).showing:
+            return ended.drawn(look.font, self.questions)
         return ""
 
     def _drawing(self, drawing: Element, when: When) -> str:
-        if is_hidden := any(self._looks[own].hidden for own in (drawing, *drawing) if own.tag == f"{W}drawing"):
+        if is_hidden := is_switched_off(drawing):
             when = self._as_hidden(when)
         boxes = list(drawing.iter(f"{W}txbxContent"))
         inner = {box for outer in boxes for box in outer.iterdescendants(f"{W}txbxContent")}
         self._boxes += [(box, when) for box in boxes if box not in inner]
         if watermark := " ".join(path.get("string", "") for path in drawing.iter("{*}textpath")).strip():
             return f" {watermark} "
-        if next(drawing.iter("{*}chart", "{*}relIds", "{*}OLEObject"), None) is not None:
+        if next(drawing.iter(f"{W}control"), None) is not None:
+            self.questions.note("object", "Buttons and tick boxes that are ActiveX controls were left out.")
+        elif next(drawing.iter("{*}chart", "{*}relIds", "{*}OLEObject"), None) is not None:
             self.questions.note("object", OBJECTS_LEFT_OUT)
         elif next(drawing.iter("{*}blip", "{*}imagedata"), None) is not None:
             self.questions.note("picture", PICTURES_LEFT_OUT)
@@ -254,25 +303,9 @@ def _within(parent: Element, tag: str) -> Iterator[Element]:
             yield from [child] if child.tag == tag else _within(child, tag)
 
 
-def _heading_level(style_name: str, shape: Properties) -> int:
+@lru_cache(maxsize=256)
+def _heading_level(style_name: str, outline_level: str | None) -> int:
     """1 for the title, 2 and up for headings, and 0 for any other paragraph."""
     named = _HEADING_STYLE.fullmatch(style_name)
-    outline = whole_number(shape.get("outlineLvl"), int(named[1]) - 1 if named else 9)
+    outline = whole_number(outline_level, int(named[1]) - 1 if named else 9)
     return 1 if style_name == "title" else outline + 2 if outline < 9 else 0
-
-
-def _form_value(mark: Element) -> str | None:
-    """The value of a tick box or a drop-down list, which is kept in its field's settings. None for other fields."""
-    if (box := mark.find(f".//{W}checkBox")) is not None:
-        state = properties(box)
-        return "☒" if is_on(state, "checked" if "checked" in state else "default") else "☐"
-    if (choices := mark.find(f".//{W}ddList")) is not None:
-        entries = [entry.get(f"{W}val", "") for entry in choices.iter(f"{W}listEntry")]
-        return "".join(entries[int(properties(choices).get("result", "0")) :][:1])
-    return None
-
-
-def _equation(element: Element) -> str:
-    name = local_name(element)
-    inside = element.text or "" if name == "t" else "".join(map(_equation, element))
-    return inside and _EQUATION_PARTS.get(name, "{}").format(inside)

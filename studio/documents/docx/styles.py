@@ -2,25 +2,36 @@
 
 from functools import cache
 
-from studio.documents.model.blocks import Item, Level, Series
-from studio.documents.office.relations import Element, W
+from studio.documents.model.blocks import MARKS, Item, Level, Series
+from studio.documents.model.symbols import bullet_label, in_unicode
+from studio.documents.office.relations import ON, Element, W
 
 Properties = dict[str, str]
 """Word's settings, by the name of the element that sets each, without its namespace."""
 
 _OFF = ("0", "false", "off", "none")
-_VALUE, _VALUES = f"{W}val", {"shd": f"{W}fill", "rFonts": f"{W}ascii"}
+_VALUE = f"{W}val"
+_MANY_VALUES = {"shd", "rFonts", "spacing", "ind", "framePr", "trHeight", "pgSz", "pgMar"}
+_EFFECTS = ("}textFill", "}textOutline")
 _LEVELS = 9
 
 
 def properties(element: Element | None) -> Properties:
+    """The settings under an element. One with many values gives each under a name such as `shd.fill`."""
     found: Properties = {}
     for child in () if element is None else element:
         name = str(child.tag).removeprefix(W)
-        if name == "numPr":
+        if name in _MANY_VALUES:
+            for key, value in child.items():
+                # A theme's font takes the place of a named one.
+                found[f"{name}.{key.removeprefix(W).removesuffix('Theme')}"] = value
+        elif name == "numPr":
             found |= properties(child)
+        elif name.endswith(_EFFECTS):
+            is_clear = any(value == "100000" for alpha in child.iter("{*}alpha") for value in alpha.values())
+            found[name.rpartition("}")[2]] = "none" if is_clear or child.find("{*}noFill") is not None else ""
         else:
-            found[name] = child.get(_VALUES.get(name, _VALUE), "")
+            found[name] = child.get(_VALUE, "")
     return found
 
 
@@ -32,15 +43,44 @@ def whole_number(value: str | None, default: int = 0) -> int:
     return int(value) if value and value.isdecimal() and len(value) < 10 else default
 
 
+def twips(value: str | None, default: float = 0) -> float:
+    """A signed measure in twentieths of a point, as points."""
+    return int(value) / 20 if value and value.removeprefix("-").isdecimal() and len(value) < 15 else default
+
+
 class WordStyles:
     """The styles and the lists that a Word file defines."""
 
     def __init__(self, styles: Element, numbering: Element) -> None:
         self._styles = {key: style for style in styles.iter(f"{W}style") if (key := style.get(f"{W}styleId"))}
-        self.inherited = cache(self._inherited)
+        self._root = styles
+        self.inherited, self.defaults = cache(self._inherited), cache(self._defaults)
+        self.may_shade = cache(self._may_shade)
+        usual = (s for s in styles.iterfind(f"{W}style[@{W}type='paragraph']") if s.get(f"{W}default") in ON)
+        self.usual = next((style.get(f"{W}styleId", "") for style in usual), "")
+        """The style of a paragraph that names none."""
         self._lists = {entry.get(f"{W}numId", ""): entry for entry in numbering.iterchildren(f"{W}num")}
         self._definitions = {d.get(f"{W}abstractNumId", ""): d for d in numbering.iterchildren(f"{W}abstractNum")}
         self._series = cache(self._read_series)
+
+    def _defaults(self, group: str) -> Properties:
+        return properties(self._root.find(f"{W}docDefaults/*/{W}{group}"))
+
+    def shape(self, paragraph: Element) -> tuple[str, Properties]:
+        """A paragraph's style, and its own settings over those of the style."""
+        own = properties(next(paragraph.iterchildren(f"{W}pPr"), None))
+        style = own.get("pStyle", self.usual)
+        return style, self.inherited(style, "pPr") | own
+
+    def _may_shade(self, style: str) -> bool:
+        """Whether a table style may colour any cell. One that is not defined may be Word's own."""
+        seen = set()
+        while style in self._styles and style not in seen:
+            seen.add(style)
+            if next(self._styles[style].iter(f"{W}shd"), None) is not None:
+                return True
+            style = properties(self._styles[style]).get("basedOn", "")
+        return bool(style)
 
     def name(self, style: str) -> str:
         """A style's name in lower case. Word stores those of its own styles in English, whatever its language."""
@@ -89,7 +129,11 @@ class WordStyles:
 def _level_properties(level: Element) -> Properties:
     """A list level's settings. Newer number formats stand inside a wrapper, with the plainer one last."""
     styles = ["decimal", *(style.get(_VALUE, "") for style in level.iter(f"{W}numFmt"))]
-    return properties(level) | {"numFmt": styles[-1]}
+    found, look = properties(level), properties(level.find(f"{W}rPr"))
+    text, font = found.get("lvlText", ""), look.get("rFonts.ascii") or look.get("rFonts.hAnsi", "")
+    if styles[-1] == "bullet" or (bullet_label(text, font) in MARKS and "%" not in text):
+        return found | {"numFmt": "bullet", "lvlText": bullet_label(text, font)}
+    return found | {"numFmt": styles[-1], "lvlText": text if "%" in text else in_unicode(text, font)}
 
 
 def _level(level: Properties, start: str | None) -> Level:

@@ -59,6 +59,8 @@ class Span(NamedTuple):
     link: str = ""
     added: bool = False
     """True of the brackets and label that import puts round a note, which are not the document's own words."""
+    height: int = 0
+    """1 for raised text and -1 for lowered, until `with_heights_spelled` has put that in the text itself."""
 
 
 class Level(NamedTuple):

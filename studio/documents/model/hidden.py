@@ -1,10 +1,13 @@
 """What a format's reader tells the privacy review: the words of a file, what it hides and what could not be read."""
 
+import re
 from enum import Enum, auto
 from typing import NamedTuple
 
 SMALLEST_TYPE = 1.5
 """Text below this size, in points, counts as hidden. Office goes down to 1, which looks like a dotted line."""
+_FAINTEST = 12
+"""Colours that differ by less, out of 255 in each of red, green and blue, cannot be told apart."""
 
 
 class HiddenKind(Enum):
@@ -45,3 +48,10 @@ class EmbeddedFile(NamedTuple):
 
 
 Found = Passage | HiddenContent | UnreadPart
+
+
+def looks_alike(colour: str, other: str) -> bool:
+    """Whether text in one colour is lost against the other. Anything but six hexadecimal digits is not known to be."""
+    if not re.fullmatch("[0-9A-Fa-f]{12}", colour + other) or len(colour) != len(other):
+        return False
+    return all(abs(a - b) < _FAINTEST for a, b in zip(bytes.fromhex(colour), bytes.fromhex(other), strict=True))

@@ -34,6 +34,25 @@ def lowered(text: str) -> str:
     return _shifted(text, _LOWERED, "_")
 
 
+def with_heights_spelled(spans: list[Span]) -> tuple[Span, ...]:
+    """A paragraph's spans with raised and lowered text spelled so, a whole stretch at a time."""
+    if not any(span.height for span in spans):
+        return tuple(spans)
+    result: list[Span] = []
+    for (height, _, _), group in groupby(spans, lambda span: (span.height, span.when, span.struck)):
+        stretch = list(group)
+        if height:
+            text = (raised if height > 0 else lowered)("".join(span.text for span in stretch))
+            stretch = [stretch[0]._replace(text=text, height=0)]
+        result += stretch
+    return tuple(result)
+
+
+def is_usable(link: str) -> bool:
+    """Whether a link is kept. A path would show the author's folders, and lead nowhere on another computer."""
+    return bool(_SAFE_LINK.match(link))
+
+
 def _shifted(text: str, forms: dict[int, int], sign: str) -> str:
     """Text in Unicode's small characters if it has them all and is no word to search for, or else as `^(text)`."""
     before, core, after = _edges(text)
@@ -73,7 +92,7 @@ def fenced(code: str, language: str = "") -> str:
 def inline_markdown(spans: Iterable[Span]) -> str:
     """Spans as Markdown. Line breaks are left as single newlines, for the caller to spell as its context needs."""
     result = ""
-    for link, linked in groupby(spans, key=lambda span: span.link if _SAFE_LINK.match(span.link) else ""):
+    for link, linked in groupby(spans, key=lambda span: span.link if span.link and is_usable(span.link) else ""):
         group = list(linked)
         text = _styled(group, in_link=bool(link))
         if link and text.strip() and "".join(span.text for span in group).strip() != link.removeprefix("mailto:"):

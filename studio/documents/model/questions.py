@@ -162,6 +162,11 @@ def _ending(paragraph: Paragraph) -> str:
     return text if len(text) <= _CONTEXT else "…" + text[-_CONTEXT:].split(" ", 1)[-1]
 
 
+def place_of(heading: str, previous: Paragraph) -> str:
+    """A place for a note to name, by its heading and the paragraph before it."""
+    return _place(heading, _ending(previous))
+
+
 def _place(heading: str, previous: str) -> str:
     under = f"under “{shortened(heading)}”" * bool(heading)
     after = f"after “{' '.join(tidied(previous).split())}”" * (previous not in ("", heading))

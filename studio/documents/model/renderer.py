@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import groupby, takewhile, zip_longest
 from typing import NamedTuple
 
 from studio.documents.markdown.tables import format_table
@@ -14,6 +14,8 @@ _LONGEST_BOLD_LINE = 100
 _LONGEST_REPEATED = 60
 _MARKDOWN_NUMBER = re.compile(r"(0|[1-9]\d{0,8})([.)])")
 _TYPED_MARKER = re.compile(r"(\d{1,3}[.)]|[•·▪◦●■\uf0b7\uf0a7-])[ \xa0](?=\S)")
+_LABEL = re.compile(r"[\W_]*(?!(?:yes|no)\b)[^\W\d_]", re.IGNORECASE)
+_Cells = tuple[tuple[Block, ...], ...]
 
 
 class RenderedBlock(NamedTuple):
@@ -139,13 +141,10 @@ class Renderer:
         shown = [row.cells for row in table.rows if holds(row.when, self._taken)]
         if all(len(set(map(id, cells))) <= 1 for cells in shown) and (len(shown) == 1 or any(map(_is_laid_out, shown))):
             return [part for cells in shown for cell in cells[:1] for part in self.parts(cell)]  # A box, not data.
-        rows = self._rows(table)
-        width = max(map(len, rows), default=0)
-        captions = []
-        while len(rows) > 1 and len(rows[0]) == 1 < width:
-            captions.append(RenderedBlock(_with_hard_breaks(rows.pop(0)[0])))
-        columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
-        return [*captions, RenderedBlock(table_markdown(list(zip(*columns, strict=True))))] if rows else []
+        if _is_layout(shown):
+            cells = {id(cell): cell for cells in shown for cell in cells}
+            return [part for cell in cells.values() for part in self.parts(cell)]
+        return [part for rows in _side_by_side(self._rows(table)) for part in _captioned(rows)]
 
     def _rows(self, table: Table) -> list[list[str]]:
         """A table's texts. A merged one is repeated in each place, unless it is a title or sentence across its row."""
@@ -172,5 +171,44 @@ class Renderer:
         return text and f"{label} {text}".lstrip()
 
 
-def _is_laid_out(cells: tuple[tuple[Block, ...], ...]) -> bool:
+def _captioned(rows: list[list[str]]) -> list[RenderedBlock]:
+    """A table without its empty columns, after any titles that run across its top."""
+    width = max(map(len, rows), default=0)
+    captions = []
+    while len(rows) > 1 and len(rows[0]) == 1 < width:
+        captions.append(RenderedBlock(_with_hard_breaks(rows.pop(0)[0])))
+    columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
+    return [*captions, RenderedBlock(table_markdown(list(zip(*columns, strict=True))))] if rows else []
+
+
+def _side_by_side(rows: list[list[str]]) -> list[list[list[str]]]:
+    """The tables in a grid. An empty column parts two if the next has labels of its own, and is otherwise a gap."""
+    titles = list(takewhile(lambda row: len(row) == 1, rows))
+    body = rows[len(titles) :]
+    columns = list(zip_longest(*body, fillvalue=""))
+    groups = [list(group) for is_filled, group in groupby(columns, any) if is_filled]
+    tables = groups[:1]
+    for group in groups[1:]:
+        labels = [text for text in group[0] if text][1:]
+        if len(group) > 1 and len(tables[-1]) > 1 and labels and all(map(_LABEL.match, labels)):
+            tables.append(group)
+        else:
+            tables[-1] += group
+    if len(tables) < 2:
+        return [rows]
+    parted = [[list(row) for row in zip(*table, strict=True) if any(row)] for table in tables]
+    return [titles + parted[0], *parted[1:]]
+
+
+def _is_layout(rows: list[_Cells]) -> bool:
+    """Whether a table only places other things on the page: tables, or columns of text."""
+    filled = [cell for cells in rows for cell in cells if any(not isinstance(b, Paragraph) or b.spans for b in cell)]
+    holds_table = (any(isinstance(block, Table) for block in cell) for cell in filled)
+    if len(rows) == 1:
+        return any(holds_table) or all(len(cell) > 1 for cell in filled)
+    has_section = (len(cell) > 1 and isinstance(cell[0], Paragraph) and cell[0].heading for cell in filled)
+    return all(holds_table) or all(has_section)
+
+
+def _is_laid_out(cells: _Cells) -> bool:
     return any(len(cell) > 1 or any(isinstance(block, Table) for block in cell) for cell in cells)
