@@ -146,7 +146,7 @@ def _content(name: str, data: bytes, questions: QuestionCollector, progress: Pro
             raise DamagedError("No page")
         if len(page.html) > LARGEST_TEXT:
             raise RefusedError(f"holds over {LARGEST_TEXT // 1_000_000} MB of text, which is the limit. Split it")
-        return html.convert(page.html, questions)
+        return html.convert(page, questions, progress)
     if (text := decode(data)) is None:
         raise DamagedError("Not text")
     if kind in ("csv", "tsv"):

@@ -166,7 +166,7 @@ class _Converter:
         data = self._file.parts.read(link.target) if link.target in self._file.parts.names else b""
         if not (is_web_archive(data) or is_web_page(data)):
             return None
-        return html.convert(unpacked(data).html, self._questions).blocks
+        return html.convert(unpacked(data), self._questions).blocks
 
     def content(self) -> Content:
         body = self._file.tree(self._file.main).find(f"{W}body")

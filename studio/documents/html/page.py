@@ -1,77 +1,194 @@
-"""Parses a web page, and works out each element's style and whether it is hidden, with as much CSS as that needs."""
+"""Parses a web page, and works out what of it a reader sees."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from html import escape, unescape
+from typing import NamedTuple
+from urllib.parse import urljoin
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-Style = dict[str, str]
+from studio.documents.html.archive import WebArchive
+from studio.documents.html.css import Cascade, Style, colour_of, is_for_screen, pixels
+from studio.documents.model.equations import office_equation
+from studio.documents.model.hidden import SMALLEST_TYPE, looks_alike
+from studio.errors import StudioError
 
-_HIDING = {("display", "none"), ("visibility", "hidden"), ("visibility", "collapse"), ("opacity", "0")}
-_HIDING |= {("mso-hide", "all"), ("mso-element", "comment-list")}
-_NOT_CONTENT = {"head", "script", "style", "template", "title", "xml", "svg", "noscript", "select", "iframe", "object"}
-_SIMPLE_SELECTOR = re.compile(r"\w*[.#][\w-]+")
+DEEPEST_NESTING = 200
+
+_HIDING = {("display", "none"), ("mso-hide", "all"), ("mso-element", "comment-list"), ("content-visibility", "hidden")}
+_SHRUNK = re.compile(r"scale[xy]?\(\s*0[\s,)]|rect\((?:[\s,]*[01](?:px)?){4}\s*\)|inset\(\s*(?:50|100)%\s*\)|circle\(0")
+_FAR_AWAY, _FAR_RIGHT = -900, 5000
+"""In pixels."""
+_NOT_CONTENT = {"head", "script", "style", "template", "title", "xml", "noscript", "datalist"}
 # Word writes a list's numbers, and the marks of comments, for programs that lack its features.
 _WORD_FALLBACK = re.compile(
     r"<!(?:--)?\[if !support(Lists|Annotations)\](?:--)?>(.{0,4000}?)<!(?:--)?\[endif\](?:--)?>", re.S
 )
+_WORD_EQUATION = re.compile(
+    r"<!--\[if gte msEquation 12\]>((?:(?!<!).)*+)<!\[endif\]-->"
+    r"(?:<!\[if !msEquation\]>(?:(?!<!\[endif\]>|msEquation).)*+<!\[endif\]>)?",
+    re.S,
+)
 _WORD_CONDITION = re.compile(r"<!\[(?:if [^\]<>]*|endif)\]>")
+_CLIPBOARD_HEADER = re.compile(r"\AVersion:[\d.]+\s+StartHTML:[^<]*")
+_SAVED_FROM = re.compile(r"(?:SourceURL:|<!-- saved from url=\(\d+\))(https?://\S+)")
+_FROM_AN_EDITOR = re.compile(r"schemas-microsoft-com|docs-internal-guid|content=.?LibreOffice")
+
+
+class Ink(NamedTuple):
+    """What text inherits that decides whether it can be read. None stands for a colour that is not known."""
+
+    colour: str | None = "000000"
+    background: str | None = "FFFFFF"
+    size: float = 16
+    font: str = ""
+    is_visible: bool = True
+
+    @property
+    def shows(self) -> bool:
+        is_lost = self.colour == "" or looks_alike(self.colour or "", self.background or "")
+        return self.is_visible and self.size * 0.75 >= SMALLEST_TYPE and not is_lost
 
 
 class WebPage:
     """A parsed web page, without its scripts and whatever else is not content."""
 
-    def __init__(self, html: str) -> None:
-        html = re.sub(r"\AVersion:[\d.]+\s+StartHTML:[^<]*", "", html)  # The header of Windows' clipboard.
+    def __init__(self, saved: WebArchive, step: Callable[[], None] = lambda: None, is_pasted: bool = False) -> None:
+        html = _WORD_EQUATION.sub(_as_mathml, _CLIPBOARD_HEADER.sub("", saved.html))
         html = _WORD_FALLBACK.sub(lambda found: f"<list-label>{found[2]}</list-label>" * (found[1] == "Lists"), html)
         parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
         root = etree.fromstring(_WORD_CONDITION.sub("", html).encode(errors="replace") or b" ", parser)
         self.root: HtmlElement = parser.makeelement("html") if root is None else root
-        self._rules: defaultdict[str, Style] = defaultdict(dict)
-        for sheet in self.root.iter("style"):
-            if sheet.get("media") != "print":
-                self._read(re.sub(r"<!--|-->|/\*.*?(?:\*/|\Z)", "", sheet.text or "", flags=re.DOTALL))
+        self._address = _address(self.root, saved)
+        sheets = list(self._sheets(dict(saved.style_sheets)))
+        # A missing sheet, or the page round a pasted passage, may have been dark.
+        is_white = bool(_FROM_AN_EDITOR.search(html)) or not (is_pasted or None in sheets)
+        self.ink = Ink() if is_white else Ink(None, None)
+        for picture in self.root.iter("svg"):
+            picture.set(
+                "alt", picture.get("aria-label") or picture.findtext("title") or " ".join(_drawn_words(picture))
+            )
+            picture.text, picture[:] = None, []
+        _show_equations(self.root)
         etree.strip_elements(self.root, *_NOT_CONTENT, with_tail=False)
+        if self.root.xpath(f"boolean({'/'.join('*' * (DEEPEST_NESTING + 1))})"):
+            raise StudioError(f"The page is nested more than {DEEPEST_NESTING} levels deep, which is the limit.")
+        self.cascade = Cascade(self.root, filter(None, sheets), step)
 
-    def _read(self, sheet: str) -> None:
-        """Takes in a style sheet, but for rules in `@media` and the like, which hold only on some screens or paper."""
-        depth, selectors = 0, ""
-        for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", sheet):
-            if depth == 0:
-                selectors = text.rpartition(";")[2]
-            elif depth == 1 and brace == "}":
-                for selector in map(str.strip, selectors.split(",")):
-                    if _SIMPLE_SELECTOR.fullmatch(selector):
-                        self._rules[selector] |= _declarations(text)
-            depth = depth + 1 if brace == "{" else max(depth - 1, 0)
+    def _sheets(self, stored: dict[str, str]) -> Iterator[str | None]:
+        """Each style sheet in order, or None for one that is not in the file."""
+        for element in self.root.iter("style", "link"):
+            if element.tag == "style" and is_for_screen(element.get("media", "")):
+                yield element.text or ""
+            elif element.get("rel", "").lower() == "stylesheet" and is_for_screen(element.get("media", "")):
+                yield stored.get(element.get("href", "")) or stored.get(self.address_of(element.get("href", "")))
 
-    def style_of(self, element: HtmlElement) -> Style:
-        """What an element's classes, id and own attributes declare. Nothing is inherited."""
-        if not (attributes := dict(element.items())):
-            return {}
-        style: Style = {}
-        for name in [*(f".{name}" for name in attributes.get("class", "").split()), f"#{attributes.get('id', '')}"]:
-            style |= self._rules.get(name, {}) | self._rules.get(f"{element.tag!s}{name}", {})
-        style |= _declarations(attributes["style"]) if "style" in attributes else {}
-        return style | {"display": "none"} if "hidden" in attributes else style
+    def address_of(self, link: str) -> str:
+        """A link's whole address, if it is known where the page came from."""
+        try:
+            return urljoin(self._address, link) if self._address and link[:1] not in ("", "#") else link
+        except ValueError:
+            return link
 
-    def hidden_in(self, root: HtmlElement) -> Iterator[HtmlElement]:
-        """The outermost hidden elements at or under one."""
-        waiting = [root]
-        while waiting:
-            if is_hidden(self.style_of(element := waiting.pop())):
-                yield element
-            else:
-                waiting += element
+    def ink_of(self, element: HtmlElement, style: Style, outer: Ink) -> Ink:
+        colour, background, size, font, is_visible = outer
+        if element.tag == "a" and element.get("href"):
+            colour = "0000EE"
+        if style.get("color", "inherit") not in ("inherit", "currentcolor"):
+            colour = colour_of(style["color"])
+        if own := colour_of(style.get("background-color", "none")):
+            background = own
+        elif own is None or style.get("position") in ("absolute", "fixed") or self._has_backdrop(element, style):
+            background = None
+        if not style:
+            return outer._replace(colour=colour, background=background)
+        if any(style.get(name, "none") != "none" for name in ("background-image", "text-shadow")):
+            colour, background = colour or None, None
+        if "font-size" in style:
+            size = found if (found := pixels(style["font-size"], size)) is not None else 16
+        if "font-family" in style:
+            font = style["font-family"].partition(",")[0].strip("'\" ")
+        if "visibility" in style:
+            is_visible = style["visibility"] not in ("hidden", "collapse")
+        return Ink(colour, background, size, font, is_visible)
+
+    def _has_backdrop(self, element: HtmlElement, style: Style) -> bool:
+        """Whether something else may be laid behind an element's text, as on a banner."""
+        generated = self.cascade.generated.get(element, {}).values()
+        if any("background-color" in own for own in generated) or "dark" in style.get("color-scheme", ""):
+            return True
+        layers = (child for child in element[:3] if not child.text and len(child) < 3) if "position" in style else ()
+        return any(self.cascade.style_of(layer).get("position") == "absolute" for layer in layers)
+
+    def hidden_texts(self, element: HtmlElement, outer: Ink) -> Iterator[str]:
+        """The pieces of text in an element that no reader sees."""
+        style = self.cascade.style_of(element)
+        if is_hidden(element, style):
+            yield from element.itertext()
+            return
+        ink = self.ink_of(element, style, outer)
+        if not ink.shows:
+            yield from filter(None, (element.text, *(child.tail for child in element)))
+        for child in element:
+            yield from self.hidden_texts(child, ink)
 
 
-def is_hidden(style: Style) -> bool:
+def is_hidden(element: HtmlElement, style: Style) -> bool:
     """Whether an element with this style, and so all that it holds, is out of sight."""
-    return not _HIDING.isdisjoint(style.items())
+    if element.tag == "dialog" and element.get("open") is None:
+        return True
+    if not style:
+        return False
+    if not _HIDING.isdisjoint(style.items()) or ((own := pixels(style.get("opacity"), 1)) is not None and own < 0.05):
+        return True
+    if any(_SHRUNK.match(style[name]) for name in ("transform", "clip", "clip-path") if name in style):
+        return True
+    if not {"hidden", "clip"}.isdisjoint(style.get(name) for name in ("overflow", "overflow-y", "overflow-x")):
+        sizes = (style.get(name, "") for name in ("height", "max-height", "width", "max-width"))
+        is_padded = style.get("padding-bottom", style.get("padding-top", "")).endswith("%")
+        if not is_padded and any(re.fullmatch(r"0[a-z%]*|1px", size) for size in sizes):
+            return True
+    is_placed = style.get("position") in ("absolute", "fixed", "relative")
+    offsets = ("text-indent", "margin-left", *(("left", "top", "right") if is_placed else ()))
+    if any(
+        pixels(style[name]) is not None and (pixels(style[name]) or 0) < _FAR_AWAY for name in offsets if name in style
+    ):
+        return True
+    return is_placed and (pixels(style.get("left")) or 0) > _FAR_RIGHT
 
 
-def _declarations(text: str) -> Style:
-    pairs = (declaration.partition(":") for declaration in text.lower().split(";"))
-    return {name.strip(): value.replace("!important", "").strip() for name, _, value in pairs}
+def _address(root: HtmlElement, saved: WebArchive) -> str:
+    """Where a page says that it came from."""
+    stated = (
+        link.get("href", "") for link in root.iterfind("head/*") if link.tag == "base" or link.get("rel") == "canonical"
+    )
+    addresses = (*stated, saved.address, *_SAVED_FROM.findall(saved.html[:2000]))
+    return next((address for address in addresses if re.match("https?://", address)), "")
+
+
+def _drawn_words(picture: HtmlElement) -> Iterator[str]:
+    plain = (text for text in picture.iter("text") if not re.search("none|hidden", " ".join(text.values())))
+    return (text.text_content() for text in plain)
+
+
+def _show_equations(root: HtmlElement) -> None:
+    """KaTeX, MathJax and Wikipedia hide the MathML, and show a drawing of it that cannot be read as text."""
+    for equation in list(root.iter("math")):
+        wrapper = equation.getparent()
+        if wrapper is None or len(wrapper) > 1 or (wrapper.text or "").strip() or (equation.tail or "").strip():
+            continue
+        for twin in (wrapper.getnext(), wrapper.getprevious()):
+            if twin is not None and twin.get("aria-hidden") == "true":
+                twin.drop_tree()
+                wrapper.drop_tag()
+                break
+
+
+def _as_mathml(found: re.Match[str]) -> str:
+    """Word writes its own form of an equation, mixed with HTML, in a comment before a picture of it."""
+    xml = re.sub(r"<(?!/?m:)[^<>]*>", "", found[1])
+    xml = re.sub(r">([^<]+)</m:r>", lambda text: f"><m:t>{escape(unescape(text[1]))}</m:t></m:r>", xml)
+    root = etree.fromstring(f'<all xmlns:m="m">{xml}</all>', etree.XMLParser(recover=True, resolve_entities=False))
+    return f"<math><mtext>{escape(office_equation(root))}</mtext></math>"

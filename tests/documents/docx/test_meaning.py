@@ -74,7 +74,11 @@ def test_files_that_once_changed_their_meaning(shared, name, passages):
         (field('HYPERLINK \\o "Tip" https://example.org \\l "meals"', "Rates"), "[Rates](https://example.org#meals)"),
         (field("FORMCHECKBOX", "", "<w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox>"), "☒"),
         (
-            field("", "No", "<w:ddList><w:default w:val='1'/><w:listEntry w:val='Yes'/><w:listEntry w:val='No'/></w:ddList>"),
+            field(
+                "",
+                "No",
+                "<w:ddList><w:default w:val='1'/><w:listEntry w:val='Yes'/><w:listEntry w:val='No'/></w:ddList>",
+            ),
             "No",
         ),
         ('<w:sdt><w:sdtPr><w:checkbox><w:checked w:val="1"/></w:checkbox></w:sdtPr><w:sdtContent/></w:sdt>', "☒"),
@@ -83,8 +87,14 @@ def test_files_that_once_changed_their_meaning(shared, name, passages):
             "<mc:Fallback><w:t>✅</w:t></mc:Fallback></mc:AlternateContent></w:r>",
             "✅",
         ),
-        (run("") + f"<m:oMath>{math('1')}<m:f><m:num>{math('1')}</m:num><m:den>{math('2')}</m:den></m:f></m:oMath>", "1 1/2"),
-        (run("") + f"<m:oMathPara><m:oMath>{math('a=1')}</m:oMath><m:oMath>{math('2=b')}</m:oMath></m:oMathPara>", "a=1; 2=b"),
+        (
+            run("") + f"<m:oMath>{math('1')}<m:f><m:num>{math('1')}</m:num><m:den>{math('2')}</m:den></m:f></m:oMath>",
+            "1 1/2",
+        ),
+        (
+            run("") + f"<m:oMathPara><m:oMath>{math('a=1')}</m:oMath><m:oMath>{math('2=b')}</m:oMath></m:oMathPara>",
+            "a=1; 2=b",
+        ),
         (
             shape(250, 0, text="US") + shape(0, 0, text="UK") + shape(250, 30, text="10") + shape(0, 30, text="25"),
             "UK\n\n25\n\nUS\n\n10",
@@ -96,7 +106,9 @@ def test_a_paragraph_says_what_word_shows(content, expected):
 
 
 def test_a_tracked_change_in_an_equation_is_a_question():
-    data = word_file(paragraph(run("") + f"<m:oMath>{math('x=')}<w:del>{math('5')}</w:del><w:ins>{math('9')}</w:ins></m:oMath>"))
+    data = word_file(
+        paragraph(run("") + f"<m:oMath>{math('x=')}<w:del>{math('5')}</w:del><w:ins>{math('9')}</w:ins></m:oMath>")
+    )
     assert (markdown(NAME, data), markdown(NAME, data, "tracked-change")) == ("x=5", "x=9")
 
 
@@ -119,14 +131,18 @@ def test_a_link_that_leads_nowhere_else_is_noted():
 def test_tables_side_by_side_stay_two():
     hotels, seats = ([["City", "Hotel"], ["Paris", "190"]], [["Grade", "Seat"], ["Director", "Business"]])
     apart = [table(*([paragraph(text) for text in row] for row in rows)) for rows in (hotels, seats)]
-    one_grid = table(*([paragraph(text) for text in [*left, "", *right]] for left, right in zip(hotels, seats, strict=True)))
+    one_grid = table(
+        *([paragraph(text) for text in [*left, "", *right]] for left, right in zip(hotels, seats, strict=True))
+    )
     expected = as_text(NAME, word_file(*apart))
     assert expected.count("\n\n") == 1
     assert as_text(NAME, word_file(table(apart))) == as_text(NAME, word_file(one_grid)) == expected
 
 
 def test_a_web_page_that_word_would_bring_in_is_read():
-    assert as_text(NAME, with_part(word_file('<w:altChunk r:id="more"/>'), "aFChunk", "<html><p>Up to 35")) == "Up to 35"
+    assert (
+        as_text(NAME, with_part(word_file('<w:altChunk r:id="more"/>'), "aFChunk", "<html><p>Up to 35")) == "Up to 35"
+    )
 
 
 NAVY = '<w:shd w:fill="000080"/>'
@@ -186,7 +202,11 @@ def test_what_is_stored_beside_the_pages_is_raised_unless_it_is_ordinary(kind, x
 
 
 def test_the_source_of_a_mail_merge_is_raised_and_searched():
-    merge = b'<w:mailMerge><w:connectString w:val="Data Source=pay.xlsx;Password=Tr0ub4dor-3"/></w:mailMerge></w:settings>'
+    merge = (
+        b'<w:mailMerge><w:connectString w:val="Data Source=pay.xlsx;Password=Tr0ub4dor-3"/></w:mailMerge></w:settings>'
+    )
     parts = parts_of(word_file(paragraph("Shown")))
-    found = scan_file(NAME, zipped(parts | {"word/settings.xml": parts["word/settings.xml"].replace(b"</w:settings>", merge)}))
+    found = scan_file(
+        NAME, zipped(parts | {"word/settings.xml": parts["word/settings.xml"].replace(b"</w:settings>", merge)})
+    )
     assert ([seen.match.rule for seen in found.matches], len(found.hidden)) == (["secret"], 1)

@@ -1,0 +1,146 @@
+"""Works out what a page's style sheets and attributes declare for each element, as on a laptop's screen."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import cssselect2
+import tinycss2
+from lxml.html import HtmlElement
+from tinycss2.color3 import parse_color
+
+Style = dict[str, str]
+"""Values by property, in lower case but for those that hold text."""
+
+_WITH_TEXT = ("content", "list-style", "list-style-type")
+_READ = re.compile(
+    r"display|visibility|opacity|colou?r|background|font|text-(?:dec|ind|sha)|text-fill|vertical-align|position|left|top"
+    r"|right|clip|height|width|overflow|transform|content|list-style|counter-|order\b|flex-direction|mso-"
+)
+"""What a rule must mention to be worth matching."""
+_ATTRIBUTES = {"bgcolor": "background-color", "background": "background-image", "color": "color", "text": "color"}
+_ATTRIBUTES |= {"face": "font-family"}
+_SCREEN_WIDTH = 1366
+_PIXELS = {"px": 1, "": 1, "pt": 4 / 3, "in": 96, "cm": 37.8, "mm": 3.78, "rem": 16, "vw": 13.66, "vh": 7.68}
+_LENGTH = re.compile(r"([-+]?\d*\.?\d+)([a-z%]*)")
+_SEARCHES_SIBLINGS = re.compile(r"~(?!=)|-of-type|:has\(| of ")
+_MOST_SIBLINGS_SEARCHED = 300
+
+
+class Cascade:
+    """The declared styles of a page's elements and of their `before`, `after` and `marker`. Nothing is inherited."""
+
+    def __init__(self, root: HtmlElement, sheets: Iterable[str], step: Callable[[], None]) -> None:
+        self._matched: dict[HtmlElement, tuple[Style, Style]] = {}
+        self.generated: dict[HtmlElement, dict[str, Style]] = {}
+        rules = [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet, True, True))]
+        if rules:
+            self._match(root, rules, step)
+
+    def _match(self, root: HtmlElement, rules: list[tuple[str, str]], step: Callable[[], None]) -> None:
+        matcher, is_wide = cssselect2.Matcher(), root.xpath(f"boolean(//*[*[{_MOST_SIBLINGS_SEARCHED}]])")
+        for selectors, block in rules:
+            if not (is_wide and _SEARCHES_SIBLINGS.search(selectors)):  # These would take quadratic time.
+                with suppress(cssselect2.SelectorError):  # A browser skips such a rule too.
+                    for selector in cssselect2.compile_selector_list(selectors):
+                        matcher.add_selector(selector, block)
+        for wrapper in cssselect2.ElementWrapper.from_html_root(root).iter_subtree():
+            step()
+            if matches := matcher.match(wrapper):
+                element = wrapper.etree_element
+                self._matched[element] = _declared(*(block for _, _, pseudo, block in matches if not pseudo))
+                for name in {pseudo for _, _, pseudo, _ in matches if pseudo}:
+                    usual, important = _declared(*(block for _, _, pseudo, block in matches if pseudo == name))
+                    self.generated.setdefault(element, {})[name] = usual | important
+
+    def style_of(self, element: HtmlElement) -> Style:
+        usual, important = self._matched.get(element, ({}, {}))
+        if not (attributes := dict(element.items())):
+            return usual | important if important else usual
+        style = {name: attributes[key].lower() for key, name in _ATTRIBUTES.items() if key in attributes}
+        own, own_important = _declared(attributes.get("style", ""))
+        style |= usual | own | important | own_important
+        return style | {"display": "none"} if "hidden" in attributes else style
+
+
+def _rules(nodes: list[Any]) -> Iterator[tuple[str, str]]:
+    """The selectors and the declarations of each rule that applies."""
+    for node in nodes:
+        if node.type == "qualified-rule" and _READ.search(block := tinycss2.serialize(node.content)):
+            yield tinycss2.serialize(node.prelude), block
+        elif node.type == "at-rule" and node.content:
+            keyword, condition = node.lower_at_keyword, tinycss2.serialize(node.prelude)
+            is_supported = keyword == "supports" and not condition.lstrip().startswith("not")
+            if keyword == "layer" or is_supported or (keyword == "media" and is_for_screen(condition)):
+                yield from _rules(tinycss2.parse_rule_list(node.content, True, True))
+
+
+def is_for_screen(media: str) -> bool:
+    return any(all(map(_holds, re.split(r"\band\b", query))) for query in media.lower().split(","))
+
+
+def _holds(condition: str) -> bool:
+    if found := re.search(r"(min|max)-width\s*:\s*([^\s)]+)", condition):
+        return ((pixels(found[2]) or 0) <= _SCREEN_WIDTH) == (found[1] == "min")
+    return condition.strip().removeprefix("only ") in ("", "all", "screen", "not print")
+
+
+@lru_cache(maxsize=2000)
+def _declared(*blocks: str) -> tuple[Style, Style]:
+    """What these blocks declare, the later over the earlier: as usual, and as `!important`."""
+    styles: tuple[Style, Style] = ({}, {})
+    for block in blocks:
+        for node in tinycss2.parse_blocks_contents(block, True, True):
+            if node.type == "declaration":
+                name, value = node.lower_name, tinycss2.serialize(node.value).strip()
+                styles[node.important].update(_longhands(name, value if name in _WITH_TEXT else value.lower()))
+    return styles
+
+
+def _longhands(name: str, value: str) -> Style:
+    if name == "background":
+        is_plain = colour_of(value) is not None
+        return {
+            "background-color": value if is_plain else "transparent",
+            "background-image": "none" if is_plain else value,
+        }
+    if name == "font" and (found := re.search(r"(?:^|\s)(0|[\d.]+[a-z%]+)(?:\s*/\s*\S+)?\s+(.+)", value)):
+        return {"font-size": found[1], "font-family": found[2]}
+    if name == "list-style":
+        return {"list-style-type": re.sub(r"\b(?:in|out)side\b", "", value).strip()}
+    return {"text-decoration" if name == "text-decoration-line" else name: value}
+
+
+@lru_cache(maxsize=500)
+def colour_of(value: str) -> str | None:
+    """Six hexadecimal digits, or nothing for a clear colour. None if it is unknown, or depends on what is behind it."""
+    colour = parse_color(
+        f"#{value}" if re.fullmatch("[0-9a-f]{6}", value) else "transparent" if value == "none" else value
+    )
+    if not isinstance(colour, tuple) or 0.05 < colour[3] < 0.95:
+        return None
+    return "".join(f"{round(255 * min(max(part, 0), 1)):02X}" for part in colour[:3]) if colour[3] > 0.05 else ""
+
+
+def pixels(value: str | None, em: float = 16) -> float | None:
+    """A length, or None if it is no plain one."""
+    if not value or not (found := _LENGTH.fullmatch(value)):
+        return None
+    unit = (_PIXELS | {"em": em, "%": em / 100}).get(found[2])
+    return None if unit is None else float(found[1]) * unit
+
+
+@lru_cache(maxsize=500)
+def content_parts(value: str) -> tuple[tuple[str, ...], ...]:
+    """Generated content as `("", text)` for a string, and as its name and arguments for a function."""
+    parts: list[tuple[str, ...]] = []
+    for token in tinycss2.parse_component_value_list(value):
+        if token.type == "string":
+            parts.append(("", token.value))
+        elif token.type == "function":
+            parts.append((token.lower_name, *(own.value for own in token.arguments if own.type in ("ident", "string"))))
+        elif token == "/":  # What follows is for screen readers.
+            break
+    return tuple(parts)
