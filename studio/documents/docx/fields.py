@@ -14,7 +14,7 @@ _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 
 
 @dataclass
-class Field:
+class WordField:
     """A field that is being read."""
 
     instruction: str = ""

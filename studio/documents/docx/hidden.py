@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from studio.documents.docx.layout import ANY_COLOUR, BLACK, WHITE, Layout, fill_of
+from studio.documents.docx.layout import ANY_COLOUR, BLACK, WHITE, FloatingShapes, fill_of
 from studio.documents.docx.styles import Properties, WordStyles, is_on, properties, twips
 from studio.documents.model.hidden import SMALLEST_TYPE, looks_alike
 from studio.documents.office.relations import ON, Element, W
@@ -65,7 +65,7 @@ class Looks:
     """The looks of the runs in one part of a Word file."""
 
     def __init__(self, root: Element, styles: WordStyles, page: str = WHITE) -> None:
-        self.layout, self._styles = Layout(root, styles), styles
+        self.layout, self._styles = FloatingShapes(root, styles), styles
         self._look = cache(self._worked_out)
         self._around: dict[Element | None, Surroundings] = {None: Surroundings(background=page)}
 

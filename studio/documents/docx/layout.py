@@ -51,7 +51,7 @@ class _Word(NamedTuple):
     """Its height, from the top of its paragraph."""
 
 
-class Layout:
+class FloatingShapes:
     """What the floating shapes under an element do to its text. Measures are in points."""
 
     def __init__(self, root: Element, styles: WordStyles) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from studio.documents.docx.hidden import MATH, Looks
-from studio.documents.docx.layout import ANY_COLOUR, WHITE, Layout
+from studio.documents.docx.layout import ANY_COLOUR, WHITE, FloatingShapes
 from studio.documents.docx.leftovers import Leftover, adds_to, leftovers, words_of
 from studio.documents.docx.story import NOTE_MARKS, PAGE_NUMBER, TRACKED, Story
 from studio.documents.docx.styles import WordStyles, is_on, properties
@@ -99,7 +99,7 @@ class _WordFile:
     @cached_property
     def _page_colour(self) -> str:
         """A page header may hold a picture that lies behind every page."""
-        layouts = (Layout(self.tree(link.target), self.styles) for link in self.margins)
+        layouts = (FloatingShapes(self.tree(link.target), self.styles) for link in self.margins)
         return ANY_COLOUR if any(layout.has_backdrop for layout in layouts) else WHITE
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, product
 
-from studio.documents.docx.fields import Field, form_value
+from studio.documents.docx.fields import WordField, form_value
 from studio.documents.docx.hidden import MATH, Look, Looks, Surroundings, is_switched_off
 from studio.documents.docx.styles import WordStyles, is_on, properties, whole_number
 from studio.documents.model.blocks import Block, Condition, Paragraph, Row, Series, Span, Table, When, plain_text
@@ -64,7 +64,7 @@ class Story:
     _boxes: list[tuple[Element, When]] = field(default_factory=list)
     """Text boxes that were met, to be read after their paragraph."""
     _contents: When = ()
-    _fields: list[Field] = field(default_factory=list)
+    _fields: list[WordField] = field(default_factory=list)
     _change: tuple[str, int] | None = None
     _hidden: When = ()
     _move_names: dict[str, str] = field(default_factory=dict)
@@ -191,7 +191,7 @@ class Story:
             anchor = element.get(f"{W}anchor")
             yield from self._spans(element, when, around, self._address(element) + f"#{anchor}" * bool(anchor))
         elif tag == f"{W}fldSimple":
-            simple = Field(element.get(f"{W}instr", ""))
+            simple = WordField(element.get(f"{W}instr", ""))
             simple.show()
             self._fields.append(simple)
             spans = list(self._spans(element, when, around, link))
@@ -271,7 +271,7 @@ class Story:
     def _field_mark(self, mark: Element, look: Look) -> str:
         kind = mark.get(f"{W}fldCharType")
         if kind == "begin":
-            self._fields.append(Field(value=form_value(mark) if len(mark) else None))
+            self._fields.append(WordField(value=form_value(mark) if len(mark) else None))
         elif kind == "separate" and self._fields:
             self._fields[-1].show()
         elif self._fields and not (ended := self._fields.pop()).showing:
