@@ -18,12 +18,14 @@ def is_right_to_left(text: str) -> bool:
     return bool(RIGHT_TO_LEFT.search(text)) and 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
 
-def reading_order(seen: str, leftwards: bool) -> list[int]:
+def reading_order(seen: str, page_runs_leftwards: bool) -> list[int]:
     """The positions of characters that stand from left to right. Figures and Latin words always run rightwards."""
     kinds = [unicodedata.bidirectional(character) for character in seen]
     # Among Arabic letters, a sign or a hyphen is not laid out as part of a number.
     classes = _CLASSES | {"ES": " ", "ET": " "} if "AL" in kinds else _CLASSES
     line = "".join(" " if seen[at].isspace() else classes.get(kind, " ") for at, kind in enumerate(kinds))
+    letters = re.sub("[^LR]", "", line)
+    leftwards = "R" in letters and (page_runs_leftwards or letters[0] == letters[-1] == "R" or is_right_to_left(seen))
     order = list(range(len(seen)))
     for start, end in [(0, len(line))] if leftwards else [run.span() for run in _RUNS_LEFTWARDS.finditer(line)]:
         for run in _RUNS_RIGHTWARDS.finditer(line, start, end):

@@ -38,7 +38,7 @@ _count_marks = unchecked(pdfium.FPDFPageObj_CountMarks)
 _NOT_TEXT, _OUTLINE = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDERMODE_STROKE
 _NO_INK = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _LAYER = "OC\0".encode("utf-16-le")
-_CORNERS_OF_A_BOX = 5
+_MOST_CORNERS = 200
 
 
 class DrawnText(NamedTuple):
@@ -138,14 +138,13 @@ def _clipped(view: Box, raw: Any, matrix: Any, boxes_only: bool = True) -> Box:
     """The part of `view` that an object's clipping paths leave. With `boxes_only`, any other shape leaves nothing."""
     clip, x, y = _clip_of(raw), ctypes.c_float(), ctypes.c_float()
     for path in range(_count_paths(clip)):
-        corners = pdfium.FPDFClipPath_CountPathSegments(clip, path)
-        if corners < 1 or (boxes_only and corners > _CORNERS_OF_A_BOX):
-            return 0, 0, 0, 0
-        xs, ys = [], []
-        for at in range(corners):
+        points = set()
+        for at in range(min(pdfium.FPDFClipPath_CountPathSegments(clip, path), _MOST_CORNERS)):
             pdfium.FPDFPathSegment_GetPoint(pdfium.FPDFClipPath_GetPathSegment(clip, path, at), x, y)
-            xs.append(x.value)
-            ys.append(y.value)
+            points.add((x.value, y.value))
+        xs, ys = {point[0] for point in points}, {point[1] for point in points}
+        if not points or (boxes_only and (len(points), len(xs), len(ys)) != (4, 2, 2)):
+            return 0, 0, 0, 0
         box = min(xs), min(ys), max(xs), max(ys)
         view = _shared(view, matrix.on_rect(*box) if matrix else box)
     return view

@@ -147,8 +147,7 @@ class PageText:
 
     def _as_read(self, glyphs: list[list[Word]]) -> list[Word]:
         seen = "".join(glyph[0].text[0] for glyph in glyphs)
-        leftwards = bidi.is_right_to_left(seen) or (self.is_mirrored and bool(bidi.RIGHT_TO_LEFT.search(seen)))
-        letters = [letter for at in bidi.reading_order(seen, leftwards) for letter in glyphs[at]]
+        letters = [letter for at in bidi.reading_order(seen, self.is_mirrored) for letter in glyphs[at]]
         said = bidi.with_brackets_facing("".join(letter.text[0] for letter in letters))
         for at, letter in enumerate(letters):
             letter.text, letter.spaced = said[at] + letter.text[1:], at > 0 and said[at - 1] == " "

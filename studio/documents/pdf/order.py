@@ -48,7 +48,10 @@ class _Block:
         return self.left < other.right and other.left < self.right
 
     def is_beside(self, other: "_Block") -> bool:
-        return self.bottom < other.top and other.bottom < self.top and not self.shares_column(other)
+        return self.is_level(other) and not self.shares_column(other)
+
+    def is_level(self, other: "_Block") -> bool:
+        return self.bottom < other.top and other.bottom < self.top
 
     def is_just_above(self, other: "_Block") -> bool:
         return self.shares_column(other) and 0 < self.bottom - other.top < _NEARBY * max(self.size, other.size)
@@ -59,9 +62,10 @@ def passages_of(page: Page) -> list[TableOrText]:
     fragments, tables = _with_unruled_tables(page.fragments, page)
     blocks = _blocks(fragments, tables, page.angle)
     if 1 < len(blocks) <= _MOST_BLOCKS:
-        arranged = _ordered(_with_values_joined(list(_parted_over_columns(blocks))))
-        if arranged != blocks:  # Rows may have come together that were drawn apart.
-            fragments, tables = _with_unruled_tables(_fragments_in(arranged), page)
+        drawn = _fragments_in(blocks)
+        arranged = _fragments_in(_ordered(_with_values_joined(list(_parted_over_columns(blocks)))))
+        if arranged != drawn:  # Rows may have come together that were drawn apart.
+            fragments, tables = _with_unruled_tables(arranged, page)
             blocks = _blocks(fragments, tables, page.angle)
     passages: list[TableOrText] = []
     given: set[PlacedTable] = set()
@@ -92,7 +96,7 @@ def _with_unruled_tables(fragments: list[Fragment], page: Page) -> tuple[list[Fr
             if _is_prose(rows):
                 down = list(dict.fromkeys(f for column in zip(*rows, strict=True) for cell in column for f in cell))
                 columns |= {f: [] for f in down} | {down[0]: [_starting_line(f) for f in down]}
-            else:
+            elif _could_be_table(rows):
                 tables |= by_fragment([PlacedTable(rows, is_certain=False)])
     if columns:
         fragments = [placed for fragment in fragments for placed in columns.get(fragment, [fragment])]
@@ -107,6 +111,20 @@ def _is_prose(rows: Rows) -> bool:
         return 2 * going_on >= len(cells) > 1 and all(len(cell) == 1 for cell in cells)
 
     return all(runs_on([row[at] for row in rows if row[at]]) for at in range(len(rows[0])))
+
+
+def _could_be_table(rows: Rows) -> bool:
+    """Not if a row's cells are at different heights, or if they are only two headings over two columns of text."""
+    for row in rows:
+        cells = [cell for cell in row if cell]
+        tallest = max(cells, key=len)
+        top, bottom = tallest[0].baseline + 2 * tallest[0].size, tallest[-1].baseline - 2 * tallest[0].size
+        if any(cell[-1].baseline > top or cell[0].baseline < bottom for cell in cells):
+            return False
+    pairs = zip(rows[0], rows[-1], strict=True)
+    return len(rows) > 2 or not all(
+        head and len(cell) > 1 and head[0].size > 1.12 * cell[0].size for head, cell in pairs
+    )
 
 
 def _starting_line(fragment: Fragment) -> Fragment:
@@ -171,7 +189,7 @@ def _with_values_joined(blocks: list[_Block]) -> list[_Block]:
     others = [block for block in blocks if block not in values]
     changed: set[_Block] = set()
     for block in sorted(values, key=lambda block: block.left):
-        beside = [other for other in texts if other.lines and other.is_beside(block)]
+        beside = [other for other in texts if other is not block and other.lines and other.is_level(block)]
         hosts = [found for line in block.lines if (found := _host_of(line, beside))]
         if len(hosts) < len(block.lines):
             continue
@@ -196,6 +214,7 @@ def _host_of(value: TextLine, blocks: list[_Block]) -> tuple[_Block, int] | None
         for at, line in enumerate(block.lines)
         if abs(line.baseline - value.baseline) < 0.3 * line.size
         for gap in [max(value.left - line.right, line.left - value.right) / line.size]
+        if gap > -0.2
         if (is_marker and gap < _NEARBY) or (line.left < value.left and (_is_short(line) or not block.is_prose))
     ]
     return min(level, key=lambda found: found[0])[1:] if level else None
@@ -210,10 +229,22 @@ def _one_line(one: TextLine, other: TextLine) -> TextLine:
     )
 
 
+def _with_headings_attached(blocks: list[_Block]) -> list[_Block]:
+    """Makes one block of a heading and the text under it, so that nothing from another column comes between them."""
+    attached = {block: block for block in blocks}
+    for heading in sorted((b for b in blocks if len(b.lines) <= 2 and not b.is_table), key=lambda block: -block.top):
+        below = max((other for other in blocks if heading.is_just_above(other)), key=lambda b: b.top, default=None)
+        if below and below.left - below.size < heading.left and heading.right < below.right + below.size:
+            above, text = attached.pop(heading), attached[below]
+            attached[below] = _block_of(above.lines + text.lines, above.riders + text.riders)
+    return list(attached.values())
+
+
 def _ordered(blocks: list[_Block]) -> list[_Block]:
     in_columns = [block for pair in combinations(blocks, 2) if pair[0].is_beside(pair[1]) for block in pair]
     if not in_columns:
         return sorted(blocks, key=lambda block: -block.top)
+    blocks = _with_headings_attached(blocks)
     top, bottom = max(block.top for block in in_columns), min(block.bottom for block in in_columns)
 
     def precedes(one: _Block, other: _Block) -> bool:

@@ -1,0 +1,312 @@
+"""A PDF means the same after import."""
+
+import io
+import random
+
+import pytest
+from pypdf import PdfWriter
+from pypdf.annotations import Highlight
+from pypdf.generic import ArrayObject, DictionaryObject, FloatObject, NameObject, StreamObject
+from reportlab.pdfbase.pdfmetrics import stringWidth
+
+from studio.documents.converter import as_text, read_document
+from studio.documents.model.renderer import Renderer, joined
+from studio.documents.pdf import reader
+from tests.support.documents import kinds, pdf_file, questions
+
+LEFT = [
+    "Everyone who travels for the firm may",
+    "claim the cost of a train or a bus and",
+    "of one meal on each day away.",
+]
+RIGHT = ["Nobody who works from their home may", "claim the cost of heat or of light or", "of any furniture they buy."]
+BOTH = f"{' '.join(LEFT)}\n\n{' '.join(RIGHT)}"
+
+
+def page(*texts):
+    """Each text is its x, y and words, and perhaps its size and font."""
+
+    def draw(canvas):
+        for x, y, words, size, font in (text + (11, "Helvetica")[len(text) - 3 :] for text in texts):
+            canvas.setFont(font, size)
+            canvas.drawString(x, y, words)
+
+    return draw
+
+
+def lines(x, y, texts, *look):
+    return [(x, y - 14 * number, text, *look) for number, text in enumerate(texts)]
+
+
+def read(*pages):
+    return as_text("a.pdf", pdf_file(*pages))
+
+
+def rows_in(text):
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines() if "---" not in line]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("raised-mark", "The hotel cap is £150² a night.\n\n2 Outside London."),
+        (
+            "drawn-out-of-order",
+            "# You may accept\n\nPens, calendars and a working lunch.\n\n"
+            "# You must refuse\n\nCash, vouchers and event tickets.",
+        ),
+        ("tight-spaces", "Claims must be made within one hundred days."),
+        (
+            "running-header",
+            "Example Ltd\n\nStaff handbook, 2026 edition\n\nInternal use only\n\n"
+            "Claims must be made within thirty days of the trip, and are paid with the next salary.",
+        ),
+        (
+            "broken-word",
+            "Everyone who travels for the company can ask for reimbursement within thirty days of the end of the "
+            "journey.",
+        ),
+        ("right-to-left", "כל עובד זכאי לחופשה 25 ימים בשנה  \nיש להגיש בקשה למנהל הישיר HR לפני תחילת החופשה"),
+        ("tagged-empty-first-row", "| City  | Hotel | Meal |\n| ----- | ----- | ---- |\n| Leeds | 110   |      |"),
+    ],
+)
+def test_reported_faults(shared, name, expected):
+    assert as_text("a.pdf", (shared / f"failing/import/pdf-{name}.pdf").read_bytes()) == expected
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        ([("CO", 11, 0), ("2", 7, -2), (" in 20 m", 11, 0), ("3", 7, 4)], "CO₂ in 20 m³"),
+        ([("1", 7, 4), ("25 days", 11, 0)], "¹25 days"),
+        ([("10", 11, 0), ("6", 11, 4), (" units", 11, 0)], "10⁶ units"),
+        ([("Leave", 11, 0), ("a", 7, 4), (" from the 1", 11, 0), ("st", 7, 4)], "Leaveᵃ from the 1st"),
+        ([("£150", 11, 0), (".50", 8, 0)], "£150.50"),
+    ],
+)
+def test_raised_and_lowered_text(runs, expected):
+    texts, x = [], 72
+    for words, size, rise in runs:
+        texts.append((x, 700 + rise, words, size))
+        x += stringWidth(words, "Helvetica", size)
+    assert read(page(*texts)) == expected
+
+
+def test_a_raised_mark_in_a_cell():
+    cells = [(72, 700, "City"), (200, 700, "Cap"), (72, 680, "Oslo"), (200, 680, "150"), (218.4, 684, "2", 7)]
+    assert rows_in(read(page(*cells))) == [["City", "Cap"], ["Oslo", "150²"]]
+
+
+def test_symbols_and_ticks():
+    signs = [(72, 700, "Orders"), (110, 700, "≤×", 11, "Symbol"), (126, 700, "500")]
+    ticks = [(72, 660, "✔", 11, "ZapfDingbats"), (90, 660, "Train"), (72, 646, "✘", 11, "ZapfDingbats")]
+    assert read(page(*signs, *ticks, (90, 646, "Fines"))) == "Orders ≤× 500\n\n- ✔ Train\n- ✘ Fines"
+
+
+def test_form_fields_stand_beside_their_labels():
+    def draw(canvas):
+        page((90, 700, "Laptop"), (90, 680, "Car"), (72, 600, "Limit:"), (90, 500, "Yes"), (190, 500, "No"))(canvas)
+        canvas.acroForm.checkbox(name="a", x=72, y=697, size=12, checked=True)
+        canvas.acroForm.checkbox(name="b", x=72, y=677, size=12)
+        canvas.acroForm.textfield(name="Text1", value="150", x=110, y=595, height=18)
+        for x in (72, 172):
+            canvas.acroForm.radio(name="c", value=str(x), selected=x > 72, x=x, y=497, size=12)
+
+    assert read(draw) == "- ☒ Laptop\n- ☐ Car\n\nLimit: 150\n\n- ☐ Yes | ☒ No"
+
+
+def test_a_link_keeps_its_address():
+    def draw(canvas):
+        canvas.drawString(72, 700, "Claim on this form, today.")
+        left, right = (72 + canvas.stringWidth(words) for words in ("Claim ", "Claim on this form"))
+        canvas.linkURL("https://example.com/claim", (left, 697, right, 711))
+
+    assert read(draw) == "Claim [on this form](https://example.com/claim), today."
+
+
+def test_words_that_a_reviewer_struck_out():
+    writer = PdfWriter(clone_from=io.BytesIO(pdf_file(page((72, 700, "Receipt not needed")))))
+    corners = ArrayObject(map(FloatObject, [111, 710, 128, 710, 111, 697, 128, 697]))
+    mark = Highlight(rect=(111, 697, 128, 710), quad_points=corners)
+    mark[NameObject("/Subtype")] = NameObject("/StrikeOut")
+    writer.add_annotation(0, mark)
+    writer.write(file := io.BytesIO())
+    assert as_text("a.pdf", file.getvalue()) == "Receipt ~~not~~ needed"
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "expected"),
+    [
+        ("part-", "time", "part-time"),
+        ("self-", "employed", "self-employed"),
+        ("accommo-", "dation", "accommodation"),
+        ("10-", "20", "10-20"),
+        ("non-", "EU", "non-EU"),
+        ("pre-", "and post-natal", "pre- and post-natal"),
+        ("co-", "pay or a co-pay", "co-pay or a co-pay"),
+        ("part-", "ner or a partner", "partner or a partner"),
+        ("737–", "27", "737–27"),
+    ],
+)
+def test_a_word_at_the_end_of_a_line(end, start, expected):
+    opening = "The allowance is paid to all who ask for"
+    assert read(page(*lines(72, 700, [f"{opening} {end}", f"{start} leave."]))) == f"{opening} {expected} leave."
+
+
+def test_a_number_that_wraps_starts_no_list():
+    wrapped = ["The limit that applies to each of these claims is", "250. Ask before you go over it."]
+    assert read(page(*lines(72, 700, wrapped))) == " ".join(wrapped)
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        lambda left, right: left + right,
+        lambda left, right: right + left,
+        lambda left, right: [line for pair in zip(left, right, strict=True) for line in pair],
+        lambda left, right: (left + right)[::-1],
+    ],
+)
+def test_columns_are_read_down(drawn):
+    assert read(page(*drawn(lines(72, 700, LEFT), lines(320, 700, RIGHT)))) == BOTH
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_blocks_are_read_in_order_however_they_were_drawn(seed):
+    blocks = [
+        [(250, 780, "Claims", 20)],
+        [(72, 725, "Travel", 14)],
+        lines(72, 700, LEFT),
+        [(320, 725, "Home", 14)],
+        lines(320, 700, RIGHT),
+        [(72, 600, "Questions", 14)],
+        [(72, 580, "Ask the finance team, who will answer within a week, or else ask your own manager.")],
+    ]
+    random.Random(seed).shuffle(blocks)
+    assert read(page(*(text for block in blocks for text in block))).split("\n\n") == [
+        "# Claims",
+        "## Travel",
+        " ".join(LEFT),
+        "## Home",
+        " ".join(RIGHT),
+        "## Questions",
+        "Ask the finance team, who will answer within a week, or else ask your own manager.",
+    ]
+
+
+@pytest.mark.parametrize("pitch", [14, 24])
+@pytest.mark.parametrize("order", [lambda cell: cell[0], lambda cell: cell[1], lambda cell: cell[1] == 700])
+def test_a_table_keeps_its_rows_however_it_was_drawn(order, pitch):
+    rows = [["City", "Hotel", "Meals"], ["Oslo", "210", "50"], ["Rome", "190", "45"], ["Bern", "230", "60"]]
+    cells = [(72 + 100 * x, 700 - pitch * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)]
+    assert rows_in(read(page(*sorted(cells, key=order)))) == rows
+
+
+def test_bullets_that_are_drawn_last_and_lists_within_lists():
+    texts = [(90, 700, "Rail fares of any class"), (110, 686, "Sleepers"), (90, 672, "Buses")]
+    assert read(page(*texts, (72, 700, "•"), (92, 686, "•"), (72, 672, "•"))) == (
+        "- Rail fares of any class\n  - Sleepers\n- Buses"
+    )
+
+
+def test_a_sentence_runs_on_past_a_footnote():
+    first = page(*lines(72, 200, LEFT[:2]), (72, 150, "1 Not taxis.", 8))
+    assert read(first, page((72, 700, LEFT[2]))) == f"{' '.join(LEFT)}\n\n1 Not taxis."
+
+
+def test_a_header_that_holds_for_some_pages_stays_with_them():
+    heads = ["UK staff", "UK staff", "UK staff", "US staff", "US staff"]
+    pages = [page((72, 800, head, 9), (72, 600, f"Rule {n}."), (300, 30, str(n + 7))) for n, head in enumerate(heads)]
+    assert read(*pages).split("\n\n") == ["UK staff", "Rule 0.", "Rule 1.", "Rule 2.", "US staff", "Rule 3.", "Rule 4."]
+
+
+@pytest.mark.parametrize(("top", "foot"), [("Step {}", "Limit: {}00"), ("Grade {} staff", "Ask first.")])
+def test_lines_that_recur_with_a_meaning_are_kept(top, foot):
+    texts = [[top.format(n), f"Rule {n}.", foot.format(n)] for n in (1, 2, 3)]
+    pages = [page((72, 760, a), (72, 600, b), (72, 60 if "{" in foot else 300, c)) for a, b, c in texts]
+    assert read(*pages).split("\n\n") == [text for of_page in texts for text in of_page]
+
+
+def test_hidden_words_in_a_header_are_the_authors_to_choose():
+    def numbered(number):
+        def draw(canvas):
+            page((72, 600, f"Rule {number}."), (72, 800, "Handbook", 9))(canvas)
+            canvas.setFillGray(1)
+            page((130, 800, "Leeds closes", 9))(canvas)
+
+        return draw
+
+    document = read_document("a.pdf", pdf_file(numbered(1), numbered(2)))
+    [hidden] = [at for at, question in enumerate(document.questions) if question.kind == "hidden-text"]
+    assert joined(Renderer().parts(document.content.margins)) == "Handbook"
+    assert joined(Renderer({hidden}).parts(document.content.margins)) == "Handbook\n\nLeeds closes"
+
+
+def recoded(meanings, *texts):
+    """A PDF whose font says that some of its codes are other characters."""
+    writer = PdfWriter(clone_from=io.BytesIO(pdf_file(page(*texts))))
+    pairs = "".join(f"<{ord(code):02x}><{text.encode('utf-16-be').hex()}>" for code, text in meanings.items())
+    chart = StreamObject()
+    ranges = "1 begincodespacerange<00><ff>endcodespacerange"
+    chart.set_data(f"begincmap {ranges} {len(meanings)} beginbfchar{pairs}endbfchar endcmap".encode())
+    font: DictionaryObject = writer.pages[0]["/Resources"]["/Font"]["/F1"]
+    font[NameObject("/ToUnicode")] = writer._add_object(chart)
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+HEBREW = dict(zip("abcde", "אבגדה", strict=True))
+
+
+@pytest.mark.parametrize(
+    ("meanings", "seen", "expected"),
+    [
+        (HEBREW, ".edc (1,500.25) ba", "אב (1,500.25) גדה."),
+        (HEBREW, "ed 10-20 c 3.5% ba", "אב 3.5% ג 10-20 דה"),
+        (HEBREW, "edc HR PLUS 2 cba", "אבג HR PLUS 2 גדה"),
+        (HEBREW, "SAY dc ba TO ALL 7", "SAY אב גד TO ALL 7"),
+        ({"a": "س", "b": "لا", "c": "م"}, "cba 25 cba", "سلام 25 سلام"),
+        ({"a": "\ufeb3", "b": "\ufefc", "c": "\ufee1"}, "cba 25 cba", "سلام 25 سلام"),
+        ({"X": "\ufb03", "Y": "ti"}, "oXce noYce", "office notice"),
+        ({"X": "\xad"}, "10X20 days", "10-20 days"),
+    ],
+)
+def test_letters_come_in_the_order_that_they_are_read(meanings, seen, expected):
+    assert as_text("a.pdf", recoded(meanings, (72, 700, seen))) == expected
+
+
+def test_a_right_to_left_table_starts_on_the_right():
+    cells = [(300, 700, "cba"), (200, 700, "edc"), (300, 680, "dca"), (200, 680, "25")]
+    assert rows_in(as_text("a.pdf", recoded(HEBREW, *cells))) == [["אבג", "גדה"], ["אגד", "25"]]
+
+
+def test_a_character_that_the_font_does_not_name_is_pointed_out():
+    data = recoded({"X": "\ue123"}, (72, 700, "Up to X 500"))
+    assert as_text("a.pdf", data) == "Up to \ufffd 500"
+    assert "symbol" in kinds("a.pdf", data)
+
+
+def test_a_page_that_cannot_be_read_costs_only_itself():
+    data = pdf_file(page((72, 700, "First.")), page((72, 700, "Second."))).replace(b"/Count 2", b"/Count 3")
+    assert as_text("a.pdf", data) == "First.\n\nSecond."
+    assert [q.message[:6] for q in questions("a.pdf", data) if q.kind == "unreadable"] == ["Page 3"]
+
+
+@pytest.mark.parametrize("step", ["frames_on", "passages_of"])
+def test_a_fault_in_finding_the_layout_costs_no_words(monkeypatch, step):
+    monkeypatch.setattr(reader, step, lambda *given: [][0])
+    data = pdf_file(page((72, 700, "Take 27 days.")))
+    assert (as_text("a.pdf", data), kinds("a.pdf", data)) == ("Take 27 days.", ["layout", "table"])
+
+
+def test_real_files(shared):
+    def real(name):
+        return as_text(name, next((shared / "real/documents").rglob(name)).read_bytes())
+
+    register = real("federal-register-2020-17221.pdf")
+    assert register.count("Vol. 85, No. 152 / Thursday") == 1
+    assert "reference a specific portion of the proposal, explain" in register
+    assert ["AFM revisions", "1 work-hour × $85 per hour = $85", "$0", "$85", "$6,205."] in rows_in(register)
+    assert "VerDate" not in register
+    assert "bone-anchored hearing aids" in real("Northwind_Standard_Benefits_Details.pdf")
+    assert real("right_to_left_01.pdf").startswith("# تحسين الإنتاجية وحل المشكلات من خلال البرمجة")
