@@ -17,6 +17,7 @@ from studio.skill.history import History, VersionKind
 from studio.skill.model import SKILL_FILE, Choices, DoubtKind, Skill, new_identity
 from studio.skill.record import is_record, with_packed_record, write_record
 from studio.skill.settings import FORMAT, settings_folder, update_settings
+from studio.skill.source_record import ORIGIN_FILE, origins_of, usable_origins, with_origins
 from studio.skill.workspace import read_again
 from studio.store.files import remove_abandoned_files, rename, scratch_folder, write_file
 
@@ -138,28 +139,67 @@ def _agree(one: Skill, other: Skill, path: str) -> bool:
 
 
 def _write_files(before: Skill, after: Skill) -> None:
-    """New files first and removals last, so that a crash in between leaves no link without its file."""
+    """Writes in an order that a stop at any point leaves no link without its file, and no moved text in neither.
+
+    New files come first and removals last. Only then does the source record say that an update has been made.
+    """
     folder = before.folder
     changed = changed_files(before, after)
     removed = changed - after.files_by_path.keys()
     in_the_way = {old for old in removed if any(_nested(old, new) for new in changed - removed)}
     _remove(folder, in_the_way)
     respelled = {path.lower(): path for path in removed}
-    for path in sorted(changed - removed):
+    is_update = ORIGIN_FILE in changed - removed and 0 < len(usable_origins(after)) == len(usable_origins(before))
+    last = {ORIGIN_FILE} if is_update else set()
+    if is_update:
+        _write_new_labels(before, after)
+    for path in _in_writing_order(before, after, changed - removed - last):
+        if path == SKILL_FILE:
+            _write_main_file(before, after)
+            continue
         with explained(f"save {path}"):
             if old := respelled.pop(path.lower(), None):  # On a case-blind disk these are one file.
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 rename(folder / old, folder / path)
                 removed.remove(old)
             write_file(_inside(folder, path), after.files_by_path[path].read())
+    _remove(folder, removed - in_the_way)
+    for path in last:
+        with explained(f"save {path}"):
+            write_file(folder / path, after.files_by_path[path].read())
+    remove_abandoned_files(folder)
+
+
+def _write_new_labels(before: Skill, after: Skill) -> None:
+    """Records a new edition's sensitivity label before any of its text is written."""
+    pairs = list(zip(origins_of(before), origins_of(after), strict=False))
+    if any(new.label not in ("", old.label) for old, new in pairs):
+        labelled = with_origins(before, [replace(old, label=new.label or old.label) for old, new in pairs])
+        with explained(f"save {ORIGIN_FILE}"):
+            write_file(before.folder / ORIGIN_FILE, labelled.files_by_path[ORIGIN_FILE].read())
+
+
+def _write_main_file(before: Skill, after: Skill) -> None:
     with explained(f"save {before.main_file}"):
-        main = folder / before.main_file
+        main = before.folder / before.main_file
         if after.text != before.text:
             write_file(main, encode_like(after.text, main.read_bytes()))
         if after.main_file != before.main_file:
-            rename(main, folder / after.main_file)
-    _remove(folder, removed - in_the_way)
-    remove_abandoned_files(folder)
+            rename(main, before.folder / after.main_file)
+
+
+def _in_writing_order(before: Skill, after: Skill, paths: set[str]) -> list[str]:
+    """`paths` and SKILL.md. A file that lines have moved into comes before the one that they have left."""
+    waiting = [*sorted(path for path in paths & before.files_by_path.keys() if path.endswith(".md")), SKILL_FILE]
+    order = sorted(paths.difference(waiting))
+    if len(waiting) > 1:
+        old, new = ({p: set((skill.text_of(p) or "").splitlines()) for p in waiting} for skill in (before, after))
+        arriving, leaving = ({p: one[p] - other[p] for p in waiting} for one, other in ((new, old), (old, new)))
+        while len(waiting) > 1:
+            at_risk = set().union(*(arriving[path] for path in waiting))
+            order.append(min(waiting, key=lambda path: len(leaving[path] & at_risk)))
+            waiting.remove(order[-1])
+    return order + waiting
 
 
 def _nested(one: str, other: str) -> bool:

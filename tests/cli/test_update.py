@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from studio.skill.workspace import open_workspace
 from tests.support.commands import command
+from tests.support.kills import killed_at_each_write
 from tests.support.skills import tree
 
 POLICY = (
@@ -66,3 +68,24 @@ def test_a_missing_or_unreadable_source_is_named(capsys, work):
     (work / "sources/policy.md").unlink()
     ran = command(capsys, "update", work)
     assert (ran.status, "policy.md cannot be found" in ran.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "more",
+    ["", "".join(f"Rule {number} holds for all who work in Ohio.\n\n" for number in range(220))],
+    ids=["stays", "moves to a reference"],
+)
+def test_a_kill_at_any_write_loses_no_edit_and_the_next_update_finishes(capsys, work, more):
+    rewrite(work / "sources/policy.md", "25 days.\n\n## US staff\n\n", f"28 days.\n\n## US staff\n\n{more}")
+
+    def texts():
+        [skill] = open_workspace(work).skills
+        return {"SKILL.md": skill.text, **{f.path: f.read_text() for f in skill.files if f.suffix == "md"}}
+
+    finished = {}
+    for _ in killed_at_each_write(work / "leave", lambda: (updated(capsys, work), finished.update(texts()))):
+        assert any("Ask Priya." in text for text in texts().values())
+        assert updated(capsys, work)[0] == 0
+        assert texts() == finished
+    assert "28 days" in finished["SKILL.md"]
+    assert ("Ask Priya." in finished.get("references/us-staff.md", "")) == bool(more)

@@ -13,9 +13,10 @@ from studio.importer.update import prepare_update
 from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
-from studio.skill.source_record import ORIGIN_FILE, origins_of
+from studio.skill.source_record import ORIGIN_FILE, origins_of, with_origins
 from studio.targets import load_target
 from tests.support.documents import paragraph, run, saved, word_file, workbook
+from tests.support.kills import killed_at_each_write
 from tests.support.skills import rules
 
 TARGET = load_target("agent-builder")
@@ -227,3 +228,22 @@ def test_a_file_of_the_authors_is_never_written_over(tmp_path):
     updated = update_from(skill, path, RATES + "".join(f"Town {n},{n}\n" for n in range(50))).applied()
     assert updated.text_of("references/rates.csv") == "Mine\n"
     assert "Town 49" in updated.text_of("references/rates-2.csv")
+
+
+def test_a_kill_at_any_write_leaves_no_labelled_text_without_its_label(handbook):
+    skill = imported(handbook)[0]
+    after = update_from(skill, handbook, HANDBOOK.replace("5 days", "secret days")).applied()
+    after = with_origins(after, [replace(origins_of(after)[0], label="Confidential")])
+    for _ in killed_at_each_write(skill.folder, lambda: save_skill(skill, after, skill.folder.parent)):
+        left = read_skill(skill.folder)
+        assert "secret" not in left.body or origins_of(left)[0].label == "Confidential"
+        assert "secret" in left.body or changed_sources(left)
+
+
+def test_a_kill_at_any_write_leaves_a_line_that_is_moving_in_one_file_at_least(handbook):
+    skill = imported(handbook)[0]
+    texts = {f"{name}.md": f"{name}\n".encode() for name in "abc"}
+    before = save_skill(skill, skill.with_files(texts), skill.folder.parent).on_disk
+    after = before.with_files({"a.md": b"z\n", "b.md": b"a\n", "c.md": b"b\nc\n"})
+    for _ in killed_at_each_write(skill.folder, lambda: save_skill(before, after, skill.folder.parent)):
+        assert {line for path in texts for line in (skill.folder / path).read_text().split()} >= set("abc")
