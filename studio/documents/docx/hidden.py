@@ -76,8 +76,10 @@ class Looks:
         return Surroundings(hidden or (bool(shape) and self._is_out_of_sight(shape)), background, table_style, style)
 
     def of_run(self, run: Element, around: Surroundings) -> Look:
-        settings = next(run.iterchildren(_RUN_SETTINGS), None)
-        own = () if settings is None else tuple(properties(settings).items())
+        own: tuple[tuple[str, str], ...] = ()
+        for child in run[:2]:  # In an equation, the settings come second.
+            if child.tag == _RUN_SETTINGS:
+                own = tuple(properties(child).items())
         look = self._look(around, own)
         return look._replace(hidden=True) if run in self.layout.hidden else look
 
@@ -95,7 +97,9 @@ class Looks:
         if shape.get("spacing.lineRule") == "exact" and twips(shape.get("spacing.line"), 12) < SMALLEST_TYPE:
             return True
         offsets = (shape.get("ind.left"), shape.get("ind.start"), shape.get("framePr.x"), shape.get("framePr.y"))
-        return any(offset and abs(twips(offset)) > max(self.layout.width, self.layout.height) for offset in offsets)
+        return any(offsets) and any(
+            offset and abs(twips(offset)) > max(self.layout.width, self.layout.height) for offset in offsets
+        )
 
     def _inside(self, holder: Element | None) -> Surroundings:
         if (known := self._around.get(holder)) is None:

@@ -145,7 +145,8 @@ class _Converter:
 
     def __init__(self, file: _WordFile, questions: QuestionCollector, progress: Progress) -> None:
         self._file, self._questions, self._progress, self._unread = file, questions, progress, dict(file.notes)
-        self._note_stories = {k: self._story(related(file.parts, file.main, f"{k}s")) for k in NOTE_MARKS.values()}
+        kinds = {kind for kind, _ in file.notes}
+        self._note_stories = {kind: self._story(related(file.parts, file.main, f"{kind}s")) for kind in kinds}
         self._counts: Counter[str] = Counter()
         self._done = self._total = 0
 

@@ -10,7 +10,7 @@ Properties = dict[str, str]
 """Word's settings, by the name of the element that sets each, without its namespace."""
 
 _OFF = ("0", "false", "off", "none")
-_VALUE = f"{W}val"
+_VALUE, _PARAGRAPH_SETTINGS = f"{W}val", f"{W}pPr"
 _MANY_VALUES = {"shd", "rFonts", "spacing", "ind", "framePr", "trHeight", "pgSz", "pgMar"}
 _EFFECTS = ("}textFill", "}textOutline")
 _LEVELS = 9
@@ -68,7 +68,7 @@ class WordStyles:
 
     def shape(self, paragraph: Element) -> tuple[str, Properties]:
         """A paragraph's style, and its own settings over those of the style."""
-        own = properties(next(paragraph.iterchildren(f"{W}pPr"), None))
+        own = properties(paragraph[0] if len(paragraph) and paragraph[0].tag == _PARAGRAPH_SETTINGS else None)
         style = own.get("pStyle", self.usual)
         return style, self.inherited(style, "pPr") | own
 

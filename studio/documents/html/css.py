@@ -16,12 +16,17 @@ Style = dict[str, str]
 
 _WITH_TEXT = ("content", "list-style", "list-style-type")
 _READ = re.compile(
-    r"display|visibility|opacity|colou?r|background|font|text-(?:dec|ind|sha)|text-fill|vertical-align|position|left|top"
-    r"|right|clip|height|width|overflow|transform|content|list-style|counter-|order\b|flex-direction|mso-"
+    r"(?<![\w-])(?:display|(?:content-)?visibility|opacity|color|background|font|text-(?:decoration|indent|shadow)"
+    r"|vertical-align|position|(?:margin-)?left|top|right|bottom|clip|(?:max-)?(?:height|width)|overflow|transform"
+    r"|content|list-style|counter-|order|flex-direction|padding-(?:top|bottom)|mso-(?:hide|element|list))",
+    re.IGNORECASE,
 )
 """What a rule must mention to be worth matching."""
 _ATTRIBUTES = {"bgcolor": "background-color", "background": "background-image", "color": "color", "text": "color"}
 _ATTRIBUTES |= {"face": "font-family"}
+_STYLING_ATTRIBUTES = {*_ATTRIBUTES, "style", "hidden"}
+_NOTHING: tuple[Style, Style] = ({}, {})
+_BY_TAG_AND_CLASS = re.compile(r"(?:\s*[\w.*-]*+(?:::?(?:before|after|marker))?\s*+(?:,|\Z))++")
 _SCREEN_WIDTH = 1366
 _PIXELS = {"px": 1, "": 1, "pt": 4 / 3, "in": 96, "cm": 37.8, "mm": 3.78, "rem": 16, "vw": 13.66, "vh": 7.68}
 _LENGTH = re.compile(r"([-+]?\d*\.?\d+)([a-z%]*)")
@@ -35,34 +40,65 @@ class Cascade:
     def __init__(self, root: HtmlElement, sheets: Iterable[str], step: Callable[[], None]) -> None:
         self._matched: dict[HtmlElement, tuple[Style, Style]] = {}
         self.generated: dict[HtmlElement, dict[str, Style]] = {}
+        self._wrappers = {root: cssselect2.ElementWrapper.from_html_root(root)}
+        self._matcher = cssselect2.Matcher()
+        self._depends: set[str] = set()
+        """The tags, `.classes` and `#ids` whose style depends on more than their tag and class. `*` is any."""
+        self._may_search_siblings = not root.xpath(f"boolean(//*[*[{_MOST_SIBLINGS_SEARCHED}]])")
         rules = [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet, True, True))]
-        if rules:
-            self._match(root, rules, step)
-
-    def _match(self, root: HtmlElement, rules: list[tuple[str, str]], step: Callable[[], None]) -> None:
-        matcher, is_wide = cssselect2.Matcher(), root.xpath(f"boolean(//*[*[{_MOST_SIBLINGS_SEARCHED}]])")
         for selectors, block in rules:
-            if not (is_wide and _SEARCHES_SIBLINGS.search(selectors)):  # These would take quadratic time.
-                with suppress(cssselect2.SelectorError):  # A browser skips such a rule too.
-                    for selector in cssselect2.compile_selector_list(selectors):
-                        matcher.add_selector(selector, block)
-        for wrapper in cssselect2.ElementWrapper.from_html_root(root).iter_subtree():
+            with suppress(cssselect2.SelectorError):  # A browser skips such a rule too.
+                self._add(selectors, block)
+        if rules:
+            self._match(root, step)
+
+    def _add(self, selectors: str, block: str) -> None:
+        if _SEARCHES_SIBLINGS.search(selectors) and not self._may_search_siblings:  # It would take quadratic time.
+            return
+        for selector in cssselect2.compile_selector_list(selectors):
+            self._matcher.add_selector(selector, block)
+            if not (selector.never_matches or _BY_TAG_AND_CLASS.fullmatch(selectors)):
+                names = (f"#{selector.id}" * bool(selector.id), f".{selector.class_name}" * bool(selector.class_name))
+                self._depends.add(names[0] or names[1] or selector.lower_local_name or "*")
+
+    def _match(self, root: HtmlElement, step: Callable[[], None]) -> None:
+        """Matching is slow, so it is done once for all the elements that must come out alike."""
+        known: dict[tuple[str, str], tuple[tuple[Style, Style], dict[str, Style]]] = {}
+        for element in root.iter("*"):
             step()
-            if matches := matcher.match(wrapper):
-                element = wrapper.etree_element
-                self._matched[element] = _declared(*(block for _, _, pseudo, block in matches if not pseudo))
-                for name in {pseudo for _, _, pseudo, _ in matches if pseudo}:
-                    usual, important = _declared(*(block for _, _, pseudo, block in matches if pseudo == name))
-                    self.generated.setdefault(element, {})[name] = usual | important
+            key = tag, classes = str(element.tag), element.get("class", "")
+            has_own_rule = f"#{element.get('id')}" in self._depends
+            if has_own_rule or not (found := known.get(key)):
+                found = _by_part(self._matcher.match(self._wrapper(element)))
+                if not has_own_rule and self._depends.isdisjoint(("*", tag, *(f".{c}" for c in classes.split()))):
+                    known[key] = found
+            self._matched[element] = found[0]
+            if found[1]:
+                self.generated[element] = found[1]
+
+    def _wrapper(self, element: HtmlElement) -> Any:
+        if element not in self._wrappers and (parent := element.getparent()) is not None:
+            self._wrappers.update((child.etree_element, child) for child in self._wrapper(parent).iter_children())
+        return self._wrappers[element]
 
     def style_of(self, element: HtmlElement) -> Style:
-        usual, important = self._matched.get(element, ({}, {}))
-        if not (attributes := dict(element.items())):
+        usual, important = self._matched.get(element, _NOTHING)
+        if _STYLING_ATTRIBUTES.isdisjoint(element.keys()):
             return usual | important if important else usual
+        attributes = dict(element.items())
         style = {name: attributes[key].lower() for key, name in _ATTRIBUTES.items() if key in attributes}
         own, own_important = _declared(attributes.get("style", ""))
         style |= usual | own | important | own_important
         return style | {"display": "none"} if "hidden" in attributes else style
+
+
+def _by_part(matches: list[tuple[Any, int, str | None, str]]) -> tuple[tuple[Style, Style], dict[str, Style]]:
+    """What matching rules declare for an element itself, and for each part that is generated."""
+    generated = {}
+    for name in {pseudo for _, _, pseudo, _ in matches if pseudo}:
+        usual, important = _declared(*(block for _, _, pseudo, block in matches if pseudo == name))
+        generated[name] = usual | important
+    return _declared(*(block for _, _, pseudo, block in matches if not pseudo)), generated
 
 
 def _rules(nodes: list[Any]) -> Iterator[tuple[str, str]]:
@@ -93,7 +129,7 @@ def _declared(*blocks: str) -> tuple[Style, Style]:
     styles: tuple[Style, Style] = ({}, {})
     for block in blocks:
         for node in tinycss2.parse_blocks_contents(block, True, True):
-            if node.type == "declaration":
+            if node.type == "declaration" and _READ.search(node.lower_name):
                 name, value = node.lower_name, tinycss2.serialize(node.value).strip()
                 styles[node.important].update(_longhands(name, value if name in _WITH_TEXT else value.lower()))
     return styles
@@ -124,6 +160,7 @@ def colour_of(value: str) -> str | None:
     return "".join(f"{round(255 * min(max(part, 0), 1)):02X}" for part in colour[:3]) if colour[3] > 0.05 else ""
 
 
+@lru_cache(maxsize=500)
 def pixels(value: str | None, em: float = 16) -> float | None:
     """A length, or None if it is no plain one."""
     if not value or not (found := _LENGTH.fullmatch(value)):

@@ -31,6 +31,8 @@ def is_tick_box(element: HtmlElement) -> bool:
 
 def shown_by(element: HtmlElement) -> str | None:
     """What a control or an icon shows. None for any other element."""
+    if element.tag not in ("input", "select") and (element.text or len(element)) and not (element.text or "").isspace():
+        return None
     if is_tick_box(element):
         return tick_box(element.get("checked") is not None)
     if element.tag == "input":
@@ -40,7 +42,7 @@ def shown_by(element: HtmlElement) -> str | None:
         chosen = [option for option in options if option.get("selected") is not None]
         shown = chosen or options[: element.get("multiple") is None]
         return ", ".join(option.get("label") or option.text_content().strip() for option in shown)
-    if len(element) or (element.text or "").strip() or not (classes := element.get("class")):
+    if len(element) or not (classes := element.get("class")):
         return None
     return next((mark for mark, pattern in _ICONS.items() if pattern.search(classes)), None)
 
@@ -67,6 +69,8 @@ class CssCounters:
 
     def advance(self, style: Style, depth: int) -> None:
         """Call it for each element, in order."""
+        if not self._open and "counter-reset" not in style and "counter-increment" not in style:
+            return
         for counters in self._open.values():
             while counters and counters[-1][0] > depth:
                 counters.pop()

@@ -18,6 +18,8 @@ from studio.errors import StudioError
 DEEPEST_NESTING = 200
 
 _HIDING = {("display", "none"), ("mso-hide", "all"), ("mso-element", "comment-list"), ("content-visibility", "hidden")}
+_MAY_HIDE = {name for name, _ in _HIDING} | {"opacity", "transform", "clip", "clip-path", "text-indent", "margin-left"}
+_MAY_HIDE |= {"overflow", "overflow-x", "overflow-y", "position"}
 _SHRUNK = re.compile(r"scale[xy]?\(\s*0[\s,)]|rect\((?:[\s,]*[01](?:px)?){4}\s*\)|inset\(\s*(?:50|100)%\s*\)|circle\(0")
 _FAR_AWAY, _FAR_RIGHT = -900, 5000
 """In pixels."""
@@ -96,15 +98,15 @@ class WebPage:
         colour, background, size, font, is_visible = outer
         if element.tag == "a" and element.get("href"):
             colour = "0000EE"
+        if not style and element not in self.cascade.generated:
+            return Ink(colour, background, size, font, is_visible)
         if style.get("color", "inherit") not in ("inherit", "currentcolor"):
             colour = colour_of(style["color"])
         if own := colour_of(style.get("background-color", "none")):
             background = own
         elif own is None or style.get("position") in ("absolute", "fixed") or self._has_backdrop(element, style):
             background = None
-        if not style:
-            return outer._replace(colour=colour, background=background)
-        if any(style.get(name, "none") != "none" for name in ("background-image", "text-shadow")):
+        if style.get("background-image", "none") != "none" or style.get("text-shadow", "none") != "none":
             colour, background = colour or None, None
         if "font-size" in style:
             size = found if (found := pixels(style["font-size"], size)) is not None else 16
@@ -116,11 +118,12 @@ class WebPage:
 
     def _has_backdrop(self, element: HtmlElement, style: Style) -> bool:
         """Whether something else may be laid behind an element's text, as on a banner."""
-        generated = self.cascade.generated.get(element, {}).values()
-        if any("background-color" in own for own in generated) or "dark" in style.get("color-scheme", ""):
+        generated = self.cascade.generated.get(element)
+        if (generated and any("background-color" in own for own in generated.values())) or "dark" in style.get(
+            "color-scheme", ""
+        ):
             return True
-        layers = (child for child in element[:3] if not child.text and len(child) < 3) if "position" in style else ()
-        return any(self.cascade.style_of(layer).get("position") == "absolute" for layer in layers)
+        return "position" in style and any(self.cascade.style_of(c).get("position") == "absolute" for c in element[:3])
 
     def hidden_texts(self, element: HtmlElement, outer: Ink) -> Iterator[str]:
         """The pieces of text in an element that no reader sees."""
@@ -139,7 +142,7 @@ def is_hidden(element: HtmlElement, style: Style) -> bool:
     """Whether an element with this style, and so all that it holds, is out of sight."""
     if element.tag == "dialog" and element.get("open") is None:
         return True
-    if not style:
+    if _MAY_HIDE.isdisjoint(style):
         return False
     if not _HIDING.isdisjoint(style.items()) or ((own := pixels(style.get("opacity"), 1)) is not None and own < 0.05):
         return True

@@ -130,7 +130,9 @@ class _Converter:
     def _add(self, text: str | None, look: _Look) -> None:
         if not text or (text.isspace() and not self._spans):
             return
-        text = in_unicode(_WHITESPACE.sub(" ", text.replace("\xa0", " ")), look.ink.font, self._questions)
+        if "  " in text or not text.isprintable():
+            text = _WHITESPACE.sub(" ", text.replace("\xa0", " "))
+        text = in_unicode(text, look.ink.font, self._questions)
         self._spans.append(Span(text, look.span.when + look.faint, *look.span[2:]))
         if words := text.strip():
             self._has_only_marks &= words in MARKS
@@ -138,8 +140,8 @@ class _Converter:
                 self._change = None
 
     def _end_paragraph(self) -> None:
-        if any(span.text.strip() for span in self._spans):
-            self._blocks.append(self._shape._replace(spans=with_heights_spelled(self._spans)))
+        if self._spans and any(span.text.strip() for span in self._spans):
+            self._blocks.append(Paragraph(with_heights_spelled(self._spans), *self._shape[1:]))
             if self._shape.item:
                 self._shape = self._shape._replace(item=Item(self._shape.item.depth, ""))
         self._spans, self._has_only_marks = [], True
@@ -147,7 +149,7 @@ class _Converter:
     def _visit(self, element: HtmlElement, outer: _Look) -> None:
         self._step()
         style = self._page.cascade.style_of(element)
-        if is_tick_box(element):  # One that is see-through or set aside has a drawn box in its place.
+        if style and is_tick_box(element):  # One that is see-through or set aside has a drawn box in its place.
             style = style if style.get("display") == "none" else {}
         tag, look = _role(element, style), self._look(element, style, outer)
         self._counters.advance(style, look.depth)
@@ -183,7 +185,8 @@ class _Converter:
         is_spaced = style.get("display", "").endswith(("flex", "grid"))
         for child in self._in_order(element, style) if len(element) > 1 else element:
             try:
-                self._add(" " * (is_spaced or child.tag in ("button", "td", "th")), look)
+                if is_spaced or child.tag in ("button", "td", "th"):
+                    self._add(" ", look)
                 self._visit(child, look)
             except Exception:
                 with self._questions.reading(
@@ -285,7 +288,7 @@ class _Converter:
             self._end_paragraph()
         outer = self._shape
         heading = 1 if element.get("class") == "MsoTitle" else _HEADINGS.get(tag, outer.heading)
-        self._shape = outer._replace(heading=heading, quoted=outer.quoted or tag == "blockquote")
+        self._shape = Paragraph((), heading, outer.item, quoted=outer.quoted or tag == "blockquote")
         if is_list:
             marker, is_reversed = style.get("list-style-type", ""), element.get("reversed") is not None
             kind = NUMBER_STYLES.get(marker or element.get("type", ""), "decimal") * (tag == "ol")
@@ -332,7 +335,7 @@ class _Converter:
         for child in element:
             style = self._page.cascade.style_of(child)
             own = self._page.ink_of(child, style, ink)
-            if not is_hidden(child, style) and (own.shows or not ink.shows):
+            if not is_hidden(child, style) and (own == ink or own.shows or not ink.shows):
                 yield from self._code_in(child, own)
             elif child.text_content().strip():
                 self._questions.note("hidden-text", "Hidden text in a block of code was left out.")

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 SMALLEST_TYPE = 1.5
@@ -50,6 +51,7 @@ class EmbeddedFile(NamedTuple):
 Found = Passage | HiddenContent | UnreadPart
 
 
+@lru_cache(maxsize=500)
 def looks_alike(colour: str, other: str) -> bool:
     """Whether text in one colour is lost against the other. Anything but six hexadecimal digits is not known to be."""
     if not re.fullmatch("[0-9A-Fa-f]{12}", colour + other) or len(colour) != len(other):

@@ -8,7 +8,8 @@ from urllib.parse import quote
 from studio.documents.model.blocks import Span
 
 _MARKUP = re.compile(
-    r"\\(?![^\W_])|[`*]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:]|$)|<(?![\s\d=])|<(?=\S*@)|&(?=#?\w+;)|~(?=~|$)|^~"
+    r"(?=[\\`*_\]<&~])"  # Ruling out most places at once makes this several times as fast.
+    r"(?:\\(?![^\W_])|[`*]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:]|$)|<(?![\s\d=])|<(?=\S*@)|&(?=#?\w+;)|~(?=~|$)|^~)"
 )
 _LINE_MARKUP = re.compile(r"^(?:#{1,6}(?= |$)|>|[-+](?= |$)|[-=:|][-=:| ]*$|\d{1,9}(?=[.)](?: |$)))", re.MULTILINE)
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
@@ -64,7 +65,7 @@ def _shifted(text: str, forms: dict[int, int], sign: str) -> str:
 
 
 def tidied(text: str) -> str:
-    return _SPACES.sub(" ", _UNPRINTABLE.sub("", text))
+    return text if text.isprintable() and "  " not in text else _SPACES.sub(" ", _UNPRINTABLE.sub("", text))
 
 
 def escaped(text: str) -> str:
@@ -81,6 +82,8 @@ def escaped_line(text: str) -> str:
 
 
 def with_safe_line_starts(markdown: str) -> str:
+    if "\n" not in markdown and not _LINE_MARKUP.match(markdown):
+        return markdown
     return _LINE_MARKUP.sub(lambda found: f"{found[0]}\\" if found[0].isdigit() else f"\\{found[0]}", markdown)
 
 
@@ -100,7 +103,7 @@ def inline_markdown(spans: Iterable[Span]) -> str:
             text = f"{before}[{label}]({re.sub(r'[ ()<>|]', lambda c: quote(c[0]), ''.join(link.splitlines()))}){after}"
             result = f"{result[:-1]}\\!" if result.endswith("!") else result
         result += text
-    result = _SPACES.sub(" ", result).strip()
+    result = (_SPACES.sub(" ", result) if "  " in result or not result.isprintable() else result).strip()
     return _LINE_BREAK.sub("\n", result) if "\n" in result else result
 
 
@@ -110,6 +113,9 @@ def _edges(text: str) -> tuple[str, str, str]:
 
 
 def _styled(spans: list[Span], in_link: bool) -> str:
+    if len(spans) == 1 and not (in_link or spans[0].bold or spans[0].italic or spans[0].struck or spans[0].code):
+        before, core, after = _edges(tidied(spans[0].text))
+        return before + escaped(core) + after
     runs = [
         (style, tidied("".join(span.text for span in run)))
         for style, run in groupby(spans, key=lambda span: (span.bold, span.italic, span.struck, span.code))

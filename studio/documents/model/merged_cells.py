@@ -41,6 +41,9 @@ def spread(rows: Sequence[Sequence[MergedCell[T]]], empty: T) -> list[list[T]]:
                 column += 1
             end = column + max(cell.columns, 1)
             check_size(len(rows), end)
+            if cell.columns == cell.rows == 1:
+                grid[number][column] = cell.content
+                continue
             for covered in grid[number : number + max(cell.rows, 1)]:
                 covered.update(dict.fromkeys(range(column, end), cell.content))
     return [[row.get(column, empty) for column in range(max(row, default=-1) + 1)] for row in grid]

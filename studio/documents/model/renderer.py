@@ -106,12 +106,14 @@ class Renderer:
                 shape = block if spans or (not carried and holds(block.ends, self._taken)) else shape
                 carried += spans
                 if holds(block.ends, self._taken):
-                    yield shape._replace(spans=tuple(carried))
+                    is_whole = shape is block and len(carried) == len(spans) == len(block.spans)
+                    yield block if is_whole else shape._replace(spans=tuple(carried))
                     carried, shape = [], plain
             elif isinstance(block, Table) or holds(block.when, self._taken):
                 yield from (shape._replace(spans=tuple(carried)), block)
                 carried, shape = [], plain
-        yield shape._replace(spans=tuple(carried))
+        if carried or shape is not plain:
+            yield shape._replace(spans=tuple(carried))
 
     def _paragraph(self, paragraph: Paragraph, items: _OpenList) -> list[RenderedBlock]:
         label = self._counters.label(paragraph.item) if paragraph.item else ""

@@ -79,7 +79,7 @@ def in_unicode(text: str, font: str, questions: QuestionCollector | None = None)
     chart = _DRAWN.get(_chart_name(font)) if font else None
     if chart:
         shown = "".join(_drawn(character, chart) for character in text)
-    elif text.isascii():
+    elif text.isascii() or not _PRIVATE_CODE.search(text):
         return text
     else:
         shown = _PRIVATE_CODE.sub(lambda found: _drawn(found[0], _IN_ANY_FONT), text)
