@@ -40,7 +40,7 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     save(app, "write")
 
     app.choose("show-agent")
-    app.sees("tokens, all skills")
+    app.wait(lambda: app.field("In plain words").toPlainText())
     save(app, "agent")
 
     script = model_server.run("annual-leave", "scripts/pro_rata.py", ["--days", "30", "--per-week", "3"])

@@ -180,7 +180,7 @@ def _reason(package: Package, complaints: list[str], folder: str) -> str:
         return errors[0].message
     if any("Duplicate" in line for line in complaints):
         return "Another skill has the same name, and only the first is used."
-    return " ".join(complaints).replace(folder, package.name) or "Agent Framework does not load it."
+    return " ".join(complaints).replace(folder, package.name) or "The agent cannot load it."
 
 
 @contextmanager

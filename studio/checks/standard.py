@@ -8,7 +8,8 @@ from functools import partial
 from studio.checks.finding import Finding, Fix, at_field, make_it_fit, text_fix
 from studio.documents.text import estimated_tokens
 from studio.package import Package
-from studio.skill.edits import with_field
+from studio.skill.dates import dates_meant_by, spelled_out
+from studio.skill.edits import with_field, with_metadata
 from studio.skill.fields import Field, Misreading
 from studio.skill.fitter import Size
 from studio.skill.header import STANDARD_KEYS, text_of
@@ -145,16 +146,21 @@ def review_date(package: Package) -> Iterator[Finding]:
     field = package.skill.header.metadata.get(REVIEW_BY)
     if not field or not field.value:
         return
-    try:
-        due = date.fromisoformat(field.value)
-    except ValueError:
-        case = "unclear"
-        message = f"The review date “{field.value}” could be read more than one way. Write it as year-month-day."
+    dates, fixes = dates_meant_by(field.value), []
+    about = ("unclear", field.value)
+    if not dates:
+        message = f"The review date “{field.value}” is not a date. Pick one from the calendar."
+    elif len(dates) > 1:
+        message = f"The review date “{field.value}” could be {spelled_out(dates[0])} or {spelled_out(dates[1])}."
+        fixes = [
+            text_fix(spelled_out(day), partial(with_metadata, key=REVIEW_BY, typed=str(day)), True) for day in dates
+        ]
+    elif dates[0] < date.today():
+        about = ("due", str(dates[0]))
+        message = f"This skill was due for review on {spelled_out(dates[0])}. Check that it is still right."
     else:
-        if due >= date.today():
-            return
-        case, message = "due", f"This skill was due for review on {due.day} {due:%B %Y}. Check that it is still right."
-    yield replace(at_field(package.skill, f"metadata.{REVIEW_BY}", field, message), about=(case, field.value))
+        return
+    yield replace(at_field(package.skill, f"metadata.{REVIEW_BY}", field, message, *fixes), about=about)
 
 
 def advised_length(package: Package) -> Iterator[Finding]:

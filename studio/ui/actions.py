@@ -65,7 +65,7 @@ def _pane(window: MainWindow) -> "TextPane":
 
 
 def _chosen(window: MainWindow) -> str:
-    return window.workbench.sidebar.files.chosen_path()
+    return window.workbench.sidebar.tree.chosen_path()
 
 
 def _is_left_out(window: MainWindow) -> bool:

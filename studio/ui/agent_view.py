@@ -1,4 +1,4 @@
-"""What the agent sees, stage by stage, from the real provider."""
+"""What the agent sees, from the real provider: in plain words, or as the exact text of each stage."""
 
 from typing import TYPE_CHECKING
 
@@ -6,10 +6,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QPlainTextEdit, QTextEdit
 
-from studio.agent.prompt_formats import FORMATS, pasted_tokens
+from studio.agent.prompt_formats import DEFAULT_FORMAT, FORMATS, pasted_tokens
 from studio.documents.text import estimated_tokens, utf16_length
 from studio.package import Package
 from studio.targets import Target
+from studio.ui.agent_summary import summary_html
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import Fold
@@ -17,7 +18,7 @@ from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.keyboard import starts_at
 from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from studio.ui.widgets.properties import named, with_role
-from studio.ui.widgets.text_boxes import abridged, code_box
+from studio.ui.widgets.text_boxes import RichText, abridged, code_box
 from studio.wording import counted, first_few
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _AFTER_TYPING_MS = 300
 _MOST_LISTED = 20
+_BUILT_ON_THE_FRAMEWORK = ("agent-framework", "mcp")
 _NOT_SHOWN = "Not shown: it is large, or not text."
 
 
@@ -63,7 +65,7 @@ class AgentViewPage(QFrame):
         self.format = with_role(named(QComboBox(), "Kind of agent"), "small")
         for key, form in FORMATS.items():
             self.format.addItem(form.title, key)
-        self.status = label("Asking Agent Framework…", "muted", wrap=True)
+        self.status = label("Working out what the agent is told…", "muted", wrap=True)
         self.omitted = label(wrap=True)
         self._omitted_card = frame(
             column(label("The agent does not get", "strong"), self.omitted, margins=10), "notice"
@@ -80,11 +82,15 @@ class AgentViewPage(QFrame):
         self.cards[0].fold.set_open(True)
         self.costs = label(role="hint", wrap=True)
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.cards[0].text), "small")
-        cards = scrolling(
-            column(self.status, self._omitted_card, *self.cards, self.costs, STRETCH, margins=(16, 0, 16, 12))
-        )
-        self.setLayout(column(row(self.format, STRETCH, copy, margins=(16, 12, 16, 2)), cards, grow=cards))
-        starts_at(self, self.format)
+        self.summary = RichText(context.theme, "In plain words", fit=True)
+        self._exact = frame(column(row(self.format, STRETCH, copy), *self.cards, self.costs))
+        self._exact.hide()
+        self._switch = button("Show the exact text", self._switch_view, "link")
+        views = (self.status, self._omitted_card, self.summary, self._exact)
+        cards = scrolling(column(*views, STRETCH, margins=(16, 0, 16, 12)))
+        self.setLayout(column(row(STRETCH, self._switch, margins=(16, 8, 16, 0)), cards, spacing=2, grow=cards))
+        starts_at(self, self._switch)
+        context.theme.changed.connect(self._show)
         self.format.currentIndexChanged.connect(self._show)
         self._soon.timeout.connect(self._ask)
         for signal in (
@@ -105,6 +111,13 @@ class AgentViewPage(QFrame):
 
         self._outdate()
         self._worker.run(drop, lambda _: self._ask(), writes=True)
+
+    def _switch_view(self) -> None:
+        exact = self._exact.isHidden()
+        self._exact.setVisible(exact)
+        self.summary.setVisible(not exact)
+        self._switch.setText("Show it in plain words" if exact else "Show the exact text")
+        self._show()
 
     def _outdate(self) -> None:
         self._stale = True
@@ -144,6 +157,16 @@ class AgentViewPage(QFrame):
         omitted = [*(f"{item.name}: {item.reason}" for item in view.omitted), *form.remarks(view)]
         self.omitted.setText("\n".join(first_few(omitted, _MOST_LISTED)))
         self._omitted_card.setVisible(bool(omitted))
+        if self._exact.isHidden():
+            focus = session.package_of(session.draft) if session.draft else None
+            self.summary.show_html(summary_html(view, focus, self._context.theme.colour("selected").name()))
+        else:
+            self._show_exact(view)
+
+    def _show_exact(self, view: "AgentView") -> None:
+        session, form = self._session, FORMATS[self.format.currentData()]
+        on_framework = session.target.id in _BUILT_ON_THE_FRAMEWORK
+        self.format.setItemText(0, FORMATS[DEFAULT_FORMAT].title if on_framework else "As in the test chat")
         always, loaded, files, scripts = self.cards
         always.show_text(form.text(view), f"{_about(form.tokens_per_request(view))}, all skills")
         self._mark_own_entry(always.box)

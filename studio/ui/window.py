@@ -125,7 +125,7 @@ class MainWindow(QMainWindow):
             Needs.NOTHING: True,
             Needs.WORKSPACE: workbench,
             Needs.SKILL: draft,
-            Needs.FILE: workbench and workbench.sidebar.files.has_chosen,
+            Needs.FILE: workbench and workbench.sidebar.tree.has_chosen,
             Needs.MARKDOWN: writing,
             Needs.REDO: draft and draft.can_redo,
         }
@@ -178,7 +178,7 @@ class MainWindow(QMainWindow):
             workbench.context.session.opened,
             workbench.write.pane.view_changed,
             workbench.tabs.currentChanged,
-            workbench.sidebar.files.chosen,
+            workbench.sidebar.tree.chosen,
         ):
             signal.connect(self.update_actions)
         workbench.context.session.changed.connect(self._follow_edit)

@@ -3,8 +3,6 @@ import sys
 
 from PySide6.QtWidgets import QApplication, QTableView
 
-from tests.support.skills import write_skill
-
 TABLE = "references/allowances.csv"
 
 
@@ -20,20 +18,13 @@ def test_the_window_fits_a_small_screen_with_everything_open_and_large_text(app)
     assert (least.width() < 1200, least.height() < 728) == (True, True), least
 
 
-def test_a_short_file_name_is_shown_whole(launch, tmp_path):
-    app = launch(write_skill(tmp_path, files={"references/carry-over-rules.md": b"x"}))
-    files = app.field("Files in this skill")
-    place = files.visualRect(files.indexFromItem(files.items_by_path["references/carry-over-rules.md"]))
-    assert place.width() > files.fontMetrics().horizontalAdvance("carry-over-rules.md") + 30
-
-
 def test_f2_and_delete_act_on_the_file_or_the_cell_that_has_the_focus(app):
     app.open(path=TABLE)
     app.visible(QTableView)[0].setFocus()
     app.press("Del", "Right", "F2", "End")
     app.type("s\n")
     app.wait(lambda: app.session.text.startswith(",Grades,"))
-    app.field("Files in this skill").setFocus()
+    app.field("Skills").setFocus()
     app.press("F2")
     assert app.dialog().windowTitle() == "Rename or move"
     app.click("Cancel")

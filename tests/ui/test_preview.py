@@ -1,7 +1,11 @@
 import random
 
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
+from studio.ui.preview.markdown_view import MarkdownView
 from studio.ui.preview.page import Preview
 from tests.support.markdown import FRAGMENTS, sample_document
 from tests.support.skills import write_skill
@@ -59,3 +63,32 @@ def test_typing_at_the_end_of_a_long_text_is_kept_in_view(app):
     app.write("Words.\n\n" * 500)
     app.type("The end")
     assert "The end" in visible_text(app.workbench.preview)
+
+
+def test_words_can_be_copied_and_only_a_plain_click_follows_a_link(qtbot, app):
+    view = MarkdownView(app.window.theme, "Text")
+    qtbot.addWidget(view)
+    view.set_text("[Holiday rules for everyone](references/rules.md) apply.\n\nSecond.\n")
+    view.show()
+    followed = []
+    view.link_clicked.connect(followed.append)
+    left, start, further = Qt.MouseButton.LeftButton, QPoint(30, 26), QPoint(120, 26)
+    for there_and_back in ([further], [further, start]):
+        QTest.mousePress(view.viewport(), left, pos=start)
+        for point in there_and_back:
+            QTest.mouseMove(view.viewport(), point)
+        QTest.mouseRelease(view.viewport(), left, pos=point)
+    QTest.mouseClick(view.viewport(), left, pos=start)
+    QTest.mouseDClick(view.viewport(), left, pos=start)
+    qtbot.wait(350)
+    assert (followed, view.selected_text()) == ([], "Holiday")
+    QTest.mouseClick(view.viewport(), left, pos=start)
+    assert app.wait(lambda: followed) == ["references/rules.md"]
+
+
+def test_the_edit_menu_copies_from_the_preview(app):
+    app.write("Up to **5 days**.\n\nThen none.")
+    app.choose("show-preview")
+    app.press("Ctrl+A")
+    app.choose("copy")
+    assert QApplication.clipboard().text() == "Up to 5 days.\n\nThen none."

@@ -24,6 +24,8 @@ def test_from_new_to_export(launch, server, tmp_path):
     app.write("Tell your manager by 9 am.")
 
     app.choose("show-agent")
+    app.wait(lambda: "Use when: someone is ill." in app.field("In plain words").toPlainText())
+    app.click("Show the exact text")
     app.wait(lambda: "Use when: someone is ill." in app.field("1 · Always").toPlainText())
     app.click("2 · Once it picks")
     assert "by 9 am" in app.field("2 · Once it picks this skill").toPlainText()
@@ -66,6 +68,9 @@ def test_the_agent_view_says_why_a_skill_is_left_out(app):
     app.fill("What does it do, and when should the agent use it?", "")
     app.choose("show-agent")
     assert app.sees("annual-leave: Say what the skill does")
+    assert "Parental leave\nExplains" in app.field("In plain words").toPlainText()
+    app.click("Show the exact text")
+    assert "Framework" not in app.words() + app.field("Kind of agent").currentText()
     app.field("Kind of agent").setCurrentText("Open standard")
     assert "<location>" in app.field("1 · Always").toPlainText()
 
@@ -167,7 +172,7 @@ def test_every_control_has_a_name_and_tab_is_never_trapped(app):
     for _ in range(60):
         app.press("Tab")
         visited.add(app.window.focusWidget().accessibleName())
-    assert visited >= {"Name", "Instructions", "Skills", "Files in this skill", "Made for", "Message"}
+    assert visited >= {"Name", "Instructions", "Skills", "Made for", "Message"}
 
 
 def test_the_export_names_its_warnings_and_remembers_the_contents_sheet(app, tmp_path):

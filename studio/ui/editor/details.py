@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit
 
@@ -12,17 +11,18 @@ from studio.skill.header import text_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.containers import FittingArea
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
+from studio.ui.widgets.date_field import DateField
 from studio.ui.widgets.keyboard import SharedUndo
 from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import with_role
 
-_NEXT_YEAR = (date.today() + timedelta(days=365)).isoformat()
+_DATE = f"metadata.{REVIEW_BY}"
 # By place in the header: the label, an example, and the position in the grid.
 _FIELDS = {
     "metadata.owner": ("Owner", "Who keeps it up to date", (0, 0)),
     "metadata.version": ("Version", "Such as 1.0", (0, 1)),
-    f"metadata.{REVIEW_BY}": ("Review by", f"Such as {_NEXT_YEAR}", (0, 2)),
+    _DATE: ("Review by", "", (0, 2)),
     "license": ("Licence", "Who may use or share it", (1, 0)),
     "compatibility": ("Requirements", "Such as Python", (1, 1)),
     "allowed-tools": ("Approved tools", "Usually left empty", (1, 2)),
@@ -48,8 +48,8 @@ class Details(QFrame):
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         for place, (title, example, position) in _FIELDS.items():
-            field = self.fields[place] = self._field(title, example)
-            field.textEdited.connect(lambda text, place=place: self._store(place, text))
+            field = self.fields[place] = self._field(title, example, is_date=place == _DATE)
+            field.textEdited.connect(lambda _, place=place: self._store(place, _value_of(self.fields[place])))
             heading = row(label(title, "section"), STRETCH, *([self._counter] if place == "compatibility" else []))
             grid.addLayout(column(heading, field, spacing=2), *position)
         self._row_layout = column(spacing=4)
@@ -69,8 +69,8 @@ class Details(QFrame):
         field.setFocus()
         self._area.ensureWidgetVisible(field)
 
-    def _field(self, title: str, example: str) -> QLineEdit:
-        field = line_edit(title, example)
+    def _field(self, title: str, example: str, is_date: bool = False) -> QLineEdit:
+        field = DateField(self._context.theme, title) if is_date else line_edit(title, example)
         SharedUndo(field)
         return field
 
@@ -151,7 +151,15 @@ class Details(QFrame):
             _set(entry.value, "A list or a group. Edit it under Source." if stored.value is None else stored.value)
 
 
+def _value_of(field: QLineEdit) -> str:
+    return field.stored if isinstance(field, DateField) else field.text()
+
+
 def _set(field: QLineEdit, value: str) -> None:
-    if clean_value(field.text()) != clean_value(value):
+    if clean_value(_value_of(field)) == clean_value(value):
+        return
+    if isinstance(field, DateField):
+        field.show_stored(clean_value(value))
+    else:
         field.setText(clean_value(value))
         field.setCursorPosition(0)

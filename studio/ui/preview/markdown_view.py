@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QUrl, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
+    QContextMenuEvent,
     QImage,
     QKeyEvent,
     QKeySequence,
@@ -17,7 +18,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
 )
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from studio.documents.markdown.pieces import Piece
 from studio.documents.markdown.render import render_piece
@@ -28,6 +29,7 @@ from studio.ui.widgets.theme import Theme
 _KEPT_PIECES = 120
 _LONGEST_RENDERED = 30_000  # Only a single line can be this long, and laying it out would hold up typing.
 _NEAR = 600
+_STEADY = 3  # Pixels that a hand may move during a click.
 
 Spot = tuple[int, int]
 """A piece's start in the text, and a position in what it shows."""
@@ -44,6 +46,10 @@ class MarkdownView(MarkdownScroller):
         self.marked = (0, "")
         """Words to highlight, where they stand near the offset."""
         self._selection: tuple[Spot, Spot] | None = None
+        self._pressed: tuple[QPointF, str] = (QPointF(), "")
+        """Where the button went down, and the link there until the click turns out to be a selection."""
+        self._opening = QTimer(self, singleShot=True, interval=min(QApplication.doubleClickInterval(), 300))
+        self._opening.timeout.connect(lambda: self.link_clicked.emit(self._pressed[1]))
         named(self, name).setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
         theme.changed.connect(self.rebuild)
@@ -76,9 +82,27 @@ class MarkdownView(MarkdownScroller):
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{number}"), image)
         return document
 
+    def copy(self) -> None:
+        """Named as in Qt's own text widgets, so that the Edit menu finds it. So is `selectAll`."""
+        if text := self.selected_text():
+            QApplication.clipboard().setText(text)
+
+    def selectAll(self) -> None:  # noqa: N802
+        self._selection = ((self.index.start, 0), (len(self.index.text), len(self.index.text)))
+        self.viewport().update()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy", self.copy).setEnabled(bool(self._selection and len(set(self._selection)) > 1))
+        menu.addAction("Select all", self.selectAll)
+        menu.popup(event.globalPos())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            QApplication.clipboard().setText(self.selected_text())
+            self.copy()
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            self.selectAll()
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
             self.scroll_to(len(self.index.text) if event.key() == Qt.Key.Key_End else 0)
         else:
@@ -119,7 +143,7 @@ class MarkdownView(MarkdownScroller):
     def selected_text(self) -> str:
         parts, piece = [], self.index.at(min(self._selection)[0]) if self._selection else None
         while piece and (cursor := self._selected_in(piece)):
-            parts.append(cursor.selection().toPlainText().strip("\n"))
+            parts.append(cursor.selection().toPlainText().strip("\n").rstrip(" "))
             piece = self.index.at(piece.end)
         return "\n\n".join(parts)
 
@@ -133,19 +157,35 @@ class MarkdownView(MarkdownScroller):
         return (piece.start, max(layout.hitTest(point, Qt.HitTestAccuracy.FuzzyHit), 0)), layout.anchorAt(point)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._selection = (self._under(event)[0],) * 2
-        self.viewport().update()
+        if event.button() is Qt.MouseButton.LeftButton:
+            spot, link = self._under(event)
+            self._selection, self._pressed = (spot, spot), (event.position(), link)
+            self._opening.stop()
+            self.viewport().update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._opening.stop()
+        self._pressed, (start, position) = (event.position(), ""), self._under(event)[0]
+        if piece := self.index.at(start):
+            word = QTextCursor(self.laid_out(piece))
+            word.setPosition(position)
+            word.select(QTextCursor.SelectionType.WordUnderCursor)
+            self._selection = ((start, word.selectionStart()), (start, word.selectionEnd()))
+            self.viewport().update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         spot, link = self._under(event)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if link else Qt.CursorShape.IBeamCursor)
         if self._selection and event.buttons() & Qt.MouseButton.LeftButton:
+            if (event.position() - self._pressed[0]).manhattanLength() > _STEADY:
+                self._pressed = (self._pressed[0], "")
             self._selection, y = (self._selection[0], spot), event.position().y()
             self.scroll_by(min(y, 0) + max(y - self.viewport().height(), 0))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if (link := self._under(event)[1]) and self._selection and self._selection[0] == self._selection[1]:
-            self.link_clicked.emit(link)
+        is_steady = (event.position() - self._pressed[0]).manhattanLength() <= _STEADY
+        if self._pressed[1] and is_steady and event.button() is Qt.MouseButton.LeftButton:
+            self._opening.start()  # A second click would select the word instead.
 
 
 def _highlight(cursor: QTextCursor, behind: QColor, letters: QColor) -> QAbstractTextDocumentLayout.Selection:

@@ -1,9 +1,11 @@
 import sys
 
 from PySide6.QtCore import QFile
+from PySide6.QtWidgets import QCalendarWidget
 
 from studio.skill.header import read_header
 from studio.skill.settings import read_settings
+from studio.skill.workspace import open_workspace
 from tests.support.skills import DESCRIPTION, skill_text, tree, write_skill
 from tests.support.systems import not_under_wine
 
@@ -76,6 +78,23 @@ def test_details_and_rows_go_into_the_header(launch, tmp_path):
     assert "region" not in app.session.skill.text
 
 
+def test_a_date_is_picked_or_typed_as_people_do(app):
+    app.click("More details")
+    app.fill("Review by", "31/03/2097\n")
+    assert app.session.skill.header.metadata["review-by"].value == "2097-03-31"
+    assert app.field("Review by").text() == "31 March 2097"
+    app.press("Down")
+    calendar = app.field("Review by").findChild(QCalendarWidget)
+    calendar.clicked.emit(calendar.selectedDate().addDays(1))
+    assert app.session.skill.header.metadata["review-by"].value == "2097-04-01"
+    app.activate()
+    app.fill("Review by", "03/04/2097")
+    assert app.sees("could be 4 March 2097 or 3 April 2097")
+    app.click("3 April 2097")
+    app.click("Apply")
+    assert app.session.skill.header.metadata["review-by"].value == "2097-04-03"
+
+
 def test_the_form_is_closed_over_a_header_that_it_cannot_read(launch, tmp_path):
     text = "---\nname: leave\ndescription: never closed\n\nSteps.\n"
     app = launch(write_skill(tmp_path, text=text))
@@ -105,11 +124,12 @@ def test_meters_follow_the_text_and_the_target(app, example):
 
 
 def test_unticking_a_skill_is_kept_and_takes_it_out_of_the_count(app, example):
-    app.workbench.sidebar.skills.setFocus()
-    app.press("Down", "Space")
+    app.open("parental-leave")
+    app.field("Skills").setFocus()
+    app.press("Space")
     app.save()
     assert app.sees("Skills · 2 of 8")
-    assert not read_settings(example).choices_for(example / "parental-leave").ticked
+    assert [skill.choices.ticked for skill in open_workspace(example).skills] == [True, False, True]
 
 
 @not_under_wine("Wine has no bin for Qt to move a folder to")

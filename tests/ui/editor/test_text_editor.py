@@ -108,9 +108,9 @@ def test_find_and_replace_in_the_file_and_across_the_workspace(app, example):
 
 def test_the_outline_leads_to_a_heading_and_the_preview_scrolls_along(app):
     app.write("".join(f"## Part {number}\n\nWords.\n\n" for number in range(200)))
-    outline = app.workbench.sidebar.outline
-    outline.setFocus()
-    outline.setCurrentIndex(outline.model().index(120))
+    tree = app.field("Skills")
+    tree.setFocus()
+    tree.setCurrentItem(tree.currentItem().child(120))
     app.press("Return")
     assert app.editor.textCursor().block().text() == "## Part 120"
     assert any("Part 120" in piece.source for piece, _ in app.workbench.preview.visible())
