@@ -13,6 +13,8 @@ MOST_CELLS = 200_000
 
 # Excel quotes only a cell that needs it. Any other quote is part of the words.
 _CELL = re.compile(r'(?:"(?=[^"]*+(?:"")|[^"\t\n]*+[\t\n])((?:[^"]++|"")*+)"|([^\t\n]*+))([\t\n])')
+_BREAK_IN_CELL = re.compile(r"</p>\s*<p\b[^<>]*>|<br\b[^<>]*>", re.IGNORECASE)
+_STAND_IN = "\u2424"  # For a line break, which the HTML reader would make a space.
 _FIGURE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
 
 
@@ -35,10 +37,12 @@ def pasted_cells(plain: str, html: str = "") -> list[list[str]]:
 def _cells_of_html(html: str) -> list[list[str]]:
     from studio.documents.html.reader import markdown_from_html
 
-    blocks = parse_blocks(markdown_from_html(html))
+    blocks = parse_blocks(markdown_from_html(_BREAK_IN_CELL.sub(_STAND_IN, html)))
     if [block.kind for block in blocks] != [Syntax.TABLE]:
         return []
-    header, _, *body = ([cell_words(cell.text).text for cell in row.children] for row in blocks[0].children)
+    header, _, *body = (
+        [cell_words(cell.text).text.replace(_STAND_IN, "\n") for cell in row.children] for row in blocks[0].children
+    )
     return [header, *body] if any(header) else body
 
 

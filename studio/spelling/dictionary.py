@@ -28,7 +28,7 @@ LANGUAGES = {
 }
 
 _MOST_SUGGESTIONS = 6
-_LONGEST_WORD, _LONGEST_NAME = 60, 20
+_LONGEST_WORD, _LONGEST_NAME = 60, 15
 _SLIPPED = "abcdefghijklmnopqrstuvwxyzéè"
 _TO_AMERICAN = re.findall(
     r"(\w+)>(\w+)",
