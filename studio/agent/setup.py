@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from studio.agent.models import Model
@@ -12,8 +13,9 @@ from studio.checks.finding import Finding
 from studio.errors import StudioError
 from studio.package import Package
 from studio.skill.digests import digests_of
-from studio.skill.model import Skill
-from studio.skill.workspace import open_paths
+from studio.skill.model import ChangedError, Skill
+from studio.skill.settings import read_settings
+from studio.skill.workspace import open_paths, with_choices_on_disk
 from studio.targets import Target
 from studio.wording import counted
 
@@ -44,9 +46,20 @@ class HeldBackError(StudioError):
 
 def hold_back_if_private(setup: Setup) -> None:
     if not setup.model.on_this_computer:
+        _refuse_outdated_choices(setup.packages)
         undecided = undecided_reviews(setup.packages)
         if items := [(package, finding) for package, finding in undecided if finding.key not in setup.may_send]:
             raise HeldBackError(items, setup.model)
+
+
+def _refuse_outdated_choices(packages: Sequence[Package]) -> None:
+    settings_in = cache(read_settings)
+    for package in packages:
+        now = Package(with_choices_on_disk(package.skill, settings_in), package.target)
+        if now.companions != package.companions or not set(now.skill.doubts) <= set(package.skill.doubts):
+            raise ChangedError(
+                f"Nothing was sent, because what is left out of {package.name} has just been changed. Try again."
+            )
 
 
 def gather_packages(skills: Sequence[Skill], more_folders: Sequence[Path], target: Target) -> list[Package]:

@@ -86,8 +86,15 @@ def check_workspace(workspace: Workspace, target: Target, progress: Progress = s
     for package in packages:
         progress(f"Checking {package.skill.name}", len(reports), len(packages))
         reports.append(check_skill(package, progress=progress))
+    reports = _without_repeats(reports)
     ticked = [report.package for report in reports if report.package.skill.choices.ticked]
     return Report(tuple(reports), check_agent(AgentPackages(ticked, target, workspace.settings)))
+
+
+def _without_repeats(reports: list[SkillReport]) -> list[SkillReport]:
+    """The reports, with a doubt about the workspace file only in the first of the skills that it holds back."""
+    first = {f.key: report for report in reversed(reports) for f in report.findings if f.is_about_choices}
+    return [replace(r, findings=tuple(f for f in r.findings if first.get(f.key, r) is r)) for r in reports]
 
 
 def undecided_reviews(packages: Iterable[Package]) -> list[tuple[Package, Finding]]:

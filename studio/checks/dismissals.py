@@ -22,9 +22,9 @@ def key_of(rule: str, *about: str) -> str:
 
 
 def stored_key(finding: Finding, skill: Skill) -> str | None:
-    """The key under which the author dismissed the finding, if they did. An error cannot be dismissed."""
+    """The key under which the author dismissed the finding, if they did."""
     stored = skill.choices.dismissed
-    if not stored or finding.severity is Severity.ERROR:
+    if not stored or not finding.can_be_dismissed:
         return None
     old_keys = (key_of(finding.rule, text) for text in _hashed_by_0_2(finding, skill))
     return finding.key if finding.key in stored else next((key for key in old_keys if key in stored), None)

@@ -45,6 +45,28 @@ class Fix:
     """If set, the author chooses among its parts for `with_parts_moved`. `apply` takes the suggested ones."""
     erasure: TextErasure | None = None
     """If set, what it removes is private, and is to be erased from the history too."""
+    comparison: "Callable[[Skill], Comparison] | None" = None
+    """If set, the author is shown two versions, and picks one of the comparison's fixes."""
+    write: Callable[[], object] | None = None
+    """If set, it is called instead of `apply`, and changes the file that holds the author's choices."""
+
+    @staticmethod
+    def comparing(label: str, comparison: "Callable[[Skill], Comparison]") -> "Fix":
+        return Fix(label, lambda skill: skill, needs_decision=True, comparison=comparison)
+
+    @staticmethod
+    def on_disk(label: str, write: Callable[[], object]) -> "Fix":
+        return Fix(label, lambda skill: skill, needs_decision=True, write=write)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two versions of a text, and a fix for each way to choose between them. The last is the usual one."""
+
+    hint: str
+    first: str
+    second: str
+    fixes: tuple[Fix, ...]
 
 
 @dataclass(frozen=True)
@@ -67,6 +89,12 @@ class Finding:
     severity: Severity = Severity.ERROR
     key: str = ""
     """What stands for this finding in `Choices.dismissed`."""
+    is_about_choices: bool = False
+    """It concerns the stored choices themselves, so it is settled by mending them and never by a dismissal."""
+
+    @property
+    def can_be_dismissed(self) -> bool:
+        return self.severity is not Severity.ERROR and not self.is_about_choices
 
     @property
     def message(self) -> str:

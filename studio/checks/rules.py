@@ -2,6 +2,8 @@
 
 from studio.checks import (
     agent,
+    choices,
+    conflicts,
     content,
     encoding,
     files,
@@ -62,6 +64,13 @@ SKILL_RULES: list[Rule[Package]] = [
     ),
     Rule("letters-guessed", REVIEW, encoding.unsure, "A file is not UTF-8, and too short to be sure of its letters."),
     Rule("table-row", REVIEW, tables.shifted_values, "A row's cells do not match its table's columns."),
+    Rule("unmatched-choice", REVIEW, choices.unmatched, "A file or skill that was left out is no longer there."),
+    Rule("unclear-choice", REVIEW, choices.not_understood, "The choices are damaged, or have a key that is not known."),
+    Rule("conflict-copy", REVIEW, conflicts.copies, "A sync client left a second version of a file."),
+    Rule("conflict-markers", REVIEW, conflicts.markers, "A text holds git's conflict markers."),
+    Rule(
+        "conflict-settings", REVIEW, choices.two_versions, "The workspace file has a conflict copy, or git's markers."
+    ),
     *privacy.RULES,
     Rule("file-name", WARNING, header.file_name, "SKILL.md is spelled another way on disk."),
     Rule("fence-space", WARNING, header.space_after_fence, "A fence has a space after it."),

@@ -1,7 +1,8 @@
 """Writes packages where a host can take them. `prepare_export` touches nothing, and `write_export` does it all."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from studio.checks import Report, check_workspace
@@ -20,7 +21,10 @@ from studio.package import Package
 from studio.package.app import App, completed_details
 from studio.progress import Progress, silently
 from studio.skill.export_record import EXPORT_RECORD, ExportRecord, read_export_record
-from studio.skill.workspace import Workspace, is_skill_folder
+from studio.skill.model import ChangedError
+from studio.skill.reader import WORKSPACE_FILE
+from studio.skill.settings import read_settings
+from studio.skill.workspace import Workspace, is_skill_folder, read_again
 from studio.targets import Layout, Target, load_target
 
 
@@ -30,6 +34,8 @@ class Export:
     target: Target
     report: Report
     """The checks of the ticked skills alone."""
+    on_disk: Mapping[Path, object]
+    """What the disk held when the checks began."""
 
     @property
     def packages(self) -> list[Package]:
@@ -61,7 +67,19 @@ class Export:
 def prepare_export(workspace: Workspace, target: Target, progress: Progress = silently) -> Export:
     if not workspace.ticked:
         raise StudioError("No skill is ticked, so there is nothing to export.")
-    return Export(workspace, target, check_workspace(replace(workspace, skills=workspace.ticked), target, progress))
+    on_disk = _on_disk(workspace)
+    report = check_workspace(replace(workspace, skills=workspace.ticked), target, progress)
+    return Export(workspace, target, report, on_disk)
+
+
+def _on_disk(workspace: Workspace) -> dict[Path, object]:
+    """All that the author may expect an export to follow, by the file or folder that holds it."""
+    settings_in = cache(read_settings)
+    settings = settings_in(workspace.settings.folder)
+    found: dict[Path, object] = {settings.folder / WORKSPACE_FILE: (settings.target, settings.agent)}
+    for skill in (read_again(skill, settings_in) for skill in workspace.skills):
+        found[skill.folder] = (skill.text, skill.files, skill.choices, skill.doubts) if skill.choices.ticked else None
+    return found
 
 
 def handover_target() -> Target:
@@ -78,6 +96,9 @@ def write_export(
 ) -> None:
     if blocking := export.report.blocking(accepted_rules):
         raise StudioError(f"Nothing was exported. {blocking[0].message}")
+    now = _on_disk(export.workspace)
+    if changed := next((path for path in now if now[path] != export.on_disk[path]), None):
+        raise ChangedError(f"{changed.name} has changed since it was checked, so nothing was exported. Try again.")
     write_plan(plan, progress)
     if export.target.layout is Layout.TOOLKIT:
         remember_sources(plan.destination, {package.name: package.skill.folder for package in export.packages})

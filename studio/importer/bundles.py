@@ -8,22 +8,25 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 
 from studio.documents.archives import read_archive
 from studio.errors import StudioError, explained
 from studio.importer.source_changes import with_relative_paths
 from studio.progress import Progress, silently
+from studio.skill.doubts import would_ship
 from studio.skill.edits import with_field
 from studio.skill.export_record import EXPORT_RECORD, export_record_from
 from studio.skill.header import Flaw
-from studio.skill.model import SKILL_FILE, Choices, Skill
+from studio.skill.model import SKILL_FILE, Choices, Doubt, DoubtKind, Skill
 from studio.skill.names import derive_name, free_name, storable_name
-from studio.skill.reader import LARGEST_SKILL_FILE, WORKSPACE_FILE, litter_reason, main_file_among, main_text
+from studio.skill.reader import LARGEST_SKILL_FILE, WORKSPACE_FILES, litter_reason, main_file_among, main_text
+from studio.skill.record import Record, is_record, read_record, record_from
 from studio.skill.saving import create_skill, forget_skill
-from studio.skill.settings import settings_from
+from studio.skill.settings import joined_choices, settings_folder, settings_from
 from studio.skill.source_record import ORIGIN_FILE, origins_of, with_origins
 from studio.skill.workspace import find_skill_folders, is_skill_folder, read_skills
 from studio.wording import listed
@@ -31,6 +34,7 @@ from studio.wording import listed
 DEEPEST_PATH = 50
 Files = Mapping[str, bytes]
 ARCHIVE_SUFFIXES = (".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_LOST = ""
 _A_SKILL_IS = f"A skill is a folder with a {SKILL_FILE} in it."
 
 
@@ -85,7 +89,10 @@ def _read_folder(root: Path, progress: Progress) -> Bundle:
             notes.append(Note("unreadable", f"Left out {skill.folder.name}: {skill.unreadable}"))
             continue
         notes += [left_out(f"{skill.folder.name}/{item.path}", item.reason) for item in skill.ignored]
-        skills.append(replace(skill, ignored=()))
+        _refuse_doubts(skill.doubts, root.name)
+        for doubt in skill.doubts:  # It may be a skill that was renamed.
+            skill = reduce(Skill.with_left_out, would_ship(doubt, skill), skill)
+        skills.append(replace(skill, ignored=(), doubts=()))
     return _bundle_or_error(skills, notes, root.name)
 
 
@@ -117,7 +124,7 @@ def bundle_of(files: Files, name: str, omissions: Iterable[str] = ()) -> Bundle:
     notes += [left_out(folder, "An earlier export") for folder in sorted(exports)]
     if exports:
         groups, _ = _by_skill({path: wanted[path] for path in wanted if exports.isdisjoint(_folders_above(path))})
-    skills, workspaces = [], _choices_in(files, name)
+    skills, workspaces = [], _choices_in(files, name, groups)
     for folder, inside in groups.items():
         title = posixpath.basename(folder) or name.partition(".")[0]
         try:
@@ -125,7 +132,8 @@ def bundle_of(files: Files, name: str, omissions: Iterable[str] = ()) -> Bundle:
         except StudioError as error:
             notes.append(Note("unreadable", f"Left out {title}: {error}"))
             continue
-        skills.append(_with_inherited_choices(skill, _nearest_choices(workspaces, _folders_above(f"{folder}/")), paths))
+        chosen = _nearest_choices(workspaces, _folders_above(f"{folder}/"))
+        skills.append(_with_inherited_choices(skill, _record_in(inside, name), chosen, paths))
         notes += [left_out(path, "Skill Studio’s own file") for path in inside if _is_stray_record(path)]
         notes += [
             Note("renamed", f"{old} is now {new}, because Windows cannot store it under its own name.")
@@ -187,7 +195,9 @@ def _skill_from(inside: Files, title: str) -> tuple[Skill, dict[str, str]]:
     """The skill that one folder of an archive holds, and the path that each of its files now has."""
     main_file = main_file_among([path for path in inside if "/" not in path]) or SKILL_FILE
     skill = Skill(Path(derive_name(title) or "skill"), main_text(SKILL_FILE, inside[main_file]))
-    paths = _storable_paths(path for path in inside if path != main_file and not _is_stray_record(path))
+    paths = _storable_paths(
+        path for path in inside if path != main_file and not (_is_stray_record(path) or is_record(path))
+    )
     return skill.with_files({new: inside[old] for old, new in paths.items()}), paths
 
 
@@ -209,37 +219,79 @@ def _storable_paths(paths: Iterable[str]) -> dict[str, str]:
     return safe
 
 
-def _choices_in(files: Files, name: str) -> dict[str, dict[str, Choices]]:
-    """What each workspace file of the archive `name` says, by the folder that it lies in."""
+def _choices_in(files: Files, name: str, skill_folders: Collection[str]) -> dict[str, dict[str, Choices]]:
+    """What the workspace files of the archive `name` and their conflict copies say, by the folder that they lie in.
+
+    Choices about a skill that is not there, and so may have been renamed, are under the key `_LOST`."""
+    found: dict[str, dict[str, Choices]] = {}
+    there = set(map(_comparable, skill_folders))
+    for path, data in files.items():
+        home, file = posixpath.split(path)
+        if re.fullmatch(WORKSPACE_FILES, file):
+            with _choices_known(name):
+                settings = settings_from(data, Path(home))
+            _refuse_doubts(settings.doubts, name)
+            for key, choices in joined_choices(settings.skills, settings.rival_skills).items():
+                is_there = _comparable(home if key == "." else posixpath.join(home, key)) in there
+                key = _comparable(key) if is_there else _LOST
+                found.setdefault(home, {})[key] = found.get(home, {}).get(key, Choices()).joined(choices)
+            found.setdefault(home, {})
+    return found
+
+
+def _record_in(inside: Files, name: str) -> Record:
+    with _choices_known(name):
+        records = [record_from(data, Path(path)) for path, data in inside.items() if is_record(path)]
+    record = reduce(Record.joined, records, Record())
+    _refuse_doubts(record.doubts, name)
+    return record
+
+
+@contextmanager
+def _choices_known(name: str) -> Iterator[None]:
     try:
-        return {
-            home: {_comparable(path): choices for path, choices in settings_from(data, Path(home)).skills.items()}
-            for (home, file), data in zip(map(posixpath.split, files), files.values(), strict=True)
-            if file == WORKSPACE_FILE
-        }
+        yield
     except StudioError as error:
         raise StudioError(
             f"It is not known which files in {name} must stay out of exports. Unpack it to put that right: {error}"
         ) from error
 
 
-def _nearest_choices(workspaces: Mapping[str, Mapping[str, Choices]], folders: Sequence[str]) -> Choices:
-    """A skill's choices in the nearest workspace file. `folders` lead from the archive's top down to its own."""
+def _refuse_doubts(doubts: Iterable[Doubt], name: str) -> None:
+    if any(doubt.kind in (DoubtKind.UNREADABLE, DoubtKind.UNKNOWN_KEY) for doubt in doubts):
+        raise StudioError(
+            f"It is not known which files in {name} must stay out of exports. "
+            "Open it as a workspace, once it is unpacked, and settle what its checks say."
+        )
+
+
+def _nearest_choices(
+    workspaces: Mapping[str, Mapping[str, Choices]], folders: Sequence[str]
+) -> tuple[Choices, Choices]:
+    """A skill's choices in the nearest workspace file, and those about lost skills. `folders` lead down to its own."""
     for home in reversed(folders):
         if home in workspaces:
-            return workspaces[home].get(_comparable(folders[-1][len(home) :].lstrip("/") or "."), Choices())
-    return Choices()
+            key = _comparable(folders[-1][len(home) :].lstrip("/") or ".")
+            return workspaces[home].get(key, Choices()), workspaces[home].get(_LOST, Choices())
+    return Choices(), Choices()
 
 
-def _with_inherited_choices(skill: Skill, choices: Choices, paths: Mapping[str, str]) -> Skill:
-    """A skill from an archive with its choices. `paths` says what each of its files is now called."""
+def _with_inherited_choices(
+    skill: Skill, record: Record, chosen: tuple[Choices, Choices], paths: Mapping[str, str]
+) -> Skill:
+    """A skill from an archive with its identity and choices. `paths` says what each of its files is now called."""
 
     def renamed(marks: frozenset[str]) -> frozenset[str]:
         keys = set(map(_comparable, marks))
         return frozenset(new for old, new in paths.items() if _comparable(old) in keys)
 
-    left_out, from_server = renamed(choices.left_out), choices.from_server | renamed(choices.from_server)
-    return _without_addresses(replace(skill, choices=replace(choices, left_out=left_out, from_server=from_server)))
+    own, of_lost_skills = chosen
+    choices, there = record.choices.joined(own), set(map(_comparable, paths))
+    unmatched = {path for path in choices.left_out if _comparable(path) not in there}
+    left_out = renamed(choices.left_out | of_lost_skills.left_out) | unmatched
+    choices = replace(choices, left_out=left_out, from_server=choices.from_server | renamed(choices.from_server))
+    skill = replace(skill, choices=replace(record, choices=choices).choices_among(skill.files))
+    return _without_addresses(replace(skill, identity=record.identity, identity_is_provisional=False))
 
 
 def _comparable(path: str) -> str:
@@ -276,7 +328,7 @@ def import_skills(skills: Sequence[Skill], into: Path, progress: Progress = sile
         with explained(f"import into {into}"):
             if is_skill_folder(into):
                 raise StudioError(f"{into.name} is itself a skill, and cannot hold another. Choose the folder above.")
-            for skill in skills:
+            for skill in _with_own_identities(skills, settings_folder(into, into)):
                 progress(f"Importing {skill.name}", len(written), len(skills))
                 written.append(create_skill(_placed(skill, into), into))
     except BaseException:
@@ -286,6 +338,15 @@ def import_skills(skills: Sequence[Skill], into: Path, progress: Progress = sile
                 forget_skill(skill, into)
         raise
     return written
+
+
+def _with_own_identities(skills: Sequence[Skill], workspace: Path) -> Iterator[Skill]:
+    """The skills, of which any that the workspace has already becomes a new one."""
+    may_be_there = workspace.is_dir() and not all(skill.identity_is_provisional for skill in skills)
+    taken = {read_record(folder).identity for folder in find_skill_folders(workspace)} if may_be_there else set()
+    for skill in skills:
+        yield skill.as_copy() if skill.identity in taken else skill
+        taken.add(skill.identity)
 
 
 def _placed(skill: Skill, into: Path) -> Skill:

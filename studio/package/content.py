@@ -61,5 +61,7 @@ def zipped_content_size(file: SkillFile) -> int:
 
 @once_per_version
 def _size_and_digest(file: SkillFile) -> tuple[int, str]:
+    if not _is_recoded(file):
+        return file.size, file.digest
     content = shipped_content(file)
     return len(content), hashlib.sha256(content).hexdigest()

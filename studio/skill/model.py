@@ -7,18 +7,38 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from threading import Lock
+from weakref import WeakValueDictionary
 
 from studio.documents.text import decode, encode_like
-from studio.errors import explained
+from studio.errors import StudioError, explained
 from studio.skill.header import Header, body_start, read_header
 
 SKILL_FILE = "SKILL.md"
 CHOICE_SETS = ("left_out", "dismissed", "from_server", "removed")
 
 
+class ChangedError(StudioError):
+    """Something on disk is no longer as it was when it was read, so what was concluded from it does not hold."""
+
+
+@dataclass(eq=False)
+class _Content:
+    """Stands for the bytes that a file on disk had when they were first read, without holding them."""
+
+    digest: str = ""
+    is_outdated: bool = False
+
+
+_FIRST_READ = Lock()
+_CONTENTS = WeakValueDictionary[tuple[Path, int, int], _Content]()
+
+
 @dataclass(frozen=True)
 class SkillFile:
-    """A file other than SKILL.md. Equal values have equal content, so one can be the key of a cache."""
+    """A file other than SKILL.md. Equal values have equal content, so one can be the key of a cache.
+
+    Every `read` gives the same bytes or raises `ChangedError`, so nothing can ship that a check has not seen."""
 
     path: str
     """The path inside the skill, with forward slashes."""
@@ -26,7 +46,20 @@ class SkillFile:
     source: Path | bytes = field(repr=False)
     """Where it is on disk, or its content if that is held in memory."""
     modified: int = 0
+    _content: _Content | None = field(default=None, init=False, repr=False)
     _held: bytes | None = field(default=None, init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.source, Path):
+            key = (self.source, self.size, self.modified)
+            if (content := _CONTENTS.get(key)) is None or content.is_outdated:
+                content = _CONTENTS[key] = _Content()
+            object.__setattr__(self, "_content", content)
+
+    @staticmethod
+    def on_disk(path: str, source: Path) -> "SkillFile":
+        status = source.stat()
+        return SkillFile(path, status.st_size, source, status.st_mtime_ns)
 
     @staticmethod
     def holding(path: str, data: bytes) -> "SkillFile":
@@ -41,6 +74,18 @@ class SkillFile:
     def in_memory(self) -> bool:
         return isinstance(self.source, bytes) or self._held is not None
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a read has found other content on disk. Its size and time may be the same."""
+        return bool(self._content and self._content.is_outdated)
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the content."""
+        if self._content and not self._content.digest:
+            self.read()
+        return self._content.digest if self._content else hashlib.sha256(self.read()).hexdigest()
+
     def hold(self) -> None:
         """Reads the content now and keeps it, so that a later `read` does not wait for the disk."""
         object.__setattr__(self, "_held", self.read())
@@ -50,8 +95,17 @@ class SkillFile:
             return self._held
         if isinstance(self.source, bytes):
             return self.source
-        with explained(f"read {self.path}"):
-            return self.source.read_bytes()
+        assert self._content
+        with explained(f"read {self.path}"), self.source.open("rb") as file:
+            data = file.read(self.size + 1)
+        digest = hashlib.sha256(data).hexdigest()
+        with _FIRST_READ:  # Until then, nothing rests on the content but its size.
+            if not self._content.digest and len(data) == self.size:
+                self._content.digest = digest
+        if digest != self._content.digest:
+            self._content.is_outdated = True
+            raise ChangedError(f"{self.path} has been changed by another program since it was checked. Try again.")
+        return data
 
     def read_text(self) -> str | None:
         return decode(self.read())
@@ -78,9 +132,13 @@ class Choices:
     """Left-out paths that the author knows to be gone. They stay out, should the history bring them back."""
 
     @property
+    def held_back(self) -> "Choices":
+        """Only those choices without which more would ship."""
+        return Choices(self.ticked, self.left_out, from_server=self.from_server)
+
+    @property
     def holds_back(self) -> bool:
-        """Whether more would ship without these choices."""
-        return not self.ticked or bool(self.left_out or self.from_server)
+        return self.held_back != Choices()
 
     def joined(self, other: "Choices") -> "Choices":
         return self.with_change(Choices(), other)

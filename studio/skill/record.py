@@ -3,7 +3,6 @@
 Each entry has a line to itself, so git merges most changes. Where git or a sync client leaves two versions, both hold.
 """
 
-import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -95,18 +94,6 @@ def _one_side(text: str, path: Path) -> Record:
     )
 
 
-def with_packed_record(skill: Skill) -> Skill:
-    """A skill from an archive, which has its record among its files, with that record read. Nothing stays accepted."""
-    if not (packed := [file for file in skill.files if is_record(file.path)]):
-        return skill
-    record = reduce(Record.joined, (record_from(file.read(), Path(file.path)) for file in packed))
-    skill = skill.with_files(dict.fromkeys(file.path for file in packed))
-    choices = replace(record.choices_among(skill.files), dismissed=frozenset()).joined(skill.choices)
-    return replace(
-        skill, choices=choices, identity=record.identity, identity_is_provisional=False, doubts=record.doubts
-    )
-
-
 def write_record(skill: Skill, folder: Path) -> None:
     """Writes the skill's record into `folder` if that changes it, and removes the conflict copies that it replaces."""
     path, data = folder / RECORD_FILE, record_bytes(skill)
@@ -145,11 +132,7 @@ def _own_fingerprint(skill: Skill, path: str) -> str:
 
 
 def _fingerprint(file: SkillFile) -> str:
-    return _digest(file) if isinstance(file.source, bytes) else _digest_on_disk(file)
-
-
-def _digest(file: SkillFile) -> str:
-    return f"{file.size} {hashlib.sha256(file.read()).hexdigest()[:32]}"
-
-
-_digest_on_disk = lru_cache(maxsize=10_000)(_digest)
+    try:
+        return f"{file.size} {file.digest[:32]}"
+    except StudioError:  # A file that is locked cannot ship either, and must not stop a save.
+        return ""

@@ -14,8 +14,8 @@ from studio.errors import StudioError, explained
 from studio.skill.changes import changed_files, changed_paths, content_of, rebased
 from studio.skill.export_record import is_inner_path
 from studio.skill.history import History, VersionKind
-from studio.skill.model import SKILL_FILE, Choices, DoubtKind, Skill, new_identity
-from studio.skill.record import is_record, with_packed_record, write_record
+from studio.skill.model import SKILL_FILE, Choices, DoubtKind, Skill, SkillFile, new_identity
+from studio.skill.record import is_record, write_record
 from studio.skill.settings import FORMAT, settings_folder, update_settings
 from studio.skill.source_record import ORIGIN_FILE, origins_of, usable_origins, with_origins
 from studio.skill.workspace import read_again
@@ -108,8 +108,12 @@ def _after_failed_save(base: Skill, edited: Skill) -> Skill:
 
 
 def still_readable(skill: Skill) -> Skill:
-    """A skill without the files that have gone from the disk since it was read."""
-    return replace(skill, files=tuple(f for f in skill.files if isinstance(f.source, bytes) or f.source.is_file()))
+    """A skill without the files that have gone from the disk since it was read, and with others as they now are."""
+    files = []
+    for file in skill.files:
+        with suppress(OSError):
+            files.append(file if isinstance(file.source, bytes) else SkillFile.on_disk(file.path, file.source))
+    return replace(skill, files=tuple(files))
 
 
 def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
@@ -124,8 +128,8 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
         raise ConflictError(on_disk, sorted(clashes))
     merged = rebased(edited, base, on_disk)
     # Whenever this stops, all that is held back before or after it is held back.
-    if _held_back(merged.choices) != _held_back(on_disk.choices):
-        _record_choices(on_disk, replace(merged, choices=merged.choices.joined(_held_back(on_disk.choices))), root)
+    if merged.choices.held_back != on_disk.choices.held_back:
+        _record_choices(on_disk, replace(merged, choices=merged.choices.joined(on_disk.choices.held_back)), root)
     _write_files(on_disk, merged)
     _record_choices(on_disk, merged, root)
     if merged.folder != on_disk.folder:
@@ -222,16 +226,12 @@ def _inside(folder: Path, path: str) -> Path:
     return folder / path
 
 
-def _held_back(choices: Choices) -> Choices:
-    return Choices(left_out=choices.left_out, from_server=choices.from_server)
-
-
 def _record_choices(on_disk: Skill, skill: Skill, root: Path) -> None:
     """Writes the record of `skill` where `on_disk` lies, and takes its choices out of the workspace file."""
     folder = on_disk.folder
     if doubt := next((d for d in on_disk.doubts if is_record(d.file.name) or d.kind in _UNWRITABLE), None):
         if (skill.choices, skill.folder) != (on_disk.choices, folder):
-            raise StudioError(f"Settle what Checks says about {doubt.file.name} first.")
+            raise StudioError(f"First settle the review item about {doubt.file.name}.")
         return
     home = settings_folder(folder, root)
     _bar_earlier_releases(skill, home)
@@ -247,7 +247,6 @@ def _bar_earlier_releases(skill: Skill, home: Path) -> None:
 
 def create_skill(skill: Skill, root: Path) -> Skill:
     """Write a skill that has no folder yet. The folder appears whole, with its record, or not at all."""
-    skill = with_packed_record(skill)
     if skill.identity_is_provisional:
         skill = replace(skill, identity=new_identity(), identity_is_provisional=False)
     with explained(f"create {skill.folder.name}"), scratch_folder(skill.folder.parent) as scratch:

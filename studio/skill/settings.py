@@ -132,10 +132,14 @@ def _names_a_skill(key: str, folder: Path) -> bool:
 
 
 def _with_rival(settings: Settings, rival: Settings) -> Settings:
-    skills = dict(settings.rival_skills)
-    for key, choices in (*rival.skills.items(), *rival.rival_skills.items()):
-        skills[key] = skills.get(key, Choices()).joined(replace(choices, dismissed=frozenset()))
+    skills = joined_choices(joined_choices(settings.rival_skills, rival.skills), rival.rival_skills)
     return replace(settings, rival_skills=skills)
+
+
+def joined_choices(skills: Mapping[str, Choices], rivals: Mapping[str, Choices]) -> dict[str, Choices]:
+    """Choices by skill, with all that rival ones hold back."""
+    joined = {key: skills.get(key, Choices()).joined(choices.held_back) for key, choices in rivals.items()}
+    return {**skills, **joined}
 
 
 @lru_cache(maxsize=8)  # The open skill is looked at every second or two.
@@ -181,23 +185,25 @@ def update_settings(folder: Path, change: Callable[[Settings], Settings]) -> Set
     """Apply `change` to what is on disk now. Only the values that differ are written, and comments stay."""
     with _WRITING:
         before = read_settings(folder)
-        old, new = _values(before), _values(after := change(before))
-        if not (changes := {keys: new.get(keys) for keys in old | new if old.get(keys) != new.get(keys)}):
+        if _values(after := change(before)) == _values(before):
             return before
         path = folder / WORKSPACE_FILE
         if Doubt(DoubtKind.CONFLICT_MARKERS, path) in before.doubts:
-            raise StudioError(f"{WORKSPACE_FILE} holds two people’s changes. Choose between them under Checks first.")
+            raise StudioError(f"{WORKSPACE_FILE} holds two people’s changes. Use Compare and choose first.")
         with explained(f"save {WORKSPACE_FILE}"):
             original = path.read_bytes() if path.is_file() else b"format: 1\n"
-            write_file(path, encode_like(_with_values(decode(original) or "", changes, after), original))
+            write_file(path, encode_like(with_settings(decode(original) or "", after), original))
         return read_settings(folder)
 
 
-def _with_values(text: str, changes: Mapping[tuple[str, ...], object], meant: Settings) -> str:
+def with_settings(text: str, settings: Settings) -> str:
+    """The text of a workspace file, changed to hold these settings."""
+    old, new = _values(settings_from(text.encode(), settings.folder)), _values(settings)
     with suppress(StudioError, *DAMAGE):
-        for keys, value in changes.items():
-            text = with_value(text, keys, value)
-        if _values(settings_from(text.encode(), meant.folder)) == _values(meant):
+        for keys in old | new:
+            if old.get(keys) != new.get(keys):
+                text = with_value(text, keys, new.get(keys))
+        if _values(settings_from(text.encode(), settings.folder)) == new:
             return text
     raise StudioError(f"{WORKSPACE_FILE} could not be changed safely. Write out what its & and * signs stand for.")
 

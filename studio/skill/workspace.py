@@ -1,7 +1,7 @@
 """A folder of skills that go to one agent. Opening one writes nothing."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -90,14 +90,19 @@ def find_skill_folders(root: Path, progress: Progress = silently) -> list[Path]:
     return sorted(originals or (found if (root / EXPORT_RECORD).exists() else []), key=lambda f: (f.name.lower(), f))
 
 
-def read_skills(root: Path, folders: Sequence[Path], progress: Progress = silently) -> list[tuple[Settings, Skill]]:
-    """Each skill with the settings of the workspace file nearest to it. No two have one identity."""
+def settings_of(root: Path, folders: Sequence[Path]) -> Iterator[tuple[Path, Settings]]:
+    """Each skill's folder with the settings of the workspace file nearest to it."""
     settings_in, home_of = cache(read_settings), cache(settings_folder)
-    found: list[tuple[Settings, Skill]] = []
     for folder in folders:
-        progress("Reading skills", len(found), len(folders))
         alone = folder == root or os.path.isfile(os.path.join(folder, WORKSPACE_FILE))
-        settings = settings_in(home_of(folder if alone else folder.parent, root))  # Neighbours share the search.
+        yield folder, settings_in(home_of(folder if alone else folder.parent, root))  # Neighbours share the search.
+
+
+def read_skills(root: Path, folders: Sequence[Path], progress: Progress = silently) -> list[tuple[Settings, Skill]]:
+    """Each skill with its settings. No two have one identity."""
+    found: list[tuple[Settings, Skill]] = []
+    for folder, settings in settings_of(root, folders):
+        progress("Reading skills", len(found), len(folders))
         found.append((settings, read_under(settings, folder)))
     copies = _copies_among([skill for _, skill in found])
     return [(settings, skill.as_copy() if skill.folder in copies else skill) for settings, skill in found]
@@ -123,11 +128,11 @@ def _copies_among(skills: Sequence[Skill]) -> set[Path]:
     return {copy.folder for alike in by_identity.values() if alike[1:] for copy in sorted(alike, key=claim)[1:]}
 
 
-def read_again(skill: Skill) -> Skill:
+def read_again(skill: Skill, settings_in: Callable[[Path], Settings] = read_settings) -> Skill:
     """A skill as it is on disk now, choices included."""
     home = settings_folder(skill.folder, skill.folder)
     try:
-        now = read_under(read_settings(home), skill.folder)
+        now = read_under(settings_in(home), skill.folder)
     except StudioError as error:  # The text must still be saved, but nothing may ship.
         now = read_skill(skill.folder, skill.choices)
         now = replace(now, doubts=(*now.doubts, Doubt(DoubtKind.UNREADABLE, home / WORKSPACE_FILE, str(error))))
@@ -158,7 +163,14 @@ def open_paths(paths: Sequence[Path]) -> list[Workspace]:
     return [Workspace(settings.folder, settings, tuple(skills.values())) for settings, skills in groups.values()]
 
 
+def with_choices_on_disk(skill: Skill, settings_in: Callable[[Path], Settings] = read_settings) -> Skill:
+    """A skill as it is in memory, but holding back all that someone has held back on disk since it was read."""
+    now = read_again(skill, settings_in)
+    return replace(skill, choices=skill.choices.joined(now.choices.held_back), doubts=now.doubts)
+
+
 def with_outside_changes(workspace: Workspace, unsaved: Collection[Path]) -> Workspace:
-    """The workspace read again from disk, apart from the skills whose folders are in `unsaved`."""
-    skills = (s if s.folder in unsaved else read_again(s) for s in workspace.skills)
-    return replace(workspace, settings=read_settings(workspace.settings.folder), skills=tuple(skills))
+    """The workspace read again from disk. A skill whose folder is in `unsaved` takes only what is held back there."""
+    settings_in = cache(read_settings)
+    skills = ((with_choices_on_disk if s.folder in unsaved else read_again)(s, settings_in) for s in workspace.skills)
+    return Workspace(workspace.root, settings_in(workspace.settings.folder), tuple(skills))

@@ -91,8 +91,12 @@ class Catalogue:
         known = self._snapshot.skills.get(name) if self._snapshot else None
         if known and self._still_stands(known.package.skill) and (data := known.read(uri)) is not None:
             return data
-        served = self.snapshot().skills.get(name)
-        return served.read(uri) if served else None
+        for _ in range(2):  # Only reading a file shows a change that kept its size and time.
+            if not (served := self.snapshot().skills.get(name)):
+                return None
+            if (data := served.read(uri)) is not None or not any(f.is_outdated for f in served.package.files):
+                return data
+        return None
 
     def _look(self) -> CatalogueSnapshot:
         try:

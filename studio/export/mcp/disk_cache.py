@@ -1,59 +1,62 @@
-"""The skills that are on disk now. A skill is read again only when the size or time of one of its files differs."""
+"""The skills that are on disk now."""
 
 import os
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.skill.model import Choices, Skill
-from studio.skill.reader import MOST_FILES, WORKSPACE_FILE, is_link, litter_reason, read_skill
+from studio.skill.model import Skill
+from studio.skill.reader import MOST_FILES, is_link, litter_reason
+from studio.skill.record import is_record
 from studio.skill.settings import Settings, read_settings, settings_folder
-from studio.skill.workspace import find_skill_folders, root_of
+from studio.skill.workspace import find_skill_folders, read_under, root_of, settings_of
 
-_Stamp = dict[str, tuple[int, int]]
+_Stamp = dict[str, tuple[int, ...]]
 
 
 class SkillsOnDisk:
+    """Reads a skill again only when its settings, or the size or a time of one of its files, differ."""
+
     def __init__(self, path: Path) -> None:
         self._root = root_of(path)
-        self._known: dict[Path, tuple[_Stamp, Skill]] = {}
+        self._known: dict[Path, tuple[_Stamp, Settings, Skill]] = {}
 
     def current(self) -> list[Skill]:
         if not self._root.is_dir():
             raise StudioError(f"{self._root} has been moved or deleted.")
-        settings_above = cache(self._settings_for)  # Skills side by side share the search upwards.
         known = {}
-        for folder in find_skill_folders(self._root):
-            stamp = _stamp(folder)
-            has_its_own = folder == self._root or os.path.isfile(os.path.join(folder, WORKSPACE_FILE))
-            choices = self._choices(folder, settings_above(folder if has_its_own else folder.parent))
-            earlier = self._known.get(folder)
-            unchanged = earlier and earlier[0] == stamp and earlier[1].choices == choices and not earlier[1].unreadable
-            known[folder] = earlier if earlier and unchanged else (stamp, read_skill(folder, choices))
+        for folder, settings in settings_of(self._root, find_skill_folders(self._root)):
+            stamp, earlier = _stamp(folder), self._known.get(folder)
+            unchanged = earlier and earlier[:2] == (stamp, settings) and _is_sound(earlier[2])
+            known[folder] = (stamp, settings, earlier[2] if earlier and unchanged else self._read(settings, folder))
         self._known = known
-        return [skill for _, skill in known.values()]
+        return [skill for _, _, skill in known.values()]
 
     def still_stands(self, skill: Skill) -> bool:
+        """Whether the skill's SKILL.md and choices are as they were."""
         folder = skill.folder
-        stamp, known = self._known.get(folder, ({}, None))
-        main = os.path.join(folder, skill.main_file)
+        stamp, settings, known = self._known.get(folder, ({}, None, None))
         with suppress(StudioError, OSError):
-            choices = self._choices(folder, self._settings_for(folder))
-            return known == skill and choices == skill.choices and stamp.get(main) == _version(os.lstat(main))
+            paths = [
+                os.path.join(folder, name) for name in os.listdir(folder) if name == skill.main_file or is_record(name)
+            ]
+            is_same = known == skill and all(stamp.get(path) == _version(os.lstat(path)) for path in paths)
+            return is_same and settings == read_settings(settings_folder(folder, self._root))
         return False
 
-    def _choices(self, folder: Path, settings: Settings) -> Choices:
-        choices = settings.choices_for(folder)
-        return replace(choices, ticked=True) if folder == self._root else choices  # Named by itself, so it is wanted.
-
-    def _settings_for(self, folder: Path) -> Settings:
-        return read_settings(settings_folder(folder, self._root))
+    def _read(self, settings: Settings, folder: Path) -> Skill:
+        skill = read_under(settings, folder)
+        is_named = folder == self._root  # Named by itself, so it is wanted.
+        return replace(skill, choices=replace(skill.choices, ticked=True)) if is_named else skill
 
 
-def _version(status: os.stat_result) -> tuple[int, int]:
-    return status.st_size, status.st_mtime_ns
+def _is_sound(skill: Skill) -> bool:
+    return not skill.unreadable and not any(file.is_outdated for file in skill.files)
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _stamp(folder: Path) -> _Stamp:

@@ -45,10 +45,8 @@ class ServedSkill:
         path = uri.removeprefix(f"{SCHEME}{self.package.name}/")
         for spelling in (unquote(path), path):  # Agent Framework sends a file's name without escaping it.
             if spelling in self.files:
-                file, digest = self.files[spelling]
                 with suppress(StudioError):
-                    data = shipped_content(file)
-                    return data if digest_of(data) == digest else None
+                    return shipped_content(self.files[spelling][0])
         return None
 
 

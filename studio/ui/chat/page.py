@@ -12,6 +12,7 @@ from studio.agent.models import GUIDANCE_NOTICE, Model
 from studio.agent.setup import HeldBackError
 from studio.agent.steps import Reply
 from studio.errors import StudioError
+from studio.skill.model import ChangedError
 from studio.ui.chat.conversation import ChatMessage, Conversation
 from studio.ui.chat.transcript import AnswerView, bubble
 from studio.ui.dialogs.file_pickers import pick_files, pick_folder, pick_new_file
@@ -166,6 +167,8 @@ class ChatPage(QFrame):
         elif not question.again:  # The box is in use, so this is the only copy.
             self._keep_on_page()
         self._show_state()
+        if isinstance(error, ChangedError):
+            self._context.saver.rescan()
         if isinstance(error, HeldBackError) and model:
             ask_before_sending(self, self._context, model, error, partial(self._ask, question))
 

@@ -119,7 +119,7 @@ def _as_icon(path: Path) -> str:
     """A picture as a PNG in base64, scaled to fit the square that Microsoft 365 wants."""
     square = QSize(ICON_PIXELS, ICON_PIXELS)
     with explained(f"read {path.name}"):
-        picture = read_picture(SkillFile(path.name, path.stat().st_size, path), square)
+        picture = read_picture(SkillFile.on_disk(path.name, path), square)
     if picture.isNull():
         raise StudioError(f"{path.name} is not a picture that can be read.")
     picture = picture.scaled(square, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)

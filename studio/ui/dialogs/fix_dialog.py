@@ -1,10 +1,11 @@
 """Applies a finding's fix as one undo step, asking first where it needs the author."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from studio.checks.finding import Fix
+from studio.checks.finding import Comparison, Fix
 from studio.progress import Progress
 from studio.skill.changes import changed_paths
 from studio.skill.fitter import Excerpt, Proposal, with_parts_moved
@@ -17,7 +18,7 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import hold_for_undo
 from studio.ui.widgets.controls import label
-from studio.ui.widgets.diff_html import skill_differences
+from studio.ui.widgets.diff_html import differences_html, skill_differences
 from studio.ui.widgets.layouts import row
 from studio.ui.widgets.lists import TickList
 from studio.ui.widgets.text_boxes import abridged, code_box
@@ -47,7 +48,21 @@ def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
 
         run_with_progress(parent, fix.label, work, lambda result: finish(*result))
 
-    if with_file := fix.with_file:
+    def choose_between(comparison: Comparison, differences: str) -> None:
+        choices = {choice.label: partial(offer_fix, parent, context, choice) for choice in comparison.fixes}
+        compare(parent, context.theme, fix.label, comparison.hint, differences, choices)
+
+    if write := fix.write:
+        saver = context.saver
+        saver.after_saving(lambda: saver.disk.run(lambda _: write(), lambda _: saver.rescan(), writes=True))
+    elif versions := fix.comparison:
+
+        def read(progress: Progress) -> tuple[Comparison, str]:
+            found = versions(before)
+            return found, differences_html(found.first, found.second) or "<p>No difference in their text was found.</p>"
+
+        run_with_progress(parent, fix.label, read, lambda found: choose_between(*found))
+    elif with_file := fix.with_file:
         pick_files(
             parent, fix.label.rstrip("…"), lambda paths: apply(lambda skill: with_file(skill, paths[0])), several=False
         )

@@ -71,7 +71,7 @@ class FindingRow(QFrame):
             return {"Show again": partial(self._dismiss, False)}
         actions = {fix.label: partial(self._fix, number) for number, fix in enumerate(finding.fixes)}
         report = self._context.checker.report
-        if finding.severity is not Severity.ERROR and report and finding in report.findings:
+        if finding.can_be_dismissed and report and finding in report.findings:
             setting_aside = "Ship it anyway" if finding.severity is Severity.REVIEW else "Dismiss"
             actions[setting_aside] = partial(self._dismiss, True)
         return actions

@@ -17,6 +17,7 @@ from studio.evals.scorecard import setup_for_testing
 from studio.package import Package
 from studio.progress import Progress
 from studio.skill.draft import Draft
+from studio.skill.model import ChangedError
 from studio.ui.models.choice import ask_before_sending, setup_of, with_model
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Task, Worker
@@ -69,6 +70,8 @@ class Runner(QObject):
                 self.changed.emit()
 
         def fail(model: Model, error: StudioError) -> None:
+            if isinstance(error, ChangedError):
+                context.saver.rescan()
             if isinstance(error, HeldBackError):
                 ask_before_sending(self._page, context, model, error, begin)
             else:

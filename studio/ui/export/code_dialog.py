@@ -10,6 +10,7 @@ from studio.export import Export, write_export
 from studio.export.code import LANGUAGES, InlineCode, inline_code, plan_code
 from studio.export.plan import ExportPlan
 from studio.progress import Progress
+from studio.skill.workspace import with_choices_on_disk
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
@@ -50,7 +51,9 @@ class CodeDialog(Dialog):
     def _generate(self) -> None:
         skill, language = self._context.session.skill, LANGUAGES[self.language.currentData()]
         self._show(InlineCode("", ()))
-        self._writer.run_latest(lambda _: inline_code(skill, language), self._show, self.show_problem)
+        self._writer.run_latest(
+            lambda _: inline_code(with_choices_on_disk(skill), language), self._show, self.show_problem
+        )
 
     def _show(self, code: InlineCode) -> None:
         self._code = code.text
@@ -62,7 +65,7 @@ class CodeDialog(Dialog):
         session, language = self._context.session, LANGUAGES[self.language.currentData()]
 
         def work(progress: Progress) -> tuple[Export, ExportPlan, list[str]]:
-            plan = plan_code(export := settled_export(session.workspace, progress), language, folder)
+            plan = plan_code(export := settled_export(session.current_workspace(), progress), language, folder)
             return export, plan, plan.losses()
 
         def confirm(export: Export, plan: ExportPlan, losses: list[str]) -> None:

@@ -1,6 +1,6 @@
 """Export: what ships and what does not, and then the writing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,12 +18,12 @@ from studio.export.plan import ExportPlan
 from studio.importer.source_changes import OutdatedSkill, outdated
 from studio.progress import Progress
 from studio.skill.history import VersionKind
+from studio.skill.model import ChangedError
 from studio.skill.paths import is_own_record
 from studio.skill.saving import history_may_fail
 from studio.skill.source_record import Origin
-from studio.skill.workspace import with_outside_changes
 from studio.store.folders import documents_folder
-from studio.targets import Layout
+from studio.targets import Layout, load_target
 from studio.ui.dialogs.agent_details import AgentDetailsDialog
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_folder, show_folder
@@ -52,24 +52,27 @@ class _Ready(NamedTuple):
 
 
 def start_export(parent: QWidget, context: WorkspaceContext) -> None:
-    context.saver.after_saving(partial(_prepare, parent, context))
+    context.saver.after_saving(partial(_prepare, parent, context, lambda dialog: None))
 
 
-def _prepare(parent: QWidget, context: WorkspaceContext) -> None:
-    workspace, target, setup = context.session.workspace, context.session.target, setup_of(context)
-    unsaved = {draft.skill.folder for draft in context.session.drafts if draft.unsaved}
+def _prepare(parent: QWidget, context: WorkspaceContext, fill_in: "Callable[[ExportDialog], None]") -> None:
+    session, setup = context.session, setup_of(context)
+    context.saver.rescan()
 
     def prepare(progress: Progress) -> _Ready:
         from studio.evals.runs import RunStore
         from studio.evals.scorecard import latest_summary
 
-        export = prepare_export(with_outside_changes(workspace, unsaved), target, progress)
+        workspace = session.current_workspace()
+        export = prepare_export(workspace, load_target(workspace.settings.target), progress)
         tested = latest_summary(replace(setup, packages=export.packages), export.packages, RunStore())
         return _Ready(export, contents_of(export, progress), tested, outdated(export.workspace.ticked))
 
-    run_with_progress(
-        parent, "Getting ready to export", prepare, lambda ready: ExportDialog(parent, context, ready).open()
-    )
+    def show(ready: _Ready) -> None:
+        fill_in(dialog := ExportDialog(parent, context, ready))
+        dialog.open()
+
+    run_with_progress(parent, "Getting ready to export", prepare, show)
 
 
 class ExportDialog(Dialog):
@@ -172,7 +175,7 @@ class ExportDialog(Dialog):
             plan = with_contents_sheet(plan, export, progress=progress) if with_sheet else plan
             return plan, plan.losses()
 
-        run_with_progress(self, "Exporting", work, lambda planned: self._confirm(*planned), self.show_problem)
+        run_with_progress(self, "Exporting", work, lambda planned: self._confirm(*planned), self._failed)
 
     def _confirm(self, plan: ExportPlan, losses: list[str]) -> None:
         confirm_losses(self, losses, partial(self._write, plan))
@@ -186,7 +189,22 @@ class ExportDialog(Dialog):
                 for package in export.packages:
                     history.record(package.skill, VersionKind.EXPORT, export.target.short_title)
 
-        run_with_progress(self, "Exporting", work, lambda _: self._finish(plan), self.show_problem, writes=True)
+        run_with_progress(self, "Exporting", work, lambda _: self._finish(plan), self._failed, writes=True)
+
+    def _failed(self, error: StudioError) -> None:
+        if not isinstance(error, ChangedError):
+            self.show_problem(error)
+            return
+        destination, with_sheet = self.destination.text(), self.sheet.isChecked()
+
+        def fill_in(dialog: ExportDialog) -> None:
+            dialog.destination.setText(destination)
+            dialog.sheet.setChecked(with_sheet)
+            dialog.show_problem("Nothing was exported, because files changed meanwhile. They have been checked again.")
+
+        again = partial(_prepare, self._owner, self._context, fill_in)
+        self._context.saver.after_saving(again)
+        self.reject()
 
     def _finish(self, plan: ExportPlan) -> None:
         self._context.preferences.set(

@@ -46,7 +46,7 @@ class InstallDialog(Dialog):
         session, place = self._context.session, self.place.currentText()
 
         def plan(progress: Progress) -> Install:
-            return plan_install(settled_export(session.workspace, progress), skills_folder(project, place))
+            return plan_install(settled_export(session.current_workspace(), progress), skills_folder(project, place))
 
         start = partial(run_with_progress, self, "Comparing", plan, self._confirm, self.show_problem)
         self._context.saver.after_saving(lambda: isValid(self) and start())

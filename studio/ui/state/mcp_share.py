@@ -52,7 +52,7 @@ class McpShare(QObject):
         from studio.export.mcp.catalogue import Catalogue
         from studio.export.mcp.http_server import HttpServer
 
-        catalogue = Catalogue(lambda: self._session.workspace.ticked)
+        catalogue = Catalogue(lambda: self._session.current_workspace().ticked)
         try:
             self._server = HttpServer(catalogue)
         except StudioError:  # The usual port is taken, perhaps by another window.

@@ -19,7 +19,7 @@ from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.paths import is_content
 from studio.skill.search import LARGEST_EDITED_FILE, editable_text
 from studio.skill.settings import Settings
-from studio.skill.workspace import Workspace
+from studio.skill.workspace import Workspace, with_outside_changes
 from studio.targets import Target, load_target
 from studio.ui.tasks import Worker
 
@@ -95,6 +95,10 @@ class Session(QObject):
     def workspace(self) -> Workspace:
         """The workspace as it is in the window, unsaved edits included."""
         return Workspace(self.root, self.settings, tuple(draft.skill for draft in self.drafts))
+
+    def current_workspace(self) -> Workspace:
+        """For a worker to call: the workspace as it is on disk now, with the edits that are not saved yet."""
+        return with_outside_changes(self.workspace, {draft.skill.folder for draft in self.drafts if draft.unsaved})
 
     @property
     def current(self) -> Draft:

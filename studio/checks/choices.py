@@ -1,0 +1,94 @@
+"""Review items about the author's choices: those that match nothing, cannot be understood, or exist in two versions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from studio.checks.conflicts import COMPARE
+from studio.checks.finding import Comparison, Finding, Fix
+from studio.package import Package
+from studio.skill import doubts
+from studio.skill.model import Doubt, DoubtKind, Skill
+from studio.skill.record import is_record
+from studio.wording import listed, shortened
+
+
+def unmatched(package: Package) -> Iterator[Finding]:
+    yield from _lost_files(package.skill)
+    yield from (_lost_skill(package.skill, doubt) for doubt in _doubts(package, DoubtKind.LOST_SKILL))
+
+
+def _lost_files(skill: Skill) -> Iterator[Finding]:
+    if not (lost := skill.choices.left_out - skill.choices.removed - skill.files_by_path.keys()):
+        return
+    there = {path.lower() for path in (*skill.files_by_path, *(item.path for item in skill.ignored))}
+    for path in sorted(path for path in lost if path.lower() not in there):
+        yield Finding(
+            f"{path} was left out, and no file has that name now.",
+            file=None,
+            advice="If it was renamed, it would ship: leave it out under its new name.",
+            about=(skill.identity, path),
+            is_about_choices=True,
+            fixes=(Fix("Mark as settled", partial(_known_to_be_gone, path=path), needs_decision=True),),
+        )
+
+
+def _known_to_be_gone(skill: Skill, path: str) -> Skill:
+    return replace(skill, choices=replace(skill.choices, removed=skill.choices.removed | {path}))
+
+
+def _lost_skill(skill: Skill, doubt: Doubt) -> Finding:
+    chosen, name = doubt.choices, shortened(doubt.subject, 80)
+    what = f"leaves {listed(sorted(chosen.left_out))} out of" if chosen.left_out else "holds back"
+    problem = f"{doubt.file.name} {what} a skill called {name}, and there is no such folder now."
+    adopt = Fix.on_disk("This is that skill", partial(doubts.give_lost_choices, doubt, skill.folder))
+    forget = Fix.on_disk("That skill is gone", partial(doubts.forget_lost_choices, doubt, skill.folder))
+    if doubts.would_ship(doubt, skill):
+        advice = "If this is that skill, renamed or moved, what was left out would ship."
+        return _finding(doubt, problem, advice, adopt, forget, case=skill.identity)
+    return _finding(doubt, problem, "If it was renamed or moved, open it and say so there.", adopt, forget)
+
+
+def not_understood(package: Package) -> Iterator[Finding]:
+    for doubt in _doubts(package, DoubtKind.UNREADABLE):
+        start_again = Fix.on_disk("Start again with nothing left out", partial(doubts.set_aside, doubt))
+        yield _finding(doubt, doubt.subject, "", *([start_again] if is_record(doubt.file.name) else []))
+    for doubt in _doubts(package, DoubtKind.UNKNOWN_KEY):
+        fixes = [Fix.on_disk("Remove it", partial(doubts.correct_key, doubt, None))]
+        problem = f"{doubt.file.name} has “{shortened(doubt.subject, 60)}”, which means nothing to Skill Studio."
+        if meant := doubts.key_meant_by(doubt):
+            fixes.insert(0, Fix.on_disk(f"Change it to “{meant}”", partial(doubts.correct_key, doubt, meant)))
+        yield _finding(doubt, problem, "If it is mistyped, something that was to be left out may ship.", *fixes)
+
+
+def two_versions(package: Package) -> Iterator[Finding]:
+    for doubt in _doubts(package, DoubtKind.CONFLICT_COPY):
+        yield _to_compare(doubt, f"{doubt.file.name} is a second version of the workspace’s settings.")
+    for doubt in _doubts(package, DoubtKind.CONFLICT_MARKERS):
+        yield _to_compare(doubt, f"{doubt.file.name} has two people’s changes side by side, which git did not merge.")
+
+
+def _to_compare(doubt: Doubt, problem: str) -> Finding:
+    def compare(_: Skill) -> Comparison:
+        first, second = doubts.versions_of(doubt)
+        return Comparison(
+            "Lines marked − are only in the settings in use, and lines marked + only in the other version. "
+            "Whichever you choose, a file that either leaves out stays out.",
+            first,
+            second,
+            (
+                Fix.on_disk("Use the other version (+)", partial(doubts.choose_version, doubt, second, first)),
+                Fix.on_disk("Keep the settings in use (−)", partial(doubts.choose_version, doubt, first, second)),
+            ),
+        )
+
+    return _finding(doubt, problem, "The agent’s details may differ between them.", Fix.comparing(COMPARE, compare))
+
+
+def _doubts(package: Package, kind: DoubtKind) -> list[Doubt]:
+    return [doubt for doubt in package.skill.doubts if doubt.kind is kind]
+
+
+def _finding(doubt: Doubt, problem: str, advice: str, *fixes: Fix, case: str = "") -> Finding:
+    about = (str(doubt.file), *doubt.within, doubt.subject, case)
+    return Finding(problem, file=None, advice=advice, about=about, fixes=fixes, is_about_choices=True)

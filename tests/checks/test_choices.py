@@ -1,0 +1,256 @@
+"""What was left out stays out, whatever happens to the folder outside the app."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from studio.errors import StudioError
+from studio.skill.lifecycle import duplicated
+from studio.skill.record import RECORD_FILE
+from studio.skill.saving import create_skill, save_skill
+from studio.skill.workspace import open_workspace
+from tests.support.commands import command
+from tests.support.findings import found
+from tests.support.private_files import parts_of
+from tests.support.skills import rules, skill_text, tree, write_skill
+
+PLAN = "".join(f"Team {number} closes in week {number + 3}.\n" for number in range(12))
+FORMAT_1 = "format: 1\nskills:\n  leave:\n    left_out:\n    - plan.md\n"
+
+
+def skill_in(path):
+    return open_workspace(path).skills[0]
+
+
+def edit(root, change):
+    skill = skill_in(root)
+    return save_skill(skill, change(skill), root).on_disk
+
+
+@pytest.fixture
+def unsaved(tmp_path):
+    """A workspace as 0.2.0 left it."""
+    write_skill(tmp_path / "hr", files={"plan.md": PLAN})
+    (tmp_path / "hr/skill-studio.yaml").write_text(FORMAT_1)
+    return tmp_path / "hr"
+
+
+@pytest.fixture
+def saved(unsaved):
+    edit(unsaved, lambda skill: skill.with_text(f"{skill.text}More.\n"))
+    return unsaved
+
+
+@pytest.fixture
+def shipped(capsys, tmp_path):
+    """The files that `export` ships from a folder, or None if it is held."""
+
+    def export(path):
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        if command(capsys, "export", path, "--out", tmp_path / "out").status:
+            assert not (tmp_path / "out").exists()
+            return None
+        return {name for archive in (tmp_path / "out").glob("*.zip") for name in parts_of(archive.read_bytes())}
+
+    return export
+
+
+def renamed_outside(root):
+    (root / "leave").rename(root / "holiday")
+    (root / "holiday/SKILL.md").write_text(skill_text("holiday"))
+
+
+def fixes_of(path, rule):
+    [finding] = found(skill_in(path), rule)
+    return finding.fixes
+
+
+def test_format_1_holds_until_the_first_save_and_opening_writes_nothing(unsaved, shipped):
+    before = tree(unsaved, records=True)
+    assert shipped(unsaved) == shipped(unsaved / "leave") == {"SKILL.md"}
+    assert tree(unsaved, records=True) == before
+
+
+def test_the_first_save_moves_the_choices_and_bars_0_2_only_if_something_is_held_back(saved, tmp_path):
+    assert (saved / "skill-studio.yaml").read_text() == "format: 2\n"
+    edit(write_skill(tmp_path / "other").parent, lambda skill: skill.with_dismissed("long:1"))
+    assert tree(tmp_path / "other", records=True).keys() == {"leave/SKILL.md", f"leave/{RECORD_FILE}"}
+
+
+def test_a_colleague_on_0_2_can_still_leave_a_file_out_of_a_saved_skill(tmp_path, shipped):
+    root = write_skill(tmp_path / "hr", files={"plan.md": PLAN}).parent
+    edit(root, lambda skill: skill.with_text(f"{skill.text}More.\n"))
+    (root / "skill-studio.yaml").write_text(FORMAT_1)
+    assert shipped(root) == {"SKILL.md"}
+
+
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+def test_the_choice_and_the_identity_travel_with_the_folder(saved, tmp_path, shipped, carry):
+    identity = skill_in(saved).identity
+    (tmp_path / "elsewhere").mkdir()
+    carry(saved / "leave", tmp_path / "elsewhere/leave")
+    assert (shipped(tmp_path / "elsewhere"), skill_in(tmp_path / "elsewhere").identity) == ({"SKILL.md"}, identity)
+
+
+def test_the_first_save_keeps_the_identity_that_the_skill_was_opened_with(unsaved):
+    identity = skill_in(unsaved).identity
+    edit(unsaved, lambda skill: skill.with_dismissed("long:1"))
+    renamed_outside(unsaved)
+    assert skill_in(unsaved).identity == identity
+
+
+@pytest.mark.parametrize("place", ["a-copy", "archive/leave"])
+def test_a_copy_within_the_workspace_becomes_a_new_skill(saved, place):
+    def identities():
+        return {skill.folder.relative_to(saved).as_posix(): skill.identity for skill in open_workspace(saved).skills}
+
+    original = skill_in(saved).identity
+    shutil.copytree(saved / "leave", saved / place)
+    before = identities()
+    assert before["leave"] == original != before[place]
+    [copy] = [skill for skill in open_workspace(saved).skills if skill.identity != original]
+    assert save_skill(copy, copy.with_text("Edited"), saved).on_disk.identity == copy.identity
+    assert identities() == before
+
+
+def test_a_duplicate_and_a_second_import_are_new_skills_but_a_first_import_is_not(saved, tmp_path, capsys):
+    original = skill_in(saved)
+    assert create_skill(duplicated(original), saved).identity != original.identity
+    archive = shutil.make_archive(tmp_path / "mailed", "zip", saved, "leave")
+    for source in (archive, archive, original.folder):
+        assert command(capsys, "import", source, "--into", tmp_path / "mine").status == 0
+    first, *others = open_workspace(tmp_path / "mine").skills
+    assert (first.identity, len({skill.identity for skill in (first, *others)})) == (original.identity, 3)
+    assert all(skill.choices.left_out == {"plan.md"} for skill in (first, *others))
+
+
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copy])
+def test_a_left_out_file_is_known_under_another_name(saved, shipped, carry):
+    carry(saved / "leave/plan.md", saved / "leave/next year.md")
+    assert shipped(saved) == {"SKILL.md"}
+    edit(saved, lambda skill: skill.with_left_out("next year.md", False))
+    assert "next year.md" not in skill_in(saved).choices.left_out
+
+
+def test_leaving_out_one_of_two_equal_files_lets_the_other_ship(tmp_path, shipped):
+    root = write_skill(tmp_path / "hr", files={"a.md": PLAN, "b.md": PLAN}).parent
+    edit(root, lambda skill: skill.with_left_out("b.md"))
+    assert shipped(root) == {"SKILL.md", "a.md"}
+
+
+@pytest.mark.parametrize("workspace", ["unsaved", "saved"])
+@pytest.mark.parametrize("keep_original", [False, True])
+def test_a_changed_file_under_another_name_holds_the_export(request, shipped, workspace, keep_original):
+    root = request.getfixturevalue(workspace)
+    (root / "leave/plan-LAPTOP.md").write_text(f"{PLAN}One more line.\n")
+    if not keep_original:
+        (root / "leave/plan.md").unlink()
+    assert shipped(root) is None
+    edit(root, lambda skill: skill.with_left_out("plan-LAPTOP.md"))
+    if not keep_original:
+        edit(root, fixes_of(root, "unmatched-choice")[0].apply)
+    assert shipped(root) == {"SKILL.md"}
+
+
+def test_a_file_that_is_removed_here_raises_nothing_and_stays_out_if_it_returns(saved, shipped):
+    edit(saved, lambda skill: skill.with_files({"plan.md": None}))
+    assert shipped(saved) == {"SKILL.md"}
+    edit(saved, lambda skill: skill.with_files({"plan.md": PLAN.encode()}))
+    assert shipped(saved) == {"SKILL.md"}
+
+
+def test_a_skill_that_was_renamed_before_its_first_save_is_asked_about(unsaved, shipped, tmp_path, capsys):
+    write_skill(unsaved, "pay")
+    renamed_outside(unsaved)
+    assert shipped(unsaved) is shipped(unsaved / "holiday") is None
+    for source in (unsaved, shutil.make_archive(tmp_path / "mailed", "zip", unsaved)):
+        assert "still leave out plan.md" in command(capsys, "import", source, "--into", tmp_path / "mine").out
+    with pytest.raises(StudioError, match=r"holiday has plan\.md"):
+        fixes_of(unsaved / "pay", "unmatched-choice")[1].write()
+    fixes_of(unsaved, "unmatched-choice")[0].write()
+    assert shipped(unsaved) == {"SKILL.md"}
+
+
+def test_a_deleted_skill_is_asked_about_once(unsaved, shipped):
+    shutil.rmtree(unsaved / "leave")
+    for name in ("pay", "travel"):
+        write_skill(unsaved, name)
+    assert rules(unsaved, severity="review") == ["unmatched-choice"]
+    fixes_of(unsaved, "unmatched-choice")[1].write()
+    assert shipped(unsaved) == {"SKILL.md"}
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("left_out", "left-out"), ("left_out", "leftout"), ("skills", "Skils")])
+def test_a_mistyped_key_holds_the_export_and_can_be_corrected(unsaved, shipped, right, wrong):
+    (unsaved / "skill-studio.yaml").write_text(FORMAT_1.replace(right, wrong))
+    assert shipped(unsaved) is None
+    edit(unsaved, lambda skill: skill.with_text(f"{skill.text}More.\n"))
+    assert shipped(unsaved) is None
+    fixes_of(unsaved, "unclear-choice")[0].write()
+    assert shipped(unsaved) == {"SKILL.md"}
+
+
+@pytest.mark.parametrize("text", [f"{FORMAT_1}  leave:\n    ticked: true\n", f"{FORMAT_1}    ticked: flase\n"])
+def test_a_repeated_key_or_a_mistyped_tick_is_damage(unsaved, text):
+    (unsaved / "skill-studio.yaml").write_text(text)
+    with pytest.raises(StudioError, match="damaged"):
+        open_workspace(unsaved)
+
+
+@pytest.mark.parametrize("damage", [lambda _: "", lambda text: text.replace("left_out", "left out"), "{}[".format])
+def test_a_record_that_is_not_understood_holds_the_export_and_is_never_written_over(saved, shipped, damage):
+    record = saved / "leave" / RECORD_FILE
+    record.write_text(damaged := damage(record.read_text()))
+    assert edit(saved, lambda skill: skill.with_text(skill_text(body="Saved.\n"))).body == "Saved.\n"
+    assert (shipped(saved), record.read_text()) == (None, damaged)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "skill-studio-LAPTOP.yaml",
+        "skill-studio (Ana's conflicted copy 2027-01-02).yaml",
+        "skill-studio.sync-conflict-20270102-101500-AB2CD3E.yaml",
+        None,
+    ],
+)
+@pytest.mark.parametrize("choice", [0, 1])
+def test_choices_in_either_version_of_the_workspace_file_hold(unsaved, shipped, name, choice):
+    ours, theirs = "agent:\n  name: Ours\n", f"# Theirs\n{FORMAT_1}"
+    marked = f"<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> main\n"
+    for file, text in ({"skill-studio.yaml": ours, name: theirs} if name else {"skill-studio.yaml": marked}).items():
+        (unsaved / file).write_text(text)
+    assert (shipped(unsaved), skill_in(unsaved).choices.left_out) == (None, {"plan.md"})
+    [compare] = fixes_of(unsaved, "conflict-settings")
+    compare.comparison(skill_in(unsaved)).fixes[choice].write()
+    assert (shipped(unsaved), open_workspace(unsaved).settings.agent.name) == ({"SKILL.md"}, ["", "Ours"][choice])
+
+
+def test_choices_in_a_conflict_copy_of_the_record_hold(saved, shipped):
+    record = saved / "leave" / RECORD_FILE
+    shutil.copy(record, record.with_stem(f"{record.stem}-LAPTOP"))
+    record.write_text(record.read_text().partition("ticked")[0])
+    assert shipped(saved) == {"SKILL.md"}
+    edit(saved, lambda skill: skill.with_dismissed("long:1"))
+    assert (shipped(saved), tree(saved / "leave").keys()) == ({"SKILL.md"}, {"SKILL.md", "plan.md"})
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="Needs git")
+@pytest.mark.parametrize("same_list", [False, True])
+def test_two_people_s_choices_both_hold_after_git_has_merged_them(saved, tmp_path, shipped, same_list):
+    for name in ("a.md", "b.md"):
+        (saved / "leave" / name).write_text(name)
+    for clone in ("ana", "bo"):
+        shutil.copytree(saved, tmp_path / clone)
+    edit(tmp_path / "ana", lambda skill: skill.with_left_out("a.md"))
+    edit(tmp_path / "bo", lambda skill: skill.with_left_out("b.md") if same_list else skill.with_dismissed("long:1"))
+    records = [root / "leave" / RECORD_FILE for root in (tmp_path / "ana", saved, tmp_path / "bo")]
+    assert subprocess.run(["git", "merge-file", *records], check=False).returncode == same_list
+    assert shipped(tmp_path / "ana") == {"SKILL.md"} | (set() if same_list else {"b.md"})
+
+
+def test_a_save_keeps_what_a_colleague_left_out_meanwhile(saved):
+    mine = skill_in(saved)
+    edit(saved, lambda skill: skill.with_files({"pay.md": b"90"}).with_left_out("pay.md"))
+    assert save_skill(mine, mine.with_dismissed("long:1"), saved).on_disk.choices.left_out == {"plan.md", "pay.md"}

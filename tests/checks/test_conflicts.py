@@ -1,0 +1,65 @@
+import pytest
+
+from tests.support.findings import found, made
+from tests.support.private_files import word_file
+from tests.support.skills import skill_text
+
+RATES = "".join(f"Grade {number} gets {20 + number} days.\n" for number in range(12))
+OTHER = "".join(f"Band {number} has {28 + number} days of holiday.\n" for number in range(12))
+MARKED = "Before.\n<<<<<<< HEAD\n25 days.\n||||||| base\n20 days.\n=======\n28 days.\n>>>>>>> main\nAfter.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_copy"),
+    [
+        ("rates (Ana's conflicted copy 2027-01-02).md", OTHER, True),
+        ("rates (In Konflikt stehende Kopie von Ana 2027-01-02).md", OTHER, True),
+        ("rates.sync-conflict-20270102-101500-AB2CD3E.md", OTHER, True),
+        ("rates-DESKTOP-4F7K2LQ.md", OTHER, True),
+        ("rates-LAPTOP.md", RATES.replace("23", "24"), True),
+        ("rates-Ana’s MacBook Pro-2.md", RATES + "More.\n", True),
+        ("rates (1).md", RATES, True),
+        ("rates-UK.md", OTHER, False),
+        ("rates-UK.md", RATES.replace("gets 2", "gets 3"), False),
+        ("rates (conflict of interest).md", OTHER, False),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bare_suffix_counts_only_with_nearly_the_same_content(tmp_path, name, text, is_copy):
+    skill = made(tmp_path, files={"rates.md": RATES, name: text})
+    assert [finding.file for finding in found(skill, "conflict-copy")] == [name] * is_copy
+
+
+def test_a_file_that_the_instructions_name_is_there_on_purpose(tmp_path):
+    skill = made(tmp_path, body="In Britain, see rates-UK.md.\n", files={"rates.md": RATES, "rates-UK.md": RATES})
+    assert not found(skill, "conflict-copy")
+
+
+def test_word_files_are_compared_by_their_text(tmp_path):
+    words = " ".join(RATES.split())
+    files = {"a.docx": word_file(words), "a-PC7.docx": word_file(f"{words} More."), "a-UK.docx": word_file("Other.")}
+    assert [finding.file for finding in found(made(tmp_path, files=files), "conflict-copy")] == ["a-PC7.docx"]
+
+
+@pytest.mark.parametrize(("choice", "body"), [(0, RATES + "More.\n"), (1, RATES)], ids=["copy", "original"])
+def test_choosing_leaves_one_version_of_the_instructions(tmp_path, choice, body):
+    skill = made(tmp_path, body=RATES, files={"SKILL-LAPTOP.md": skill_text(body=RATES + "More.\n")})
+    [finding] = found(skill, "conflict-copy")
+    chosen = finding.fixes[0].comparison(skill).fixes[choice].apply(skill)
+    assert (chosen.body, chosen.files) == (body, ())
+
+
+@pytest.mark.parametrize("path", ["SKILL.md", "rates.csv"])
+@pytest.mark.parametrize(("choice", "days"), [(0, 28), (1, 25)])
+def test_either_side_of_git_s_markers_can_be_chosen(tmp_path, path, choice, days):
+    skill = made(
+        tmp_path, **({"body": MARKED} if path == "SKILL.md" else {"files": {path: MARKED.replace("\n", "\r\n")}})
+    )
+    [finding] = found(skill, "conflict-markers")
+    chosen = finding.fixes[0].comparison(skill).fixes[choice].apply(skill)
+    assert chosen.text_of(path).endswith(f"Before.\n{days} days.\nAfter.\n")
+
+
+@pytest.mark.parametrize("body", [f"A conflict looks like this:\n\n```\n{MARKED}```\n", "Title\n=======\n"])
+def test_an_example_or_an_underlined_title_is_no_conflict(tmp_path, body):
+    assert not found(made(tmp_path, body=body), "conflict-markers")

@@ -1,0 +1,59 @@
+"""Settling conflicts in the window, and exporting while files change."""
+
+import pytest
+
+from studio.ui.export.export_dialog import ExportDialog
+from tests.support.private_files import parts_of
+from tests.support.skills import tree, write_skill
+
+RATES = "".join(f"Grade {number} gets {20 + number} days.\n" for number in range(8))
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write_skill(tmp_path / "hr", body="See [the rates](rates.md).\n", files={"rates.md": RATES}).parent
+
+
+def test_a_conflict_copy_is_compared_and_chosen_and_that_can_be_undone(launch, root):
+    (root / "leave/rates-LAPTOP.md").write_text(theirs := RATES.replace("23", "25"))
+    before, app = tree(root), launch(root)
+    app.click("Compare and choose")
+    app.click("Use the copy")
+    app.save()
+    assert ((root / "leave/rates.md").read_text(), len(tree(root))) == (theirs, 2)
+    app.choose("undo")
+    app.save()
+    assert tree(root) == before
+
+
+def test_two_versions_of_the_workspace_file_become_one(launch, root):
+    (root / "skill-studio.yaml").write_text("agent:\n  name: People\n")
+    (root / "skill-studio-LAPTOP.yaml").write_text("agent:\n  name: HR\nskills:\n  leave:\n    left_out: [rates.md]\n")
+    app = launch(root)
+    assert app.sees("second version of the workspace")
+    assert not app.buttons("Ship it anyway")
+    app.click("Compare and choose")
+    app.click("Keep the settings in use")
+    app.wait(lambda: "second version" not in app.words())
+    assert (app.session.settings.agent.name, app.session.skill.choices.left_out) == ("People", {"rates.md"})
+    assert not (root / "skill-studio-LAPTOP.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("leave/rates.md", "Card 4539 1488 0343 6467"), ("skill-studio.yaml", "skills: {leave: {left_out: [rates.md]}}")],
+)
+def test_a_change_while_the_export_dialog_is_open_is_checked_again(launch, root, tmp_path, path, text):
+    app = launch(root)
+    app.choose("export")
+    first = app.dialog(ExportDialog)
+    first.destination.setText(str(tmp_path / "out"))
+    (root / path).write_text(text)
+    app.click("Export 1 skill")
+    assert app.sees("They have been checked again")
+    assert not tree(tmp_path / "out")
+    if path.endswith(".md"):
+        assert not app.buttons("Export 1 skill")
+    else:
+        app.click("Export 1 skill")
+        assert parts_of((tmp_path / "out/leave.zip").read_bytes()).keys() == {"SKILL.md"}
