@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections.abc import Callable
 from functools import partial
+from struct import Struct
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
@@ -23,10 +24,8 @@ _NOT_COVERS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNO
 
 
 def unchecked(function: Any, result: Any = None) -> Any:
-    """A PDFium function without the checks of its arguments, which take ctypes longer than the call itself."""
-    copy = ctypes.cast(function, type(function))
-    copy.restype = result or function.restype
-    return copy
+    """A quick PDFium function, without checking its arguments or releasing the GIL, which take longer than it does."""
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(result or function.restype))  # type: ignore[type-var]
 
 
 _object_of_page = unchecked(pdfium.FPDFPage_GetObject)
@@ -34,6 +33,8 @@ _bounds, _fill = unchecked(pdfium.FPDFPageObj_GetBounds), unchecked(pdfium.FPDFP
 _text_mode = unchecked(pdfium.FPDFTextObj_GetTextRenderMode)
 owner_of_character = unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
 _clip_of, _count_paths = unchecked(pdfium.FPDFPageObj_GetClipPath), unchecked(pdfium.FPDFClipPath_CountPaths)
+_stroke, _type = unchecked(pdfium.FPDFPageObj_GetStrokeColor), unchecked(pdfium.FPDFPageObj_GetType)
+_box_in, _colour_in = Struct("4f").unpack, Struct("3I").unpack_from
 _count_marks = unchecked(pdfium.FPDFPageObj_CountMarks)
 _NOT_TEXT, _OUTLINE = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDERMODE_STROKE
 _NO_INK = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
@@ -85,26 +86,27 @@ class Drawing:
 
     def _read(self, object_at: Callable[[int], Any], count: int, view: Box, matrix: Any = None, depth: int = 0) -> None:
         """Reads the objects of a page or a form, of which only what lies within `view` can show."""
-        left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
-        red, green, blue, opacity = shares = [ctypes.c_uint() for _ in range(4)]
-        into_edges, into_shares = tuple(map(ctypes.byref, edges)), tuple(map(ctypes.byref, shares))
+        edges, shares = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
+        into_edges, into_shares = ([ctypes.byref(four, 4 * at) for at in range(4)] for four in (edges, shares))
+        box: Box
+        colour: Colour
         for raw in map(object_at, range(count)):
             _bounds(raw, *into_edges)
             _fill(raw, *into_shares)
-            box, colour = (left.value, bottom.value, right.value, top.value), (red.value, green.value, blue.value)
+            box, colour = _box_in(edges), _colour_in(shares)
             if matrix:
                 box = matrix.on_rect(*box)
             if (mode := _text_mode(raw)) != _NOT_TEXT:
                 if mode == _OUTLINE:
-                    pdfium.FPDFPageObj_GetStrokeColor(raw, *shares)
-                    colour = red.value, green.value, blue.value
-                ink = colour if mode not in _NO_INK and opacity.value >= FAINTEST else None
+                    _stroke(raw, *into_shares)
+                    colour = _colour_in(shares)
+                ink = colour if mode not in _NO_INK and shares[3] >= FAINTEST else None
                 clip = _clipped(view, raw, matrix) if _count_paths(_clip_of(raw)) > 0 else view
                 is_cut = box[0] < clip[0] or box[1] < clip[1] or box[2] > clip[2] or box[3] > clip[3]
                 is_cut = is_cut or (self._has_layers and (depth > 0 or _is_on_a_layer(raw)))
                 self.texts.append(DrawnText(raw, box, matrix, ink, len(self.covers), is_cut))
                 continue
-            if (kind := pdfium.FPDFPageObj_GetType(raw)) == pdfium.FPDF_PAGEOBJ_PATH:
+            if (kind := _type(raw)) == pdfium.FPDF_PAGEOBJ_PATH:
                 self.paths.append((raw, matrix))
             if kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 inner = partial(pdfium.FPDFFormObj_GetObject, raw)

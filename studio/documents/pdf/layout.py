@@ -183,8 +183,8 @@ def is_page_layout(rows: Sequence[Sequence[Cell]]) -> bool:
 
 
 def left_of(cell: Sequence[Fragment]) -> float:
-    return min(fragment.left for fragment in cell)
+    return cell[0].left if len(cell) == 1 else min(fragment.left for fragment in cell)
 
 
 def right_of(cell: Sequence[Fragment]) -> float:
-    return max(fragment.right for fragment in cell)
+    return cell[0].right if len(cell) == 1 else max(fragment.right for fragment in cell)

@@ -234,7 +234,10 @@ def _with_headings_attached(blocks: list[_Block]) -> list[_Block]:
     attached = {block: block for block in blocks}
     for heading in sorted((b for b in blocks if len(b.lines) <= 2 and not b.is_table), key=lambda block: -block.top):
         below = max((other for other in blocks if heading.is_just_above(other)), key=lambda b: b.top, default=None)
-        if below and below.left - below.size < heading.left and heading.right < below.right + below.size:
+        if not below:
+            continue
+        is_within = below.left - below.size < heading.left and heading.right < below.right + below.size
+        if is_within or (heading.size == below.size and _is_next_line(heading.lines[-1], below.lines[0])):
             above, text = attached.pop(heading), attached[below]
             attached[below] = _block_of(above.lines + text.lines, above.riders + text.riders)
     return list(attached.values())

@@ -58,11 +58,15 @@ def is_figure(cell: Cell) -> bool:
     return any(map(str.isdigit, cell[0].text[:3]))
 
 
+def _is_merged(row: list[Cell], at: int) -> bool:
+    return (at > 0 and row[at - 1] is row[at]) or (at + 1 < len(row) and row[at + 1] is row[at])
+
+
 def are_side_by_side(rows: Rows) -> bool:
     """Whether the text of each column keeps clear of the next. Merged cells do not count."""
     reach = -math.inf
     for at in range(len(rows[0])):
-        if cells := [row[at] for row in rows if row[at] and sum(cell is row[at] for cell in row) == 1]:
+        if cells := [row[at] for row in rows if row[at] and not _is_merged(row, at)]:
             if min(map(left_of, cells)) < reach - 1:
                 return False
             reach = max(map(right_of, cells))

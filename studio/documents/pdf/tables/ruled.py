@@ -150,7 +150,7 @@ def _hides_columns(rows: Rows) -> bool:
     """Whether text stands in columns within a merged cell, or within a cell of most rows."""
 
     def is_parted(cell: Cell) -> bool:
-        return any(line.wide_gaps for line in lines_of(cell))
+        return len(cell) > 1 and any(line.wide_gaps for line in lines_of(cell))
 
     merged = (cell for row in rows for cell, following in pairwise(row) if cell is following)
     return any(map(is_parted, merged)) or sum(any(map(is_parted, row)) for row in rows) > len(rows) / 2
