@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from studio.documents.pdf.annotations import Annotation, AnnotationKind, annotations_of
 from studio.documents.pdf.drawing import Drawing
 from studio.documents.pdf.hidden import Visibility, visibility_of
+
+if TYPE_CHECKING:
+    from pypdf import PdfReader
 
 _PDFIUM_LOCK = Lock()  # PDFium is not safe to call from two threads, even on different files.
 
@@ -35,9 +38,9 @@ def opened(data: bytes) -> Iterator[Any]:
         yield document
 
 
-def pages_of(document: Any, data: bytes) -> Iterator[Callable[[], AbstractContextManager[OpenPage]]]:
+def pages_of(document: Any, structure: "PdfReader | None") -> Iterator[Callable[[], AbstractContextManager[OpenPage]]]:
     """For each page of an opened document, what opens it. So a page that cannot be read costs only itself."""
-    has_layers = _has_layers(data)
+    has_layers = not structure or "/OCProperties" in structure.root_object
 
     @contextmanager
     def open_page(number: int) -> Iterator[OpenPage]:
@@ -49,16 +52,15 @@ def pages_of(document: Any, data: bytes) -> Iterator[Callable[[], AbstractContex
     return (partial(open_page, number) for number in range(len(document)))
 
 
-def _has_layers(data: bytes) -> bool:
-    """PDFium does not tell. The file's catalogue does, but it may be packed in a stream of objects."""
-    if b"/OCProperties" in data or b"/ObjStm" not in data:
-        return b"/OCProperties" in data
+def structure_of(data: bytes) -> "PdfReader | None":
+    """The file's own objects, for what PDFium does not tell. None if only PDFium can make sense of them."""
     from pypdf import PdfReader
 
     try:
-        return "/OCProperties" in PdfReader(io.BytesIO(data)).root_object
-    except Exception:  # It raises all sorts on a file that PDFium can still read.
-        return True
+        reader = PdfReader(io.BytesIO(data))
+        return reader if reader.root_object else None
+    except Exception:  # It raises all sorts.
+        return None
 
 
 def lock_of(data: bytes) -> str:

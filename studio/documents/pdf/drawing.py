@@ -25,7 +25,7 @@ _NOT_COVERS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNO
 
 def unchecked(function: Any, result: Any = None) -> Any:
     """A quick PDFium function, without checking its arguments or releasing the GIL, which take longer than it does."""
-    return ctypes.cast(function, ctypes.PYFUNCTYPE(result or function.restype))  # type: ignore[type-var]
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(result or function.restype))
 
 
 _object_of_page = unchecked(pdfium.FPDFPage_GetObject)

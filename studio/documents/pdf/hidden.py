@@ -187,6 +187,9 @@ def _unmarked(page: Any, text_page: Any, suspects: list[DrawnText], is_scan: boo
         for text in suspects:
             pdfium.raw.FPDFPageObj_SetIsActive(text.raw, True)
 
+    if not marks.getbbox():
+        return _words_of(text_page, suspects, lambda at: True)
+
     def is_unmarked(at: int) -> bool:
         left, bottom, right, top = text_page.get_charbox(at)
         trim = (top - bottom) / 4 * _letter(text_page, at).isalnum()  # A box that is drawn by hand lets the tips show.

@@ -10,7 +10,7 @@ from studio.documents.model.blocks import Block, Content, Paragraph, Span
 from studio.documents.model.failures import DamagedError
 from studio.documents.model.questions import QuestionCollector
 from studio.documents.pdf.annotations import Annotation, AnnotationKind
-from studio.documents.pdf.document import OpenPage, opened, pages_of
+from studio.documents.pdf.document import OpenPage, opened, pages_of, structure_of
 from studio.documents.pdf.fragments import PageText
 from studio.documents.pdf.hidden import Visibility
 from studio.documents.pdf.hyphens import Hyphens
@@ -86,7 +86,7 @@ def _read(data: bytes, asker: QuestionCollector, progress: Progress) -> list[_Sh
     with opened(data) as document:
         if len(document) > MOST_PAGES:
             raise RefusedError(f"has more than {MOST_PAGES:,} pages, which is the limit. Split it into smaller files")
-        for number, open_page in enumerate(pages_of(document, data)):
+        for number, open_page in enumerate(pages_of(document, structure_of(data))):
             progress("Reading pages", number, len(document))
             sheet = _Sheet(Page([], {}, 0, 0, 1), Visibility(set(), 0, False, False), [], is_unread=True)
             with asker.reading(f"Page {number + 1}"), open_page() as page:

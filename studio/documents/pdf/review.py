@@ -1,6 +1,5 @@
 """What the privacy review learns of a PDF: every word, what is out of sight, and the files attached to it."""
 
-import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,11 +8,12 @@ from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
+from pypdf import PdfReader
 
 from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage, UnreadPart
 from studio.documents.office.containers import ReadLimit
 from studio.documents.pdf.annotations import Annotation, AnnotationKind, annotations_of
-from studio.documents.pdf.document import opened, pages_of
+from studio.documents.pdf.document import opened, pages_of, structure_of
 from studio.wording import counted, listed
 
 _END_OF_REVISION = re.compile(rb"startxref\s+[1-9]\d*\s+%%EOF(?!\s*endstream)")
@@ -27,8 +27,9 @@ def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]
     found: list[Found | EmbeddedFile] = []  # Gathered first, since an attached PDF cannot be opened while this one is.
     hiding: defaultdict[str, list[str]] = defaultdict(list)
     notes, texts = Counter[AnnotationKind](), []
+    structure = structure_of(data)
     with opened(data) as document:
-        for number, open_page in enumerate(pages_of(document, data), 1):
+        for number, open_page in enumerate(pages_of(document, structure), 1):
             try:
                 with open_page() as page:
                     texts.append(_words_on(page.text_page, page.annotations))
@@ -58,7 +59,7 @@ def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]
     if removed := _removed_lines(data, texts, allowance):
         yield Passage("an earlier version", "\n".join(removed))
         yield HiddenContent(HiddenKind.TEXT, "an earlier version with words that were later changed or removed")
-    if properties := "\n".join(_properties(data)):
+    if structure and (properties := "\n".join(_properties(structure))):
         allowance.spend(len(properties))
         yield Passage("its properties", properties)
 
@@ -96,13 +97,10 @@ def _is_among(words: list[str], pairs: set[tuple[str, ...]]) -> bool:
     return all(tuple(words[at : at + 2]) in pairs for at in range(len(words)))
 
 
-def _properties(data: bytes) -> list[str]:
+def _properties(reader: PdfReader) -> list[str]:
     """The title, author and so on, from both places where a PDF keeps them. PDFium gives only the standard ones."""
-    from pypdf import PdfReader
-
     found: list[str] = []
     with suppress(Exception):  # It raises all sorts on a file that PDFium can still read.
-        reader = PdfReader(io.BytesIO(data))
         information: dict[str, Any] = reader.metadata or {}
         values = {key: str(information[key]) for key in information if not _NOT_THE_AUTHORS.match(key)}
         found += (f"{key[1:]}: {value}" for key, value in values.items() if value)
