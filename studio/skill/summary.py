@@ -4,6 +4,7 @@ import csv
 import io
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -11,6 +12,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from studio.documents.csv.delimiters import delimiter_of
+from studio.documents.merge.matching import longest_rising
 from studio.documents.text import decode
 from studio.skill.changes import changed_files, content_of
 from studio.skill.model import Skill
@@ -104,15 +106,22 @@ def _text(before: str, after: str, file: str) -> _Said:
     if before == after:
         return
     old, new = _lines(before, file), _lines(after, file)
-    shorter = min(len(old), len(new))
-    start = next((n for n in range(shorter) if old[n].text != new[n].text), shorter)
-    end = next((n for n in range(shorter - start) if old[-1 - n].text != new[-1 - n].text), shorter - start)
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
-    texts = [[line.text for line in lines] for lines in (old, new)]
-    everywhere = set(texts[0]) & set(texts[1])
-    for change, a, b, c, d in SequenceMatcher(None, texts[0], texts[1]).get_opcodes():
-        if change != "equal":
-            yield from _passage(old[a:b], new[c:d], everywhere)
+    old_texts, new_texts = ([line.text for line in lines] for lines in (old, new))
+    everywhere, i, j = set(old_texts) & set(new_texts), 0, 0
+    for old_end, new_end in [*_anchors(old_texts, new_texts), (len(old), len(new))]:
+        if (was := old_texts[i:old_end]) != (now := new_texts[j:new_end]):
+            for change, a, b, c, d in SequenceMatcher(None, was, now).get_opcodes():
+                if change != "equal":
+                    yield from _passage(old[i + a : i + b], new[j + c : j + d], everywhere)
+        i, j = old_end + 1, new_end + 1
+
+
+def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """Where the lines are that stand once on each side, in order. Comparing only between them keeps the time linear."""
+    counts = Counter(old), Counter(new)
+    places = {text: number for number, text in enumerate(new)}
+    pairs = [(number, places[text]) for number, text in enumerate(old) if counts[0][text] == counts[1][text] == 1]
+    return [pairs[number] for number in longest_rising([place for _, place in pairs])]
 
 
 def _lines(text: str, file: str) -> list[_Line]:

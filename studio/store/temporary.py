@@ -7,8 +7,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 _PREFIX = "skill-studio-process-"
 _ABANDONED_AFTER_SECONDS = 24 * 3600  # A process in another container may share the folder, and cannot be seen.
 
@@ -20,6 +18,8 @@ def own_prefix() -> str:
 
 def remove_what_crashes_left(at_once: bool = False) -> None:
     """Removes the folders of processes that have ended. `at_once` is for erasing, which cannot wait a day."""
+    import psutil
+
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}[0-9]*-*"):
         with suppress(OSError, ValueError, OverflowError):
             owner = int(folder.name.removeprefix(_PREFIX).partition("-")[0])

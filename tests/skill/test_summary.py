@@ -34,6 +34,7 @@ SKILL = Skill(Path("leave"), skill_text(body=BODY)).with_files({"references/rate
         ("| Leeds | £120 |\n", "", ["Removed the row “Leeds” from Hotels"]),
         ("## Hotels", "## Lodging", ["Renamed the section “Hotels” to “Lodging”"]),
         ("## Hotels", "## Sick days\n\nPhone in.\n\n## Hotels", ["Added the section “Sick days”"]),
+        ("| London | £180 |\n| Leeds | £120 |", "| Leeds | £120 |\n| London | £180 |", ["Moved some text"]),
         ("name: leave", "name: holiday", ["Renamed from leave to holiday"]),
         ("**5 days**", "5 days", ["Changed only spacing or formatting"]),
         ("5 days", "5 days", []),
