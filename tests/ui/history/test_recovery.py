@@ -41,7 +41,8 @@ def kept_texts(app):
 
 
 def clash(app, example):
-    app.type("Mine. ")
+    app.save()
+    app.session.edit(app.session.skill.with_text(f"{app.session.skill.text}Mine.\n"))  # No save can come in between.
     change_outside(example / MAIN, "5 days", "10 days")
     app.click("Compare and choose")
     app.click("Keep mine")
