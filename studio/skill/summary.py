@@ -12,7 +12,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from studio.documents.csv.delimiters import delimiter_of
-from studio.documents.merge.matching import longest_rising
+from studio.documents.diff import longest_rising
 from studio.documents.text import decode
 from studio.skill.changes import changed_files, content_of
 from studio.skill.model import Skill
