@@ -59,11 +59,13 @@ def effort(data: bytes) -> int:
     return 0 if b"\0" in data[:1024] else len(data)
 
 
-def in_web_page(html: str) -> Iterator[HiddenContent]:
+def in_web_page(
+    html: str, style_sheets: tuple[tuple[str, str], ...] = (), address: str = ""
+) -> Iterator[HiddenContent]:
     """What a web page hides. It has no signature, so the caller goes by the file's name."""
     from studio.documents.html.reader import inspect
 
-    return inspect(html)
+    return inspect(html, style_sheets, address)
 
 
 def _with_embedded(data: bytes, allowance: ReadLimit, depth: int) -> Iterator[Found]:
@@ -105,7 +107,7 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
         return [UnreadPart(_OTHER_FORMAT)]
     if is_web_archive(data) or is_web_page(data):
         page = unpacked(data)
-        return [Passage("", page.html), *in_web_page(page.html), *page.others]
+        return [Passage("", page.html), *in_web_page(page.html, page.style_sheets, page.address), *page.others]
     hidings = _RICH_TEXT_HIDINGS.items() if data.startswith(_RICH_TEXT) else ()
     return [Passage("", decode(data) or ""), *(hidden for hidden, mark in hidings if re.search(mark, data))]
 

@@ -124,8 +124,10 @@ def _office_form(name: str, texts: list[tuple[str, str]], settings: dict[str, st
             inside = (separator + " " * (separator in ",;")).join(entries)
             return settings.get("begChr", "(") + inside + settings.get("endChr", ")")
         case "func":
-            is_bracketed = base.startswith(("(", "["))
-            return f"{_GAP}{parts.get('fName', '').rstrip()}{base if is_bracketed else f'({base})'}"
+            function = parts.get("fName", "").rstrip()
+            if function.endswith(")"):  # Like a sum, one with limits applies to what follows.
+                return f"{_GAP}{function} {base}"
+            return _GAP + function + (base if base.startswith(("(", "[")) else f"({base})")
         case "limLow":
             return _with_limits(base, below=parts.get("lim", ""))
         case "limUpp":

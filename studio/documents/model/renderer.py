@@ -15,6 +15,7 @@ _LONGEST_REPEATED = 60
 _MARKDOWN_NUMBER = re.compile(r"(0|[1-9]\d{0,8})([.)])")
 _TYPED_MARKER = re.compile(r"(\d{1,3}[.)]|[•·▪◦●■\uf0b7\uf0a7-])[ \xa0](?=\S)")
 _LABEL = re.compile(r"[\W_]*(?!(?:yes|no)\b)[^\W\d_]", re.IGNORECASE)
+_FIGURE = re.compile(r"\W*\d")
 _Cells = tuple[tuple[Block, ...], ...]
 
 
@@ -146,7 +147,8 @@ class Renderer:
         if _is_layout(shown):
             cells = {id(cell): cell for cells in shown for cell in cells}
             return [part for cell in cells.values() for part in self.parts(cell)]
-        return [part for rows in _side_by_side(self._rows(table)) for part in _captioned(rows)]
+        tables = (rows for band in _stacked(self._rows(table)) for rows in _side_by_side(band))
+        return [part for rows in tables for part in _captioned(rows)]
 
     def _rows(self, table: Table) -> list[list[str]]:
         """A table's texts. A merged one is repeated in each place, unless it is a title or sentence across its row."""
@@ -161,11 +163,11 @@ class Renderer:
                 is_at_top = not rows or len(rows[-1]) == len(rows[0]) == 1
                 is_band = len(set(map(id, row.cells))) == 1 and (is_at_top or len(values[0]) > _LONGEST_REPEATED)
                 rows.append(values[:1] if is_band else values)
-        return [row for row in rows if any(row)]
+        return rows
 
     def _in_cell(self, block: Block) -> str:
         if isinstance(block, Table):
-            return "\n".join(" / ".join(row) for row in self._rows(block))
+            return "\n".join(" / ".join(row) for row in self._rows(block) if any(row))
         if isinstance(block, Verbatim):
             return escaped(block.markdown.strip("`\n"))
         label = escaped(self._counters.label(block.item)) if block.item else ""
@@ -181,6 +183,28 @@ def _captioned(rows: list[list[str]]) -> list[RenderedBlock]:
         captions.append(RenderedBlock(_with_hard_breaks(rows.pop(0)[0])))
     columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
     return [*captions, RenderedBlock(table_markdown(list(zip(*columns, strict=True))))] if rows else []
+
+
+def _stacked(rows: list[list[str]]) -> list[list[list[str]]]:
+    """The tables down a grid. An empty row parts two if a header follows it, and is otherwise a gap."""
+    tables: list[list[list[str]]] = []
+    for is_filled, group in groupby(rows, any):
+        if is_filled:
+            band = list(group)
+            if not tables or (len(tables[-1]) > 1 and _has_header(band, tables[-1][-1])):
+                tables.append([])
+            tables[-1] += band
+    return tables
+
+
+def _has_header(band: list[list[str]], above: list[str]) -> bool:
+    """Whether rows open with labels where their neighbours have figures, or in bold where they have none."""
+    rows = [cells for row in band[:4] if len(cells := [text for text in row if text]) > 1]
+    if len(rows) < 2 or not all(map(_LABEL.match, rows[0])):
+        return False
+    neighbours = (rows[1], [text for text in above if text])
+    is_bold = all(text.startswith("**") for text in rows[0]) and not rows[1][-1].startswith("**")
+    return is_bold or all(any(_FIGURE.match(text) for text in row) for row in neighbours)
 
 
 def _side_by_side(rows: list[list[str]]) -> list[list[list[str]]]:

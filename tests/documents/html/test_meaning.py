@@ -109,3 +109,19 @@ def test_only_text_that_no_reader_sees_is_left_out_and_raised(html):
 
 def test_white_text_from_a_dark_page_can_be_pasted():
     assert markdown_from_html("<p style='color:#fff'>Taxi") == "Taxi"
+
+
+@pytest.mark.parametrize(("third", "tables"), [("<td>Grade<td>Days", 2), ("<td>Rome<td>150", 1)])
+def test_an_empty_row_parts_two_tables_if_a_header_follows(third, tables):
+    html = f"<table><tr><td>City<td>Hotel<tr><td>Paris<td>190<tr><td><td><tr>{third}<tr><td>A<td>25</table>"
+    assert len(markdown_from_html(html).split("\n\n")) == tables
+
+
+def test_the_style_sheets_of_a_page_in_one_file_apply():
+    data = (
+        b'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="b"\n\n'
+        b"--b\nContent-Type: text/html\nContent-Location: https://example.org/hr/\n\n"
+        b"<link rel=stylesheet href=site.css><p>Shown<p class=old>Secret\n"
+        b"--b\nContent-Type: text/css\nContent-Location: https://example.org/hr/site.css\n\n.old{display:none}\n--b--\n"
+    )
+    assert (as_text("a.mht", data), len(scan_file("a.mht", data).hidden)) == ("Shown", 1)
