@@ -96,7 +96,7 @@ def read_document(name: str, data: bytes, progress: Progress = silently, cross_c
         questions.note(
             "label", f"It has the sensitivity label “{label}”, which the converted text will not carry.", label
         )
-    return Document(name, content, questions.worded(content), label)
+    return Document(name, content, questions.worded(content, progress), label)
 
 
 def _note_formatting(content: Content, questions: QuestionCollector) -> None:

@@ -151,7 +151,8 @@ def is_hidden(element: HtmlElement, style: Style) -> bool:
     if not {"hidden", "clip"}.isdisjoint(style.get(name) for name in ("overflow", "overflow-y", "overflow-x")):
         sizes = (style.get(name, "") for name in ("height", "max-height", "width", "max-width"))
         is_padded = style.get("padding-bottom", style.get("padding-top", "")).endswith("%")
-        if not is_padded and any(re.fullmatch(r"0[a-z%]*|1px", size) for size in sizes):
+        is_panel = style.get("position") == "fixed"  # It slides out, and what is fixed inside it is not cut off.
+        if not (is_padded or is_panel) and any(re.fullmatch(r"0[a-z%]*|1px", size) for size in sizes):
             return True
     is_placed = style.get("position") in ("absolute", "fixed", "relative")
     offsets = ("text-indent", "margin-left", *(("left", "top", "right") if is_placed else ()))

@@ -25,7 +25,7 @@ from studio.documents.model.inline import tidied
 from studio.documents.splice import Splice
 from studio.documents.zips import RefusedError
 from studio.errors import StudioError
-from studio.progress import Cancelled
+from studio.progress import Cancelled, Progress, silently
 from studio.wording import shortened
 
 LEAVE_OUT, INCLUDE, KEEP = Reading("Leave it out"), Reading("Include it"), Reading("Keep it")
@@ -95,7 +95,7 @@ class QuestionCollector:
         subject = f"A tracked change{f' by {author}' if author else ''} is not yet accepted"
         return self._about_passage("tracked-change", subject, Reading("Keep the old wording"), Reading("Accept it"))
 
-    def worded(self, content: Content) -> tuple[ImportQuestion, ...]:
+    def worded(self, content: Content, progress: Progress = silently) -> tuple[ImportQuestion, ...]:
         """All the notes and questions in order, with their ids. One about no words at all has an empty message."""
         passages: defaultdict[int, list[Paragraph]] = defaultdict(list)
         places: dict[int, str] = {}
@@ -105,6 +105,8 @@ class QuestionCollector:
         quotes = any(asked.quote for asked in self._asked)
         for paragraph in paragraphs_in([*content.margins, *remarks, *content.blocks] if quotes else ()):
             for number, passage in _passages_in(paragraph):
+                if number % 100 == 99:
+                    progress("Finding the passages", number, len(self._asked))
                 passages[number].append(passage)
                 places.setdefault(number, heading)
                 if self._asked[number].kind == "tracked-change":
@@ -116,6 +118,8 @@ class QuestionCollector:
         seen: Counter[str] = Counter()
         questions = []
         for number, asked in enumerate(self._asked):
+            if number % 100 == 99:
+                progress("Listing what was found", number, len(self._asked))
             if asked.quote:
                 asked = _worded(asked, number, passages[number], places.get(number, ""), neighbours[number])
             key = f"{asked.kind}\0{asked.evidence}"

@@ -230,3 +230,9 @@ def test_a_moved_paragraph_is_asked_about_with_both_its_places():
     [question] = questions(NAME, data)
     assert "now under “UK”, to stand under “US”, after “Book.”. They say “Ask first.”" in question.message
     assert markdown(NAME, data, "tracked-change") == "## UK\n\n## US\n\nBook.\n\nAsk first."
+
+
+def test_decisions_that_format_1_stored_still_match(shared):
+    data = (shared / "samples/People Handbook (final v3).docx").read_bytes()
+    stored = ["2228da925d0f4de4", "efade0f959635de4", "a51160fdbd233357", "10332ae27f250b3c"]
+    assert [question.id for question in questions(NAME, data) if question.other] == stored
