@@ -17,6 +17,7 @@ from studio.passages.vector_cache import vectors_of
 from studio.passages.words import Scores, Terms, WordIndex, terms_of
 from studio.progress import Progress, silently
 from studio.skill.model import SKILL_FILE, SkillFile
+from studio.skill.titles import skill_title
 
 MOST_CHARACTERS = 20_000_000
 LONGEST_QUESTION = 2000
@@ -68,6 +69,8 @@ class PassageIndex:
     passages: tuple[SkillPassage, ...]
     problems: tuple[str, ...]
     """A sentence on each file that could not be searched."""
+    titles: Mapping[str, str]
+    """What to call each passage's `skill`."""
     _files: Mapping[tuple[str, SkillFile], _IndexedFile] = field(repr=False)
     _words: WordIndex = field(repr=False)
     _lookup_tables: tuple[tuple[int, LookupTable], ...] = field(repr=False)
@@ -137,8 +140,9 @@ def build_index(
         passages += indexed.passages
     problems += [indexed.problem for indexed in files.values() if indexed.problem]
     words = WordIndex([terms for indexed in files.values() for terms in indexed.terms])
+    titles = {package.name: skill_title(package.skill) for package in packages}
     return PassageIndex(
-        tuple(passages), tuple(problems), files, words, tuple(tables), earlier._known if earlier else {}
+        tuple(passages), tuple(problems), titles, files, words, tuple(tables), earlier._known if earlier else {}
     )
 
 

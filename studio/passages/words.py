@@ -84,12 +84,12 @@ class WordIndex:
         return scores * (_SATURATION + 1)
 
 
-def excerpt(words: str, question: str, longest: int = 400) -> str:
+def excerpt(words: str, question: str, longest: int = 500) -> str:
     """A passage's words or, if they are too long to show, those from the sentence that best fits the question."""
     if len(words) <= longest:
         return words
     starts = [0, *(found.end() for found in SENTENCE_END.finditer(words) if found.end() < len(words))]
     sentences = [terms_of(words[start:end]) for start, end in pairwise([*starts, len(words)])]
     best = starts[WordIndex(sentences).scores(question).argmax()]
-    start = min(best, next((start for start in starts if len(words) - start <= longest), best))
+    start = next(start for start in starts if best - start <= longest // 3 or len(words) - start <= longest)
     return "… " * (start > 0) + shortened(words[start:], longest)

@@ -1,7 +1,5 @@
 """A passage as the author sees it: where it is, and its words. A click opens the place."""
 
-from pathlib import PurePosixPath
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
@@ -9,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from studio.errors import StudioError
 from studio.passages.cutting import SkillPassage
 from studio.skill.model import SKILL_FILE
+from studio.skill.titles import file_title
 from studio.ui.state.session import Place, Session
 from studio.ui.widgets.controls import button, label, shrinkable
 from studio.ui.widgets.layouts import STRETCH, column, row
@@ -29,10 +28,10 @@ class PassageCard(QFrame):
         quote = row(self._quote, margins=(6, 0, 6, 0))
         self.setLayout(column(row(self._place, STRETCH), quote, margins=(6, 6, 6, 10), spacing=0))
 
-    def show_passage(self, passage: SkillPassage, quoted: str = "") -> None:
+    def show_passage(self, passage: SkillPassage, skill_title: str, quoted: str = "") -> None:
         """`quoted` is the part of its words to show, such as an `excerpt`. By default it is all of them."""
         self.passage = passage
-        place = place_name(passage)
+        place = place_name(passage, skill_title)
         self._place.setText(literal(place))
         self._place.setToolTip(tip(place if passage.file == SKILL_FILE else f"{place}\n{passage.file}"))
         self._quote.setText(f"“{quoted or passage.words}”")
@@ -43,10 +42,9 @@ class PassageCard(QFrame):
             attempt(self, lambda: self.chosen.emit(self.passage))
 
 
-def place_name(passage: SkillPassage) -> str:
-    skill = passage.skill.replace("-", " ").capitalize()
-    inside = passage.heading or ("" if passage.file == SKILL_FILE else PurePosixPath(passage.file).name)
-    return f"{skill} › {inside}" if inside and inside.casefold() != skill.casefold() else inside or skill
+def place_name(passage: SkillPassage, skill_title: str) -> str:
+    inside = passage.heading or ("" if passage.file == SKILL_FILE else file_title(passage.file))
+    return skill_title if inside in ("", skill_title) else f"{skill_title} › {inside}"
 
 
 def open_passage(session: Session, passage: SkillPassage) -> None:

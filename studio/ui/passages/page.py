@@ -34,6 +34,9 @@ _PROGRESS_MS = 250
 _NOW = "Your skills as they are now"
 _INVITATION = "Type a question, or paste an answer that the agent gave, to see the passages that it could come from."
 
+_Quote = tuple[SkillPassage, str, str]
+"""A passage, its skill's title and the words to show."""
+
 
 class PassagesPage(QFrame):
     def __init__(self, context: WorkspaceContext) -> None:
@@ -99,6 +102,8 @@ class PassagesPage(QFrame):
         if self.source not in (source, self._context.passages):
             self.source.stop()
             self.source.deleteLater()
+        if source is not self.source:
+            self._show([])
         self.source = source
         self._where.setText(literal(name) or self._where.text())
         source.start()
@@ -129,11 +134,11 @@ class PassagesPage(QFrame):
             self.searcher.cancel()
             self._show([], "Reading the skills…" if question else _INVITATION)
 
-    def _show(self, found: list[tuple[SkillPassage, str]], otherwise: str = "No passage was found.") -> None:
+    def _show(self, found: list[_Quote], otherwise: str = "No passage was found.") -> None:
         if found[:1] and found[0][0] != self.cards[0].passage:
             self._results.verticalScrollBar().setValue(0)
-        for card, (passage, quoted) in zip(self.cards, found, strict=False):
-            card.show_passage(passage, quoted)
+        for card, quote in zip(self.cards, found, strict=False):
+            card.show_passage(*quote)
         for number, card in enumerate(self.cards):
             card.setVisible(number < len(found))
         self._hint.setText(otherwise)
@@ -147,18 +152,18 @@ class PassagesPage(QFrame):
         if self.source is self._context.passages:
             open_passage(self._context.session, passage)
         elif self.source.index:
-            self._show_among_neighbours(passage, self.source.index.passages)
+            self._show_among_neighbours(passage, self.source.index)
 
-    def _show_among_neighbours(self, passage: SkillPassage, passages: tuple[SkillPassage, ...]) -> None:
+    def _show_among_neighbours(self, passage: SkillPassage, index: "PassageIndex") -> None:
         """An export has no page to open, so its passage is shown in a dialog, with the text around it."""
-        in_file = [other for other in passages if (other.skill, other.file) == (passage.skill, passage.file)]
+        in_file = [other for other in index.passages if (other.skill, other.file) == (passage.skill, passage.file)]
         at, html, heading = in_file.index(passage), "", ""
         for other in in_file[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]:
             html += f"<h3>{escape(other.heading)}</h3>" if other.heading != heading else ""
             words, heading = escape(other.words).replace("\n", "<br>"), other.heading
-            marked = f'<p style="background:{self._context.theme.colour("notice").name()}"><a name="here">'
-            html += f"{marked}{words}</a></p>" if other is in_file[at] else f"<p>{words}</p>"
-        dialog = Dialog(self, place_name(passage), 680, 520, dismiss="Close")
+            marked = f'<p style="background:{self._context.theme.colour("notice").name()}"><a name="here"></a>'
+            html += f"{marked}{words}</p>" if other is in_file[at] else f"<p>{words}</p>"
+        dialog = Dialog(self, place_name(passage, index.titles[passage.skill]), 680, 520, dismiss="Close")
         text = RichText(self._context.theme, "The exported text")
         text.show_html(html)
         dialog.fill(label(f"{passage.file}, as it was exported", "muted", wrap=True), text, grow=text)
@@ -169,10 +174,11 @@ class PassagesPage(QFrame):
 # These import slow libraries, and are called off the UI thread.
 
 
-def _quotes(index: "PassageIndex", question: str, _: Progress) -> list[tuple[SkillPassage, str]]:
+def _quotes(index: "PassageIndex", question: str, _: Progress) -> list[_Quote]:
     from studio.passages.words import excerpt
 
-    return [(match.passage, excerpt(match.passage.words, question)) for match in index.search(question, _MOST_CARDS)]
+    found = (match.passage for match in index.search(question, _MOST_CARDS))
+    return [(passage, index.titles[passage.skill], excerpt(passage.words, question)) for passage in found]
 
 
 def _exported_packages(path: Path, progress: Progress) -> list[Package]:
