@@ -111,7 +111,7 @@ def _note_formatting(content: Content, questions: QuestionCollector) -> None:
     lost = (s for s in spans if s.link[:1] not in ("", "#") and not is_usable(s.link) and holds(s.when, ()))
     words = ("".join(span.text for span in link).strip() for _, link in groupby(lost, lambda span: span.link))
     if labels := [f"“{shortened(label)}”" for label in dict.fromkeys(words) if label]:
-        message = f"Links that are no web addresses were kept as plain words: {listed(labels, 5)}. Say where they lead."
+        message = f"Links without a web address were kept as plain words: {listed(labels, 5)}. Say where they lead."
         questions.note("link", message, "".join(labels))
 
 

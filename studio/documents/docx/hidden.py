@@ -7,6 +7,7 @@ from typing import NamedTuple
 from studio.documents.docx.layout import ANY_COLOUR, BLACK, WHITE, FloatingShapes, fill_of
 from studio.documents.docx.styles import Properties, WordStyles, is_on, properties, twips
 from studio.documents.model.hidden import SMALLEST_TYPE, looks_alike
+from studio.documents.model.symbols import is_symbol_font
 from studio.documents.office.relations import ON, Element, W
 
 MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -132,6 +133,7 @@ class Looks:
         found = self._styles.defaults("rPr") | inherited(around.table_style, "rPr") | inherited(around.style, "rPr")
         found |= inherited(own.get("rStyle", ""), "rPr") | own
         shift = round(20 * twips(found.get("position")))
+        font, accented = found.get("rFonts.ascii", ""), found.get("rFonts.hAnsi", "")
         return Look(
             hidden=around.hidden or _is_hidden(found, around.background),
             bold=is_on(found, "b"),
@@ -139,8 +141,8 @@ class Looks:
             struck=is_on(found, "strike") or is_on(found, "dstrike"),
             height=_HEIGHTS.get(found.get("vertAlign", ""), 0),
             nudge=(shift >= _LEAST_SHIFT) - (shift <= -_LEAST_SHIFT),
-            font=found.get("rFonts.ascii", ""),
-            accented_font=found.get("rFonts.hAnsi") or found.get("rFonts.ascii", ""),
+            font=font,
+            accented_font=accented if is_symbol_font(accented) else font,
         )
 
 

@@ -275,7 +275,7 @@ class _Converter:
             when,
             bold=weight in _BOLD_WEIGHTS if weight else span.bold or tag in ("b", "strong"),
             italic=slant == "italic" if slant else span.italic or tag in ("i", "em"),
-            struck=span.struck or has_line or tag in ("s", "strike"),
+            struck=span.struck or has_line or tag in ("s", "strike") or (tag == "del" and not _is_revision(element)),
             code=span.code or tag in ("code", "kbd"),
             link=self._page.address_of(element.get("href", "").strip()) if tag == "a" else span.link,
             height=_height(element, style, ink.size < outer.ink.size) or span.height,
@@ -386,6 +386,12 @@ def _role(element: HtmlElement, style: Style) -> str:
         return "td" if tag == "th" else tag
     role = _ROLES.get(element.get("role", "")) or _DISPLAYS.get(style.get("display", ""), tag)
     return "div" if role == "table" and len(element) < 2 and "role" not in element.attrib else role
+
+
+def _is_revision(deletion: HtmlElement) -> bool:
+    """Whether a `del` is a proposed change. Wikis and Markdown use it for any struck text."""
+    beside = (deletion.getnext(), deletion.getprevious())
+    return bool({"datetime", "cite"} & {*deletion.keys()}) or any(e is not None and e.tag == "ins" for e in beside)
 
 
 def _height(element: HtmlElement, style: Style, is_smaller: bool) -> int:

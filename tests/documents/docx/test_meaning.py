@@ -69,6 +69,7 @@ def test_files_that_once_changed_their_meaning(shared, name, passages):
         (run("CO") + run("2", DOWN) + run(" 1") + run("s", UP) + run("t", UP), "CO₂ 1st"),
         (run("10") + run("1", UP) + run(".5", UP), "10^(1.5)"),
         (run("£150") + run("2", '<w:position w:val="8"/>'), "£150²"),
+        (run("üû", '<w:rFonts w:ascii="Wingdings"/>'), "✓✗"),
         (field('SYMBOL 252 \\f "Wingdings" \\s 10'), "✓"),
         (field("MACROBUTTON Tick Not agreed"), "Not agreed"),
         (field('HYPERLINK \\o "Tip" https://example.org \\l "meals"', "Rates"), "[Rates](https://example.org#meals)"),

@@ -12,6 +12,7 @@ WORD_EQUATION = """<p><!--[if gte msEquation 12]><m:oMath><m:rad><m:radPr><span 
 </m:rad></m:oMath><![endif]--><![if !msEquation]><span><!--[if gte vml 1]><v:shape/><![endif]--><img src=a.png></span>
 <![endif]> days"""
 MEANINGS = [
+    ("<p>Receipt <del>not</del> needed", "Receipt ~~not~~ needed"),
     ("<p>CO<sub>2</sub>, 1<sup>st</sup>, 10<sup>1<b>.5</b></sup>", "CO₂, 1st, 10^(1.5)"),
     ("<style>p .n{vertical-align:super}</style><p>£150<span class=n>2</span>", "£150²"),
     ("<p>£150<span style='position:relative;top:-.5em;font-size:75%'>2</span>", "£150²"),
