@@ -1,0 +1,424 @@
+"""What keys and commands do to the page, as they would in Word. Each returns where the cursor goes."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from studio.documents.markdown.formatted_text import Caret, FormattedText
+from studio.documents.markdown.page_blocks import (
+    QUOTE,
+    SPACER,
+    BlockKind,
+    BlockStyle,
+    Container,
+    PageBlock,
+    continued,
+    read_blocks,
+    source_of,
+)
+from studio.documents.markdown.page_writer import renested, write_blocks
+from studio.documents.markdown.runs import (
+    EMPHASES,
+    LINKS,
+    InlineMark,
+    Marks,
+    Runs,
+    joined,
+    plain_runs,
+    sliced,
+    usual_mark,
+)
+from studio.documents.markdown.tree import Syntax
+
+Stretch = tuple[int, int, int]
+"""A block's number, and a start and an end in its text."""
+
+_TYPED_ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)]) ")
+_STYLE_SAMPLE = 20_000
+_WHOLE = (BlockKind.RULE, BlockKind.LONG_TABLE)  # They have no words on the page.
+
+
+def stretches(page: FormattedText, start: Caret, end: Caret) -> list[Stretch]:
+    """What is selected of each block. Between two cells of a table, that is the whole cells of a rectangle."""
+    first, last = page.blocks[start.block].cell, page.blocks[end.block].cell
+    numbers: Iterable[int] = range(start.block, end.block + 1)
+    if first and last and first != last and start.block - first.number == end.block - last.number:
+        left, right = sorted((first.column, last.column))
+        origin, rows = start.block - first.number, range(first.row, last.row + 1)
+        numbers = [origin + row * first.columns + column for row in rows for column in range(left, right + 1)]
+        return [(number, 0, len(page.blocks[number].text)) for number in numbers]
+    return [
+        (n, start.offset if n == start.block else 0, end.offset if n == end.block else len(page.blocks[n].text))
+        for n in numbers
+    ]
+
+
+def marks_at(page: FormattedText, start: Caret, end: Caret) -> Marks:
+    """The marks of what is typed over a selection. At the edge of a link or of code, typing is outside it."""
+    runs = page.blocks[start.block].runs
+    before, after = sliced(runs, max(start.offset - 1, 0), start.offset), sliced(runs, start.offset, start.offset + 1)
+    if start != end and after:
+        return tuple(mark for mark in after[0].marks if mark.opening)
+    inside = set(before[0].marks) & set(after[0].marks) if before and after else set()
+    marks = (before or after)[0].marks if before or after else ()
+    return tuple(mark for mark in marks if mark.opening and (mark.kind in EMPHASES or mark in inside))
+
+
+def _spliced(block: PageBlock, start: int, end: int, runs: Runs = ()) -> PageBlock:
+    runs = runs if block.is_prose else plain_runs("".join(run.text for run in runs))
+    return block.with_runs(joined(sliced(block.runs, 0, start) + runs + sliced(block.runs, end)))
+
+
+def insert(page: FormattedText, start: Caret, end: Caret, runs: Runs) -> Caret:
+    """Puts words in place of the selection."""
+    if start.block != end.block:
+        start = end = delete(page, start, end)
+    block, length = page.blocks[start.block], sum(len(run.text) for run in runs)
+    if block.kind in _WHOLE:
+        return Caret(page.replace(start.block + 1, start.block + 1, [PageBlock(runs=runs)]), length) if runs else start
+    edited = _spliced(block, start.offset, end.offset, runs)
+    if block.kind is BlockKind.SOURCE and edited.text.strip():
+        return page.replace_source(start.block, edited, start.offset + length)
+    edited = edited.styled(kind=BlockKind.TEXT) if block.kind is BlockKind.SOURCE else edited
+    return page.clamped(Caret(page.replace(start.block, start.block + 1, [edited]), start.offset + length))
+
+
+def type_text(page: FormattedText, start: Caret, end: Caret, text: str, marks: Marks) -> Caret:
+    return insert(page, start, end, plain_runs(text, marks))
+
+
+def start_list_if_typed(page: FormattedText, caret: Caret) -> Caret | None:
+    """Makes an item of a paragraph if all before the cursor is “- ” or “1. ”."""
+    block = page.blocks[caret.block]
+    typed = block.text[: caret.offset]
+    if block.kind is not BlockKind.TEXT or block.style.level or block.style.item or not _TYPED_ITEM.fullmatch(typed):
+        return None
+    item = Container(typed.strip() if typed[0].isdigit() else _bullet(page), True)
+    edited = _spliced(block, 0, caret.offset).styled(nest=(*block.style.nest, item))
+    return page.clamped(Caret(page.replace(caret.block, caret.block + 1, [edited])))
+
+
+def _bullet(page: FormattedText) -> str:
+    found = re.search(r"(?m)^([-*+]) \w", page.text[:_STYLE_SAMPLE])
+    return found[1] if found else "-"
+
+
+def delete(page: FormattedText, start: Caret, end: Caret) -> Caret:
+    """Removes the selection, and joins what is left of its first and last blocks. Part of a table is only emptied."""
+    if start.block == end.block:
+        return insert(page, start, end, ()) if start != end else start
+    selected = {number: (first, last) for number, first, last in stretches(page, start, end)}
+    low, high = min(selected), max(selected)
+    kept = []
+    for number in range(low, high + 1):
+        block, at_edge = page.blocks[number], number in (low, high)
+        if block.cell:
+            if number - block.cell.number <= low or high <= number + block.cell.following:
+                kept.append(_spliced(block, *selected[number]) if number in selected else block)
+        elif at_edge and (block.kind not in _WHOLE or number == high):
+            kept.append(_spliced(block, *selected[number]))
+    if len(kept) == 2 and not any(block.cell or block.kind in _WHOLE for block in kept):
+        first, last = kept
+        if not first.runs and (last.runs or (low == 0 and high == len(page.blocks) - 1)):
+            kept = [last if last.runs and not end.offset else PageBlock(first.style, last.runs) if last.runs else SPACER]
+        elif first.kind is last.kind or not last.runs:
+            kept = [first.with_runs(joined(first.runs + last.runs))]
+    first_number = page.replace(low, high + 1, kept)
+    return page.clamped(Caret(first_number, selected[low][0]))
+
+
+def press_enter(page: FormattedText, start: Caret, end: Caret) -> Caret:
+    """Starts a new paragraph or item. On an empty one, it steps out of the list or the quote."""
+    caret = delete(page, start, end)
+    number, offset = caret
+    block = page.blocks[number]
+    style, text = block.style, block.text
+    below = PageBlock(BlockStyle(nest=continued(style.nest)))
+    if block.kind is BlockKind.CODE and offset == len(text) and text.endswith("\n\n"):
+        return page.clamped(Caret(page.replace(number, number + 1, [_spliced(block, offset - 2, offset), below]) + 1))
+    if block.kind in _WHOLE or (block.kind is BlockKind.SOURCE and offset == len(text)):
+        return page.clamped(Caret(page.replace(number + 1, number + 1, [below])))
+    if block.kind is not BlockKind.TEXT:
+        return insert(page, caret, caret, plain_runs("\n"))
+    if style.nest and not text.strip():
+        return step_out(page, number)
+    if item := style.item:
+        below = below.styled(nest=(*below.style.nest[:-1], item), box="[ ]" if style.box else "")
+    if not offset and text:
+        halves = [PageBlock(style._replace(level=0, box=below.style.box)), block.styled(nest=below.style.nest)]
+    else:
+        rest = sliced(block.runs, len(text) - len(text[offset:].lstrip()))
+        halves = [_spliced(block, offset, len(text)), below.with_runs(rest).styled(level=style.level if rest else 0)]
+    return page.clamped(Caret(page.replace(number, number + 1, halves) + 1))
+
+
+def step_out(page: FormattedText, number: int) -> Caret:
+    """Takes a block out of its innermost list or quote."""
+    nest = page.blocks[number].style.nest
+    if len(nest) > 1 and nest[-2].is_item and page.blocks[number].style.item:
+        shift_items(page, number, number, outwards=True)
+    else:
+        page.replace(number, number + 1, [page.blocks[number].styled(nest=nest[:-1], box="")])
+    return page.clamped(Caret(number))
+
+
+def backspace_at_start(page: FormattedText, number: int) -> Caret:
+    """Takes off a bullet or a quote, or else joins the block to the one above."""
+    block, above = page.blocks[number], page.block(number - 1)
+    if block.cell:
+        return Caret(number)
+    if block.kind is BlockKind.RULE:
+        return page.clamped(Caret(page.replace(number, number + 1, [PageBlock()])))
+    if block.style.nest and block.style.nest[-1].opens and block.kind is BlockKind.TEXT:
+        return step_out(page, number)
+    if (block.kind is BlockKind.CODE and not block.runs) or (block.style.level and not (above and block.runs)):
+        return page.clamped(Caret(page.replace(number, number + 1, [block.styled(**_PLAIN)])))
+    return _join(page, number - 1, Caret(number - 1, len(above.text))) if above else Caret(number)
+
+
+def delete_at_end(page: FormattedText, number: int) -> Caret:
+    here = Caret(number, len(page.blocks[number].text))
+    if page.blocks[number].cell or not page.block(number + 1):
+        return here
+    return _join(page, number, here)
+
+
+_PLAIN: dict[str, object] = {"kind": BlockKind.TEXT, "level": 0, "language": ""}
+
+
+def _join(page: FormattedText, number: int, otherwise: Caret) -> Caret:
+    """Joins a block and the next. If they are too unlike, an empty one or a rule goes; else only the cursor moves."""
+    first, last = page.blocks[number : number + 2]
+    if last.kind is BlockKind.RULE or (last.kind is BlockKind.TEXT and not last.runs):
+        page.replace(number + 1, number + 2, [])
+        return page.clamped(Caret(number, len(first.text)))
+    if first.kind is BlockKind.RULE or (first.kind is BlockKind.TEXT and not first.runs and not first.style.item):
+        page.replace(number, number + 1, [])
+        return page.clamped(Caret(number + (page.block(number) is SPACER)))
+    if first.kind is last.kind and first.kind in (BlockKind.TEXT, BlockKind.CODE):
+        page.replace(number, number + 2, [first.with_runs(joined(first.runs + last.runs))])
+        return page.clamped(Caret(number, len(first.text)))
+    return otherwise
+
+
+def shift_items(page: FormattedText, first: int, last: int, outwards: bool) -> bool:
+    """Nests the items among some blocks, with all that is under them, or takes them out. False outside a list."""
+    nest = page.blocks[first].style.nest
+    if not page.blocks[first].style.item:
+        return False
+    depth = len(nest) - 1
+    above = next((block.style.nest for block in reversed(page.blocks[:first]) if block.source), ())
+    if outwards and not (depth and nest[depth - 1].is_item):
+        return True
+    if not outwards and not (depth < len(above) and above[depth].is_item):
+        return True
+    shifted = []
+    while (block := page.block(number := first + len(shifted))) and len(own := block.style.nest) > depth:
+        if number > last and own[depth].opens:
+            break
+        if outwards:
+            own = (*own[: depth - 1], own[depth - 1]._replace(opens=own[depth].opens), *own[depth + 1 :])
+        else:
+            inner = own[depth]._replace(indent=0, marker="1." if own[depth].is_numbered else own[depth].marker)
+            own = (*own[:depth], own[depth]._replace(opens=False), inner, *own[depth + 1 :])
+        shifted.append(block.styled(nest=own))
+    page.replace(first, first + len(shifted), shifted)
+    return True
+
+
+def _restyle(page: FormattedText, first: int, last: int, change: Callable[[PageBlock], PageBlock]) -> None:
+    page.replace(first, last + 1, [change(block) for block in page.blocks[first : last + 1]])
+
+
+def _prose_among(page: FormattedText, first: int, last: int) -> list[PageBlock]:
+    return [block for block in page.blocks[first : last + 1] if block.kind is BlockKind.TEXT]
+
+
+def set_level(page: FormattedText, first: int, last: int, level: int) -> None:
+    """Makes headings. Level 0, or the level that they all have already, makes ordinary text, out of code too."""
+    prose = _prose_among(page, first, last)
+    level = 0 if prose and all(block.style.level == level for block in prose) else level
+
+    def change(block: PageBlock) -> PageBlock:
+        if block.kind is BlockKind.TEXT or (block.kind is BlockKind.CODE and not prose):
+            nest = block.style.nest if level and not block.style.item else ()
+            return block.styled(**_PLAIN | {"level": level, "nest": nest, "box": ""})
+        return block
+
+    _restyle(page, first, last, change)
+
+
+def toggle_items(page: FormattedText, first: int, last: int, numbered: bool) -> None:
+    """Makes bullets or steps, or ordinary text if they all are already."""
+    prose = _prose_among(page, first, last)
+    removing = all((item := block.style.item) and item.is_numbered == numbered for block in prose)
+    marker = "1." if numbered else _bullet(page)
+
+    def change(block: PageBlock) -> PageBlock:
+        nest, item = block.style.nest, block.style.item
+        if block.kind is not BlockKind.TEXT or (not removing and item and item.is_numbered == numbered):
+            return block
+        if removing:
+            return block.styled(nest=tuple(container for container in nest if not container.is_item), box="")
+        outer = nest[:-1] if nest and nest[-1].is_item else nest
+        return block.styled(nest=(*outer, Container(marker, True)), level=0)
+
+    _restyle(page, first, last, change)
+
+
+def toggle_quote(page: FormattedText, first: int, last: int) -> None:
+    blocks = [block for block in page.blocks[first : last + 1] if not block.cell]
+    removing = all(any(not container.is_item for container in block.style.nest) for block in blocks)
+
+    def change(block: PageBlock) -> PageBlock:
+        items = tuple(container for container in block.style.nest if container.is_item)
+        return block if block.cell else block.styled(nest=items if removing else (Container(QUOTE), *items))
+
+    _restyle(page, first, last, change)
+
+
+def toggle_code(page: FormattedText, first: int, last: int) -> Caret:
+    """Makes one block of code out of paragraphs, or ordinary text out of code."""
+    blocks = page.blocks[first : last + 1]
+    if all(block.kind is BlockKind.CODE for block in blocks):
+        page.replace(first, last + 1, [block.styled(**_PLAIN) for block in blocks])
+    elif all(block.kind in (BlockKind.TEXT, BlockKind.CODE) for block in blocks):
+        code = plain_runs("\n".join(block.text for block in blocks))
+        page.replace(first, last + 1, [PageBlock(BlockStyle(BlockKind.CODE, blocks[0].style.nest), code)])
+    return page.clamped(Caret(first, sum(len(block.text) + 1 for block in blocks)))
+
+
+def toggle_box(page: FormattedText, number: int) -> None:
+    _restyle(page, number, number, lambda block: block.styled(box="[x]" if block.style.box == "[ ]" else "[ ]"))
+
+
+def mark_for(page: FormattedText, kind: Syntax) -> InlineMark:
+    """The mark as this text mostly writes it."""
+    mark, sample = usual_mark(kind), page.text[:_STYLE_SAMPLE]
+    if kind in (Syntax.BOLD, Syntax.ITALIC):
+        stars, bars = (
+            len(re.findall(rf"(?<!\S){sign}[^\W_][^*_\n]*{sign}(?![\w*])", sample))
+            for sign in (re.escape(mark.opening), mark.opening.replace("*", "_"))
+        )
+        if bars > stars:
+            return InlineMark(kind, *[mark.opening.replace("*", "_")] * 2)
+    return mark
+
+
+def has_mark(page: FormattedText, start: Caret, end: Caret, kind: Syntax) -> bool:
+    """Whether all the selected words have it."""
+    parts = [(page.blocks[number], first, last) for number, first, last in stretches(page, start, end)]
+    runs = [run for block, a, b in parts if block.is_prose for run in sliced(block.runs, a, b) if run.text.strip()]
+    return bool(runs) and all(any(mark.kind is kind for mark in run.marks) for run in runs)
+
+
+def set_mark(page: FormattedText, start: Caret, end: Caret, kind: Syntax, mark: InlineMark | None) -> None:
+    """Gives the selected words `mark` in place of any of that kind that they have."""
+    selected = stretches(page, start, end)
+    low = selected[0][0]
+    blocks = page.blocks[low : selected[-1][0] + 1]
+    for number, first, last in selected:
+        if (block := blocks[number - low]).is_prose and first < last:
+            own = next((m for run in block.runs for m in run.marks if m.kind is kind and kind not in LINKS), mark)
+            added = (own,) if own and mark else ()
+            runs = tuple(
+                run._replace(marks=(*(m for m in run.marks if m.kind is not kind or not m.opening), *added))
+                for run in sliced(block.runs, first, last)
+            )
+            blocks[number - low] = _spliced(block, first, last, runs)
+    page.replace(low, low + len(blocks), blocks)
+
+
+def link_at(page: FormattedText, caret: Caret) -> tuple[InlineMark, Caret, Caret] | None:
+    """The link or picture that the cursor is in or beside, and where its words start and end."""
+    at = 0
+    for link, runs in groupby(page.blocks[caret.block].runs, key=lambda r: [m for m in r.marks if m.kind in LINKS][:1]):
+        start, at = at, at + sum(len(run.text) for run in runs)
+        if link and start <= caret.offset <= at:
+            return link[0], Caret(caret.block, start), Caret(caret.block, at)
+    return None
+
+
+def replace_words(page: FormattedText, spans: Sequence[tuple[int, int]], new: str) -> None:
+    """Puts `new` in place of each span of the text, with the marks of the words that it replaces."""
+    places = [(page.caret_at(start), page.caret_at(end), start, end) for start, end in spans]
+    for number, group in groupby(reversed(places), key=lambda place: place[1].block):
+        block, found = page.blocks[number], list(group)
+        if block.kind is BlockKind.LONG_TABLE:
+            text, parts = page.text, []
+            for _, _, start, end in found:
+                text, parts = text[:start], [new.replace("|", "\\|"), text[end:], *parts]
+            page.set_text(text + "".join(parts))
+            continue
+        for first, last, _, _ in found:
+            first = first if first.block == number else Caret(number)
+            block = _spliced(block, first.offset, last.offset, plain_runs(new, marks_at(page, first, last)))
+        if block.kind is BlockKind.SOURCE:
+            page.replace_source(number, block, 0)
+        else:
+            page.replace(number, number + 1, [block])
+
+
+def paste_lines(page: FormattedText, start: Caret, end: Caret, text: str, marks: Marks) -> Caret:
+    """Pastes text as it is: a blank line parts paragraphs, and in a list each line is an item."""
+    block = page.blocks[start.block]
+    lines = re.split(r"\n\s*" if block.style.item else r"\n\s*\n", text.strip("\n"))
+    if block.kind is not BlockKind.TEXT or len(lines) == 1:
+        return type_text(page, start, end, text.strip("\n") if block.is_prose else text, marks)
+    return paste_blocks(page, start, end, [PageBlock(runs=plain_runs(line)) for line in lines])
+
+
+def paste_markdown(page: FormattedText, start: Caret, end: Caret, markdown: str) -> Caret:
+    return paste_blocks(page, start, end, read_blocks(markdown, page.definitions))
+
+
+def paste_blocks(page: FormattedText, start: Caret, end: Caret, blocks: list[PageBlock]) -> Caret:
+    """Plain paragraphs at either end run on into the words that are there; anything else stands between them."""
+
+    def is_plain(block: PageBlock) -> bool:
+        return block.style == BlockStyle()
+
+    if len(blocks) == 1 and is_plain(blocks[0]):
+        return insert(page, start, end, blocks[0].runs)
+    number, offset = caret = delete(page, start, end)
+    here = page.blocks[number]
+    if not blocks:
+        return caret
+    if here.kind not in (BlockKind.TEXT, *_WHOLE):
+        return insert(page, caret, caret, tuple(r for b in blocks for r in (*plain_runs("\n"), *b.runs))[1:])
+    if here.kind in _WHOLE:
+        return page.clamped(Caret(page.replace(number + 1, number + 1, blocks) + len(blocks) - 1, len(blocks[-1].text)))
+    before, after = sliced(here.runs, 0, offset), sliced(here.runs, offset)
+    outer, item = continued(here.style.nest), here.style.item
+    below = BlockStyle(nest=(*outer[:-1], item) if item else outer)
+    runs_on, runs_out = is_plain(blocks[0]), is_plain(blocks[-1])
+    if all(map(is_plain, blocks)):
+        blocks = [replace(block, style=below) for block in blocks]
+    elif item and all(block.style.nest and block.style.nest[0].is_item for block in blocks):
+        blocks = [block.styled(nest=outer[:-1] + block.style.nest) for block in blocks]
+    if runs_on:
+        blocks = [here.with_runs(joined(before + blocks[0].runs)), *blocks[1:]]
+    elif before:
+        blocks = [here.with_runs(before), *blocks]
+    last, length = len(blocks) - 1, len(blocks[-1].text)
+    if runs_out:
+        blocks = [*blocks[:-1], blocks[-1].with_runs(joined(blocks[-1].runs + after))]
+    elif after:
+        blocks = [*blocks, PageBlock(below, after) if before or runs_on else here]
+    return page.clamped(Caret(page.replace(number, number + 1, blocks) + last, length))
+
+
+def copied(page: FormattedText, start: Caret, end: Caret) -> list[PageBlock]:
+    """The selection as blocks. Words from within one block come without its style."""
+    selected = stretches(page, start, end)
+    blocks = [page.blocks[n].with_runs(sliced(page.blocks[n].runs, first, last)) for n, first, last in selected]
+    if len(blocks) == 1:
+        return [PageBlock(runs=blocks[0].runs)]
+    return blocks[:-1] if not blocks[-1].runs and not blocks[-1].cell else blocks
+
+
+def markdown_of(page: FormattedText, blocks: Sequence[PageBlock]) -> str:
+    """Copied blocks as a text of their own."""
+    written = write_blocks(blocks, renested(blocks, blocks), page.definitions)[0]
+    return source_of(written).lstrip("\n")
