@@ -16,9 +16,9 @@ class Splice:
     def between(before: str, after: str) -> "Splice":
         """The shortest single replacement that turns `before` into `after`."""
         most = min(len(before), len(after))
-        head = _matching_length(most, lambda a, b: before[a:b] == after[a:b])
+        head = matching_length(most, lambda a, b: before[a:b] == after[a:b])
         old_end, new_end = len(before), len(after)
-        tail = _matching_length(
+        tail = matching_length(
             most - head, lambda a, b: before[old_end - b : old_end - a] == after[new_end - b : new_end - a]
         )
         return Splice(head, before[head : old_end - tail], after[head : new_end - tail])
@@ -41,8 +41,8 @@ class Splice:
         return Splice(self.start, self.new, self.old)
 
 
-def _matching_length(most: int, same: Callable[[int, int], bool]) -> int:
-    """How many characters match, found by halving: slices compare hundreds of times faster than characters."""
+def matching_length(most: int, same: Callable[[int, int], bool]) -> int:
+    """How many items match, found by halving: slices compare hundreds of times faster than their items."""
     low, high = 0, most
     while low < high:
         middle = (low + high + 1) // 2

@@ -37,6 +37,7 @@ class FormattedText:
         self.is_read = False
         """Whether `blocks` reach the end of the text."""
         self._sizes: list[int] = []
+        self._long_tables: set[PageBlock] = set()
         self._known_starts: list[int] | None = None
         self.read_more()
 
@@ -92,6 +93,8 @@ class FormattedText:
             self._known_starts[-1:] = accumulate(sizes, initial=self._known_starts[-1])
         else:
             self._known_starts = None
+        self._long_tables.difference_update(self.blocks[first:stop])
+        self._long_tables.update(block for block in spaced if block.kind is BlockKind.LONG_TABLE)
         self.blocks[first:stop], self._sizes[first:stop] = spaced, sizes
 
     def _around(self, first: int, stop: int) -> tuple[int, int]:
@@ -124,7 +127,7 @@ class FormattedText:
                 self.is_read = was_read
                 return self._put(first, stop, blocks)
         self.is_read = False
-        del self.blocks[first:], self._sizes[first:], starts[first + 1 :]
+        self._put(first, count, [])
         self.read_more()
         return self.read_to(min(splice.new_end, start + _LONGEST_REREAD))
 
@@ -199,6 +202,18 @@ class FormattedText:
         start += len(source.gap) + len(source.head) if source else 0
         return start, start + (len(source.body) if source else 0)
 
+    def table_span(self, first: int) -> tuple[int, int]:
+        """Where the table is whose first cell is this block."""
+        cell, source = self.blocks[first].cell, self.blocks[first].source
+        assert cell
+        assert source
+        margin = len(source.head) - len(source.head.lstrip(" \t>"))
+        return self._starts[first] + len(source.gap) + margin, self._starts[first + cell.following + 1]
+
+    def end_of_outermost(self, number: int) -> int:
+        """Where the paragraph, item, quote or table that holds a block ends in the text."""
+        return self._starts[self._around(number, number + 1)[1]]
+
     def offset_at(self, caret: Caret, ahead: bool = False) -> int:
         """The offset in the text: just after the character before `caret`, or if `ahead` at the one after it."""
         starts, ends = _extents(self.blocks[caret.block], self.definitions)
@@ -222,12 +237,14 @@ class FormattedText:
         self.read_to(len(self.text))
         spans = []
         for number, block in enumerate(self.blocks):
-            if block.kind is BlockKind.LONG_TABLE:
-                spans += [found.span() for found in pattern.finditer(self.text, *self.span_of(number))]
-            elif found := [match.span() for match in pattern.finditer(block.text)]:
+            if found := [match.span() for match in pattern.finditer(block.text)]:
                 (starts, ends), at = _extents(block, self.definitions), self._starts[number]
                 spans += [(at + starts[first], at + ends[last - 1]) for first, last in found]
         return spans
+
+    def long_tables(self) -> list[int]:
+        """The numbers of the blocks that are whole tables."""
+        return sorted(self.blocks.index(block) for block in self._long_tables)
 
     def label_of(self, number: int, depth: int) -> str:
         """The number that a step shows. It is as written, except that steps all written `1.` are counted."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from studio.documents.markdown.edit import replacing_each
 from studio.documents.markdown.formatted_text import Caret, FormattedText
 from studio.documents.markdown.page_blocks import (
     QUOTE,
@@ -28,7 +29,9 @@ from studio.documents.markdown.runs import (
     plain_runs,
     sliced,
     usual_mark,
+    write_runs,
 )
+from studio.documents.markdown.tables import format_table
 from studio.documents.markdown.tree import Syntax
 
 Stretch = tuple[int, int, int]
@@ -118,7 +121,8 @@ def delete(page: FormattedText, start: Caret, end: Caret) -> Caret:
                 kept.append(_spliced(block, *selected[number]) if number in selected else block)
         elif at_edge and (block.kind not in _WHOLE or number == high):
             kept.append(_spliced(block, *selected[number]))
-    if len(kept) == 2 and not any(block.cell or block.kind in _WHOLE for block in kept):
+    is_just_a_table = page.blocks[low + 1].cell and page.blocks[high - 1].cell and all(block.runs for block in kept)
+    if len(kept) == 2 and not is_just_a_table and not any(block.cell or block.kind in _WHOLE for block in kept):
         first, last = kept
         if not first.runs and (last.runs or (low == 0 and high == len(page.blocks) - 1)):
             kept = [last if last.runs and not end.offset else PageBlock(first.style, last.runs) if last.runs else SPACER]
@@ -342,22 +346,26 @@ def link_at(page: FormattedText, caret: Caret) -> tuple[InlineMark, Caret, Caret
 
 def replace_words(page: FormattedText, spans: Sequence[tuple[int, int]], new: str) -> None:
     """Puts `new` in place of each span of the text, with the marks of the words that it replaces."""
-    places = [(page.caret_at(start), page.caret_at(end), start, end) for start, end in spans]
+    places = [(page.caret_at(start), page.caret_at(end)) for start, end in spans]
     for number, group in groupby(reversed(places), key=lambda place: place[1].block):
-        block, found = page.blocks[number], list(group)
+        block = page.blocks[number]
         if block.kind is BlockKind.LONG_TABLE:
-            text, parts = page.text, []
-            for _, _, start, end in found:
-                text, parts = text[:start], [new.replace("|", "\\|"), text[end:], *parts]
-            page.set_text(text + "".join(parts))
+            _replace_in_table(page, number, spans, new)
             continue
-        for first, last, _, _ in found:
+        for first, last in group:
             first = first if first.block == number else Caret(number)
             block = _spliced(block, first.offset, last.offset, plain_runs(new, marks_at(page, first, last)))
         if block.kind is BlockKind.SOURCE:
             page.replace_source(number, block, 0)
         else:
             page.replace(number, number + 1, [block])
+
+
+def _replace_in_table(page: FormattedText, number: int, spans: Sequence[tuple[int, int]], new: str) -> None:
+    start, end = page.span_of(number)
+    written = write_runs(plain_runs(new), True, (), lambda _: True)[0].replace("|", "\\|")
+    changes = [(first, last, written) for first, last in spans if start <= first < end]
+    page.set_text(replacing_each(page.text, changes, (0, 0)).text)
 
 
 def paste_lines(page: FormattedText, start: Caret, end: Caret, text: str, marks: Marks) -> Caret:
@@ -369,8 +377,19 @@ def paste_lines(page: FormattedText, start: Caret, end: Caret, text: str, marks:
     return paste_blocks(page, start, end, [PageBlock(runs=plain_runs(line)) for line in lines])
 
 
-def paste_markdown(page: FormattedText, start: Caret, end: Caret, markdown: str) -> Caret:
-    return paste_blocks(page, start, end, read_blocks(markdown, page.definitions))
+def move(page: FormattedText, start: Caret, end: Caret, target: Caret) -> Caret | None:
+    """Moves the selection, as by dragging. What comes later in the text is changed first, so the other place holds."""
+    if start <= target <= end:
+        return None
+    blocks = copied(page, start, end)
+    if target < start:
+        delete(page, start, end)
+        return paste_blocks(page, target, target, blocks)
+    caret = paste_blocks(page, target, target, blocks)
+    count, length = len(page.blocks), len(page.blocks[caret.block].text)
+    delete(page, start, end)
+    number = caret.block - (count - len(page.blocks))
+    return Caret(number, caret.offset + len(page.blocks[page.clamped(Caret(number)).block].text) - length)
 
 
 def paste_blocks(page: FormattedText, start: Caret, end: Caret, blocks: list[PageBlock]) -> Caret:
@@ -415,7 +434,12 @@ def copied(page: FormattedText, start: Caret, end: Caret) -> list[PageBlock]:
     blocks = [page.blocks[n].with_runs(sliced(page.blocks[n].runs, first, last)) for n, first, last in selected]
     if len(blocks) == 1:
         return [PageBlock(runs=blocks[0].runs)]
-    return blocks[:-1] if not blocks[-1].runs and not blocks[-1].cell else blocks
+    if (first := blocks[0].cell) and (last := blocks[-1].cell) and selected[-1][0] - selected[0][0] <= first.following:
+        cells = [block.source.content.replace("|", "\\|") if block.source else "" for block in blocks]
+        width = last.column - first.column + 1
+        return read_blocks(format_table([cells[at : at + width] for at in range(0, len(cells), width)]), page.definitions)
+    blocks = blocks[1:] if not blocks[0].runs and blocks[0].kind is BlockKind.TEXT else blocks
+    return blocks[:-1] if len(blocks) > 1 and not blocks[-1].runs and blocks[-1].kind is BlockKind.TEXT else blocks
 
 
 def markdown_of(page: FormattedText, blocks: Sequence[PageBlock]) -> str:

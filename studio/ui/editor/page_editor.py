@@ -1,0 +1,471 @@
+"""The page as the editor. Qt lays out, selects and moves the cursor; every change goes to the text, and comes back."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QInputMethodEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from studio.documents.cell_ranges import pasted_cells
+from studio.documents.clipboard import copied_forms, markdown_in, pasted_text
+from studio.documents.markdown import page_editing as editing
+from studio.documents.markdown.edit import Edit
+from studio.documents.markdown.formatted_text import Caret
+from studio.documents.markdown.formatting import insert_block
+from studio.documents.markdown.page_blocks import SPACER, BlockKind, PageBlock, read_blocks
+from studio.documents.markdown.runs import LINKS, Marks, link_mark, plain_runs, sliced
+from studio.documents.markdown.tables import format_table
+from studio.documents.markdown.tree import Syntax
+from studio.documents.splice import Splice
+from studio.ui.editor.markdown_editor import NO_PICTURES, local_files
+from studio.ui.editor.page_tables import PageTables
+from studio.ui.editor.page_view import PageView
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.messages import attempt, tell
+
+_Key, _Standard, _Move, _Held = Qt.Key, QKeySequence.StandardKey, QTextCursor.MoveOperation, Qt.KeyboardModifier
+_OWN_MARKDOWN = "application/x-skill-studio-markdown"
+_LONGEST_PASTED_AS_BLOCKS = 40_000
+_DELETIONS = {
+    _Standard.DeleteStartOfWord: _Move.PreviousWord,
+    _Standard.DeleteEndOfWord: _Move.NextWord,
+    _Standard.Delete: _Move.NextCharacter,
+    _Standard.Backspace: _Move.PreviousCharacter,
+}
+_QT_WOULD_EDIT = (_Standard.DeleteEndOfLine, _Standard.DeleteCompleteLine, _Standard.Undo, _Standard.Redo)
+_TO_THE_END = (_Standard.MoveToEndOfDocument, _Standard.SelectEndOfDocument, _Standard.SelectAll)
+
+
+class PageEditor(PageView):
+    files_pasted = Signal(list)
+    link_opened = Signal(str)
+    moved = Signal()
+    """The cursor has settled somewhere, or what would be typed there has another style."""
+
+    def __init__(self, context: WorkspaceContext) -> None:
+        super().__init__(context)
+        self.tables = PageTables(self)
+        self.table_actions: list[QAction] = []
+        """Offered in the context menu of a cell."""
+        self._next_marks: tuple[Caret, Marks] | None = None
+        """The marks that were chosen for what is typed next, as long as the cursor stays there."""
+        self._is_editing = False
+        self.cursorPositionChanged.connect(self._forget_marks)
+        self.shown.contentsChange.connect(self._note_stray_change)
+
+    def _forget_marks(self) -> None:
+        if not self._is_editing and not self.shown.is_changing and self.shown.blocks:
+            self._next_marks = None
+            self.moved.emit()
+
+    def _edit(self, change: Callable[[Caret, Caret], Caret | bool | None], is_typing: bool = False) -> None:
+        """Runs a change on the selection. Unless it gives a place for the cursor, the selection stays."""
+        if self.isReadOnly():
+            return
+        before, (start, end), top = self.text, self.carets(), self.verticalScrollBar().value()
+        self._is_editing, self._next_marks = True, None
+        try:
+            caret = change(start, end)
+            carets = [self.page.clamped(at) for at in ((caret, caret) if isinstance(caret, Caret) else (start, end))]
+            self._show_blocks()
+            self.verticalScrollBar().setValue(top)
+            self.setTextCursor(self.shown.cursor_over(*carets))
+            self.ensureCursorVisible()
+        finally:
+            self._is_editing = False
+        if self.text != before:
+            (self.typed if is_typing else self.commanded).emit()
+        self.moved.emit()
+
+    def apply(self, edit: Edit) -> None:
+        """Takes a change that was made to the text."""
+        if not self.isReadOnly():
+            self.set_text(edit.text)
+            self.commanded.emit()
+            self.select(*edit.selection)
+
+    def replace(self, spans: Sequence[tuple[int, int]], new: str) -> None:
+        """Puts `new` in place of some of the `matches`, as one step of undo."""
+
+        def change(start: Caret, _: Caret) -> Caret:
+            first = self.page.caret_at(spans[0][0])
+            editing.replace_words(self.page, spans, new)
+            return Caret(first.block, first.offset + len(new)) if len(spans) == 1 else start
+
+        if len(spans) == 1 and self.grid:
+            self.grid.replace(spans, new)
+        elif spans:
+            self._edit(change)
+
+    # Typing.
+
+    @property
+    def block(self) -> PageBlock:
+        """The block that the selection starts in."""
+        return self.page.blocks[self.carets()[0].block]
+
+    @property
+    def typing_marks(self) -> Marks:
+        return self._next_marks[1] if self._next_marks else editing.marks_at(self.page, *self.carets())
+
+    def type_text(self, text: str) -> None:
+        marks, chosen = self.typing_marks, self._next_marks
+        self.tables.complete_row()
+        self._edit(lambda start, end: editing.type_text(self.page, start, end, text, marks), is_typing=True)
+        self._next_marks = chosen and (self.carets()[0], marks)
+        if text == " " and self.carets()[0].offset <= len("100. "):
+            self._edit(lambda start, _: editing.start_list_if_typed(self.page, start))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() is QEvent.Type.ShortcutOverride:
+            if self._is_for_a_child() or any(map(event.matches, _QT_WOULD_EDIT)):
+                return False  # They are the window's.
+        return super().event(event)
+
+    def _is_for_a_child(self) -> bool:
+        """Keys that the header or a grid has no use for come here too."""
+        focused = self.window().focusWidget()
+        return bool(focused and self.viewport().isAncestorOf(focused))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:  # noqa: N802
+        return self._is_for_a_child() and QWidget.focusNextPrevChild(self, forwards)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, held, text = event.key(), event.modifiers(), event.text()
+        deletion = next((move for keys, move in _DELETIONS.items() if event.matches(keys)), None)
+        if self._is_for_a_child() or any(map(event.matches, _QT_WOULD_EDIT)):
+            event.ignore()
+        elif event.matches(_Standard.Cut):
+            self.cut()
+        elif deletion or key == _Key.Key_Backspace:
+            self._delete(deletion or _Move.PreviousCharacter)
+        elif key in (_Key.Key_Return, _Key.Key_Enter) or event.matches(_Standard.InsertLineSeparator):
+            self._enter(held)
+        elif key in (_Key.Key_Tab, _Key.Key_Backtab):
+            self._tab(backwards=key == _Key.Key_Backtab or bool(held & _Held.ShiftModifier))
+        # Ctrl with Alt is how Windows reports AltGr, which types letters too.
+        elif text and text >= " " and text != "\x7f" and not (held & _Held.ControlModifier and not held & _Held.AltModifier):
+            self.type_text(text)
+        else:
+            if any(map(event.matches, _TO_THE_END)):
+                self.read_all()
+            super().keyPressEvent(event)
+            self._settle_after(event)
+
+    def _settle_after(self, event: QKeyEvent) -> None:
+        """Takes the cursor on from a block that has no place for it."""
+        upwards = event.key() in (_Key.Key_Up, _Key.Key_Left, _Key.Key_PageUp)
+        if event.matches(_Standard.MoveToStartOfDocument):
+            self.select(0, 0)
+            self.verticalScrollBar().setValue(0)
+        elif grid := self.grid:
+            self.select(*[grid.table.end if upwards else grid.table.start] * 2)
+        elif self.textCursor().position() == 0 and not self.textCursor().hasSelection():
+            self.verticalScrollBar().setValue(0)
+
+    def _delete(self, move: QTextCursor.MoveOperation) -> None:
+        (start, end), page = self.carets(), self.page
+        backwards = move in (_Move.PreviousCharacter, _Move.PreviousWord)
+        if start != end:
+            if not (backwards and self.tables.remove_selected()):
+                self._edit(partial(editing.delete, page))
+        elif start.offset == (0 if backwards else len(self.block.text)):
+            join = editing.backspace_at_start if backwards else editing.delete_at_end
+            self._edit(lambda at, _: join(page, at.block), is_typing=True)
+        else:
+            cursor = self.textCursor()
+            cursor.movePosition(move)
+            other = self.shown.caret_at(cursor.position())
+            other = max(Caret(start.block), min(other, Caret(start.block, len(self.block.text))))
+            if move is _Move.PreviousCharacter and self.block.text[start.offset - 1] < "\u2000":
+                other = Caret(start.block, start.offset - 1)  # An accent goes by itself, and an emoji whole.
+            first, last = sorted((start, other))
+            marks = tuple(m for m in editing.marks_at(page, first, last) if m.kind not in LINKS)
+            self._edit(lambda *_: editing.delete(page, first, last), is_typing=True)
+            if backwards and not any(mark.kind in LINKS for mark in self.typing_marks):
+                self._next_marks = (first, marks)
+
+    def _enter(self, held: Qt.KeyboardModifier) -> None:
+        link = editing.link_at(self.page, self.carets()[0])
+        if held & _Held.ControlModifier and link:
+            self.link_opened.emit(link[0].address)
+        elif self.block.cell or (held & _Held.ShiftModifier and not self.block.style.level):
+            self.type_text("\n")
+        else:
+            self._edit(partial(editing.press_enter, self.page), is_typing=True)
+
+    def _tab(self, backwards: bool) -> None:
+        if self.block.cell:
+            self.tables.next_cell(backwards)
+        elif self.block.style.item:
+            self._edit(lambda start, end: editing.shift_items(self.page, start.block, end.block, backwards))
+        elif self.block.kind is BlockKind.CODE and not backwards:
+            self.type_text("    ")
+        else:
+            QWidget.focusNextPrevChild(self, not backwards)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        """What is finished is typed. What is still being composed is left to Qt, which keeps it out of the document."""
+        if self._is_for_a_child():
+            return
+        if event.commitString() or event.replacementLength() or (event.preeditString() and self.textCursor().hasSelection()):
+            if not self.textCursor().hasSelection():
+                super().inputMethodEvent(QInputMethodEvent())
+            if event.replacementLength():
+                cursor, last = self.textCursor(), self.shown.characterCount() - 1
+                cursor.setPosition(start := max(0, min(cursor.position() + event.replacementStart(), last)))
+                cursor.setPosition(min(start + event.replacementLength(), last), QTextCursor.MoveMode.KeepAnchor)
+                self.setTextCursor(cursor)
+            self.type_text(pasted_text(event.commitString()))
+        if not self.textCursor().hasSelection():
+            super().inputMethodEvent(QInputMethodEvent(event.preeditString(), event.attributes()))
+
+    def _note_stray_change(self, position: int, removed: int, added: int) -> None:
+        if not self.shown.is_changing and (removed or added):
+            QTimer.singleShot(0, self, partial(self._take_stray_change, position))
+
+    def _take_stray_change(self, position: int) -> None:
+        """Dictation and screen readers write to Qt's document themselves. Words within a block are taken as typed."""
+        shown = self.shown.findBlock(min(position, self.shown.characterCount() - 1))
+        number, is_whole = shown.blockNumber(), self.shown.blockCount() == len(self.shown.blocks)
+        splice = Splice.between(self.shown.text_of(number), shown.text()) if is_whole else None
+        if splice is not None and not splice:
+            return
+        self.rebuild(Caret(number), Caret(number))
+        if splice:
+            carets = (self.page.clamped(Caret(number, offset)) for offset in (splice.start, splice.old_end))
+            self.setTextCursor(self.shown.cursor_over(*carets))
+            self.type_text(pasted_text(splice.new))
+
+    # Styles.
+
+    def has_mark(self, kind: Syntax) -> bool:
+        start, end = self.carets()
+        if start == end or start.block != end.block:
+            return any(mark.kind is kind for mark in self.typing_marks)
+        return editing.has_mark(self.page, start, end, kind)
+
+    def toggle_mark(self, kind: Syntax) -> None:
+        """Bold, italic, struck or code: for the selection, the word that the cursor is inside, or what is typed next."""
+        (start, end), page, text = self.carets(), self.page, self.block.text
+        if start == end and not self._next_marks and text[max(start.offset - 1, 0) : start.offset + 1][1:].isalnum():
+            if text[start.offset - 1].isalnum():
+                cursor = self.textCursor()
+                cursor.select(QTextCursor.SelectionType.WordUnderCursor)
+                start, end = self.carets(cursor)
+        if start != end:
+            mark = None if editing.has_mark(page, start, end, kind) else editing.mark_for(page, kind)
+            self._edit(lambda *_: editing.set_mark(page, start, end, kind, mark))
+        else:
+            others = tuple(mark for mark in self.typing_marks if mark.kind is not kind)
+            self._next_marks = start, others if self.has_mark(kind) else (*others, editing.mark_for(page, kind))
+            self.moved.emit()
+
+    def _restyle_blocks(self, command: Callable[..., Caret | None], **options: object) -> None:
+        def change(start: Caret, end: Caret) -> Caret | None:
+            return command(self.page, start.block, end.block - (end.block > start.block and not end.offset), **options)
+
+        self._edit(change)
+
+    def set_level(self, level: int) -> None:
+        self._restyle_blocks(editing.set_level, level=level)
+
+    def toggle_items(self, numbered: bool) -> None:
+        self._restyle_blocks(editing.toggle_items, numbered=numbered)
+
+    def toggle_quote(self) -> None:
+        self._restyle_blocks(editing.toggle_quote)
+
+    def toggle_code(self) -> None:
+        self._restyle_blocks(editing.toggle_code)
+
+    def insert_table(self) -> None:
+        """Adds a table under the cursor's paragraph or table, and selects its first heading."""
+        cells = read_blocks(format_table([["Column 1", "Column 2", "Column 3"], [], []]))
+
+        def change(_: Caret, end: Caret) -> Caret:
+            block = self.page.blocks[end.block]
+            after = end.block + 1 + (block.cell.following if block.cell else 0)
+            is_empty = not block.source and block is not SPACER
+            return Caret(self.page.replace(after - is_empty, after, cells))
+
+        self._edit(change)
+        self.tables.select_cell(self.carets()[0].block)
+
+    # Links.
+
+    def selected_words(self) -> str:
+        start, end = self.carets()
+        return self.block.text[start.offset : end.offset] if start.block == end.block else ""
+
+    def select_link(self) -> str | None:
+        """Selects the link that the cursor is in, and returns its address."""
+        start, end = self.carets()
+        if (link := editing.link_at(self.page, end)) and link[1] <= start:
+            self.setTextCursor(self.shown.cursor_over(*link[1:]))
+            return link[0].address
+        return None
+
+    def set_link(self, address: str, words: str) -> None:
+        """Makes a link of the selection, or of `words` put in its place. With no address, it stops being one."""
+
+        def change(start: Caret, end: Caret) -> Caret:
+            old = [mark for mark in self.typing_marks if mark.kind in LINKS]
+            kind = old[0].kind if old else Syntax.LINK
+            mark = old[0] if old and old[0].address == address else link_mark(address, kind) if address else None
+            if words.strip() != self.selected_words().strip():
+                marks = tuple(mark for mark in self.typing_marks if mark not in old)
+                end = editing.type_text(self.page, start, end, words, marks)
+                start = Caret(end.block, max(end.offset - len(words), 0))
+            selected = sliced(self.page.blocks[end.block].runs, start.offset, end.offset)
+            spaces = selected[-1].text.endswith(" ") if selected and address else 0  # Word selects a word with its space.
+            editing.set_mark(self.page, start, Caret(end.block, end.offset - spaces), kind, mark)
+            return end
+
+        self.tables.complete_row()
+        self._edit(change)
+
+    def _link_under(self, point: QPoint) -> str:
+        at = self.shown.documentLayout().hitTest(self._on_page(point), Qt.HitTestAccuracy.ExactHit)
+        link = editing.link_at(self.page, self.shown.caret_at(at)) if at >= 0 else None
+        return link[0].address if link else ""
+
+    def _on_page(self, point: QPoint) -> QPoint:
+        return point + QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        opens = event.modifiers() & _Held.ControlModifier and self._link_under(event.position().toPoint())
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if opens else Qt.CursorShape.IBeamCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        number = self.cursorForPosition(point).blockNumber()
+        style, is_left = self.page.blocks[number].style, event.button() is Qt.MouseButton.LeftButton
+        if self._header and self._header.isVisible() and self._header.geometry().contains(point):
+            return
+        if is_left and style.box and self.marker_rect(number, len(style.nest) - 1).contains(point):
+            self.setTextCursor(self.cursorForPosition(point))
+            self._edit(lambda *_: editing.toggle_box(self.page, number))
+        elif is_left and event.modifiers() & _Held.ControlModifier and (address := self._link_under(point)):
+            self.link_opened.emit(address)
+        else:
+            super().mousePressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        cursor, under = self.textCursor(), self.cursorForPosition(event.pos())
+        is_by_mouse = event.reason() is QContextMenuEvent.Reason.Mouse
+        if is_by_mouse and not cursor.selectionStart() <= under.position() <= cursor.selectionEnd():
+            self.setTextCursor(under)
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for title, act in {"Cut": self.cut, "Copy": self.copy}.items():
+            menu.addAction(title, act).setEnabled(self.textCursor().hasSelection())
+        menu.addAction("Paste", self.paste)
+        menu.addActions(self.actions())
+        if self.block.cell:
+            menu.addSeparator()
+            menu.addActions(self.table_actions)
+        caret = self.carets()[0]
+        for start, end in self.misspelt(self.block):
+            if start <= caret.offset <= end:
+                span = self.page.offset_at(Caret(caret.block, start), True), self.page.offset_at(Caret(caret.block, end))
+                self._context.spelling.offer(menu, self.block.text[start:end], partial(self.replace, [span]))
+        menu.popup(event.globalPos())
+
+    # The clipboard, and dragging.
+
+    def cut(self) -> None:
+        if self.textCursor().hasSelection():
+            self.copy()
+            if not self.tables.remove_selected():
+                self._edit(partial(editing.delete, self.page))
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        markdown, html, plain = copied_forms(self.page, *self.carets())
+        data = QMimeData()
+        data.setText(plain)
+        data.setHtml(html)
+        data.setData(_OWN_MARKDOWN, markdown.encode(errors="replace"))
+        return data
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        """Dropped files are left to the window."""
+        return not local_files(source) and (source.hasText() or source.hasHtml())
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if files := local_files(source):
+            self.files_pasted.emit(files)
+        elif source.hasImage() and not source.text():
+            tell(self, NO_PICTURES)
+        else:
+            attempt(self, partial(self._paste, source))
+
+    def _paste(self, source: QMimeData) -> None:
+        plain, html, block = source.text(), source.html(), self.block
+        own = bytes(source.data(_OWN_MARKDOWN).data()).decode(errors="replace")
+        if block.cell and ("\t" in plain or "<table" in html.lower()):
+            cells = pasted_cells(plain, html)
+            if len(cells) > 1 or len(cells[0]) > 1:
+                return self.tables.paste(cells, own)
+        markdown = own or (markdown_in(html, plain) if block.is_prose else "")
+        address = plain.strip()
+        if self.selected_words() and block.is_prose and address.startswith(("https://", "http://")) and " " not in address:
+            if not self.selected_words().startswith("http"):
+                return self.set_link(address, self.selected_words())
+        if not markdown or not block.is_prose:
+            return self.paste_text(plain.strip("\r\n") if html and block.is_prose else plain)
+        if len(markdown) > _LONGEST_PASTED_AS_BLOCKS and not block.cell:
+            return self._paste_much(markdown)
+        self.tables.complete_row()
+        blocks = read_blocks(markdown, self.page.definitions)
+        if len(blocks) == 1:  # Word selects a word with its space.
+            before, after = (plain_runs(" " * is_spaced(" ")) for is_spaced in (plain.startswith, plain.endswith))
+            blocks = [blocks[0].with_runs(before + blocks[0].runs + after)] if blocks[0].is_prose else blocks
+        return self._edit(lambda start, end: editing.paste_blocks(self.page, start, end, blocks))
+
+    def _paste_much(self, markdown: str) -> None:
+        """Puts it into the text as it is, so that the page can take it in by slices."""
+        at = editing.delete(self.page, *self.carets())
+        offset = self.page.end_of_outermost(at.block)
+        edit = insert_block(self.text, offset, offset, markdown)
+        self._show_blocks()
+        self.apply(Edit(edit.text, (offset, offset)))
+
+    def paste_text(self, text: str) -> None:
+        """Pastes characters as they are."""
+        marks, text = self.typing_marks, pasted_text(text)
+        if self.grid:
+            self.grid.paste()
+        elif text:
+            self.tables.complete_row()
+            self._edit(lambda start, end: editing.paste_lines(self.page, start, end, text, marks))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        source, target = event.mimeData(), self.cursorForPosition(event.position().toPoint())
+        if not self.canInsertFromMimeData(source):
+            event.ignore()
+            return
+        is_move = event.source() in (self, self.viewport()) and event.dropAction() is Qt.DropAction.MoveAction
+        super().dragLeaveEvent(QDragLeaveEvent())  # So that Qt takes its marker away.
+        if is_move:
+            self.move_selection(self.shown.caret_at(target.position()))
+        else:
+            self.setTextCursor(target)
+            self.insertFromMimeData(source)
+        event.accept()
+        self.setFocus()
+
+    def move_selection(self, target: Caret) -> None:
+        self._edit(lambda start, end: editing.move(self.page, start, end, target))

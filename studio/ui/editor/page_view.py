@@ -1,0 +1,515 @@
+"""Markdown as a formatted page, which speaks in offsets of the text as the source editor does."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextLayout,
+)
+from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
+
+from studio.documents.markdown.edit import Edit
+from studio.documents.markdown.formatted_text import Caret, FormattedText
+from studio.documents.markdown.page_blocks import BlockKind, PageBlock
+from studio.documents.markdown.tables import MarkdownTable
+from studio.documents.markdown.tree import Syntax
+from studio.documents.splice import Splice
+from studio.documents.syntax_colours import coloured
+from studio.documents.text import utf16_length
+from studio.ui.editor.page_document import BOX_PADDING, CELL_PADDING, PageDocument
+from studio.ui.editor.text_editor import Mark
+from studio.ui.state.context import WorkspaceContext
+
+if TYPE_CHECKING:
+    from studio.ui.editor.grid_view import GridView
+
+_WIDEST = 40  # In line heights: longer lines are hard to read.
+_TOP = 14
+_FIRST_BLOCKS = 50
+_SLICE = 0.004
+_PAUSE = 150
+_LONGEST_COLOURED = 20_000
+_BULLETS = "•◦▪"
+
+
+class PageView(QTextEdit):
+    typed = Signal()
+    commanded = Signal()
+    """The text was changed by a command, which is an undo step of its own."""
+    scrolled = Signal(int)
+    """The offset of the top line."""
+
+    def __init__(self, context: WorkspaceContext) -> None:
+        super().__init__(frameShape=QFrame.Shape.NoFrame)
+        self._context, self._theme = context, context.theme
+        self.page = FormattedText()
+        self.shown = PageDocument(self, context.theme)
+        self.setDocument(self.shown)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.prompt = ""
+        """What an empty page says."""
+        self.grids: list[GridView] = []
+        self._long_tables: list[int] = []
+        self._header: QWidget | None = None
+        self._margin = 0
+        self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
+        self._unplaced: dict[str, Sequence[Mark]] = {}
+        self._filler = QTimer(self, singleShot=True)
+        self._filler.timeout.connect(self._fill)
+        self._decorator = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._decorator.timeout.connect(self._decorate)
+        self.verticalScrollBar().valueChanged.connect(self._follow_scroll)
+        self.cursorPositionChanged.connect(self._follow_cursor)
+        self.shown.documentLayout().documentSizeChanged.connect(self.viewport().update)
+        context.theme.changed.connect(self._restyle)
+        context.spelling.changed.connect(self._decorator.start)
+        self._show_blocks()
+
+    @property
+    def text(self) -> str:
+        return self.page.text
+
+    def load(self, text: str) -> None:
+        self.page = FormattedText(text)
+        self._marks, self._unplaced = {}, {}
+        self.setExtraSelections([])
+        self.shown.start_afresh()
+        self._drop_grids(0)
+        self.page.block(_FIRST_BLOCKS)
+        self._show_blocks()
+        self.select(0, 0)
+        self.verticalScrollBar().setValue(0)
+
+    def set_text(self, text: str) -> None:
+        """Replaces the text, and keeps the cursor and the scroll position."""
+        if not (splice := Splice.between(self.text, text)):
+            return
+        top, carets = self.verticalScrollBar().value(), self.carets()
+        last_seen = self.page.span_of(max(self._visible(), default=0))[1]
+        blocks = [self.page.blocks[caret.block] for caret in carets]
+        offsets = [_moved(self.page.offset_at(caret), splice) for caret in carets]
+        self.page.set_text(text)
+        self.page.read_to(max(_moved(last_seen, splice), *offsets))
+        self._show_blocks()
+        if any(self.shown.blocks[c.block : c.block + 1] != [block] for c, block in zip(self.carets(), blocks, strict=True)):
+            self.setTextCursor(self.shown.cursor_over(*map(self.page.caret_at, offsets)))
+        self.verticalScrollBar().setValue(top)
+
+    def _restyle(self) -> None:
+        top = self.top_offset()
+        self.rebuild(*self.carets())
+        self.scroll_to(top)
+
+    def rebuild(self, start: Caret, end: Caret) -> None:
+        """Shows the page afresh, with this selection."""
+        self._marks = {}
+        self.shown.start_afresh()
+        self._arrange()
+        self._show_blocks()
+        self.setTextCursor(self.shown.cursor_over(self.page.clamped(start), self.page.clamped(end)))
+
+    def _show_blocks(self) -> None:
+        self.shown.show_blocks(self.page.blocks)
+        self._show_grids()
+        self._decorator.start()
+        if not self.page.is_read:
+            self._filler.start(_PAUSE)  # Typing goes first.
+
+    def _fill(self) -> None:
+        """Adds a slice more of a long text."""
+        deadline = time.perf_counter() + _SLICE
+        while not self.page.is_read and time.perf_counter() < deadline:
+            self.page.read_more()
+            self.shown.show_blocks(self.page.blocks)
+        self._show_grids()
+        if self.page.is_read:
+            for layer, marks in list(self._unplaced.items()):
+                self.mark(layer, marks)
+        else:
+            self._filler.start(1)
+
+    def read_all(self) -> None:
+        self.page.read_to(len(self.text))
+        self._show_blocks()
+
+    # From offsets in the text to the page, and back.
+
+    def cursor_over(self, start: int, end: int) -> QTextCursor:
+        """The words on the page that a stretch of the text shows."""
+        first, last = self.page.caret_at(start), self.page.caret_at(end)
+        if len(self.page.blocks) > len(self.shown.blocks):
+            self._show_blocks()
+        if first.block < last.block and first.offset == len(self.page.blocks[first.block].text):
+            first = Caret(first.block + 1)
+        return self.shown.cursor_over(first, last)
+
+    def span_of(self, cursor: QTextCursor) -> tuple[int, int]:
+        """The stretch of the text that a cursor on the page has selected."""
+        start, end = self.carets(cursor)
+        return self.page.offset_at(start, ahead=start != end), self.page.offset_at(end)
+
+    def carets(self, cursor: QTextCursor | None = None) -> tuple[Caret, Caret]:
+        cursor = cursor or self.textCursor()
+        return self.shown.caret_at(cursor.selectionStart()), self.shown.caret_at(cursor.selectionEnd())
+
+    def selection(self) -> tuple[int, int]:
+        return grid.selection() if (grid := self.grid) else self.span_of(self.textCursor())
+
+    def select(self, start: int, end: int) -> None:
+        had_focus = self.hasFocus() or any(grid.isAncestorOf(self.focusWidget() or self) for grid in self.grids)
+        self.setTextCursor(self.cursor_over(start, end))
+        self.ensureCursorVisible()
+        if grid := self.grid:
+            grid.select(start, end)
+            self._reveal_grid(grid)
+        if had_focus:
+            self.focus()
+
+    def focus(self) -> None:
+        (self.grid or self).setFocus()
+
+    def matches(self, pattern: re.Pattern[str]) -> list[tuple[int, int]]:
+        """Where the words that are shown match a pattern."""
+        self.read_all()
+        return sorted([*self.page.matches(pattern), *(span for grid in self.grids for span in grid.matches(pattern))])
+
+    def top_offset(self) -> int:
+        position = self.cursorForPosition(QPoint(self._margin, 0)).position()
+        return self.page.offset_at(self.shown.caret_at(position)) if self.verticalScrollBar().value() else 0
+
+    def scroll_to(self, offset: int) -> None:
+        """Puts the text at `offset` at the top."""
+        bar, cursor = self.verticalScrollBar(), self.cursor_over(offset, offset)
+        self.page.block(cursor.blockNumber() + _FIRST_BLOCKS)
+        self._show_blocks()
+        self.shown.documentLayout().blockBoundingRect(self.shown.lastBlock())  # So that the bar reaches that far.
+        bar.setValue(bar.value() + self.cursorRect(cursor).top() - _TOP if offset else 0)
+
+    def mark(self, layer: str, marks: Sequence[Mark]) -> None:
+        """Replaces a layer of marks: each a start, an end, and `found` or the severity of a finding."""
+        for grid in self.grids:
+            grid.mark(layer, marks)
+        self._unplaced[layer] = () if self.page.is_read else marks
+        if marks or self._marks.get(layer):
+            placed = [(self.cursor_over(start, end), kind) for start, end, kind in marks if end <= self.page.read_end]
+            self._set_layer(layer, placed)
+
+    def _set_layer(self, layer: str, marks: Sequence[tuple[QTextCursor, str]]) -> None:
+        self._marks[layer] = []
+        for cursor, kind in marks:
+            style = QTextCharFormat()
+            if kind == "found":
+                style.setBackground(self._theme.colour(kind))
+            else:
+                style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+                style.setUnderlineColor(self._theme.colour(kind))
+            for part in _by_cell(cursor):
+                selection = QTextEdit.ExtraSelection()
+                selection.cursor, selection.format = part, style
+                self._marks[layer].append(selection)
+        self.setExtraSelections([selection for marked in self._marks.values() for selection in marked])
+
+    # What is on screen.
+
+    def _visible(self) -> Iterator[int]:
+        """The numbers of the blocks on screen, and a few more."""
+        bottom = self.verticalScrollBar().value() + self.viewport().height()
+        first = self.cursorForPosition(QPoint(self._margin, 0)).blockNumber()
+        first -= cell.column if (cell := self.shown.blocks[first].cell) else 0
+        block, layout = self.shown.findBlockByNumber(max(first - 1, 0)), self.shown.documentLayout()
+        for number in range(block.blockNumber(), len(self.shown.blocks)):
+            cell = self.shown.blocks[number].cell
+            if not (cell and cell.column) and layout.blockBoundingRect(block).top() > bottom:
+                return
+            yield number
+            block = block.next()
+
+    def misspelt(self, block: PageBlock) -> list[tuple[int, int]]:
+        if not block.is_prose:
+            return []
+        words = "".join(" " * len(r.text) if any(m.kind is Syntax.CODE for m in r.marks) else r.text for r in block.runs)
+        return self._context.spelling.misspelt(words)
+
+    def _decorate(self) -> None:
+        """Underlines misspelt words and colours code, on screen only and when the keys pause."""
+        marks, (caret, _) = [], self.carets()
+        for number in self._visible() if self.isVisible() else ():
+            block = self.shown.blocks[number]
+            for start, end in self.misspelt(block):
+                if Caret(number, end) != caret:  # A word is not judged until it is finished.
+                    marks.append((self.shown.cursor_over(Caret(number, start), Caret(number, end)), "error"))
+            if block.style.language and len(block.text) < _LONGEST_COLOURED:
+                self._colour(self.shown.findBlockByNumber(number), block)
+        if marks or self._marks.get("spelling"):
+            self._set_layer("spelling", marks)
+
+    def _colour(self, shown: QTextBlock, block: PageBlock) -> None:
+        state = hash((block.text, block.style.language)) & 0x7FFFFFFF
+        if (shown.userState() == state and shown.layout().formats()) or shown.layout().preeditAreaText():
+            return
+        ranges, at = [], 0
+        for part, role in coloured(block.text + "\n", block.style.language.split()[0]):
+            if role:
+                ranges.append(styled := QTextLayout.FormatRange())
+                look = QTextCharFormat()
+                look.setForeground(self._theme.colour(role))
+                styled.start, styled.length, styled.format = at, utf16_length(part), look
+            at += utf16_length(part)
+        if ranges or shown.layout().formats():
+            shown.setUserState(state)
+            shown.layout().setFormats(ranges)
+            self.shown.markContentsDirty(shown.position(), shown.length())
+
+    def _follow_scroll(self) -> None:
+        if not self.shown.is_changing and self.shown.blocks:
+            self._decorator.start()
+            self.scrolled.emit(self.top_offset())
+
+    def _follow_cursor(self) -> None:
+        self._decorator.start()
+        self.viewport().update()  # For the outline of a cell.
+
+    # What stands on the page besides its text: the header above it, and the grids of long tables.
+
+    def set_header(self, header: QWidget) -> None:
+        """Puts a widget above the text, where it scrolls with it. While it is hidden, it takes no room."""
+        self._header = header
+        header.setParent(self.viewport())
+        header.setCursor(Qt.CursorShape.ArrowCursor)
+        header.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        types = QEvent.Type
+        if watched is self._header and event.type() in (types.LayoutRequest, types.ShowToParent, types.HideToParent):
+            self._arrange()
+        elif event.type() is types.FocusIn:
+            for grid in (grid for grid in self.grids if watched in (grid, grid.box)):
+                self._enter_grid(grid)
+        return super().eventFilter(watched, event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+        self._decorator.start()
+
+    def _arrange(self) -> None:
+        room, line, height = self.viewport().width(), self.shown.line, 0
+        self._margin = round(max((room - _WIDEST * line) / 2, min(room * 0.05, 2 * line)))
+        width = room - 2 * self._margin
+        if (header := self._header) and not header.isHidden():
+            height = header.heightForWidth(width) if header.hasHeightForWidth() else header.sizeHint().height()
+            header.resize(width, height)
+        margins = self.shown.rootFrame().frameFormat()
+        if (margins.leftMargin(), margins.topMargin()) != (self._margin, height + _TOP):
+            margins.setMargin(self._margin)
+            margins.setLeftMargin(self._margin)
+            margins.setRightMargin(self._margin)
+            margins.setTopMargin(height + _TOP)
+            margins.setBottomMargin(3 * line)
+            self.shown.is_changing = True
+            self.shown.rootFrame().setFrameFormat(margins)
+            self.shown.is_changing = False
+        self.shown.set_room(width, max(round(self.height() * 0.75 / line / 4) * 4, 8) * round(line))
+        self._place_widgets()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self._place_widgets()
+
+    def _rect_of(self, number: int) -> QRectF:
+        """Where a block's lines are in the viewport, across the width of the text."""
+        rect = self.shown.documentLayout().blockBoundingRect(self.shown.findBlockByNumber(number))
+        left, top = self._margin - self.horizontalScrollBar().value(), rect.top() - self.verticalScrollBar().value()
+        return QRectF(left, top, self.shown.column_width, rect.height())
+
+    def _place_widgets(self) -> None:
+        if self._header:
+            self._header.move(self._margin - self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
+        for grid, number in zip(self.grids, self._long_tables, strict=True) if not self.shown.is_changing else ():
+            rect = self._rect_of(number).toRect()
+            grid.setGeometry(QRect(rect.left(), rect.top(), rect.width(), self.shown.grid_height))
+
+    @property
+    def grid(self) -> "GridView | None":
+        """The view of the long table that the cursor is in."""
+        number = self.textCursor().blockNumber()
+        is_in_one = number in self._long_tables and not self.textCursor().hasSelection()
+        return self.grids[self._long_tables.index(number)] if is_in_one else None
+
+    def _show_grids(self) -> None:
+        self._long_tables = self.page.long_tables()
+        self._drop_grids(len(self._long_tables))
+        for count, number in enumerate(self._long_tables):
+            if count == len(self.grids):
+                self.grids.append(self._new_grid())
+            table, span = self.grids[count].table, self.page.span_of(number)
+            if table.text is not self.text or (table.start, table.end) != span:
+                self.grids[count].show_table(MarkdownTable(self.text, *span))
+        self._place_widgets()
+
+    def _drop_grids(self, kept: int) -> None:
+        for grid in self.grids[kept:]:
+            if grid.isAncestorOf(self.window().focusWidget() or self):
+                self.setFocus()
+            grid.hide()
+            grid.deleteLater()
+        del self.grids[kept:], self._long_tables[kept:]
+
+    def _new_grid(self) -> "GridView":
+        from studio.ui.editor.grid_view import GridView
+
+        grid = GridView(self._context)
+        grid.setParent(self.viewport())
+        grid.setCursor(Qt.CursorShape.ArrowCursor)
+        grid.edited.connect(lambda edit, is_typing: self._follow_grid(grid, edit, is_typing))
+        grid.left.connect(lambda upwards: self._leave_grid(grid, upwards))
+        for focusable in (grid, grid.box):
+            focusable.installEventFilter(self)
+        grid.show()
+        return grid
+
+    def _enter_grid(self, grid: "GridView") -> None:
+        if grid in self.grids and self.grid is not grid:
+            caret, top = Caret(self._long_tables[self.grids.index(grid)]), self.verticalScrollBar().value()
+            self.setTextCursor(self.shown.cursor_over(caret, caret))
+            self.verticalScrollBar().setValue(top)
+
+    def _reveal_grid(self, grid: "GridView") -> None:
+        bar = self.verticalScrollBar()
+        bar.setValue(bar.value() + min(max(grid.geometry().bottom() + _TOP - self.viewport().height(), 0), grid.y()))
+
+    def _follow_grid(self, grid: "GridView", edit: Edit, is_typing: bool) -> None:
+        self.page.set_text(edit.text)
+        self._show_blocks()
+        self._enter_grid(grid)
+        if grid not in self.grids:  # It has become short enough for the page.
+            self.select(*edit.selection)
+        (self.typed if is_typing else self.commanded).emit()
+
+    def _leave_grid(self, grid: "GridView", upwards: bool) -> None:
+        number = self._long_tables[self.grids.index(grid)] + (-1 if upwards else 1)
+        if block := self.page.block(number):
+            caret = Caret(number, len(block.text) if upwards else 0)
+            self._show_blocks()
+            self.setTextCursor(self.shown.cursor_over(caret, caret))
+            self.focus()
+
+    # What Qt's rich text does not draw: bullets, numbers, boxes, bars and rules.
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for number in self._visible():
+                style = self.shown.blocks[number].style
+                if (style.nest or style.kind is not BlockKind.TEXT) and style.kind is not BlockKind.CELL:
+                    self._paint_behind(painter, number)
+            if len(self.shown.blocks) == 1 and self.shown.isEmpty() and not any(self.shown.blocks[0].style[1:]):
+                painter.setPen(self._theme.colour("faint"))
+                painter.setFont(self.shown.text_font)
+                if not self.shown.firstBlock().layout().preeditAreaText():
+                    painter.drawText(self._rect_of(0).adjusted(2, 0, 0, 200), self.prompt)
+        super().paintEvent(event)
+        if self.hasFocus() and (outline := self._cell_outline()):
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QPen(self._theme.colour("accent"), 2, j=Qt.PenJoinStyle.MiterJoin))
+                painter.drawRect(outline.toRect())
+
+    def marker_rect(self, number: int, depth: int) -> QRectF:
+        """The room before a block's first line that belongs to one of the lists or quotes that it is in."""
+        nest, rect = self.shown.blocks[number].style.nest, self._rect_of(number)
+        shown = self.shown.findBlockByNumber(number)
+        start, end = self.shown.indent_of(nest[:depth]), self.shown.indent_of(nest[: depth + 1])
+        left = rect.right() - end if shown.textDirection() is Qt.LayoutDirection.RightToLeft else rect.left() + start
+        return QRectF(left, rect.top(), end - start, shown.layout().lineAt(0).height())
+
+    def _paint_behind(self, painter: QPainter, number: int) -> None:
+        style, rect, line = self.shown.blocks[number].style, self._rect_of(number), self.shown.line
+        colour, inner = self._theme.colour, rect.adjusted(self.shown.indent_of(style.nest), 0, 0, 0)
+        if style.kind is BlockKind.RULE:
+            painter.fillRect(QRectF(inner.left(), round(inner.center().y()), inner.width(), 1), colour("border"))
+        elif style.kind in (BlockKind.CODE, BlockKind.SOURCE):
+            is_code = style.kind is BlockKind.CODE
+            painter.setPen(QPen(colour("line"), 1) if is_code else QPen(colour("border"), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(colour("panel") if is_code else Qt.BrushStyle.NoBrush)
+            box = inner.adjusted(0.5, -BOX_PADDING + 2, -0.5, BOX_PADDING - 2)
+            painter.drawRoundedRect(box, 6, 6)
+            small = self.shown.text_font.resolve(self.font())
+            small.setPointSizeF(self._theme.text_size * 0.72)
+            painter.setFont(small)
+            painter.setPen(colour("faint"))
+            painter.drawText(box.adjusted(0, 1, -6, 0), Qt.AlignmentFlag.AlignRight, style.language)
+        painter.setFont(self.shown.text_font)
+        for depth, container in enumerate(style.nest):
+            if container.is_item and not container.opens:
+                continue
+            room = self.marker_rect(number, depth)
+            mirrored = self.shown.findBlockByNumber(number).textDirection() is Qt.LayoutDirection.RightToLeft
+            if not container.is_item:
+                later = self.shown.blocks[number + 1 : number + 2]
+                goes_on = any(c.marker == ">" and not c.opens for b in later for c in b.style.nest[depth : depth + 1])
+                bottom = self._rect_of(number + 1).top() if goes_on else rect.bottom()
+                bar = QRectF(room.right() - 3 if mirrored else room.left(), rect.top(), 3, bottom - rect.top())
+                painter.fillRect(bar, colour("border"))
+                continue
+            if style.box and depth == len(style.nest) - 1:
+                self._paint_box(painter, room.center(), is_ticked=style.box != "[ ]")
+                if not container.is_numbered:
+                    continue
+                room.translate((1 if mirrored else -1) * line * 0.9, 0)
+            lists = sum(outer.is_item for outer in style.nest[:depth])
+            label = self.page.label_of(number, depth) if container.is_numbered else _BULLETS[lists % len(_BULLETS)]
+            gap = line * (0.35 if container.is_numbered else 0.55)
+            side = Qt.AlignmentFlag.AlignLeft if mirrored else Qt.AlignmentFlag.AlignRight
+            painter.setPen(colour("text"))
+            flags = side.value | Qt.AlignmentFlag.AlignBottom.value | Qt.TextFlag.TextDontClip.value
+            painter.drawText(room.adjusted(gap, 0, -gap, 0), flags, label)
+
+    def _paint_box(self, painter: QPainter, centre: QPointF, is_ticked: bool) -> None:
+        half = self.shown.line * 0.33
+        box = QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)
+        painter.setPen(self._theme.colour("accent" if is_ticked else "faint"))
+        painter.setBrush(self._theme.colour("accent" if is_ticked else "page"))
+        painter.drawRoundedRect(box, 3, 3)
+        if is_ticked:
+            self._theme.icon("good", "on_accent").paint(painter, box.toRect())
+
+    def _cell_outline(self) -> QRectF | None:
+        start, end = self.carets()
+        if start.block != end.block or not (cell := self.shown.blocks[start.block].cell):
+            return None
+        layout, first = self.shown.documentLayout(), start.block - cell.column
+        row = [layout.blockBoundingRect(self.shown.findBlockByNumber(first + n)) for n in range(cell.columns)]
+        width = self.textCursor().currentTable().format().columnWidthConstraints()[cell.column].rawValue()
+        top, bottom = row[cell.column].top() - CELL_PADDING[1], max(rect.bottom() for rect in row) + CELL_PADDING[1]
+        outline = QRectF(row[cell.column].left() - CELL_PADDING[0], top, width, bottom - top)
+        return outline.translated(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
+
+
+def _moved(offset: int, splice: Splice) -> int:
+    """Where an offset is after a change."""
+    if offset <= splice.start:
+        return offset
+    return offset + len(splice.new) - len(splice.old) if offset >= splice.old_end else min(offset, splice.new_end)
+
+
+def _by_cell(cursor: QTextCursor) -> Iterator[QTextCursor]:
+    """A selection over several cells as one for each, since Qt would mark the cells and not their words."""
+    if not cursor.hasComplexSelection():
+        yield cursor
+        return
+    block = cursor.document().findBlock(cursor.selectionStart())
+    while block.isValid() and block.position() <= cursor.selectionEnd():
+        part = QTextCursor(block)
+        part.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        yield part
+        block = block.next()
