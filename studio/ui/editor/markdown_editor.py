@@ -17,6 +17,8 @@ from studio.ui.widgets.messages import attempt, tell
 from studio.ui.widgets.properties import with_role
 from studio.ui.widgets.theme import Theme
 
+NO_PICTURES = "A picture cannot be pasted. Save it as a file, and drop that on the window."
+
 _Key = Qt.Key
 _PATH_BEING_TYPED = re.compile(r"(?:(?P<link>\]\()|`(?=[\w.])|(?<![\w/.-])(?=[\w.-]+/))(?P<path>[^\s`()\[\]]*)$")
 
@@ -71,17 +73,17 @@ class MarkdownEditor(TextEditor):
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         """Dropped files are left to the window."""
-        return not _local_files(source) and (source.hasText() or source.hasHtml())
+        return not local_files(source) and (source.hasText() or source.hasHtml())
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        if files := _local_files(source):
+        if files := local_files(source):
             self.files_pasted.emit(files)
         elif source.hasHtml() and not self._in_code():
             attempt(
                 self, lambda: self.apply(pasted_markdown(self.text, *self.selection(), source.html(), source.text()))
             )
         elif source.hasImage() and not source.text():
-            tell(self, "A picture cannot be pasted. Save it as a file, and drop that on the window.")
+            tell(self, NO_PICTURES)
         else:
             self.paste_text(source.text())
 
@@ -126,5 +128,5 @@ class MarkdownEditor(TextEditor):
             self.apply(replacing(self.text, *typed.span("path"), path + closing))
 
 
-def _local_files(source: QMimeData) -> list[str]:
+def local_files(source: QMimeData) -> list[str]:
     return [url.toLocalFile() for url in source.urls() if url.isLocalFile()]
