@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from studio.documents.markdown.edit import replacing_each
 from studio.documents.text import line_span
 from studio.skill.edits import with_body, with_field
 from studio.skill.mentions import possible_mentions
@@ -53,16 +54,20 @@ def _around(text: str, found: re.Match[str]) -> str:
     return window[slice(*line_span(window, found.start() - first))].strip()
 
 
+def outside_addresses(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The spans that may be replaced: not a plain word within a path or a web address, which would break it."""
+    addresses = sorted([*(m[:2] for m in possible_mentions(text)), *(m.span() for m in _WEB_ADDRESS.finditer(text))])
+
+    def is_safe(start: int, end: int) -> bool:
+        last = bisect_left(addresses, (end,)) - 1
+        return last < 0 or addresses[last][1] <= start or not set(text[start:end]).isdisjoint("./")
+
+    return [span for span in spans if is_safe(*span)]
+
+
 def replaced_in(text: str, pattern: re.Pattern[str], replacement: str) -> str:
-    """Replaces matches, but not a plain word within a path or a web address, which would break it."""
-    spans = sorted([*(m[:2] for m in possible_mentions(text)), *(m.span() for m in _WEB_ADDRESS.finditer(text))])
-
-    def new(found: re.Match[str]) -> str:
-        last = bisect_left(spans, (found.end(),)) - 1
-        in_address = last >= 0 and spans[last][1] > found.start()
-        return found[0] if in_address and not set(found[0]) & set("./") else replacement
-
-    return pattern.sub(new, text)
+    spans = outside_addresses(text, (found.span() for found in pattern.finditer(text)))
+    return replacing_each(text, [(*span, replacement) for span in spans], (0, 0)).text
 
 
 def with_replaced(skill: Skill, pattern: re.Pattern[str], replacement: str) -> Skill:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from studio.documents.markdown.edit import replacing_each
+from studio.documents.markdown.edit import Edit, replacing_each
 from studio.documents.markdown.formatted_text import Caret, FormattedText
 from studio.documents.markdown.page_blocks import (
     QUOTE,
@@ -332,6 +332,17 @@ def set_mark(page: FormattedText, start: Caret, end: Caret, kind: Syntax, mark: 
             )
             blocks[number - low] = _spliced(block, first, last, runs)
     page.replace(low, low + len(blocks), blocks)
+
+
+def toggled_in_cell(markdown: str, start: int, end: int, kind: Syntax) -> Edit:
+    """The Markdown of one cell of a long table, with a mark given to or taken from a stretch of it."""
+    before, after = "|-|\n|-|\n| ", " |"
+    page = FormattedText(before + markdown.replace("|", "\\|") + after)
+    first, last = (page.caret_at(len(before) + at + markdown.count("|", 0, at)) for at in (start, end))
+    set_mark(page, first, last, kind, None if has_mark(page, first, last, kind) else usual_mark(kind))
+    cell = page.text[len(before) : -len(after)]
+    span = (page.offset_at(first, ahead=True) - len(before), page.offset_at(last) - len(before))
+    return Edit(cell.replace("\\|", "|"), (span[0] - cell.count("|", 0, span[0]), span[1] - cell.count("|", 0, span[1])))
 
 
 def link_at(page: FormattedText, caret: Caret) -> tuple[InlineMark, Caret, Caret] | None:

@@ -12,72 +12,73 @@ from studio.documents.markdown.formatting import (
     set_heading,
     toggle_emphasis,
     toggle_list,
-    web_address,
 )
 from studio.errors import StudioError
 from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
-from studio.ui.dialogs.base import ask_for_text
+from studio.ui.editor.links import edit_link
+from studio.ui.editor.page import MARKS
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place
 from studio.ui.widgets.properties import literal
 
-_MOST_OFFERED_FILES = 40
 
-
-def format_selection(pane: TextPane, command: Callable[[str, int, int], Edit]) -> None:
-    start, end = pane.editor.selection()
-    if start >= pane.editor.highlighter.header_end:
-        pane.editor.apply(command(pane.editor.text, start, end))
-    pane.focus()
+def _in_source(pane: TextPane, command: Callable[[str, int, int], Edit]) -> None:
+    editor = pane.source_editor
+    if editor.selection()[0] >= editor.highlighter.header_end:
+        editor.apply(command(editor.text, *editor.selection()))
 
 
 def heading(pane: TextPane, level: int) -> None:
-    format_selection(pane, partial(set_heading, level=level))
+    pane.page.set_level(level) if pane.shows_page else _in_source(pane, partial(set_heading, level=level))
+    pane.focus()
 
 
-def emphasis(pane: TextPane, stars: int) -> None:
-    format_selection(pane, partial(toggle_emphasis, stars=stars))
+def toggle_mark(pane: TextPane, name: str) -> None:
+    if pane.shows_page:
+        pane.page.toggle_mark(MARKS[name])
+    else:
+        _in_source(pane, partial(toggle_emphasis, stars=2 if name == "bold" else 1))
+    pane.focus()
 
 
 def list_items(pane: TextPane, numbered: bool) -> None:
-    format_selection(pane, partial(toggle_list, numbered=numbered))
+    pane.page.toggle_items(numbered) if pane.shows_page else _in_source(pane, partial(toggle_list, numbered=numbered))
+    pane.focus()
 
 
 def table(pane: TextPane) -> None:
-    format_selection(pane, insert_table)
+    pane.page.insert_table() if pane.shows_page else _in_source(pane, insert_table)
+    pane.focus()
 
 
 def paste_plain(pane: TextPane) -> None:
     pane.editor.paste_text(QApplication.clipboard().text())
 
 
-def link_to_web(pane: TextPane) -> None:
-    def insert(typed: str) -> None:
-        if not typed:
-            raise StudioError("Give the address.")
-        format_selection(pane, partial(insert_link, address=web_address(typed), label=typed))
+def _link(pane: TextPane, address: str, words: str) -> None:
+    if pane.shows_page:
+        pane.page.set_link(address, words)
+    else:
+        _in_source(pane, partial(insert_link, address=address, label=words))
+    pane.focus()
 
-    ask_for_text(
-        pane,
-        "Link to a web page",
-        "An agent can quote the address, but most cannot open it.",
-        "",
-        "Add the link",
-        insert,
-    )
+
+def link_to_web(pane: TextPane) -> None:
+    """Adds a link, or on the page changes the one that the cursor is in."""
+    address = pane.page.select_link() if pane.shows_page else None
+    words = pane.page.selected_words() if pane.shows_page else pane.editor.text[slice(*pane.editor.selection())]
+    edit_link(pane, words, address, partial(_link, pane))
 
 
 def link_to_file(pane: TextPane, context: WorkspaceContext, add_file: Callable[[], object]) -> None:
     session, menu = context.session, QMenu(pane)
     paths = [file.path for file in session.package_of(session.current).companions if file.path != session.path]
-    for path in paths[:_MOST_OFFERED_FILES]:
-        insert = partial(insert_link, address=link_target(path, session.path), label=path.rpartition("/")[2])
-        menu.addAction(literal(path), partial(format_selection, pane, insert))
-    if len(paths) > _MOST_OFFERED_FILES:
-        menu.addAction("For any other, type its folder and a slash").setEnabled(False)
+    for path in paths:
+        words = pane.page.selected_words() or path.rpartition("/")[2]
+        menu.addAction(literal(path), partial(_link, pane, link_target(path, session.path), words))
     menu.addSeparator()
     menu.addAction("Add a file from this computer…", add_file)
     menu.aboutToHide.connect(menu.deleteLater)

@@ -12,8 +12,10 @@ from studio.documents.markdown.edit import Edit, replacing
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.search import SearchHit, hits, pattern_for, replaced_in, with_replaced
+from studio.skill.search import SearchHit, hits, outside_addresses, pattern_for, replaced_in, with_replaced
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.editor.grid_view import GridView
+from studio.ui.editor.page_editor import PageEditor
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place, hold_for_undo
@@ -31,7 +33,7 @@ _MOST_MARKED, _MOST_LISTED = 200, 500
 class FindBar(QFrame):
     def __init__(self, context: WorkspaceContext, pane: TextPane) -> None:
         super().__init__()
-        self._session, self._pane, self._editor = context.session, pane, pane.editor
+        self._session, self._pane = context.session, pane
         self.query, self.replacement = line_edit("Find", "Find"), line_edit("Replace with", "Replace with")
         self.match_case, self.everywhere = QCheckBox("Match capitals"), QCheckBox("In all skills")
         self.count = label(role="hint")
@@ -70,7 +72,8 @@ class FindBar(QFrame):
         self.results.currentRowChanged.connect(self._go_to_result)
 
     def begin(self, everywhere: bool) -> None:
-        selected = self._editor.text[slice(*self._editor.selection())]
+        editor = self._pane.editor
+        selected = self._pane.page.selected_words() if self._pane.shows_page else editor.text[slice(*editor.selection())]
         if selected and "\n" not in selected:
             self.query.setText(selected)
         self.everywhere.setChecked(everywhere)
@@ -80,7 +83,7 @@ class FindBar(QFrame):
 
     def dismiss(self) -> None:
         (self.parentWidget() or self).hide()
-        (self._pane.grid or self._editor).mark("found", [])
+        (self._pane.grid or self._pane.editor).mark("found", [])
         self._pane.focus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -89,14 +92,19 @@ class FindBar(QFrame):
         else:
             super().keyPressEvent(event)
 
+    @property
+    def _formatted(self) -> GridView | PageEditor | None:
+        """The view, if it shows other words than the text has. What it shows is what is searched."""
+        return self._pane.page if self._pane.shows_page else self._pane.grid
+
     def _pattern(self) -> re.Pattern[str]:
         return pattern_for(self.query.text(), self.match_case.isChecked())
 
     def _matches(self) -> list[tuple[int, int]]:
         if not self.query.text():
             return []
-        pattern, grid = self._pattern(), self._pane.grid
-        return grid.matches(pattern) if grid else [match.span() for match in pattern.finditer(self._editor.text)]
+        pattern, view = self._pattern(), self._formatted
+        return view.matches(pattern) if view else [match.span() for match in pattern.finditer(self._pane.editor.text)]
 
     def _search_soon(self) -> None:
         if self.isVisible():
@@ -105,7 +113,7 @@ class FindBar(QFrame):
     def search(self) -> None:
         self._soon.stop()
         self._searcher.cancel()
-        view = self._pane.grid or self._editor
+        view = self._pane.grid or self._pane.editor
         matches, top = self._matches(), view.top_offset()
         nearby = islice((match for match in matches if match[0] >= top), _MOST_MARKED)
         view.mark("found", [(*match, "found") for match in nearby] if self.isVisible() else [])
@@ -140,28 +148,30 @@ class FindBar(QFrame):
         if self.everywhere.isChecked() and (count := self.results.count()):
             self.results.setCurrentRow((self.results.currentRow() + (-1 if backwards else 1)) % count)
         elif spans := self._matches():
-            view = self._pane.grid or self._editor
+            view = self._pane.grid or self._pane.editor
             start, end = view.selection()
             earlier, later = [s for s in spans if s[0] < start], [s for s in spans if s[0] >= end]
             view.select(*((earlier or spans)[-1] if backwards else (later or spans)[0]))
             self.search()
 
     def replace_one(self) -> None:
-        editor = self._editor
+        editor = self._pane.editor
         start, end = editor.selection()
-        if grid := self._pane.grid:
-            grid.replace([span for span in self._matches() if span == grid.selection()], self.replacement.text())
+        if view := self._formatted:
+            view.replace([span for span in self._matches() if span == view.selection()], self.replacement.text())
         elif self.query.text() and self._pattern().fullmatch(editor.text, start, end):
             editor.apply(replacing(editor.text, start, end, self.replacement.text()))
         self.go()
 
     def replace_all(self) -> None:
-        pattern, new, editor = self._pattern(), self.replacement.text(), self._editor
+        pattern, new, editor = self._pattern(), self.replacement.text(), self._pane.editor
         if not self.query.text():
             return
         if not self.everywhere.isChecked():
             if grid := self._pane.grid:
                 grid.replace(self._matches(), new)
+            elif self._pane.shows_page:
+                self._pane.page.replace(outside_addresses(editor.text, self._matches()), new)
             else:
                 editor.apply(Edit(replaced_in(editor.text, pattern, new), (editor.selection()[0],) * 2))
             self._pane.focus()  # So that Undo takes back the replacing.

@@ -7,13 +7,16 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 
+from studio.documents.markdown.page_blocks import BlockKind
+from studio.documents.markdown.tree import Syntax
 from studio.skill.model import SKILL_FILE
 from studio.ui.editor.findings import FindingsPanel
 from studio.ui.editor.form import HeaderForm
+from studio.ui.editor.links import LinkBar
 from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place
-from studio.ui.widgets.containers import FittingArea, LazyPage
+from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.controls import button, label, shrinkable
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.properties import named
@@ -23,8 +26,16 @@ if TYPE_CHECKING:
     from studio.ui.editor.find_bar import FindBar
 
 
-_TALLEST_FORM = 800
-_LABELS_NEED = 32  # Line heights, so that it follows the size of the text.
+MARKS = {"bold": Syntax.BOLD, "italic": Syntax.ITALIC, "struck": Syntax.STRUCK, "inline-code": Syntax.CODE}
+"""What each of the Format menu's actions marks."""
+_STYLES = ("plain", "heading1", "heading2", "heading3", "quote", "code-block")
+_TABLE_ACTIONS = (
+    ("row-above", "row-below", "column-left", "column-right"),
+    ("rows-up", "rows-down", "columns-left", "columns-right"),
+    ("remove-rows", "remove-columns", "remove-table"),
+)
+_LABELS = {"list": "List", "steps": "Steps", "link": "Link", "link-file": "File", "source": "Source"}
+_LABELS_NEED = 36  # Line heights, so that it follows the size of the text.
 
 
 class WritePage(QFrame):
@@ -32,29 +43,47 @@ class WritePage(QFrame):
         super().__init__()
         self._context, self._actions = context, actions
         self.form = HeaderForm(context, actions["suggest-description"].trigger)
-        self._form_area = FittingArea(column(self.form), _TALLEST_FORM)
         self.pane = TextPane(context)
         self.findings = FindingsPanel(context)
         self._finder = LazyPage(self._build_finder)
         self._finder.hide()
         self._title = label(role="strong")
-        headings = named(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "Heading", text="Heading")
-        headings.setMenu(menu := QMenu(headings))
-        menu.addActions([actions[name] for name in ("heading1", "heading2", "heading3", "plain")])
-        tools = [self._tool(name) for name in ("bold", "italic", "list", "steps", "table", "link")]
-        self._labelled = self._tool("link-file"), self._tool("source")
-        self._tools = frame(row(headings, *tools, self._labelled[0], spacing=2))
+        self._style = _menu_button("Style", [actions[name] for name in _STYLES])
+        for group in _TABLE_ACTIONS:
+            self.pane.page.table_actions += [QAction(self, separator=True), *(actions[name] for name in group)]
+        self._table = _menu_button("Table", [actions["table"], *self.pane.page.table_actions])
+        for name, words in _LABELS.items():
+            actions[name].setIconText(words)
+        tools = {name: self._tool(name) for name in ("bold", "italic", *_LABELS)}
+        self._labelled = [tools[name] for name in _LABELS]
+        *marks, link, link_file, source = tools.values()
+        self._tools = frame(row(self._style, *marks, self._table, link, link_file, spacing=2))
         self._draft = shrinkable(button("Draft it for me", actions["draft-it"].trigger, "link"))
-        bar = row(self._tools, self._title, STRETCH, self._draft, self._labelled[1], margins=(14, 3, 14, 3))
-        self.setLayout(
-            column(
-                self._form_area, frame(bar, "bar"), self._finder, self.pane, self.findings, spacing=0, grow=self.pane
-            )
-        )
-        self.pane.editor.addActions([actions[name] for name in ("paste-plain", "move-section")])
+        bar = frame(row(self._tools, self._title, STRETCH, self._draft, source, margins=(14, 3, 14, 3)), "ruled")
+        self.setLayout(column(bar, self._finder, self.pane, self.findings, spacing=0, grow=self.pane))
+        self.pane.page.set_header(self.form)
+        self.link_bar = LinkBar(self.pane.page, actions["link"].trigger)
+        self.pane.page.addActions([actions[name] for name in ("paste-plain", "link", "move-section")])
+        self.pane.source_editor.addActions([actions[name] for name in ("paste-plain", "move-section")])
         self.form.finished.connect(self.pane.focus)
         self.pane.view_changed.connect(self._arrange)
+        self.pane.page.moved.connect(self._name_style)
         self.pane.refresh()
+
+    def has_style(self, name: str) -> bool:
+        """Whether the words at the cursor have what one of the Format menu's actions gives."""
+        if not self.pane.shows_page:
+            return False
+        if name in MARKS:
+            return self.pane.page.has_mark(MARKS[name])
+        return bool((item := self.pane.page.block.style.item) and item.is_numbered == (name == "steps"))
+
+    def _name_style(self) -> None:
+        style = self.pane.page.block.style
+        name = _STYLES[min(style.level, 3)]
+        name = "quote" if not style.level and any(not container.is_item for container in style.nest) else name
+        name = "code-block" if style.kind is BlockKind.CODE else name
+        self._style.setText(self._actions[name].iconText() if self.pane.shows_page else "Style")
 
     def _tool(self, name: str) -> QToolButton:
         tool = named(QToolButton(), self._actions[name].iconText(), iconSize=QSize(18, 18))
@@ -64,6 +93,8 @@ class WritePage(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         roomy, styles = self.width() > _LABELS_NEED * self.fontMetrics().height(), Qt.ToolButtonStyle
+        widest = max(self.fontMetrics().horizontalAdvance(self._actions[name].iconText()) for name in _STYLES)
+        self._style.setMinimumWidth(widest + 34 if roomy else 0)  # Or the tools would move as the cursor does.
         for tool in self._labelled:
             tool.setToolButtonStyle(styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly)
 
@@ -83,7 +114,8 @@ class WritePage(QFrame):
 
     def _arrange(self) -> None:
         path = self._context.session.path
-        self._form_area.setVisible(self.pane.shows_body)
+        self.form.setVisible(self.pane.shows_body)
+        self._name_style()
         self._draft.setVisible(self.pane.shows_body)
         self._tools.setVisible(self.pane.writes_markdown)
         self._title.setText("" if path == SKILL_FILE else shortened(path.rpartition("/")[2], 28))
@@ -91,6 +123,14 @@ class WritePage(QFrame):
     def reveal(self, place: Place) -> None:
         if place.field and self.pane.shows_body and self.form.isEnabled():
             self.form.focus_field(place.field)
-            self._form_area.ensureWidgetVisible(self.focusWidget() or self.form)
+            self.pane.page.reveal_in_header(self.focusWidget() or self.form)
         else:
             self.pane.reveal(place)
+
+
+def _menu_button(name: str, actions: list[QAction]) -> QToolButton:
+    tool = named(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), name, text=name)
+    tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    tool.setMenu(menu := QMenu(tool))
+    menu.addActions(actions)
+    return tool

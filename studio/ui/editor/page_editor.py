@@ -22,7 +22,7 @@ from studio.documents.clipboard import copied_forms, markdown_in, pasted_text
 from studio.documents.markdown import page_editing as editing
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret
-from studio.documents.markdown.formatting import insert_block
+from studio.documents.markdown.formatting import insert_block, insert_link
 from studio.documents.markdown.page_blocks import SPACER, BlockKind, PageBlock, read_blocks
 from studio.documents.markdown.runs import LINKS, Marks, link_mark, plain_runs, sliced
 from studio.documents.markdown.tables import format_table
@@ -259,6 +259,8 @@ class PageEditor(PageView):
     def toggle_mark(self, kind: Syntax) -> None:
         """Bold, italic, struck or code: for the selection, the word that the cursor is inside, or what is typed next."""
         (start, end), page, text = self.carets(), self.page, self.block.text
+        if self.grid:
+            return self.grid.format_words(partial(editing.toggled_in_cell, kind=kind))
         if start == end and not self._next_marks and text[max(start.offset - 1, 0) : start.offset + 1][1:].isalnum():
             if text[start.offset - 1].isalnum():
                 cursor = self.textCursor()
@@ -271,6 +273,7 @@ class PageEditor(PageView):
             others = tuple(mark for mark in self.typing_marks if mark.kind is not kind)
             self._next_marks = start, others if self.has_mark(kind) else (*others, editing.mark_for(page, kind))
             self.moved.emit()
+        return None
 
     def _restyle_blocks(self, command: Callable[..., Caret | None], **options: object) -> None:
         def change(start: Caret, end: Caret) -> Caret | None:
@@ -334,7 +337,10 @@ class PageEditor(PageView):
             return end
 
         self.tables.complete_row()
-        self._edit(change)
+        if self.grid:
+            self.grid.format_words(partial(insert_link, address=address, label=words))
+        else:
+            self._edit(change)
 
     def _link_under(self, point: QPoint) -> str:
         at = self.shown.documentLayout().hitTest(self._on_page(point), Qt.HitTestAccuracy.ExactHit)

@@ -288,6 +288,11 @@ class PageView(QTextEdit):
         header.setCursor(Qt.CursorShape.ArrowCursor)
         header.installEventFilter(self)
 
+    def reveal_in_header(self, field: QWidget) -> None:
+        self._arrange()
+        bottom = field.mapTo(self._header or self, field.rect().bottomLeft()).y()
+        self.verticalScrollBar().setValue(max(bottom + _TOP - self.viewport().height(), 0))
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         types = QEvent.Type
         if watched is self._header and event.type() in (types.LayoutRequest, types.ShowToParent, types.HideToParent):
