@@ -17,7 +17,7 @@ from studio.ui.editor.text_pane import TextPane
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place
 from studio.ui.widgets.containers import LazyPage
-from studio.ui.widgets.controls import button, label, shrinkable
+from studio.ui.widgets.controls import label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.properties import named
 from studio.wording import shortened
@@ -35,14 +35,14 @@ _TABLE_ACTIONS = (
     ("remove-rows", "remove-columns", "remove-table"),
 )
 _LABELS = {"list": "List", "steps": "Steps", "link": "Link", "link-file": "File", "source": "Source"}
-_LABELS_NEED = 36  # Line heights, so that it follows the size of the text.
+_LABELS_NEED = 34  # Line heights, so that it follows the size of the text.
 
 
 class WritePage(QFrame):
     def __init__(self, context: WorkspaceContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._context, self._actions = context, actions
-        self.form = HeaderForm(context, actions["suggest-description"].trigger)
+        self.form = HeaderForm(context, actions["suggest-description"].trigger, actions["draft-it"].trigger)
         self.pane = TextPane(context)
         self.findings = FindingsPanel(context)
         self._finder = LazyPage(self._build_finder)
@@ -58,8 +58,7 @@ class WritePage(QFrame):
         self._labelled = [tools[name] for name in _LABELS]
         *marks, link, link_file, source = tools.values()
         self._tools = frame(row(self._style, *marks, self._table, link, link_file, spacing=2))
-        self._draft = shrinkable(button("Draft it for me", actions["draft-it"].trigger, "link"))
-        bar = frame(row(self._tools, self._title, STRETCH, self._draft, source, margins=(14, 3, 14, 3)), "ruled")
+        bar = frame(row(self._tools, self._title, STRETCH, source, margins=(14, 3, 14, 3)), "ruled")
         self.setLayout(column(bar, self._finder, self.pane, self.findings, spacing=0, grow=self.pane))
         self.pane.page.set_header(self.form)
         self.link_bar = LinkBar(self.pane.page, actions["link"].trigger)
@@ -116,7 +115,6 @@ class WritePage(QFrame):
         path = self._context.session.path
         self.form.setVisible(self.pane.shows_body)
         self._name_style()
-        self._draft.setVisible(self.pane.shows_body)
         self._tools.setVisible(self.pane.writes_markdown)
         self._title.setText("" if path == SKILL_FILE else shortened(path.rpartition("/")[2], 28))
 

@@ -188,10 +188,9 @@ class PageDocument(QTextDocument):
             cursor.removeSelectedText()
         for number in range(first, len(new) - after):
             if (cell := new[number].cell) and not cell.number:
-                cursor.insertTable(cell.rows, cell.columns, self._table_format(number))
+                table = cursor.insertTable(cell.rows, cell.columns, self._table_format(number))
             if cell:
-                place = cursor.currentTable().cellAt(cell.row, cell.column)
-                place.setFormat(self._cell_formats[not cell.row])
+                table.cellAt(cell.row, cell.column).setFormat(self._cell_formats[not cell.row])
             self._write(cursor, number, is_new=not cell and (number > first or is_appended) and not new[number - 1].cell)
             if cell:
                 cursor.setPosition(cursor.position() + 1)
@@ -274,7 +273,7 @@ class PageDocument(QTextDocument):
         look.setIndent(round(self.indent_of(style.nest)))  # Unlike a margin, it changes sides for Arabic or Hebrew.
         look.setLeftMargin(padding)
         look.setRightMargin(padding)
-        look.setTopMargin(line * 0.85 if style.level else padding + line * 0.4 * bool(padding))
+        look.setTopMargin(line * 0.85 if style.level else 1.8 * padding)
         look.setBottomMargin(padding + line * (0.15 if variant == "list" else 0.3 if style.level else 0.5))
         look.setHeadingLevel(style.level)
         look.setBackground(QBrush(Qt.BrushStyle.NoBrush))  # Without one, an empty paragraph before a table has no room.
@@ -312,9 +311,9 @@ class PageDocument(QTextDocument):
         look.setBorder(0)
         look.setCellSpacing(0)
         look.setLeftMargin(indent)
-        look.setTopMargin(self.line * 0.2)
+        look.setTopMargin(self.line * 0.45)
         look.setBottomMargin(self.line * 0.7)
-        widths = _shared(list(self._column_needs(number)), self.column_width - indent - 4)
+        widths = _shared(list(self._column_needs(number)), self.column_width - indent - 2)
         look.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, width) for width in widths])
         return look
 

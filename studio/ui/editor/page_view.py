@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret, FormattedText
 from studio.documents.markdown.page_blocks import BlockKind, PageBlock
+from studio.documents.markdown.page_editing import link_at
 from studio.documents.markdown.tables import MarkdownTable
 from studio.documents.markdown.tree import Syntax
 from studio.documents.splice import Splice
@@ -201,8 +202,16 @@ class PageView(QTextEdit):
             grid.mark(layer, marks)
         self._unplaced[layer] = () if self.page.is_read else marks
         if marks or self._marks.get(layer):
-            placed = [(self.cursor_over(start, end), kind) for start, end, kind in marks if end <= self.page.read_end]
+            placed = [(self._marked(start, end), kind) for start, end, kind in marks if end <= self.page.read_end]
             self._set_layer(layer, placed)
+
+    def _marked(self, start: int, end: int) -> QTextCursor:
+        """What to mark for a stretch. For one that is not shown, such as an address, that is its link or its block."""
+        if (cursor := self.cursor_over(start, end)).hasSelection():
+            return cursor
+        caret = self.carets(cursor)[0]
+        link, whole = link_at(self.page, caret), Caret(caret.block, len(self.page.blocks[caret.block].text))
+        return self.shown.cursor_over(*(link[1:] if link else (Caret(caret.block), whole)))
 
     def _set_layer(self, layer: str, marks: Sequence[tuple[QTextCursor, str]]) -> None:
         self._marks[layer] = []
@@ -457,8 +466,8 @@ class PageView(QTextEdit):
         for depth, container in enumerate(style.nest):
             if container.is_item and not container.opens:
                 continue
-            room = self.marker_rect(number, depth)
-            mirrored = self.shown.findBlockByNumber(number).textDirection() is Qt.LayoutDirection.RightToLeft
+            room, shown = self.marker_rect(number, depth), self.shown.findBlockByNumber(number)
+            mirrored = shown.textDirection() is Qt.LayoutDirection.RightToLeft
             if not container.is_item:
                 later = self.shown.blocks[number + 1 : number + 2]
                 goes_on = any(c.marker == ">" and not c.opens for b in later for c in b.style.nest[depth : depth + 1])
@@ -474,10 +483,9 @@ class PageView(QTextEdit):
             lists = sum(outer.is_item for outer in style.nest[:depth])
             label = self.page.label_of(number, depth) if container.is_numbered else _BULLETS[lists % len(_BULLETS)]
             gap = line * (0.35 if container.is_numbered else 0.55)
-            side = Qt.AlignmentFlag.AlignLeft if mirrored else Qt.AlignmentFlag.AlignRight
             painter.setPen(colour("text"))
-            flags = side.value | Qt.AlignmentFlag.AlignBottom.value | Qt.TextFlag.TextDontClip.value
-            painter.drawText(room.adjusted(gap, 0, -gap, 0), flags, label)
+            left = room.left() + gap if mirrored else room.right() - gap - painter.fontMetrics().horizontalAdvance(label)
+            painter.drawText(QPointF(left, room.top() + shown.layout().lineAt(0).ascent()), label)
 
     def _paint_box(self, painter: QPainter, centre: QPointF, is_ticked: bool) -> None:
         half = self.shown.line * 0.33
