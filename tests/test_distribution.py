@@ -23,7 +23,7 @@ application = make_application()
 window = make_window(application)
 window.show_workspace(open_workspace(RESOURCES / "example"))
 window.show()
-assert "## Steps" in window.workbench.write.pane.editor.toPlainText() and window.close()
+assert "## Steps" in window.workbench.write.pane.editor.text and window.close()
 assert (MANUAL / "first-skill.md").is_file()
 assert run(["export", str(RESOURCES / "example"), "--target", "toolkit", "--out", "out"]) == 0
 """

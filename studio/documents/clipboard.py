@@ -72,5 +72,7 @@ def copied_forms(page: FormattedText, start: Caret, end: Caret) -> tuple[str, st
         elif item:
             words = "  " * (len(block.style.nest) - 1) + f"{item.marker if item.is_numbered else '•'} {words}"
         is_close = block.style.item or (block.cell and block.cell.number)
-        plain += ("" if not number else "\t" if block.cell and block.cell.column else "\n" * (1 if is_close else 2)) + words
+        plain += (
+            "" if not number else "\t" if block.cell and block.cell.column else "\n" * (1 if is_close else 2)
+        ) + words
     return markdown, render(markdown), plain

@@ -54,8 +54,3 @@ def name_apart_from(taken: Container[str], name: str) -> str:
         number += 1
         candidate = f"{name[: LONGEST_NAME - len(str(number)) - 1].rstrip('-')}-{number}"
     return candidate
-
-
-def title_of(name: str) -> str:
-    """A name as words that give it again: `annual-leave` is “Annual leave”. One that breaks the rules stays as it is."""
-    return name.replace("-", " ").capitalize() if derive_name(name) == name else name

@@ -37,6 +37,8 @@ def _lazy(package: str, names: str) -> list[_LazyModule]:
 if TYPE_CHECKING:
     from studio.ui.commands import drop_handler, files, formatting, skills, suggestions, workspace
     from studio.ui.dialogs import agent_details, file_pickers, hosts, manual
+    from studio.ui.editor.grid_view import GridView
+    from studio.ui.editor.page_tables import PageTables
     from studio.ui.editor.text_pane import TextPane
     from studio.ui.export import code_dialog, export_dialog, install_dialog, share_dialog
     from studio.ui.history import recovery
@@ -101,6 +103,26 @@ def _page(pick: Callable[["Workbench"], QWidget]) -> _Handler:
 
 def _importing(run: _Handler) -> _Handler:
     return lambda window: workspace.with_importer(window, partial(run, window))
+
+
+def _style_action(name: str, title: str, level: int, shortcut: str) -> Action:
+    return Action(name, title, _in_editor(formatting.heading, level=level), _MARKDOWN, shortcut)
+
+
+def _mark_action(name: str, title: str, needs: Needs, shortcut: str | _Key = "", icon: str = "") -> Action:
+    run = _in_editor(formatting.toggle_mark, name=name)
+    return Action(name, title, run, needs, shortcut, icon, lambda window: window.workbench.write.has_style(name))
+
+
+def _list_action(name: str, title: str, numbered: bool, shortcut: str) -> Action:
+    run = _in_editor(formatting.list_items, numbered=numbered)
+    return Action(name, title, run, _MARKDOWN, shortcut, name, lambda window: window.workbench.write.has_style(name))
+
+
+def _table_action(
+    name: str, title: str, run: Callable[["GridView | PageTables"], object], shortcut: str = ""
+) -> Action:
+    return Action(name, title, lambda window: (table := _pane(window).table) and run(table), Needs.TABLE, shortcut)
 
 
 def _theme_action(name: str, title: str) -> Action:
@@ -177,30 +199,19 @@ MENUS: Menus = {
         Action("find-everywhere", "Find in &all skills…", partial(_find, everywhere=True), shortcut="Ctrl+Shift+F"),
     ],
     "F&ormat": [
-        Action("heading1", "&Title", _in_editor(formatting.heading, level=1), _MARKDOWN, "Ctrl+1"),
-        Action("heading2", "&Heading", _in_editor(formatting.heading, level=2), _MARKDOWN, "Ctrl+2"),
-        Action("heading3", "S&ubheading", _in_editor(formatting.heading, level=3), _MARKDOWN, "Ctrl+3"),
-        Action("plain", "&Ordinary text", _in_editor(formatting.heading, level=0), _MARKDOWN, "Ctrl+4"),
+        _style_action("heading1", "&Title", 1, "Ctrl+1"),
+        _style_action("heading2", "&Heading", 2, "Ctrl+2"),
+        _style_action("heading3", "S&ubheading", 3, "Ctrl+3"),
+        _style_action("plain", "&Normal text", 0, "Ctrl+4"),
+        Action("quote", "&Quote", lambda window: _pane(window).page.toggle_quote(), Needs.PAGE),
+        Action("code-block", "Block of &code", lambda window: _pane(window).page.toggle_code(), Needs.PAGE),
         None,
-        Action("bold", "&Bold", _in_editor(formatting.emphasis, stars=2), _MARKDOWN, _Key.Bold, "bold"),
-        Action("italic", "&Italic", _in_editor(formatting.emphasis, stars=1), _MARKDOWN, _Key.Italic, "italic"),
-        Action(
-            "list",
-            "Bulleted &list",
-            _in_editor(formatting.list_items, numbered=False),
-            _MARKDOWN,
-            "Ctrl+Shift+L",
-            "list",
-        ),
-        Action(
-            "steps",
-            "Numbered &steps",
-            _in_editor(formatting.list_items, numbered=True),
-            _MARKDOWN,
-            "Ctrl+Shift+S",
-            "steps",
-        ),
-        Action("table", "T&able", _in_editor(formatting.table), _MARKDOWN, "Ctrl+Shift+T", "table"),
+        _mark_action("bold", "&Bold", _MARKDOWN, _Key.Bold, "bold"),
+        _mark_action("italic", "&Italic", _MARKDOWN, _Key.Italic, "italic"),
+        _mark_action("struck", "Struc&k out", Needs.PAGE),
+        _mark_action("inline-code", "Words as c&ode", Needs.PAGE, "Ctrl+`"),
+        _list_action("list", "Bulleted &list", False, "Ctrl+Shift+L"),
+        _list_action("steps", "Numbered &steps", True, "Ctrl+Shift+S"),
         Action("link", "Link to a &web page…", _in_editor(formatting.link_to_web), _MARKDOWN, "Ctrl+K", "link"),
         Action(
             "link-file",
@@ -217,6 +228,28 @@ MENUS: Menus = {
             lambda window: formatting.move_section(_pane(window), window.context),
             _MARKDOWN,
             "Ctrl+Shift+M",
+        ),
+    ],
+    "T&able": [
+        Action("table", "Insert a &table", _in_editor(formatting.table), _MARKDOWN, "Ctrl+Shift+T", "table"),
+        None,
+        _table_action("row-above", "Insert a row &above", lambda table: table.insert_row(below=False)),
+        _table_action("row-below", "Insert a row &below", lambda table: table.insert_row(below=True)),
+        _table_action("column-left", "Insert a column to the &left", lambda table: table.insert_column(right=False)),
+        _table_action("column-right", "Insert a column to the &right", lambda table: table.insert_column(right=True)),
+        None,
+        _table_action("rows-up", "Move the rows &up", lambda table: table.move_rows(-1), "Alt+Shift+Up"),
+        _table_action("rows-down", "Move the rows &down", lambda table: table.move_rows(1), "Alt+Shift+Down"),
+        _table_action("columns-left", "Move the columns l&eft", lambda table: table.move_columns(-1)),
+        _table_action("columns-right", "Move the columns r&ight", lambda table: table.move_columns(1)),
+        None,
+        _table_action("remove-rows", "Remove the ro&ws", lambda table: table.remove_rows()),
+        _table_action("remove-columns", "Remove the &columns", lambda table: table.remove_columns()),
+        Action(
+            "remove-table",
+            "Re&move the table",
+            lambda window: _pane(window).page.tables.remove_table(),
+            Needs.PAGE_TABLE,
         ),
     ],
     "&Skill": [

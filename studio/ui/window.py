@@ -39,6 +39,11 @@ class Needs(Enum):
     """A file or a folder chosen in the list, other than the instructions."""
     MARKDOWN = auto()
     """Markdown showing in the editor."""
+    PAGE = auto()
+    """Markdown showing as a page."""
+    TABLE = auto()
+    """The cursor in a table on the page, or in a CSV file."""
+    PAGE_TABLE = auto()
     REDO = auto()
 
 
@@ -118,15 +123,19 @@ class MainWindow(QMainWindow):
     def update_actions(self) -> None:
         workbench = self.open_workbench
         draft = workbench.context.session.draft if workbench else None
-        writing = (
-            workbench and workbench.write.pane.writes_markdown and workbench.tabs.currentWidget() is workbench.write
+        pane = (
+            workbench.write.pane if workbench and draft and workbench.tabs.currentWidget() is workbench.write else None
         )
+        writing, on_page, in_table = (pane.writes_markdown, pane.shows_page, pane.table) if pane else (False,) * 3
         met = {
             Needs.NOTHING: True,
             Needs.WORKSPACE: workbench,
             Needs.SKILL: draft,
             Needs.FILE: workbench and workbench.sidebar.tree.has_chosen,
             Needs.MARKDOWN: writing,
+            Needs.PAGE: on_page,
+            Needs.TABLE: in_table,
+            Needs.PAGE_TABLE: on_page and in_table,
             Needs.REDO: draft and draft.can_redo,
         }
         for action in self._actions:
@@ -177,13 +186,14 @@ class MainWindow(QMainWindow):
         for signal in (
             workbench.context.session.opened,
             workbench.write.pane.view_changed,
+            workbench.write.pane.page.moved,
             workbench.tabs.currentChanged,
             workbench.sidebar.tree.chosen,
         ):
             signal.connect(self.update_actions)
         workbench.context.session.changed.connect(self._follow_edit)
         workbench.context.session.settings_changed.connect(self._remember)
-        workbench.write.pane.editor.files_pasted.connect(lambda names: self.files_offered.emit(list(map(Path, names))))
+        workbench.write.pane.files_pasted.connect(lambda names: self.files_offered.emit(list(map(Path, names))))
         workbench.write.pane.focus()
         self._remember()
         self.update_actions()

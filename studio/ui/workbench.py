@@ -52,7 +52,7 @@ class Workbench(QFrame):
         self.tests = LazyPage(lambda: _tests_page(context))
         self.history = LazyPage(lambda: _history_page(context))
         self.agent_view = LazyPage(lambda: _agent_view(context))
-        self.chat = LazyPage(lambda: _chat_page(context))
+        self.chat = LazyPage(lambda: _chat_page(context), after_drawing=True)
         self.passages = LazyPage(lambda: _passages_page(context))
         self.sharing = McpShare(context)
         self.status = StatusBar(context, self.show_findings, self.sharing, actions["share"].trigger)
@@ -60,9 +60,9 @@ class Workbench(QFrame):
         self.side = _tabs(
             "Views",
             {
-                "Preview": self.preview,
-                "What the agent sees": self.agent_view,
                 "Test chat": self.chat,
+                "What the agent sees": self.agent_view,
+                "Preview": self.preview,
                 "Find": self.passages,
             },
         )
@@ -79,6 +79,10 @@ class Workbench(QFrame):
             widths if len(widths) == 3 and all(isinstance(w, int) for w in widths) else _PANEL_WIDTHS
         )
         self.setLayout(column(self.top, self.notices, self.splitter, self.status, spacing=0, grow=self.splitter))
+        self._shows_source = self.write.pane.source
+        self._beside_page: QWidget = self.chat
+        self.side.setCurrentWidget(self.preview if self.write.pane.source else self.chat)
+        self.write.pane.view_changed.connect(self._follow_source)
         self.write.pane.looked_at.connect(self.preview.follow)
         session.opened.connect(self._show_middle)
         session.revealed.connect(self._reveal)
@@ -114,6 +118,17 @@ class Workbench(QFrame):
             worker.cancel()
         for timer in self.findChildren(QTimer):
             timer.stop()
+
+    def _follow_source(self) -> None:
+        """The preview comes forward beside the source, and goes back with it: beside the page it says nothing new."""
+        if self.write.pane.source == self._shows_source:
+            return
+        self._shows_source = self.write.pane.source
+        if self._shows_source:
+            self._beside_page = self.side.currentWidget()
+            self.side.setCurrentWidget(self.preview)
+        elif self.side.currentWidget() is self.preview:
+            self.side.setCurrentWidget(self._beside_page)
 
     def _show_middle(self) -> None:
         self._middle.setCurrentIndex(0 if self.context.session.draft else 1)

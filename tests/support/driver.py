@@ -7,6 +7,7 @@ from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QWidget
 
+from studio.documents.markdown.edit import replacing
 from studio.ui.dialogs.progress import awaited_work
 
 
@@ -161,10 +162,10 @@ class Driver:
         self.workbench.write.pane.focus()
 
     def write(self, text):
-        """Replace the instructions, leaving the cursor at the end."""
+        """Replace the instructions with Markdown, leaving the cursor at the end."""
         self.editor.setFocus()
-        self.press("Ctrl+A")
-        self.editor.paste_text(text) if text else self.press("Del")
+        start = 0 if self.workbench.write.pane.shows_page else self.editor.highlighter.header_end
+        self.editor.apply(replacing(self.editor.text, start, len(self.editor.text), text))
         self.settle()
 
     def words(self):

@@ -154,12 +154,13 @@ def test_pasting_a_picture_says_what_to_do_and_keeps_the_selection(app):
 
 
 def test_bold_can_be_switched_off_after_a_space(app):
-    app.write("So: ")
+    app.write("")
+    app.type("So: ")
     app.press("Ctrl+B")
     app.type("Note this ")
     app.press("Ctrl+B")
     app.type("well")
-    assert app.editor.text == "So: **Note this** well"
+    assert app.editor.text == "So: **Note this** well\n"
 
 
 def test_typing_in_a_file_while_its_folder_is_being_renamed(app, example, monkeypatch):

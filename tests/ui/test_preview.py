@@ -26,10 +26,11 @@ def visible_text(preview):
 
 def test_after_any_edits_the_preview_equals_a_fresh_one(app):
     chance = random.Random(7)
+    app.choose("source")
     app.write(sample_document(chance, 14))
     for _ in range(25):
         for _ in range(4):
-            start = chance.randrange(len(app.editor.text) + 1)
+            start = chance.randint(app.session.skill.body_start, len(app.editor.text))
             app.editor.select(start, start + chance.choice([0, 0, 1, 40]))
             app.editor.insertPlainText(chance.choice(FRAGMENTS))
         app.settle()
@@ -60,6 +61,7 @@ def test_only_pictures_inside_the_skill_are_shown(launch, tmp_path, server):
 
 
 def test_typing_at_the_end_of_a_long_text_is_kept_in_view(app):
+    app.choose("source")
     app.write("Words.\n\n" * 500)
     app.type("The end")
     assert "The end" in visible_text(app.workbench.preview)

@@ -42,7 +42,7 @@ def failing_disk(monkeypatch):
 def test_typing_is_saved_without_being_asked(app, example):
     app.type("First. ")
     assert app.sees("Saving…")
-    app.wait(lambda: "First. ## Steps" in on_disk(example))
+    app.wait(lambda: "## First. Steps" in on_disk(example))
     assert app.sees("Saved\n")
 
 

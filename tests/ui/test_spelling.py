@@ -1,3 +1,5 @@
+import pytest
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from studio.package import Package
@@ -15,22 +17,27 @@ def correct(field, title):
     [selection] = field.extraSelections()
     cursor = selection.cursor
     cursor.setPosition(cursor.selectionStart() + 1)
-    field.customContextMenuRequested.emit(field.cursorRect(cursor).center())
+    point = field.cursorRect(cursor).center()
+    click = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, field.viewport().mapToGlobal(point))
+    QApplication.sendEvent(field.viewport(), click)
     menu = QApplication.activePopupWidget()
     action = next(action for action in menu.actions() if action.text().startswith(title))
     menu.close()
     action.trigger()
 
 
-def test_words_are_underlined_corrected_and_added_to_a_list_that_never_ships(launch, tmp_path):
+@pytest.mark.parametrize("in_source", [False, True])
+def test_words_are_underlined_corrected_and_added_to_a_list_that_never_ships(launch, tmp_path, in_source):
     folder = write_skill(tmp_path, description="Use when someone asks about flexitimez.", body=TEXT)
     before, app = tree(folder), launch(folder)
     description = app.workbench.write.form.description
-    assert app.wait(lambda: underlined(app.editor)) == ["aproval"]
     assert app.wait(lambda: underlined(description)) == ["flexitimez"]
+    app.workbench.write.pane.show_source(in_source)
+    assert app.wait(lambda: underlined(app.editor)) == ["aproval"]
     assert tree(folder) == before
     correct(app.editor, "approval")
     assert "the approval of" in app.session.text
+    app.workbench.write.pane.show_source(False)
     (folder / WORD_LIST_FILE).write_text("Zonk\nabc\n")
     correct(description, "Add")
     app.wait(lambda: not underlined(description))

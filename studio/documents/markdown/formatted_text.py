@@ -112,7 +112,7 @@ class FormattedText:
     def set_text(self, text: str) -> None:
         """Follows a change to the text."""
         if not (splice := Splice.between(self.text, text)):
-            return
+            return None
         old_text, starts, count = self.text, self._starts, len(self.blocks)
         first, last = (min(bisect_right(starts, at), count) - 1 for at in (splice.start, splice.old_end))
         was_read, self.is_read = self.is_read, True  # What is not read yet is no neighbour.
@@ -168,7 +168,9 @@ class FormattedText:
         """Rewrites a block that is shown as source, and returns where `offset` in it is now."""
         source, start, end = write_block(edited, self.definitions), self._starts[number], self._starts[number + 1]
         edited = replace(edited, source=source)
-        cursor = start + (_extents(edited, self.definitions)[1][offset - 1] if offset else len(source.gap + source.head))
+        cursor = start + (
+            _extents(edited, self.definitions)[1][offset - 1] if offset else len(source.gap + source.head)
+        )
         self.set_text(self.text[:start] + source.gap + source.text + self.text[end:])
         caret = self.caret_at(cursor)
         now = self.blocks[caret.block].source

@@ -84,6 +84,9 @@ class BlockStyle(NamedTuple):
         return next((last for last in self.nest[-1:] if last.is_item and last.opens), None)
 
 
+NORMAL = BlockStyle()
+
+
 class CellPlace(NamedTuple):
     """Where a cell is in its table. Row 0 is the header."""
 
@@ -137,7 +140,7 @@ class BlockSource:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class PageBlock:
-    style: BlockStyle = BlockStyle()
+    style: BlockStyle = NORMAL
     runs: Runs = ()
     source: BlockSource | None = None
     """None for an empty paragraph, which is on the page but not in the text."""
@@ -306,7 +309,9 @@ class _Reader:
         columns = max(len(row.children) for row in rows)
         first, last = line_span(text, table.start, table.end)
         if len(rows) > MOST_ROWS or len(rows) * columns > _MOST_CELLS or text.find(_LEFT_OUT, first, last) >= 0:
-            return self._add_literal(style._replace(kind=BlockKind.LONG_TABLE), first, (table.start, last), last, column)
+            return self._add_literal(
+                style._replace(kind=BlockKind.LONG_TABLE), first, (table.start, last), last, column
+            )
         if not all(row.children for row in rows) or not all(
             read_runs(cell.text, True, self._definitions).faithful for row in rows for cell in row.children
         ):

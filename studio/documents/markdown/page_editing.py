@@ -8,6 +8,7 @@ from itertools import groupby
 from studio.documents.markdown.edit import Edit, replacing_each
 from studio.documents.markdown.formatted_text import Caret, FormattedText
 from studio.documents.markdown.page_blocks import (
+    NORMAL,
     QUOTE,
     SPACER,
     BlockKind,
@@ -125,7 +126,9 @@ def delete(page: FormattedText, start: Caret, end: Caret) -> Caret:
     if len(kept) == 2 and not is_just_a_table and not any(block.cell or block.kind in _WHOLE for block in kept):
         first, last = kept
         if not first.runs and (last.runs or (low == 0 and high == len(page.blocks) - 1)):
-            kept = [last if last.runs and not end.offset else PageBlock(first.style, last.runs) if last.runs else SPACER]
+            kept = [
+                last if last.runs and not end.offset else PageBlock(first.style, last.runs) if last.runs else SPACER
+            ]
         elif first.kind is last.kind or not last.runs:
             kept = [first.with_runs(joined(first.runs + last.runs))]
     first_number = page.replace(low, high + 1, kept)
@@ -217,7 +220,7 @@ def shift_items(page: FormattedText, first: int, last: int, outwards: bool) -> b
         return True
     if not outwards and not (depth < len(above) and above[depth].is_item):
         return True
-    shifted = []
+    shifted: list[PageBlock] = []
     while (block := page.block(number := first + len(shifted))) and len(own := block.style.nest) > depth:
         if number > last and own[depth].opens:
             break
@@ -342,7 +345,9 @@ def toggled_in_cell(markdown: str, start: int, end: int, kind: Syntax) -> Edit:
     set_mark(page, first, last, kind, None if has_mark(page, first, last, kind) else usual_mark(kind))
     cell = page.text[len(before) : -len(after)]
     span = (page.offset_at(first, ahead=True) - len(before), page.offset_at(last) - len(before))
-    return Edit(cell.replace("\\|", "|"), (span[0] - cell.count("|", 0, span[0]), span[1] - cell.count("|", 0, span[1])))
+    return Edit(
+        cell.replace("\\|", "|"), (span[0] - cell.count("|", 0, span[0]), span[1] - cell.count("|", 0, span[1]))
+    )
 
 
 def link_at(page: FormattedText, caret: Caret) -> tuple[InlineMark, Caret, Caret] | None:
@@ -407,7 +412,7 @@ def paste_blocks(page: FormattedText, start: Caret, end: Caret, blocks: list[Pag
     """Plain paragraphs at either end run on into the words that are there; anything else stands between them."""
 
     def is_plain(block: PageBlock) -> bool:
-        return block.style == BlockStyle()
+        return block.style == NORMAL
 
     if len(blocks) == 1 and is_plain(blocks[0]):
         return insert(page, start, end, blocks[0].runs)
@@ -448,7 +453,9 @@ def copied(page: FormattedText, start: Caret, end: Caret) -> list[PageBlock]:
     if (first := blocks[0].cell) and (last := blocks[-1].cell) and selected[-1][0] - selected[0][0] <= first.following:
         cells = [block.source.content.replace("|", "\\|") if block.source else "" for block in blocks]
         width = last.column - first.column + 1
-        return read_blocks(format_table([cells[at : at + width] for at in range(0, len(cells), width)]), page.definitions)
+        return read_blocks(
+            format_table([cells[at : at + width] for at in range(0, len(cells), width)]), page.definitions
+        )
     blocks = blocks[1:] if not blocks[0].runs and blocks[0].kind is BlockKind.TEXT else blocks
     return blocks[:-1] if len(blocks) > 1 and not blocks[-1].runs and blocks[-1].kind is BlockKind.TEXT else blocks
 

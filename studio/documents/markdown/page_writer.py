@@ -79,9 +79,9 @@ def _written(
         roomy = care >= _Care.BLANK_LINES and (is_edited or is_beside)
         if not before:
             gap = sources[0].gap if sources else ""
-        elif was and block.cell and block.cell.number:
-            gap = was.gap
-        elif was and before_was and follows and not roomy and _stays(was, block) and _stays(before_was, before):
+        elif (was and block.cell and block.cell.number) or (
+            was and before_was and follows and not roomy and _stays(was, block) and _stays(before_was, before)
+        ):
             gap = was.gap
         else:
             gap = _gap(before, block, sources, roomy)
@@ -226,7 +226,7 @@ def renested(old: Sequence[PageBlock], wanted: Sequence[PageBlock]) -> list[Page
         nest: Nest = ()
         for at, container in enumerate(block.style.nest):
             depth = len(nest)
-            outer = above[depth] if depth < len(above) and not any(c.opens for c in nest) else None
+            outer: Container | None = above[depth] if depth < len(above) and not any(c.opens for c in nest) else None
             if not container.is_item:
                 nest += (container._replace(opens=container.opens or not outer or outer.is_item),)
             elif container.opens:

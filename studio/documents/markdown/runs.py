@@ -78,7 +78,8 @@ def sliced(runs: Runs, start: int, end: int | None = None) -> Runs:
 def joined(runs: Iterable[TextRun]) -> Runs:
     """With neighbours that are alike made one."""
     found: list[TextRun] = []
-    for (marks, written), alike in groupby(runs, key=lambda run: run[1:]):
+    for (marks, written), group in groupby(runs, key=lambda run: run[1:]):
+        alike = list(group)
         found += alike if written else plain_runs(text_of(alike), marks)
     return tuple(found)
 
@@ -126,7 +127,9 @@ def read_runs(markdown: str, in_cell: bool = False, definitions: Definitions = (
                 mark = InlineMark(node.kind, markdown[node.start : first], markdown[last : node.end], address)
                 faithful &= mark not in marks
                 if first == last:
-                    found.append((node.start, TextRun(_NO_WORDS, (*marks, mark._replace(opening="", closing="")), source)))
+                    found.append(
+                        (node.start, TextRun(_NO_WORDS, (*marks, mark._replace(opening="", closing="")), source))
+                    )
                 elif node.kind is Syntax.CODE:
                     add(first, markdown[first:last], (*marks, mark), re.compile("(\n)"), " ")
                 read(node.children, (*marks, mark))

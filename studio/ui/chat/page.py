@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
@@ -55,6 +56,7 @@ class ChatPage(QFrame):
         starts_at(self, self.composer.message)
         self.composer.message.submitted.connect(self._send)
         self.composer.message.textChanged.connect(self._warm)
+        self.composer.message.installEventFilter(self)
         self._area.verticalScrollBar().rangeChanged.connect(self._follow_the_end)
         for signal in (context.model.changed, context.checker.reported):
             signal.connect(self._show_state)
@@ -66,7 +68,12 @@ class ChatPage(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_state()
-        self._warm()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The chat stands beside the page from the start, so a model starts only once the author turns to it."""
+        if event.type() is QEvent.Type.FocusIn:
+            self._warm()
+        return False
 
     def _cool(self) -> None:
         self._warmed = False

@@ -73,7 +73,9 @@ class FindBar(QFrame):
 
     def begin(self, everywhere: bool) -> None:
         editor = self._pane.editor
-        selected = self._pane.page.selected_words() if self._pane.shows_page else editor.text[slice(*editor.selection())]
+        selected = (
+            self._pane.page.selected_words() if self._pane.shows_page else editor.text[slice(*editor.selection())]
+        )
         if selected and "\n" not in selected:
             self.query.setText(selected)
         self.everywhere.setChecked(everywhere)

@@ -1,4 +1,4 @@
-"""The header as a form. Each field edits its own span of SKILL.md."""
+"""The top of a skill's page: its name as the title, and a card for the rest. Each field edits its own span."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -11,12 +11,13 @@ from studio.errors import StudioError
 from studio.skill.edits import clean_value, with_field
 from studio.skill.lifecycle import renamed
 from studio.skill.names import derive_name
+from studio.skill.titles import in_words
 from studio.ui.editor.spelling_marks import SpellingMarks
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.widgets.containers import Fold, LazyPage
+from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.controls import button, label, line_edit
 from studio.ui.widgets.keyboard import SharedUndo
-from studio.ui.widgets.layouts import STRETCH, column, row
+from studio.ui.widgets.layouts import column, frame, row
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import named, with_role
 from studio.ui.widgets.text_boxes import GrowingText
@@ -31,36 +32,28 @@ class HeaderForm(QFrame):
     finished = Signal()
     """Enter was pressed in the last field."""
 
-    def __init__(self, context: WorkspaceContext, suggest: Callable[[], object]) -> None:
+    def __init__(self, context: WorkspaceContext, suggest: Callable[[], object], draft: Callable[[], object]) -> None:
         super().__init__()
         self._context, self._session = context, context.session
         self.name = line_edit("Name", "Annual leave")
         self.name_hint = label(role="hint")
         self.name_hint.setMinimumWidth(1)  # A long name must not widen the window.
         self.description = GrowingText(
-            DESCRIPTION_LABEL, "Answers questions about … Use when someone asks …", lines=(2, 4)
+            DESCRIPTION_LABEL, "Answers questions about … Use when someone asks …", lines=(1, 8)
         )
         self.counter = label(role="hint")
         self._details = LazyPage(self._build_details)
-        self.more = Fold(context.theme, "More details: owner, version, licence, requirements", self._details)
-        asking = label(DESCRIPTION_LABEL, "strong", wrap=True)
-        self.setLayout(
-            column(
-                row(label("Name", "strong"), STRETCH, self.name_hint),
-                self.name,
-                2,
-                row(
-                    asking,
-                    named(button("Suggest", suggest, "link"), "Suggest a description"),
-                    self.counter,
-                    grow=asking,
-                ),
-                self.description,
-                self.more,
-                margins=(20, 12, 20, 6),
-                spacing=4,
-            )
-        )
+        self._details.hide()
+        self.more = button("More details", lambda: self.show_details(self._details.isHidden()), "link")
+        self.more.setToolTip("Owner, version, licence and requirements")
+        suggesting = named(button("Suggest", suggest, "link"), "Suggest a description")
+        asking = label("When the agent should use it", "hint", wrap=True)
+        top = row(asking, self.counter, suggesting, self.more, margins=(4, 0, 0, 0), spacing=6, grow=asking)
+        card = frame(column(top, self.description, self._details, margins=(8, 6, 8, 4), spacing=0), "summary")
+        with_role(self.name, "page_title")
+        with_role(self.description, "bare").setToolTip(DESCRIPTION_LABEL)
+        title = row(self.name, button("Draft it for me", draft, "link"), grow=self.name)
+        self.setLayout(column(title, self.name_hint, 4, card, margins=(0, 16, 0, 0), spacing=2))
         for field in (self.name, self.description):
             SharedUndo(field)
         SpellingMarks(context, self.description, self.description.setExtraSelections)
@@ -81,11 +74,15 @@ class HeaderForm(QFrame):
 
         return Details(self._context)
 
+    def show_details(self, shown: bool) -> None:
+        self._details.setVisible(shown)
+        self.more.setText("Fewer details" if shown else "More details")
+
     def focus_field(self, field: str) -> None:
         if field in ("name", "description"):
             (self.name if field == "name" else self.description).setFocus()
         else:
-            self.more.set_open(True)
+            self.show_details(True)
             self._details.content().focus_field(field)
 
     def _show(self, afresh: bool = False) -> None:
@@ -97,13 +94,14 @@ class HeaderForm(QFrame):
         if afresh or name != self._stored_name:
             self._stored_name = name
             if afresh or derive_name(self.name.text()) != name:
-                self.name.setText(name)
+                self.name.setText(_as_title(name))
             self._hint_name()
         if afresh or clean_value(self.description.text()) != description:
             self._showing = True
             self.description.setPlainText(description)
             self._showing = False
         self.counter.setText(f"{len(description):,} of {LONGEST['description']:,}")
+        self.counter.setVisible(len(description) > LONGEST["description"] * 0.75)
         with_role(self.counter, "error" if len(description) > LONGEST["description"] else "hint")
 
     def _hint_name(self) -> None:
@@ -112,6 +110,7 @@ class HeaderForm(QFrame):
         with_role(self.name_hint, "hint").setText(
             hint if self.isEnabled() else "The details cannot be read. See below."
         )
+        self.name_hint.setVisible(self.name.isModified() or not name or not self.isEnabled())
 
     def _store_name(self) -> None:
         if not self.name.isModified() or not self._session.draft:
@@ -120,8 +119,9 @@ class HeaderForm(QFrame):
         try:
             self._session.edit(renamed(self._session.skill, self.name.text()))
         except StudioError as error:
-            self.name.setText(self._stored_name)
+            self.name.setText(_as_title(self._stored_name))
             with_role(self.name_hint, "error").setText(str(error))
+            self.name_hint.show()
 
     def _store_description(self) -> None:
         if not self._showing:
@@ -129,3 +129,8 @@ class HeaderForm(QFrame):
             self._session.edit(
                 skill.with_text(with_field(skill.text, "description", self.description.text())), "description"
             )
+
+
+def _as_title(name: str) -> str:
+    """A name that breaks the rules is shown as it is, so that it can be seen and mended."""
+    return in_words(name) if derive_name(name) == name else name

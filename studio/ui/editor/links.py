@@ -63,7 +63,9 @@ def edit_link(parent: QWidget, words: str, address: str | None, done: Callable[[
     def accept() -> None:
         if not (typed := address_field.text().strip()):
             raise StudioError("Give the address.")
-        is_in_skill = address is not None and ":" not in address and typed.partition("/")[0] == address.partition("/")[0]
+        is_in_skill = (
+            address is not None and ":" not in address and typed.partition("/")[0] == address.partition("/")[0]
+        )
         kept = typed == address or typed.startswith("#") or is_in_skill
         done(typed if kept else web_address(typed), words_field.text().strip() or typed)
 

@@ -50,7 +50,8 @@ class WritePage(QFrame):
         self._title = label(role="strong")
         self._style = _menu_button("Style", [actions[name] for name in _STYLES])
         for group in _TABLE_ACTIONS:
-            self.pane.page.table_actions += [QAction(self, separator=True), *(actions[name] for name in group)]
+            (separator := QAction(self)).setSeparator(True)
+            self.pane.page.table_actions += [separator, *(actions[name] for name in group)]
         self._table = _menu_button("Table", [actions["table"], *self.pane.page.table_actions])
         for name, words in _LABELS.items():
             actions[name].setIconText(words)

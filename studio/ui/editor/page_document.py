@@ -91,10 +91,11 @@ class PageDocument(QTextDocument):
 
     def caret_at(self, position: int) -> Caret:
         block = self.findBlock(position)
-        text, units = self.blocks[block.blockNumber()].text, position - block.position()
+        number = min(block.blockNumber(), len(self.blocks) - 1)
+        text, units = self.blocks[number].text, position - block.position()
         if not text.isascii():
             units = len(text.encode("utf-16-le", "surrogatepass")[: 2 * units].decode("utf-16-le", "ignore"))
-        return Caret(block.blockNumber(), min(units, len(text)))
+        return Caret(number, min(units, len(text)))
 
     def cursor_over(self, start: Caret, end: Caret) -> QTextCursor:
         cursor = QTextCursor(self)
@@ -191,7 +192,9 @@ class PageDocument(QTextDocument):
                 table = cursor.insertTable(cell.rows, cell.columns, self._table_format(number))
             if cell:
                 table.cellAt(cell.row, cell.column).setFormat(self._cell_formats[not cell.row])
-            self._write(cursor, number, is_new=not cell and (number > first or is_appended) and not new[number - 1].cell)
+            self._write(
+                cursor, number, is_new=not cell and (number > first or is_appended) and not new[number - 1].cell
+            )
             if cell:
                 cursor.setPosition(cursor.position() + 1)
         if is_appended:
@@ -217,10 +220,11 @@ class PageDocument(QTextDocument):
 
     def _reformat(self, cursor: QTextCursor, number: int) -> None:
         """The room under a block depends on the next."""
-        if number >= 0 and not self.blocks[number].cell:
-            if (block := self.findBlockByNumber(number)).blockFormat() != (wanted := self._format_of(number)):
-                cursor.setPosition(block.position())
-                cursor.setBlockFormat(wanted)
+        if number < 0 or self.blocks[number].cell:
+            return
+        if (block := self.findBlockByNumber(number)).blockFormat() != (wanted := self._format_of(number)):
+            cursor.setPosition(block.position())
+            cursor.setBlockFormat(wanted)
 
     @staticmethod
     def _tone_of(block: PageBlock) -> str:

@@ -1,5 +1,6 @@
 """The page as the editor. Qt lays out, selects and moves the cursor; every change goes to the text, and comes back."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -15,7 +16,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QTextCursor,
 )
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.documents.cell_ranges import pasted_cells
 from studio.documents.clipboard import copied_forms, markdown_in, pasted_text
@@ -36,6 +37,7 @@ from studio.ui.widgets.messages import attempt, tell
 
 _Key, _Standard, _Move, _Held = Qt.Key, QKeySequence.StandardKey, QTextCursor.MoveOperation, Qt.KeyboardModifier
 _OWN_MARKDOWN = "application/x-skill-studio-markdown"
+_ADDRESS = re.compile(r"https?://\S+")
 _LONGEST_PASTED_AS_BLOCKS = 40_000
 _DELETIONS = {
     _Standard.DeleteStartOfWord: _Move.PreviousWord,
@@ -128,10 +130,13 @@ class PageEditor(PageView):
             self._edit(lambda start, _: editing.start_list_if_typed(self.page, start))
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() is QEvent.Type.ShortcutOverride:
-            if self._is_for_a_child() or any(map(event.matches, _QT_WOULD_EDIT)):
-                return False  # They are the window's.
+        is_asking = event.type() is QEvent.Type.ShortcutOverride
+        if is_asking and isinstance(event, QKeyEvent) and self._is_not_ours(event):
+            return False
         return super().event(event)
+
+    def _is_not_ours(self, event: QKeyEvent) -> bool:
+        return self._is_for_a_child() or any(map(event.matches, _QT_WOULD_EDIT))
 
     def _is_for_a_child(self) -> bool:
         """Keys that the header or a grid has no use for come here too."""
@@ -144,7 +149,7 @@ class PageEditor(PageView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, held, text = event.key(), event.modifiers(), event.text()
         deletion = next((move for keys, move in _DELETIONS.items() if event.matches(keys)), None)
-        if self._is_for_a_child() or any(map(event.matches, _QT_WOULD_EDIT)):
+        if self._is_not_ours(event):
             event.ignore()
         elif event.matches(_Standard.Cut):
             self.cut()
@@ -155,7 +160,12 @@ class PageEditor(PageView):
         elif key in (_Key.Key_Tab, _Key.Key_Backtab):
             self._tab(backwards=key == _Key.Key_Backtab or bool(held & _Held.ShiftModifier))
         # Ctrl with Alt is how Windows reports AltGr, which types letters too.
-        elif text and text >= " " and text != "\x7f" and not (held & _Held.ControlModifier and not held & _Held.AltModifier):
+        elif (
+            text
+            and text >= " "
+            and text != "\x7f"
+            and not (held & _Held.ControlModifier and not held & _Held.AltModifier)
+        ):
             self.type_text(text)
         else:
             if any(map(event.matches, _TO_THE_END)):
@@ -219,7 +229,11 @@ class PageEditor(PageView):
         """What is finished is typed. What is still being composed is left to Qt, which keeps it out of the document."""
         if self._is_for_a_child():
             return
-        if event.commitString() or event.replacementLength() or (event.preeditString() and self.textCursor().hasSelection()):
+        if (
+            event.commitString()
+            or event.replacementLength()
+            or (event.preeditString() and self.textCursor().hasSelection())
+        ):
             if not self.textCursor().hasSelection():
                 super().inputMethodEvent(QInputMethodEvent())
             if event.replacementLength():
@@ -257,15 +271,15 @@ class PageEditor(PageView):
         return editing.has_mark(self.page, start, end, kind)
 
     def toggle_mark(self, kind: Syntax) -> None:
-        """Bold, italic, struck or code: for the selection, the word that the cursor is inside, or what is typed next."""
+        """Bold, italic and so on: for the selection, the word that the cursor is inside, or what is typed next."""
         (start, end), page, text = self.carets(), self.page, self.block.text
         if self.grid:
             return self.grid.format_words(partial(editing.toggled_in_cell, kind=kind))
-        if start == end and not self._next_marks and text[max(start.offset - 1, 0) : start.offset + 1][1:].isalnum():
-            if text[start.offset - 1].isalnum():
-                cursor = self.textCursor()
-                cursor.select(QTextCursor.SelectionType.WordUnderCursor)
-                start, end = self.carets(cursor)
+        around = text[max(start.offset - 1, 0) : start.offset + 1]
+        if start == end and not self._next_marks and len(around) == 2 and around.isalnum():
+            cursor = self.textCursor()
+            cursor.select(QTextCursor.SelectionType.WordUnderCursor)
+            start, end = self.carets(cursor)
         if start != end:
             mark = None if editing.has_mark(page, start, end, kind) else editing.mark_for(page, kind)
             self._edit(lambda *_: editing.set_mark(page, start, end, kind, mark))
@@ -332,7 +346,9 @@ class PageEditor(PageView):
                 end = editing.type_text(self.page, start, end, words, marks)
                 start = Caret(end.block, max(end.offset - len(words), 0))
             selected = sliced(self.page.blocks[end.block].runs, start.offset, end.offset)
-            spaces = selected[-1].text.endswith(" ") if selected and address else 0  # Word selects a word with its space.
+            spaces = (
+                selected[-1].text.endswith(" ") if selected and address else 0
+            )  # Word selects a word with its space.
             editing.set_mark(self.page, start, Caret(end.block, end.offset - spaces), kind, mark)
             return end
 
@@ -386,7 +402,10 @@ class PageEditor(PageView):
         caret = self.carets()[0]
         for start, end in self.misspelt(self.block):
             if start <= caret.offset <= end:
-                span = self.page.offset_at(Caret(caret.block, start), True), self.page.offset_at(Caret(caret.block, end))
+                span = (
+                    self.page.offset_at(Caret(caret.block, start), True),
+                    self.page.offset_at(Caret(caret.block, end)),
+                )
                 self._context.spelling.offer(menu, self.block.text[start:end], partial(self.replace, [span]))
         menu.popup(event.globalPos())
 
@@ -426,10 +445,9 @@ class PageEditor(PageView):
             if len(cells) > 1 or len(cells[0]) > 1:
                 return self.tables.paste(cells, own)
         markdown = own or (markdown_in(html, plain) if block.is_prose else "")
-        address = plain.strip()
-        if self.selected_words() and block.is_prose and address.startswith(("https://", "http://")) and " " not in address:
-            if not self.selected_words().startswith("http"):
-                return self.set_link(address, self.selected_words())
+        words = self.selected_words()
+        if words and block.is_prose and _ADDRESS.fullmatch(plain.strip()) and not _ADDRESS.match(words):
+            return self.set_link(plain.strip(), words)
         if not markdown or not block.is_prose:
             return self.paste_text(plain.strip("\r\n") if html and block.is_prose else plain)
         if len(markdown) > _LONGEST_PASTED_AS_BLOCKS and not block.cell:

@@ -46,7 +46,9 @@ class PageTables:
 
     def select_cell(self, number: int) -> None:
         editor = self._editor
-        editor.setTextCursor(editor.shown.cursor_over(Caret(number), Caret(number, len(editor.page.blocks[number].text))))
+        editor.setTextCursor(
+            editor.shown.cursor_over(Caret(number), Caret(number, len(editor.page.blocks[number].text)))
+        )
 
     def next_cell(self, backwards: bool) -> None:
         number, cell = self._editor.carets()[0].block, self._editor.block.cell
@@ -108,7 +110,7 @@ class PageTables:
             self._apply(table.move_columns(columns, by), rows, range(columns.start + by, columns.stop + by))
 
     def paste(self, words: list[list[str]], markdown: str) -> None:
-        """Lays a range over the cells from the cursor's. Copied on a page, it has its `markdown` and keeps its styles."""
+        """Lays a range over the cells from the cursor's. One from a page has `markdown`, and keeps its styles."""
         table, rows, columns = self._selected()
         cells = [block.source.content for block in read_blocks(markdown) if block.cell and block.source]
         width = len(words[0])

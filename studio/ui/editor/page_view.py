@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextLayout,
 )
-from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
+from PySide6.QtWidgets import QTextEdit, QWidget
 
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret, FormattedText
@@ -51,7 +51,7 @@ class PageView(QTextEdit):
     """The offset of the top line."""
 
     def __init__(self, context: WorkspaceContext) -> None:
-        super().__init__(frameShape=QFrame.Shape.NoFrame)
+        super().__init__()
         self._context, self._theme = context, context.theme
         self.page = FormattedText()
         self.shown = PageDocument(self, context.theme)
@@ -102,7 +102,9 @@ class PageView(QTextEdit):
         self.page.set_text(text)
         self.page.read_to(max(_moved(last_seen, splice), *offsets))
         self._show_blocks()
-        if any(self.shown.blocks[c.block : c.block + 1] != [block] for c, block in zip(self.carets(), blocks, strict=True)):
+        if any(
+            self.shown.blocks[c.block : c.block + 1] != [block] for c, block in zip(self.carets(), blocks, strict=True)
+        ):
             self.setTextCursor(self.shown.cursor_over(*map(self.page.caret_at, offsets)))
         self.verticalScrollBar().setValue(top)
 
@@ -246,7 +248,9 @@ class PageView(QTextEdit):
     def misspelt(self, block: PageBlock) -> list[tuple[int, int]]:
         if not block.is_prose:
             return []
-        words = "".join(" " * len(r.text) if any(m.kind is Syntax.CODE for m in r.marks) else r.text for r in block.runs)
+        words = "".join(
+            " " * len(r.text) if any(m.kind is Syntax.CODE for m in r.marks) else r.text for r in block.runs
+        )
         return self._context.spelling.misspelt(words)
 
     def _decorate(self) -> None:
@@ -484,7 +488,9 @@ class PageView(QTextEdit):
             label = self.page.label_of(number, depth) if container.is_numbered else _BULLETS[lists % len(_BULLETS)]
             gap = line * (0.35 if container.is_numbered else 0.55)
             painter.setPen(colour("text"))
-            left = room.left() + gap if mirrored else room.right() - gap - painter.fontMetrics().horizontalAdvance(label)
+            left = (
+                room.left() + gap if mirrored else room.right() - gap - painter.fontMetrics().horizontalAdvance(label)
+            )
             painter.drawText(QPointF(left, room.top() + shown.layout().lineAt(0).ascent()), label)
 
     def _paint_box(self, painter: QPainter, centre: QPointF, is_ticked: bool) -> None:

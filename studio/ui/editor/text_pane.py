@@ -3,60 +3,78 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.documents.csv.table import DELIMITERS, read_csv_table
 from studio.documents.markdown.text_table import TextTable
 from studio.skill.edits import with_body
 from studio.skill.file_operations import PICTURE_TYPES
-from studio.skill.mentions import link_target
+from studio.skill.mentions import link_target, linked_path
 from studio.skill.model import SKILL_FILE
 from studio.ui.editor.file_view import FileView
 from studio.ui.editor.grid_view import GridView
 from studio.ui.editor.highlighter import MARKDOWN
 from studio.ui.editor.markdown_editor import MarkdownEditor
+from studio.ui.editor.page_editor import PageEditor
+from studio.ui.editor.page_tables import PageTables
 from studio.ui.editor.spelling_marks import SpellingMarks
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place
 from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.keyboard import focus_in
 from studio.ui.widgets.messages import attempt
+from studio.ui.widgets.text_boxes import open_web_link
 
 _MOST_UNDERLINED = 100
+_LONGEST_PAGE = 600_000  # Going to the end of a longer one would hold up the window for seconds.
 _PROMPT = "Write the steps here, as you would for a new colleague."
 
 
 class TextPane(QStackedWidget):
     view_changed = Signal()
+    files_pasted = Signal(list)
     looked_at = Signal(int, bool)
     """An offset in the Markdown that the preview shows, and whether it is the top line (else the cursor)."""
 
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
         self._context, self._session = context, context.session
-        self.source = False
-        """Whether to show the file as it is: SKILL.md with its header, a table as text."""
-        self._source_for_now = False
-        self.editor = MarkdownEditor(context.theme, self._paths)
+        self.source = context.preferences.get("source", False)
+        """Whether to show the file as it is: Markdown with its marks, SKILL.md with its header, a table as text."""
+        self.page = PageEditor(context)
+        self.page.link_opened.connect(self._open_link)
+        self.source_editor = source = MarkdownEditor(context.theme, self._paths)
+        SpellingMarks(context, source, partial(source.show_layer, "spelling"), source.is_prose)
         self._sheet, self._file = LazyPage(self._new_grid), LazyPage(lambda: FileView(context))
-        for view in (self.editor, self._sheet, self._file):
+        for view in (self.page, source, self._sheet, self._file):
             self.addWidget(view)
-        SpellingMarks(context, self.editor, partial(self.editor.show_layer, "spelling"), self.editor.is_prose)
         self.setMinimumHeight(60)
         self._shown: tuple[object, ...] = ()
         self._cursors: dict[tuple[Path, str], int] = {}
         self._cursor_key: tuple[Path, str] | None = None
-        self.editor.typed.connect(lambda: attempt(self, lambda: self._store(typing=True)))
-        self.editor.commanded.connect(lambda: self._store(typing=False))
-        self.editor.scrolled.connect(lambda offset: self._look_at(offset, top=True))
+        self._shown_start = 0
+        for editor in (self.page, source):
+            editor.typed.connect(lambda: attempt(self, lambda: self._store(typing=True)))
+            editor.commanded.connect(lambda: self._store(typing=False))
+            editor.scrolled.connect(lambda offset: self._look_at(offset, top=True))
+            editor.files_pasted.connect(self.files_pasted)
         self._session.opened.connect(self._open)
         self._session.changed.connect(lambda draft: self.refresh() if draft is self._session.draft else None)
         context.checker.checked.connect(self._underline)
 
     @property
+    def shows_page(self) -> bool:
+        return self.currentWidget() is self.page
+
+    @property
+    def editor(self) -> PageEditor | MarkdownEditor:
+        """The page if that is showing, and otherwise the editor of source and scripts."""
+        return self.page if self.shows_page else self.source_editor
+
+    @property
     def shows_body(self) -> bool:
-        return self._session.path == SKILL_FILE and not self.source
+        return self._session.path == SKILL_FILE and self.shows_page
 
     @property
     def start(self) -> int:
@@ -65,14 +83,18 @@ class TextPane(QStackedWidget):
 
     @property
     def writes_markdown(self) -> bool:
-        return (
-            self.currentWidget() is self.editor
-            and self.editor.highlighter.language == MARKDOWN
-            and bool(self._session.draft)
-        )
+        is_source = self.currentWidget() is self.source_editor and self.source_editor.highlighter.language == MARKDOWN
+        return bool(self._session.draft) and (self.shows_page or is_source)
+
+    @property
+    def table(self) -> GridView | PageTables | None:
+        """What carries out the Table menu, if the cursor is in a table."""
+        if not self.shows_page:
+            return self.grid
+        return self.page.grid or (self.page.tables if self.page.block.cell else None)
 
     def _open(self) -> None:
-        self.source &= not self._source_for_now
+        self.source = self._context.preferences.get("source", False)
         self.refresh()
 
     @property
@@ -89,19 +111,23 @@ class TextPane(QStackedWidget):
         """Shows or hides the file's source. `for_now` lasts until another file opens: the author did not ask."""
         cursor = self.start + (self.grid or self.editor).selection()[0]
         self._session.finishing_input.emit()
-        self.source, self._source_for_now = source, for_now
+        self.source = source
+        if not for_now:
+            self._context.preferences.set(source=source)
         self.refresh()
-        (self.grid or self.editor).select(cursor - self.start, cursor - self.start)
+        (self.grid or self.editor).select(*[max(cursor - self.start, 0)] * 2)
         if not for_now:
             self.focus()
 
     def focus(self) -> None:
-        focus_in(self.currentWidget() or self)
+        self.page.focus() if self.shows_page else focus_in(self.currentWidget() or self)
 
     def reveal(self, place: Place) -> None:
         if place.span and not self.source and place.span[0] < self.start:
             self.show_source(True, for_now=True)
-        if place.at_top:  # Coming from below, Qt scrolls just far enough, which leaves the place at the top.
+        if place.at_top and place.span and self.shows_page:
+            self.page.scroll_to(place.span[0] - self.start)
+        elif place.at_top:  # Coming from below, Qt scrolls just far enough, which leaves the place at the top.
             self.editor.select(len(self.editor.text), len(self.editor.text))
         if place.span:
             (self.grid or self.editor).select(place.span[0] - self.start, place.span[1] - self.start)
@@ -121,8 +147,12 @@ class TextPane(QStackedWidget):
         elif sheet:
             is_another = self._show_page(self._sheet)
             self._sheet.content().show_table(sheet, from_the_top=is_another)
+        elif suffix == MARKDOWN and not self.source and len(text) <= _LONGEST_PAGE:
+            self._show_text(self.page, skill.body if session.path == SKILL_FILE else text)
         else:
-            self._show_text(skill.body if self.shows_body else text, suffix)
+            highlighter = self.source_editor.highlighter
+            highlighter.language, highlighter.header_end = suffix, skill.body_start if session.path == SKILL_FILE else 0
+            self._show_text(self.source_editor, text)
 
     def _read_sheet(self, text: str, suffix: str) -> TextTable | None:
         if suffix not in DELIMITERS:
@@ -138,37 +168,45 @@ class TextPane(QStackedWidget):
             return False
         self._shown = showing
         if self._cursor_key:
-            self._cursors[self._cursor_key], self._cursor_key = self.editor.selection()[0], None
-        self.editor.setReadOnly(page is not self.editor)
-        if page is not self.editor:  # An edit to the last file's text would be stored in this one.
-            self.editor.load("")
+            self._cursors[self._cursor_key], self._cursor_key = self._shown_start + self.editor.selection()[0], None
+        for editor in (self.page, self.source_editor):
+            editor.setReadOnly(page is not editor)
+            if page is not editor and editor.text:  # An edit to the last file's text would be stored in this one.
+                editor.load("")
         self.setCurrentWidget(page)
         self.view_changed.emit()
         return True
 
-    def _show_text(self, text: str, language: str) -> None:
-        session, editor = self._session, self.editor
-        editor.highlighter.language = language
-        editor.highlighter.header_end = session.skill.body_start if session.path == SKILL_FILE and self.source else 0
-        if not self._show_page(editor):
+    def _show_text(self, editor: PageEditor | MarkdownEditor, text: str) -> None:
+        session, is_another = self._session, self._show_page(editor)
+        self._shown_start = self.start
+        if not is_another:
             editor.set_text(text)
             return
         self._cursor_key = (session.skill.folder, session.path)
-        editor.setPlaceholderText(_PROMPT if self.shows_body else "")
+        self.page.prompt = _PROMPT if self.shows_body else ""
         editor.setAccessibleName("Instructions" if self.shows_body else f"Text of {session.path}")
         editor.load(text)
-        if cursor := self._cursors.get(self._cursor_key):
+        if (cursor := self._cursors.get(self._cursor_key, 0) - self.start) > 0:
             editor.select(cursor, cursor)
 
     def _store(self, typing: bool) -> None:
         text = self.editor.text
-
         self._session.edit_text(with_body(self._session.skill.text, text) if self.shows_body else text, typing)
         self._look_at(self.editor.selection()[1], top=False)
 
     def _look_at(self, offset: int, top: bool) -> None:
         if self.writes_markdown:
-            self.looked_at.emit(max(offset - self.editor.highlighter.header_end, 0), top)
+            self.looked_at.emit(
+                max(offset - (0 if self.shows_page else self.source_editor.highlighter.header_end), 0), top
+            )
+
+    def _open_link(self, address: str) -> None:
+        session = self._session
+        if path := linked_path(address, session.path, session.skill.files_by_path):
+            session.open(session.draft, path)
+        else:
+            open_web_link(QUrl(address))
 
     def _paths(self, for_link: bool) -> list[str]:
         session = self._session

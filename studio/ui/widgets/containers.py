@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Generic
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from studio.ui.widgets.controls import button
@@ -42,9 +42,10 @@ class FittingArea(QScrollArea):
 class LazyPage(QWidget, Generic[W]):
     """Builds its content when first needed, so that the window does not wait for pages that nobody has opened."""
 
-    def __init__(self, build: Callable[[], W]) -> None:
+    def __init__(self, build: Callable[[], W], after_drawing: bool = False) -> None:
+        """One that shows from the start waits until the window is drawn if built `after_drawing`."""
         super().__init__()
-        self._build = build
+        self._build, self._after_drawing = build, after_drawing
         self._layout = column()
         self.setLayout(self._layout)
         self.built: W | None = None
@@ -56,7 +57,12 @@ class LazyPage(QWidget, Generic[W]):
         return self.built
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.content()
+        if not self._after_drawing:
+            self.content()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.built:
+            QTimer.singleShot(0, self, self.content)
 
 
 class Fold(QFrame):

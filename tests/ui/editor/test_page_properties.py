@@ -14,9 +14,50 @@ from studio.documents.markdown.tree import Syntax
 from studio.skill.model import Skill
 
 EVERY = 1 if os.environ.get("SKILL_STUDIO_THOROUGH") else 45
-WORDS = ["x", " ", "two words", "2*3*4", "_a_", "`", "[a](b)", "# ", "- ", "1. ", "|", "\\", "<b>", "&amp;", "é😀", "~~", ":"]
-KEYS = ["Return", "Shift+Return", "Backspace", "Del", "Ctrl+Backspace", "Ctrl+X", "Ctrl+V", "Ctrl+C", "Tab", "Shift+Tab"]
-COMMANDS = ["bold", "italic", "inline-code", "struck", "heading2", "plain", "list", "steps", "quote", "code-block", "table"]
+WORDS = [
+    "x",
+    " ",
+    "two words",
+    "2*3*4",
+    "_a_",
+    "`",
+    "[a](b)",
+    "# ",
+    "- ",
+    "1. ",
+    "|",
+    "\\",
+    "<b>",
+    "&amp;",
+    "é😀",
+    "~~",
+    ":",
+]
+KEYS = [
+    "Return",
+    "Shift+Return",
+    "Backspace",
+    "Del",
+    "Ctrl+Backspace",
+    "Ctrl+X",
+    "Ctrl+V",
+    "Ctrl+C",
+    "Tab",
+    "Shift+Tab",
+]
+COMMANDS = [
+    "bold",
+    "italic",
+    "inline-code",
+    "struck",
+    "heading2",
+    "plain",
+    "list",
+    "steps",
+    "quote",
+    "code-block",
+    "table",
+]
 IN_TABLES = ["row-below", "column-right", "rows-up", "columns-left", "remove-rows", "remove-columns"]
 
 
@@ -84,7 +125,9 @@ def untouched(page):
         first -= 1
     while last + 1 < len(blocks) and (blocks[last].cell or blocks[last].style.nest):
         last += 1
-    return ["".join(b.source.gap + b.source.text for b in part if b.source) for part in (blocks[:first], blocks[last + 1 :])]
+    return [
+        "".join(b.source.gap + b.source.text for b in part if b.source) for part in (blocks[:first], blocks[last + 1 :])
+    ]
 
 
 def test_typing_a_letter_and_deleting_it_changes_nothing(app, bodies):

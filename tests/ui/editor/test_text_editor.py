@@ -7,7 +7,16 @@ from studio.skill.model import SKILL_FILE
 from tests.support.skills import tree, write_skill
 
 
-def test_a_page_is_written_with_shortcuts_and_no_markdown(app):
+@pytest.fixture
+def source(app):
+    """A Markdown file with no header, as source."""
+    app.session.edit(app.session.skill.with_files({"notes.md": b""}))
+    app.choose("source")
+    app.open(path="notes.md")
+
+
+@pytest.mark.usefixtures("source")
+def test_source_is_written_with_shortcuts_and_no_markdown(app):
     app.write("")
     app.press("Ctrl+2")
     app.type("Steps\n")
@@ -23,12 +32,13 @@ def test_a_page_is_written_with_shortcuts_and_no_markdown(app):
         app.press("Tab")
     app.type("25")
     app.press("Tab")
-    assert app.session.skill.body == (
+    assert app.session.text == (
         "## Steps\n1. Ask the **grade**.\n2. Look it up.\n\n"
         "| Grade | Days | Note |\n| ----- | ---- | ---- |\n| A     | 25   |      |\n|       |      |      |\n"
     )
 
 
+@pytest.mark.usefixtures("source")
 def test_headings_and_emphasis_are_styled_where_they_are_after_an_emoji(app):
     app.write("# Title\n😀 **bold**\n```\n**code**\n```\n")
 
@@ -48,6 +58,7 @@ def test_typing_changes_no_other_character(launch, tmp_path):
     folder = write_skill(tmp_path, body=body)
     (folder / SKILL_FILE).write_bytes(original := (folder / SKILL_FILE).read_bytes().replace(b"\n", b"\r\n"))
     app = launch(folder)
+    app.choose("source")
     app.press("Ctrl+End")
     app.type("x")
     app.press("Shift+Return")
@@ -55,18 +66,20 @@ def test_typing_changes_no_other_character(launch, tmp_path):
     assert (folder / SKILL_FILE).read_bytes() == original + b"x\r\n"
 
 
+@pytest.mark.usefixtures("source")
 def test_an_input_method_and_right_to_left_text(app):
     app.write("**a** ")
     QApplication.sendEvent(app.editor, QInputMethodEvent("きゅうか", []))
-    assert app.session.skill.body == "**a** "
+    assert app.session.text == "**a** "
     commit = QInputMethodEvent()
     commit.setCommitString("休暇")
     QApplication.sendEvent(app.editor, commit)
     app.type("\nחופשה")
-    assert app.session.skill.body == "**a** 休暇\nחופשה"
+    assert app.session.text == "**a** 休暇\nחופשה"
     assert app.editor.cursorRect().left() > app.editor.width() / 2
 
 
+@pytest.mark.usefixtures("source")
 def test_what_is_pasted_from_word_arrives_as_markdown_in_one_step(app):
     app.write("")
     data = QMimeData()
@@ -75,12 +88,13 @@ def test_what_is_pasted_from_word_arrives_as_markdown_in_one_step(app):
     )
     data.setText("Rates\nPay in full.\nA\t15%")
     app.editor.insertFromMimeData(data)
-    assert app.session.skill.body.startswith("## Rates\n\nPay **in full**.\n\n| A   | 15% |")
+    assert app.session.text.startswith("## Rates\n\nPay **in full**.\n\n| A   | 15% |")
     app.press("Ctrl+Z")
-    assert app.session.skill.body == ""
+    assert app.session.text == ""
 
 
 def test_typing_a_path_offers_the_skill_s_files(app):
+    app.choose("source")
     app.write("")
     app.type("See [rates](all")
     popup = app.wait(QApplication.activePopupWidget)
@@ -88,7 +102,9 @@ def test_typing_a_path_offers_the_skill_s_files(app):
     assert app.session.skill.body == "See [rates](references/allowances.csv)"
 
 
-def test_find_and_replace_in_the_file_and_across_the_workspace(app, example):
+@pytest.mark.parametrize("in_source", [False, True])
+def test_find_and_replace_in_the_file_and_across_the_workspace(app, example, in_source):
+    app.workbench.write.pane.show_source(in_source)
     app.press("Ctrl+F")
     app.type("never\n")
     assert app.editor.textCursor().selectedText() == "Never"
@@ -107,6 +123,7 @@ def test_find_and_replace_in_the_file_and_across_the_workspace(app, example):
 
 
 def test_the_outline_leads_to_a_heading_and_the_preview_scrolls_along(app):
+    app.choose("source")
     app.write("".join(f"## Part {number}\n\nWords.\n\n" for number in range(200)))
     tree = app.field("Skills")
     tree.setFocus()
