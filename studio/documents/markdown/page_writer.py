@@ -77,11 +77,10 @@ def _written(
         afresh = (is_edited and care >= _Care.FRESH_MARKS) or (is_beside and care >= _Care.NEIGHBOURS)
         source = was if was and not is_edited and not afresh else write_block(block, definitions, afresh)
         roomy = care >= _Care.BLANK_LINES and (is_edited or is_beside)
+        is_in_table = block.cell and block.cell.number
         if not before:
             gap = sources[0].gap if sources else ""
-        elif (was and block.cell and block.cell.number) or (
-            was and before_was and follows and not roomy and _stays(was, block) and _stays(before_was, before)
-        ):
+        elif was and (is_in_table or (follows and not roomy and _stays(was, block) and _stays(before_was, before))):
             gap = was.gap
         else:
             gap = _gap(before, block, sources, roomy)
@@ -89,8 +88,8 @@ def _written(
         yield before
 
 
-def _stays(was: BlockSource, block: PageBlock) -> bool:
-    return _levels(was.style.nest) == _levels(block.style.nest)
+def _stays(was: BlockSource | None, block: PageBlock) -> bool:
+    return was is not None and _levels(was.style.nest) == _levels(block.style.nest)
 
 
 def _is_unwritten(block: PageBlock, before: PageBlock | None, after: PageBlock | None) -> bool:

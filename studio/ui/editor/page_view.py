@@ -170,7 +170,7 @@ class PageView(QTextEdit):
 
     def select(self, start: int, end: int) -> None:
         had_focus = self.hasFocus() or any(grid.isAncestorOf(self.focusWidget() or self) for grid in self.grids)
-        self.setTextCursor(self.cursor_over(start, end))
+        self.setTextCursor(self._marked(start, end) if start < end else self.cursor_over(start, end))
         self.ensureCursorVisible()
         if grid := self.grid:
             grid.select(start, end)

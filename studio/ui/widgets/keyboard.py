@@ -5,7 +5,7 @@ from functools import cmp_to_key
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QTextEdit, QWidget
 
 from studio.ui.widgets.containers import LazyPage
 
@@ -36,11 +36,13 @@ def tab_as_it_reads(window: QWidget, forwards: bool) -> bool:
 
 
 def _stops(widget: QWidget) -> Iterator[QWidget]:
-    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-        yield widget
+    own = [widget] if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy() else []
+    is_page = isinstance(widget, QTextEdit)  # Its title and card stand above its text.
+    yield from () if is_page else own
     shown = [c for c in widget.children() if isinstance(c, QWidget) and c.isVisible() and not c.isWindow()]
     for child in sorted(shown, key=cmp_to_key(_reading_order)):
         yield from _stops(child)
+    yield from own if is_page else ()
 
 
 def _reading_order(one: QWidget, other: QWidget) -> int:

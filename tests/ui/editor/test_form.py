@@ -105,7 +105,7 @@ def test_findings_follow_typing_and_lead_to_their_place(app):
     app.write("One.\n\nSee [rates](references/rates.csv).\n\nLast.")
     (row,) = [row for row in app.workbench.write.findings.rows if row.isVisible() and "rates.csv" in row.message.text()]
     app.click(row.message)
-    assert app.editor.textCursor().selectedText() == "references/rates.csv"
+    assert app.editor.textCursor().selectedText() == "rates"
     app.fill("What does it do, and when should the agent use it?", "")
     app.editor.setFocus()
     app.settle()
