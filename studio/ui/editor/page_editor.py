@@ -90,13 +90,6 @@ class PageEditor(PageView):
             (self.typed if is_typing else self.commanded).emit()
         self.moved.emit()
 
-    def apply(self, edit: Edit) -> None:
-        """Takes a change that was made to the text."""
-        if not self.isReadOnly():
-            self.set_text(edit.text)
-            self.commanded.emit()
-            self.select(*edit.selection)
-
     def replace(self, spans: Sequence[tuple[int, int]], new: str) -> None:
         """Puts `new` in place of some of the `matches`, as one step of undo."""
 
@@ -111,11 +104,6 @@ class PageEditor(PageView):
             self._edit(change)
 
     # Typing.
-
-    @property
-    def block(self) -> PageBlock:
-        """The block that the selection starts in."""
-        return self.page.blocks[self.carets()[0].block]
 
     @property
     def typing_marks(self) -> Marks:

@@ -1,6 +1,6 @@
 """The Table menu and the Tab key in a table on the page. A long table's grid has the same commands."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret
@@ -9,9 +9,7 @@ from studio.documents.markdown.page_editing import stretches
 from studio.documents.markdown.runs import plain_runs, write_runs
 from studio.documents.markdown.tables import MarkdownTable
 from studio.errors import StudioError
-
-if TYPE_CHECKING:
-    from studio.ui.editor.page_editor import PageEditor
+from studio.ui.editor.page_view import PageView
 
 
 class _Selected(NamedTuple):
@@ -21,7 +19,7 @@ class _Selected(NamedTuple):
 
 
 class PageTables:
-    def __init__(self, editor: "PageEditor") -> None:
+    def __init__(self, editor: PageView) -> None:
         self._editor = editor
 
     def _selected(self) -> _Selected:

@@ -108,6 +108,13 @@ class PageView(QTextEdit):
             self.setTextCursor(self.shown.cursor_over(*map(self.page.caret_at, offsets)))
         self.verticalScrollBar().setValue(top)
 
+    def apply(self, edit: Edit) -> None:
+        """Takes a change that was made to the text."""
+        if not self.isReadOnly():
+            self.set_text(edit.text)
+            self.commanded.emit()
+            self.select(*edit.selection)
+
     def _restyle(self) -> None:
         top = self.top_offset()
         self.rebuild(*self.carets())
@@ -164,6 +171,11 @@ class PageView(QTextEdit):
     def carets(self, cursor: QTextCursor | None = None) -> tuple[Caret, Caret]:
         cursor = cursor or self.textCursor()
         return self.shown.caret_at(cursor.selectionStart()), self.shown.caret_at(cursor.selectionEnd())
+
+    @property
+    def block(self) -> PageBlock:
+        """The block that the selection starts in."""
+        return self.page.blocks[self.carets()[0].block]
 
     def selection(self) -> tuple[int, int]:
         return grid.selection() if (grid := self.grid) else self.span_of(self.textCursor())
