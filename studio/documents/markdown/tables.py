@@ -138,7 +138,8 @@ class MarkdownTable(TextTable):
         before, after = self.text[: self.start], self.text[self.end :]
         if not lines:
             alone = after.startswith("\n\n") and (not before or before.endswith("\n\n"))
-            return type(self)(before + after[2 * alone :], self.start, self.start)
+            before = before[:-2] if after == "\n" and before.endswith("\n\n") else before
+            return type(self)(before + after[2 * alone :], len(before), len(before))
         header, rule = self._split(lines[0]), self._split(self._rule)
         padding = " " * any(cell != cell.strip() for cell in rule.cells)
         new = padding + "-" * (3 if padding or not self._is_aligned() else 5) + padding

@@ -24,7 +24,7 @@ from studio.documents.markdown import page_editing as editing
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret
 from studio.documents.markdown.formatting import insert_block, insert_link
-from studio.documents.markdown.page_blocks import SPACER, BlockKind, PageBlock, read_blocks
+from studio.documents.markdown.page_blocks import SPACER, BlockKind, read_blocks
 from studio.documents.markdown.runs import LINKS, Marks, link_mark, plain_runs, sliced
 from studio.documents.markdown.tables import format_table
 from studio.documents.markdown.tree import Syntax
