@@ -15,6 +15,7 @@ from statistics import median
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
+from studio.documents.markdown.edit import replacing
 from studio.skill.model import Skill
 from studio.ui.app import make_application, make_window
 from tests.support.driver import checks_are_in
@@ -66,37 +67,43 @@ class Stopwatch:
 
 
 def time_skill(window, watch, draft, home):
-    context, editor = window.context, window.workbench.write.pane.editor
+    context = window.context
     context.session.open(home)
     watch.rest(0.5)
     watch.take_longest()
     switch = watch.ms(lambda: context.session.open(draft))
     watch.ms(lambda: None, lambda: checks_are_in(context))
+    editor = window.workbench.write.pane.editor
+    filled = watch.ms(lambda: None, lambda: not window.workbench.write.pane.shows_page or editor.page.is_read)
     editor.select(*[len(editor.text) // 2] * 2)
+    window.workbench.write.pane.focus()
+    watch.rest(1)  # For the dictionary to load.
     painted, checked = [], []
     for character in "The quick brown fox jumps over":
         watch.rest(0.12)
-        painted.append(watch.ms(lambda character=character: QTest.keyClicks(editor, character)))
+        painted.append(watch.ms(lambda character=character: QTest.keyClicks(window.focusWidget(), character)))
         checked.append(painted[-1] + watch.ms(lambda: None, lambda: checks_are_in(context)))
     editor.select(0, 0)
-    watch.ms(lambda: editor.insertPlainText("```\n"), lambda: checks_are_in(context))  # Changes all that follows.
+    fence = replacing(editor.text, 0, 0, "```\n")  # Changes all that follows.
+    watch.ms(lambda: editor.apply(fence), lambda: checks_are_in(context))
     watch.ms(context.session.undo, lambda: checks_are_in(context))
     print(
-        f"{draft.skill.name:12} switch {switch:.0f} ms, key to paint {median(painted):.1f} ms, "
+        f"{draft.skill.name:12} switch {switch:.0f} ms, filled {filled:.0f} ms later, "
+        f"key to paint {median(painted):.1f} ms (worst {max(painted):.0f}), "
         f"key to findings {median(checked):.0f} ms (worst {max(checked):.0f}), {watch.take_longest()}"
     )
 
 
 def time_the_largest(window, watch, text):
     """What is near the editor's limit of 2 MB."""
-    session, editor = window.context.session, window.workbench.write.pane.editor
+    session, pane = window.context.session, window.workbench.write.pane
     session.edit(session.skill.with_files({"references/long.md": text.encode()}))
     steps = {
         "open 1.8 MB of Markdown": lambda: session.open(session.draft, "references/long.md"),
-        "go to its end": lambda: editor.select(*[len(editor.text)] * 2),
-        "type there": lambda: QTest.keyClicks(editor, "x"),
+        "go to its end": lambda: pane.editor.select(*[len(pane.editor.text)] * 2),
+        "type there": lambda: QTest.keyClicks(pane.editor, "x"),
         "back to the instructions": lambda: session.open(session.draft),
-        "paste 1 MB": lambda: editor.paste_text(text[:1_000_000]),
+        "paste 1 MB": lambda: pane.editor.paste_text(text[:1_000_000]),
         "undo that": session.undo,
     }
     watch.rest(3)
@@ -120,6 +127,8 @@ def main(root):
     write_skill(
         few, "one-table", body="| a | b |\n|-|-|\n" + "".join(f"| row {n} | some words |\n" for n in range(12_000))
     )
+    row = "| {} | Town and county | 45.50 | Includes breakfast and the evening meal | See the notes |\n"
+    write_skill(few, "rows-3000", body="| a | b | c | d | e |\n|-|-|-|-|-|\n" + "".join(map(row.format, range(3000))))
     for number in range(1000):
         write_skill(
             many, f"skill-{number}", body=bodies[number % len(bodies)], description=f"Use when asked of {number}."

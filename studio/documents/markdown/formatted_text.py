@@ -10,13 +10,14 @@ from typing import NamedTuple
 from studio.documents.markdown.page_blocks import SPACER, BlockKind, PageBlock, read_blocks, source_of
 from studio.documents.markdown.page_writer import renested, write_block, write_blocks
 from studio.documents.markdown.pieces import outline
-from studio.documents.markdown.runs import Reading, character_extents, read_runs
+from studio.documents.markdown.runs import ReadRuns, character_extents, read_runs
 from studio.documents.markdown.tree import Definitions
 from studio.documents.splice import Splice
 from studio.documents.text import line_span
 
 _SLICE = 2500
 _LONGEST_REREAD = 40_000
+_MAY_DEFINE = re.compile(r"[\s>*+\d.)-]*\[[^\[\]]+\]:\s*(?:<.*>|\S*)(?:\s+[\"'(].*)?\s*")
 _ROWS = re.compile(r"(?:\n\|.*)*+")
 
 
@@ -260,7 +261,9 @@ class FormattedText:
 
 
 def _definitions_in(text: str) -> Definitions:
-    return outline(text).definitions if "]:" in text and re.search(r"(?m)^[ >]*\[.+\]:", text) else ()
+    """Finding them means parsing all of the text, so that waits for a line that may be one."""
+    lines = (text[slice(*line_span(text, found.start()))] for found in re.finditer(r"\]:", text))
+    return outline(text).definitions if any(map(_MAY_DEFINE.fullmatch, lines)) else ()
 
 
 def _longest_table(blocks: Sequence[PageBlock]) -> str:
@@ -282,7 +285,7 @@ def _extents(block: PageBlock, definitions: Definitions) -> tuple[list[int], lis
     if not (source := block.source) or not block.runs:
         return [], []
     content = source.content
-    reading = read_runs(content, bool(block.cell), definitions) if block.is_prose else Reading(block.runs, (0,))
+    reading = read_runs(content, bool(block.cell), definitions) if block.is_prose else ReadRuns(block.runs, (0,))
     starts, ends = character_extents(block.text, reading)
     # What the body has beyond the content: a backslash before each bar of a cell, or the margin of each line.
     if block.cell:

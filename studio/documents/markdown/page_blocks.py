@@ -14,9 +14,9 @@ from studio.documents.markdown.tree import LISTS, Definitions, Node, Syntax, par
 from studio.documents.text import line_span
 
 QUOTE = ">"
-MOST_ROWS = 80
+MOST_ROWS = 50
 """A table with more is one block, for a view of its own: Qt lays out the whole of a table at each key."""
-_MOST_CELLS = 600
+_MOST_CELLS = 250
 _DEEPEST = 8
 _HTML = re.compile(r"<(?:[!?]|/?[A-Za-z][\w-]*(?:[\s>]|/>|$))")
 _MANY_ROWS = re.compile(rf"(?<!\|\n)^(?:\|.*\n){{3}}((?:\|.*\n){{{MOST_ROWS}}}(?:\|.*\n)*+)(?=\|)?", re.MULTILINE)

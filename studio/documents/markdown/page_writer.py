@@ -19,7 +19,7 @@ from studio.documents.markdown.page_blocks import (
     read_blocks,
     source_of,
 )
-from studio.documents.markdown.runs import Runs, TextRun, text_of, write_runs
+from studio.documents.markdown.runs import MarkedRun, Runs, text_of, write_runs
 from studio.documents.markdown.tree import Definitions
 
 
@@ -163,7 +163,7 @@ def write_block(block: PageBlock, definitions: Definitions, afresh: bool = False
 
 def _on_one_line(runs: Runs) -> Runs:
     return tuple(
-        TextRun(run.text.replace("\n", " "), run.marks) if "\n" in run.text + run.written else run for run in runs
+        MarkedRun(run.text.replace("\n", " "), run.marks) if "\n" in run.text + run.written else run for run in runs
     )
 
 

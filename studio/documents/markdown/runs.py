@@ -36,7 +36,7 @@ class InlineMark(NamedTuple):
 Marks = tuple[InlineMark, ...]
 
 
-class TextRun(NamedTuple):
+class MarkedRun(NamedTuple):
     """Characters with the same marks. A line break is `\\n`."""
 
     text: str
@@ -45,7 +45,7 @@ class TextRun(NamedTuple):
     """The Markdown for a single character that is not written as itself, such as `\\*` or `&amp;`."""
 
 
-Runs = tuple[TextRun, ...]
+Runs = tuple[MarkedRun, ...]
 
 
 def usual_mark(kind: Syntax) -> InlineMark:
@@ -58,10 +58,10 @@ def link_mark(address: str, kind: Syntax = Syntax.LINK) -> InlineMark:
 
 
 def plain_runs(text: str, marks: Marks = ()) -> Runs:
-    return (TextRun(text, marks),) if text else ()
+    return (MarkedRun(text, marks),) if text else ()
 
 
-def text_of(runs: Iterable[TextRun]) -> str:
+def text_of(runs: Iterable[MarkedRun]) -> str:
     return "".join([run.text for run in runs])
 
 
@@ -75,16 +75,16 @@ def sliced(runs: Runs, start: int, end: int | None = None) -> Runs:
     return tuple(found)
 
 
-def joined(runs: Iterable[TextRun]) -> Runs:
+def joined(runs: Iterable[MarkedRun]) -> Runs:
     """With neighbours that are alike made one."""
-    found: list[TextRun] = []
+    found: list[MarkedRun] = []
     for (marks, written), group in groupby(runs, key=lambda run: run[1:]):
         alike = list(group)
         found += alike if written else plain_runs(text_of(alike), marks)
     return tuple(found)
 
 
-class Reading(NamedTuple):
+class ReadRuns(NamedTuple):
     """The runs of some Markdown, and the offset in it at which each starts."""
 
     runs: Runs
@@ -94,16 +94,16 @@ class Reading(NamedTuple):
 
 
 @lru_cache(maxsize=2000)
-def read_runs(markdown: str, in_cell: bool = False, definitions: Definitions = ()) -> Reading:
+def read_runs(markdown: str, in_cell: bool = False, definitions: Definitions = ()) -> ReadRuns:
     if not _MAY_BE_MARKUP.search(markdown):
-        return Reading(plain_runs(markdown), (0,) if markdown else ())
-    found: list[tuple[int, TextRun]] = []
+        return ReadRuns(plain_runs(markdown), (0,) if markdown else ())
+    found: list[tuple[int, MarkedRun]] = []
     faithful = True
 
     def add(start: int, text: str, marks: Marks, breaks: re.Pattern[str] | None = None, shown: str = "") -> None:
         for number, part in enumerate(breaks.split(text) if breaks else [text]):
             if part:
-                found.append((start, TextRun(shown, marks, part) if number % 2 else TextRun(part, marks)))
+                found.append((start, MarkedRun(shown, marks, part) if number % 2 else MarkedRun(part, marks)))
             start += len(part)
 
     def read(nodes: Sequence[Node], marks: Marks) -> None:
@@ -113,10 +113,12 @@ def read_runs(markdown: str, in_cell: bool = False, definitions: Definitions = (
             if node.kind is Syntax.TEXT:
                 add(node.start, source, marks, _CELL_BREAK if in_cell else None, "\n")
             elif node.kind in (Syntax.SOFT_BREAK, Syntax.HARD_BREAK):
-                found.append((node.start, TextRun("\n", marks, source)))
+                found.append((node.start, MarkedRun("\n", marks, source)))
             elif node.kind in (Syntax.ESCAPE, Syntax.ENTITY):
                 is_single = len(node.text) == 1 and node.text != "\n"
-                found.append((node.start, TextRun(node.text, marks, source) if is_single else TextRun(source, marks)))
+                found.append(
+                    (node.start, MarkedRun(node.text, marks, source) if is_single else MarkedRun(source, marks))
+                )
             elif node.kind is Syntax.DESTINATION:
                 faithful &= not re.match(r">?\s+[\"'(]", markdown[node.end :])
             else:
@@ -128,7 +130,7 @@ def read_runs(markdown: str, in_cell: bool = False, definitions: Definitions = (
                 faithful &= mark not in marks
                 if first == last:
                     found.append(
-                        (node.start, TextRun(_NO_WORDS, (*marks, mark._replace(opening="", closing="")), source))
+                        (node.start, MarkedRun(_NO_WORDS, (*marks, mark._replace(opening="", closing="")), source))
                     )
                 elif node.kind is Syntax.CODE:
                     add(first, markdown[first:last], (*marks, mark), re.compile("(\n)"), " ")
@@ -139,14 +141,14 @@ def read_runs(markdown: str, in_cell: bool = False, definitions: Definitions = (
     for number, run in enumerate(runs[:-1]):
         if _is_soft(run.written) and runs[number + 1].text[0].islower():
             runs[number] = run._replace(text=" ")  # In the middle of a sentence, it is only how the line was wrapped.
-    return Reading(tuple(runs), tuple(start for start, _ in found), faithful)
+    return ReadRuns(tuple(runs), tuple(start for start, _ in found), faithful)
 
 
 def _is_soft(written: str) -> bool:
     return written in ("\n", " \n")
 
 
-def character_extents(text: str, reading: Reading) -> tuple[list[int], list[int]]:
+def character_extents(text: str, reading: ReadRuns) -> tuple[list[int], list[int]]:
     """Where each character of `text` starts in the Markdown that was read, and where it ends.
 
     `text` may have spaces that are not written, as at the end of a sentence being typed. They have no width.
@@ -202,19 +204,19 @@ _SIMPLER: tuple[Callable[[InlineMark], InlineMark | None], ...] = (
 class _Atom(NamedTuple):
     """Some words, or one other character, and its Markdown: none for a space that Markdown would drop."""
 
-    run: TextRun
+    run: MarkedRun
     markdown: str
 
 
-def _atoms(runs: Sequence[TextRun], in_cell: bool) -> list[_Atom]:
+def _atoms(runs: Sequence[MarkedRun], in_cell: bool) -> list[_Atom]:
     parts = [
-        TextRun(text, tuple(m for m in run.marks if text != "\n" or m.kind is not Syntax.CODE), run.written)
+        MarkedRun(text, tuple(m for m in run.marks if text != "\n" or m.kind is not Syntax.CODE), run.written)
         for run in runs
         for text in _ATOM.findall(run.text)
     ]
     atoms = [_Atom(part, part.written or part.text) for part in parts]
 
-    def is_blank(part: TextRun) -> bool:
+    def is_blank(part: MarkedRun) -> bool:
         is_plain = part.written.isspace() or not part.written or (part.text == "\n" and not in_cell)
         return part.text.isspace() and is_plain and all(mark.kind is not Syntax.CODE for mark in part.marks)
 
@@ -244,8 +246,8 @@ def _atoms(runs: Sequence[TextRun], in_cell: bool) -> list[_Atom]:
     return atoms
 
 
-def _meaning(runs: Iterable[TextRun]) -> list[tuple[frozenset[tuple[Syntax, bool]], str]]:
-    def look(run: TextRun) -> frozenset[tuple[Syntax, bool]]:
+def _meaning(runs: Iterable[MarkedRun]) -> list[tuple[frozenset[tuple[Syntax, bool]], str]]:
+    def look(run: MarkedRun) -> frozenset[tuple[Syntax, bool]]:
         return frozenset((mark.kind, bool(mark.opening)) for mark in run.marks)
 
     return [(marks, text_of(alike)) for marks, alike in groupby(runs, key=look)]
@@ -257,7 +259,7 @@ class _Writer:
     def __init__(self, atoms: list[_Atom]) -> None:
         self._atoms = [atom for atom in atoms if atom.markdown]
         self._parts: list[str] = []
-        self._written: list[TextRun] = []
+        self._written: list[MarkedRun] = []
         self.risky: list[int] = []
         """The parts that may need a backslash."""
         self._write(0, len(self._atoms), ())
