@@ -13,6 +13,7 @@ from typing import NamedTuple
 from studio.importer.network_paths import may_look_at
 from studio.skill.model import Skill
 from studio.skill.source_record import Edition, Origin, origins_of, usable_origins, with_origins
+from studio.skill.titles import skill_title
 from studio.wording import listed
 
 _MOST_FOLDERS_UP = 3
@@ -91,7 +92,7 @@ class OutdatedSkill(NamedTuple):
 
     @property
     def message(self) -> str:
-        names, verb = listed([skill.name for skill in self.skills]), "was" if len(self.skills) == 1 else "were"
+        names, verb = listed([skill_title(skill) for skill in self.skills]), "was" if len(self.skills) == 1 else "were"
         if self.file:
             return f"{self.file.name} has changed since {names} {verb} made from it."
         return f"{self.origin.watched[0].name} cannot be found, so changes to it do not reach {names}."

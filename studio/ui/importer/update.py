@@ -14,6 +14,7 @@ from studio.importer.update import Update, forget_source, prepare_update
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.source_record import Origin, followed_origins
+from studio.skill.titles import skill_title
 from studio.ui.dialogs.choices import Option, choose_option
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
@@ -26,7 +27,7 @@ from studio.wording import shortened
 def _origins(context: WorkspaceContext) -> tuple[Origin, ...]:
     context.session.finishing_input.emit()
     if not (origins := followed_origins(context.session.skill)):
-        raise StudioError(f"{context.session.skill.name} does not follow any document.")
+        raise StudioError(f"{skill_title(context.session.skill)} does not follow any document.")
     return origins
 
 
@@ -38,7 +39,7 @@ def offer_to_forget(parent: QWidget, context: WorkspaceContext) -> None:
 
     why = "The skill keeps its text, but can no longer be updated from it. You can undo this."
     options = [Option(f"Forget {shortened(origin.name, 45)}", why, partial(forget, origin)) for origin in origins]
-    choose_option(parent, f"Forget where {session.skill.name} came from", options)
+    choose_option(parent, f"Forget where {skill_title(session.skill)} came from", options)
 
 
 def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
@@ -64,7 +65,7 @@ def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
         if len(changed) == len(options) == 1:
             options[0].act()
         else:
-            choose_option(parent, f"Update {skill.name}", options)
+            choose_option(parent, f"Update {skill_title(skill)}", options)
 
     run_with_progress(parent, "Looking for the source", look, lambda found: offer(*found))
 
@@ -106,7 +107,7 @@ def _review_next(
     readings = dict.fromkeys(map(source.id_of, origin.recipe.other), True) | decided
 
     def fail(error: StudioError) -> None:
-        tell(parent, f"{skill.name} cannot be updated. {error}").finished.connect(lambda: go_on(watch_both))
+        tell(parent, f"{skill_title(skill)} cannot be updated. {error}").finished.connect(lambda: go_on(watch_both))
 
     def show(update: Update) -> None:
         if not is_first and not update.differences:  # The first has shown what is new in the document as a whole.

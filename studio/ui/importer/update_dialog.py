@@ -19,6 +19,7 @@ from studio.skill.changes import changed_paths
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import shown_name
 from studio.skill.source_record import ORIGIN_FILE, Origin
+from studio.skill.titles import skill_title
 from studio.ui.dialogs.base import LargeDialog
 from studio.ui.importer.cards import CardPager, option_pair
 from studio.ui.importer.questions import QuestionList
@@ -53,7 +54,7 @@ class UpdateDialog(LargeDialog):
         later: int,
     ) -> None:
         self._draft, self._before = context.session.current, before
-        super().__init__(parent, f"Update {self._before.name} from {shortened(source.path.name)}", 1240, 760)
+        super().__init__(parent, f"Update {skill_title(self._before)} from {shortened(source.path.name)}", 1240, 760)
         self._session, self._origin, self._source, self._update = context.session, origin, source, first
         self._after: Skill | None = None
         self._taken = frozenset[tuple[str, Clash]]()

@@ -4,6 +4,7 @@ from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
 from studio.importer.source_changes import changed_sources
 from studio.importer.sources import read_source
+from studio.skill.source_record import ORIGIN_FILE
 from studio.targets import load_target
 from tests.support.documents import deleted, heading, inserted, paragraph, run, word_file
 
@@ -80,7 +81,7 @@ def test_a_new_tracked_change_is_asked_about_and_the_answer_carries_to_the_next_
     assert app.sees("New in this edition")
     app.click("Accept it")
     app.click("Mark as up to date")
-    assert app.sees("Update travel from")
+    assert app.sees("Update Travel from")
     assert "Trains or taxis." in changes(app)
     app.click("Apply the update")
     assert "Trains or taxis." in app.session.skill.body
@@ -131,23 +132,24 @@ def test_a_forgotten_source_is_no_longer_watched_or_named_in_the_folder(app, sou
     app.choose("forget-source")
     app.click("Forget Handbook 2027.docx")
     app.save()
-    assert app.sees("since travel was made")
+    assert app.sees("since Travel was made")
     assert app.session.skill.text == text
-    assert [path.name for path in folder.iterdir()] == ["SKILL.md"]
+    assert not any(b"Handbook 2027.docx" in path.read_bytes() for path in folder.iterdir())
+    assert not (folder / ORIGIN_FILE).exists()
     app.choose("undo")
-    assert app.sees("since leave and travel were made")
+    assert app.sees("since Leave and Travel were made")
 
 
 def test_a_skill_that_was_left_behind_is_named_whichever_is_open_and_at_export(app, source):
     edition(source, "You get 28 days.", "Any way you like.")
     app.choose("update-from-source")
     app.click("Apply the update")
-    assert app.sees("Update travel from")
+    assert app.sees("Update Travel from")
     app.click("Cancel")
     app.open("leave")
-    assert app.sees("has changed since travel was made from it")
+    assert app.sees("has changed since Travel was made from it")
     app.choose("export")
-    assert app.sees("has changed since travel was made from it")
+    assert app.sees("has changed since Travel was made from it")
     app.click("See what changed")
     assert "Any way you like." in changes(app)
 
