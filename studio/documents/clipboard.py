@@ -15,6 +15,12 @@ _LINE_BREAKS = re.compile(r"\r\n?|[\v\f\u2028\u2029]")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\ufdd0\ufdd1]")
 # Without one of these, the HTML only colours text that may well be Markdown already, as from a code editor.
 _STRUCTURE = re.compile(r"<(?:p|h[1-6]|table|tr|[ou]l|li|a|b|i|em|strong|blockquote|code)[\s>]", re.IGNORECASE)
+# What the plain text has lost, however short it is.
+_MEANING = re.compile(
+    r"<(?:s|strike|del|su[pb]|input|select|math|m:omath)[\s>]|<a\s[^<>]*href|line-through|vertical-align:\s*su"
+    r"|(?:font-family:|face=)[\s\"']*(?:&quot;)?(?:symbol|wingdings|webdings)",
+    re.IGNORECASE,
+)
 _CLEARLY_MARKDOWN = re.compile(
     r"^(?:#{1,6} \S.*\n|```|(?:[-*]|\d+\.) \S.*\n+ *(?:[-*]|\d+\.) \S|\|? *:?-+:? *\|)"
     r"|(?<!\S)\*\*[^\W\d_][^*\n]*\*\*(?!\w)|\[[^\[\]\n]+\]\([^\s()]*[./][^\s()]*\)",
@@ -31,8 +37,8 @@ def _markdown_from(html: str, plain: str) -> str:
     """Empty if `plain` says as much."""
     from studio.documents.html.reader import markdown_from_html
 
-    has_structure = _STRUCTURE.search(html) and not _is_one_cell(html, plain)
-    return pasted_text(markdown_from_html(html)).strip("\n") if has_structure else ""
+    says_more = _MEANING.search(html) or (_STRUCTURE.search(html) and not _is_one_cell(html, plain))
+    return pasted_text(markdown_from_html(html)).strip("\n") if says_more else ""
 
 
 def _is_one_cell(html: str, plain: str) -> bool:

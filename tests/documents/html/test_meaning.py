@@ -3,6 +3,7 @@
 import pytest
 
 from studio.checks.privacy.scanner import scan_file
+from studio.documents.clipboard import pasted_markdown
 from studio.documents.converter import as_text
 from studio.documents.html.reader import markdown_from_html
 from tests.support.documents import kinds, markdown
@@ -126,3 +127,14 @@ def test_the_style_sheets_of_a_page_in_one_file_apply():
         b"--b\nContent-Type: text/css\nContent-Location: https://example.org/hr/site.css\n\n.old{display:none}\n--b--\n"
     )
     assert (as_text("a.mht", data), len(scan_file("a.mht", data).hidden)) == ("Shown", 1)
+
+
+@pytest.mark.parametrize(
+    ("html", "plain", "expected"),
+    [
+        ("<table><tr><td>£<s>30</s> 35</table>", "£30 35\n", "£~~30~~ 35"),
+        ("<span>£150<sup>2</sup></span>", "£1502", "£150²"),
+    ],
+)
+def test_one_cell_or_a_few_words_keep_their_meaning_when_pasted(html, plain, expected):
+    assert pasted_markdown("", 0, 0, html, plain).text == expected
