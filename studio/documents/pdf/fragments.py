@@ -23,7 +23,10 @@ _WIDEST_JUSTIFIED = 3.5
 _FURTHEST_FROM_LABEL = 40
 
 _LONGEST_SHIFTED = 24
+_MOST_STRAY_WORDS, _MOST_LEVEL_LINES = 5, 12
+_BLANK = re.compile(r"_{3,}")
 _LIGATURE = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]")
+_ACCENTED = re.compile(".[\u0300-\u036f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OVER_WORDS = (AnnotationKind.LINK, AnnotationKind.STRIKE)
 _left = attrgetter("left")
@@ -41,7 +44,7 @@ class PageText:
         """Whether the page is read from right to left. Its fragments are then placed as if in a mirror."""
         words = list(self._words)
         self._types_spaces = self._has_typed_spaces(words)
-        self._lines = _lines(words)
+        self._lines = _with_strays_put_back(_lines(words))
         self.loose_notes = [note for note in page.annotations if not self._placed(note)]
         """The annotations that did not become part of a line."""
 
@@ -73,7 +76,7 @@ class PageText:
         right = min(right, left + len(text) * label.source.size / 2) if note.kind is AnnotationKind.FIELD else right
         line = self._lines[number]
         value = Word(text, -1, left, right, label.baseline, label.source._replace(content_id=-1))
-        line.insert(sum(word.left < left for word in line), value)
+        _insert([value], line)
         return True
 
     def _has_typed_spaces(self, words: list[Word]) -> bool:
@@ -242,6 +245,48 @@ def _lines(words: list[Word]) -> list[list[Word]]:
     return lines
 
 
+def _with_strays_put_back(lines: list[list[Word]]) -> list[list[Word]]:
+    """Puts in their lines the few words that were drawn apart: a footnote's mark, or what fills a blank."""
+    by_height = sorted((line for line in lines if not line[0].source.angle), key=lambda line: line[0].baseline)
+    heights = [line[0].baseline for line in by_height]
+    for stray in (line for line in by_height if 0 < len(line) <= _MOST_STRAY_WORDS):
+        low, high = (bisect_left(heights, stray[0].baseline + up * stray[0].source.size) for up in (-0.9, 0.6))
+        level = by_height[low:high] if high - low <= _MOST_LEVEL_LINES else []
+        if host := next((line for line in level if line is not stray and _has_room(line, stray)), None):
+            _insert(stray, host)
+            stray.clear()
+    return [line for line in lines if line]
+
+
+def _has_room(line: list[Word], stray: list[Word]) -> bool:
+    if not line or not line[0].left < stray[0].left < line[-1].right + line[0].source.size / 3:
+        return False
+    left, right, size = stray[0].left, stray[-1].right, line[0].source.size
+    if under := [word for word in line if word.left + size / 4 < right and left < word.right - size / 4]:
+        return all(_BLANK.search(word.text) for word in under)
+    follows = any(-size / 4 < left - word.right < size * 0.6 for word in line)
+    is_mark = stray[0].source.size < 0.9 * size and stray[0].baseline > line[0].baseline + 0.15 * size
+    return follows and (is_mark or any(-size / 4 < word.left - right < size * 0.6 for word in line))
+
+
+def _insert(words: list[Word], line: list[Word]) -> None:
+    """Puts words in a line, in place of any row of underscores that they are written on."""
+    left, right = words[0].left, words[-1].right
+    for at, word in enumerate(line):
+        if word.left < right and left < word.right and _BLANK.search(word.text):
+            words[-1].right = max(right, word.right)
+            for value in words:  # Or it would pass for raised text.
+                value.baseline = word.baseline
+            if _BLANK.fullmatch(word.text):
+                words[0].left = min(left, word.left)
+                del line[at]
+            else:
+                word.right = max(left, word.left)
+            break
+    at = sum(word.left < words[0].left for word in line)
+    line[at:at] = words
+
+
 def _from_left(line: list[Word]) -> list[list[Word]]:
     """A line in order, since signs from another font may be drawn last. Texts that lie on each other stay apart."""
     backs = [at for at in range(1, len(line)) if line[at].left < line[at - 1].left - line[at].source.size / 4]
@@ -274,7 +319,7 @@ def _find_shifted(words: list[Word]) -> Word:
         rise = (word.baseline - main.baseline) / main.source.size
         if word.source.size < 0.9 * main.source.size:
             return (rise > 0.15) - (rise < -0.07)
-        return (rise > 0.2) - (rise < -0.2) if word.text[0].isalnum() else 0
+        return (rise > 0.2) - (rise < -0.2) if word.text[0].isalnum() and not word.spaced else 0
 
     for direction, same in groupby(words, shift):
         run = list(same)
@@ -313,4 +358,5 @@ def _spelled(text: str) -> str:
         return text
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = _ACCENTED.sub(lambda found: unicodedata.normalize("NFC", found[0]), text)
     return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)

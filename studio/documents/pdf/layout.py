@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 BULLETS = "•·▪▫◦●○■◆◇❖➢➤►▶‣⁃∙–-"
 TICKS = "☐☑☒✓✔✗✘✕✖❌✅❎□❑❒◻"
+LARGER = 1.12
+"""Type that is this many times the size of the text stands out from it."""
 UNREADABLE = "\ufffd"
 """Stands for a character whose font does not say what it is."""
 _NUMBERING = r"\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\d+(?:\.\d+)+"
@@ -129,15 +131,20 @@ def _shown(pieces: Iterable[TextRun]) -> str:
 def lines_of(fragments: Iterable[Fragment]) -> Iterator[TextLine]:
     line: list[Fragment] = []
     for fragment in fragments:
-        if line and (
-            fragment.gap is Gap.NEW_LINE
-            or abs(fragment.baseline - line[0].baseline) > max(line[0].size, fragment.size) * 0.55
-        ):
+        if line and _starts_a_line(fragment, line):
             yield TextLine(tuple(line))
             line = []
         line.append(fragment)
     if line:
         yield TextLine(tuple(line))
+
+
+def _starts_a_line(fragment: Fragment, line: list[Fragment]) -> bool:
+    first = line[0]
+    if fragment.gap is Gap.NEW_LINE or abs(fragment.baseline - first.baseline) > max(first.size, fragment.size) * 0.55:
+        return True
+    is_beside_a_heading = len(line) == 1 and first.size > LARGER * fragment.size and not first.is_marker
+    return is_beside_a_heading and fragment.gap is Gap.WIDE and fragment.text.count(" ") > 2
 
 
 Cell = list[Fragment]
@@ -168,8 +175,9 @@ class Page:
     """That of most of its text."""
     bottom: float
     top: float
-    asides: list[TextLine] = field(default_factory=list)
-    """The running headers and footers that begin on this page, and do not hold for the whole document."""
+    headers: list[TextLine] = field(default_factory=list)
+    """The running headers that begin on this page, and do not hold for the whole document."""
+    footers: list[TextLine] = field(default_factory=list)
 
 
 def is_page_layout(rows: Sequence[Sequence[Cell]]) -> bool:

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from studio.documents.pdf.layout import Fragment, Page, TextLine, TextRun, lines_of
+from studio.documents.pdf.layout import LARGER, Fragment, Page, TextLine, TextRun, lines_of
 from studio.progress import Progress
 
 PAGE_NUMBER = re.compile(r"\W*(?:page|seite|pagina|página|p\.)?\s*\d+(?:\s*(?:of|/|von|sur|de)\s*\d+)?\W*", re.I)
@@ -14,6 +15,8 @@ _NUMBER = re.compile(
     r"(?:\b(page|seite|pagina|página|p\.)\s*)?(?<![\d,])(?<!\d\.)(\d{1,6})\b(?![.,]\d)(?:\s*(?:of|/|von|sur|de)\s*\d+)?",
     re.I,
 )
+_ROMAN_NUMBER = re.compile(r"[ivx]{1,5}")
+_PARTINGS = " -–—|·•,"
 _MOST_LINES = 6
 _MARGIN, _ABOVE_ALL_TEXT = 0.16, 0.08
 """As shares of the page's height."""
@@ -40,6 +43,8 @@ def take_margins(pages: Sequence[Page], body_size: float, progress: Progress) ->
     counts = Counter(key for sides in edges for key in {k for side in sides for _, keys, _ in side for k in keys})
     running: defaultdict[_Key, dict[int, TextLine]] = defaultdict(dict)
     for number, sides in enumerate(edges):
+        for stamp in lines_of(fragment for fragment in pages[number].fragments if fragment.angle % 90):
+            running[_Key(True, stamp.text)][number] = stamp  # Such as DRAFT, across the page.
         for side in sides:
             taken: list[tuple[_Key, TextLine]] = []
             for line, keys, is_clear in side:
@@ -51,10 +56,10 @@ def take_margins(pages: Sequence[Page], body_size: float, progress: Progress) ->
                     break
                 for key, found in taken if is_clear or (is_page_number and len(taken) == 1) else ():
                     running[key][number] = found
-    return _taken(pages, running)
+    return _taken(pages, running, body_size)
 
 
-def _taken(pages: Sequence[Page], running: dict[_Key, dict[int, TextLine]]) -> list[TextLine]:
+def _taken(pages: Sequence[Page], running: dict[_Key, dict[int, TextLine]], body_size: float) -> list[TextLine]:
     with_text = {number for number, page in enumerate(pages) if page.fragments}
     margins = []
     gone: set[Fragment] = set()
@@ -65,11 +70,15 @@ def _taken(pages: Sequence[Page], running: dict[_Key, dict[int, TextLine]]) -> l
         missing = with_text - lines.keys() - {0}  # A cover often has none.
         is_alternate = len({number % 2 for number in lines}) == 1 and len(lines) > 2
         is_throughout = not {n for n in missing if not is_alternate or n % 2 == min(lines) % 2}
+        first, page = lines[min(lines)], pages[min(lines)]
+        is_like_text = first.size > 0.95 * body_size and _depth(first.baseline, page, key.at_top) > _ABOVE_ALL_TEXT
+        if key.words and is_like_text and not is_throughout:
+            continue
         if key.words and is_throughout:
-            margins.append(_shown_part(lines[min(lines)], key))
+            margins.append(_shown_part(first, key))
         for number, line in lines.items():
             if key.words and not is_throughout and lines.keys().isdisjoint(range(number - 1 - is_alternate, number)):
-                pages[number].asides.append(_shown_part(line, key))
+                (pages[number].headers if key.at_top else pages[number].footers).append(_shown_part(line, key))
             gone.update(line.fragments)
             unseen = tuple(piece for piece in line.pieces if piece.hidden)
             if unseen and unseen not in hidden:
@@ -92,20 +101,21 @@ def _shown_part(line: TextLine, key: _Key) -> TextLine:
     return TextLine((replace(line.fragments[0], pieces=pieces),))
 
 
+def _depth(baseline: float, page: Page, at_top: bool) -> float:
+    """How far a line is from the top or the foot, as a share of the page's height."""
+    return (page.top - baseline if at_top else baseline - page.bottom) / (page.top - page.bottom)
+
+
 def _outer_lines(
     page: Page, number: int, at_top: bool, body_size: float
 ) -> Iterator[tuple[TextLine, list[_Key], bool]]:
     """The lines in a margin from the edge inwards, each with its keys and whether the next stands clear of it."""
-    height = page.top - page.bottom
-
-    def depth(baseline: float) -> float:
-        return (page.top - baseline if at_top else baseline - page.bottom) / height
-
+    depth = partial(_depth, page=page, at_top=at_top)
     near = (f for f in page.fragments if f.angle == page.angle and depth(f.baseline) < 1.5 * _MARGIN)
     lines = sorted((line for line in lines_of(near) if line.text), key=lambda line: depth(line.baseline))
     for line, inner in zip(lines[:_MOST_LINES], [*lines[1:], None], strict=False):
         is_outermost = depth(line.baseline) < _ABOVE_ALL_TEXT
-        if depth(line.baseline) > _MARGIN or (line.size > 1.12 * body_size and not is_outermost):
+        if depth(line.baseline) > _MARGIN or (line.size > LARGER * body_size and not is_outermost):
             return
         table = page.tables.get(line.fragments[0])
         if table and any(depth(f.baseline) > _MARGIN for cell in table.rows[-at_top] for f in cell):
@@ -115,19 +125,20 @@ def _outer_lines(
             least = 3 if line.wide_gaps and inner.wide_gaps else 1.5 if is_outermost else 2
             is_clear = abs(inner.baseline - line.baseline) > least * min(line.size, inner.size)
             is_clear &= not (table and page.tables.get(inner.fragments[0]) is table)
-        may_count = is_outermost or not at_top or line.size < body_size
+        may_count = is_outermost or line.size < 0.95 * body_size
         yield line, list(_keys(line, number, at_top, may_count)), is_clear
 
 
 def _keys(line: TextLine, page: int, at_top: bool, may_count: bool) -> Iterator[_Key]:
     """The line as it is, and as it would be if one of its numbers were the page's. "Step 2" on page 2 is not."""
     text = " ".join(line.text.split())
-    yield _Key(at_top, text)
+    yield _Key(at_top, "", 0) if may_count and _ROMAN_NUMBER.fullmatch(text) else _Key(at_top, text)
     for found in _NUMBER.finditer(text):
         before, after = text[: found.start()], text[found.end() :]
         is_by_itself = not (before[-1:].isalnum() or (before and after and before[-2:-1].isalnum()))
-        if found[1] or PAGE_NUMBER.fullmatch(text) or (may_count and is_by_itself):
-            words = " ".join(filter(None, (part.strip(" -–—|·•,") for part in (before, after))))
+        is_likely = int(found[2]) <= page + 1 and (not at_top or PAGE_NUMBER.fullmatch(text))
+        if found[1] or (is_by_itself and (may_count or is_likely)):
+            words = " ".join((before.rstrip(_PARTINGS) + after if before else after.lstrip(_PARTINGS)).split())
             yield _Key(at_top, words if any(map(str.isalnum, words)) else "", int(found[2]) - page)
 
 

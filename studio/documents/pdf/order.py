@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, groupby
 
 from studio.documents.pdf.layout import (
+    LARGER,
     Fragment,
     Gap,
     Page,
@@ -26,6 +27,7 @@ _MOST_BLOCKS = 250
 _NEXT_LINE, _NEARBY = 1.9, 3.0
 """In type sizes."""
 _MOST_WORDS_IN_A_VALUE = 4
+_NARROWER = 0.7
 
 
 @dataclass(eq=False)
@@ -122,9 +124,8 @@ def _could_be_table(rows: Rows) -> bool:
         if any(cell[-1].baseline > top or cell[0].baseline < bottom for cell in cells):
             return False
     pairs = zip(rows[0], rows[-1], strict=True)
-    return len(rows) > 2 or not all(
-        head and len(cell) > 1 and head[0].size > 1.12 * cell[0].size for head, cell in pairs
-    )
+    are_headings = all(head and cell and head[0].size > LARGER * cell[0].size for head, cell in pairs)
+    return len(rows) > 2 or not are_headings or max(map(len, rows[-1])) == 1
 
 
 def _starting_line(fragment: Fragment) -> Fragment:
@@ -182,10 +183,15 @@ def _is_short(line: TextLine) -> bool:
     return line.text.count(" ") < _MOST_WORDS_IN_A_VALUE * len(line.fragments)
 
 
+def _is_label(line: TextLine) -> bool:
+    return _is_short(line) or line.text.endswith((":", "?"))
+
+
 def _with_values_joined(blocks: list[_Block]) -> list[_Block]:
     """Joins to their lines what was drawn apart from them: bullets, the values on a form, a column of a table."""
     texts = [block for block in blocks if not block.is_table]
-    values = [b for b in texts if all(_is_short(line) and not line.starts_an_item for line in b.lines)]
+    short = (b for b in texts if all(_is_short(line) and not line.starts_an_item for line in b.lines))
+    values = [b for b in short if not any(b.size > LARGER * other.size and b.is_just_above(other) for other in texts)]
     others = [block for block in blocks if block not in values]
     changed: set[_Block] = set()
     for block in sorted(values, key=lambda block: block.left):
@@ -193,6 +199,9 @@ def _with_values_joined(blocks: list[_Block]) -> list[_Block]:
         hosts = [found for line in block.lines if (found := _host_of(line, beside))]
         if len(hosts) < len(block.lines):
             continue
+        last, at = hosts[-1]
+        if len(hosts) > 1 and at + 1 < len(last.lines) and all(line.text[0].isalpha() for line in block.lines):
+            continue  # Two lists of different lengths.
         is_marker = all(line.fragments[0].is_marker for line in block.lines)
         near = (other for other in others if other.is_just_above(block) or block.is_just_above(other))
         if not is_marker and any(not any(other.shares_column(host) for host, _ in hosts) for other in near):
@@ -215,7 +224,7 @@ def _host_of(value: TextLine, blocks: list[_Block]) -> tuple[_Block, int] | None
         if abs(line.baseline - value.baseline) < 0.3 * line.size
         for gap in [max(value.left - line.right, line.left - value.right) / line.size]
         if gap > -0.2
-        if (is_marker and gap < _NEARBY) or (line.left < value.left and (_is_short(line) or not block.is_prose))
+        if (is_marker and gap < _NEARBY) or (line.left < value.left and (_is_label(line) or not block.is_prose))
     ]
     return min(level, key=lambda found: found[0])[1:] if level else None
 
@@ -223,6 +232,10 @@ def _host_of(value: TextLine, blocks: list[_Block]) -> tuple[_Block, int] | None
 def _one_line(one: TextLine, other: TextLine) -> TextLine:
     first, second = sorted((one, other), key=lambda line: line.left)
     start = second.fragments[0]
+    if first.text.endswith(":"):  # A label and its value, which are no row of a table.
+        label = first.fragments[-1]
+        both = replace(label, pieces=(*label.pieces, TextRun(" "), *start.pieces), right=start.right)
+        return TextLine((*first.fragments[:-1], both, *second.fragments[1:]))
     gap = Gap.WIDE if second.left - first.right > start.size else Gap.NARROW
     return TextLine(
         (*first.fragments, replace(start, gap=gap, pieces=(TextRun(" "), *start.pieces)), *second.fragments[1:])
@@ -236,11 +249,21 @@ def _with_headings_attached(blocks: list[_Block]) -> list[_Block]:
         below = max((other for other in blocks if heading.is_just_above(other)), key=lambda b: b.top, default=None)
         if not below:
             continue
-        is_within = below.left - below.size < heading.left and heading.right < below.right + below.size
-        if is_within or (heading.size == below.size and _is_next_line(heading.lines[-1], below.lines[0])):
+        if not any(attached[heading].shares_column(other) and other.is_beside(below) for other in blocks):
             above, text = attached.pop(heading), attached[below]
             attached[below] = _block_of(above.lines + text.lines, above.riders + text.riders)
     return list(attached.values())
+
+
+def _is_side_box(block: _Block, blocks: list[_Block]) -> bool:
+    """Whether a block is in a column of smaller type, or a much narrower one, than the text beside it."""
+    main = max((b for b in blocks if b.is_prose and b.is_beside(block)), key=lambda b: b.right - b.left, default=None)
+    if not main or len(block.lines) < 2:
+        return False
+    column = [other for other in blocks if other.shares_column(block) and not other.shares_column(main)]
+    is_narrow = all(other.right - other.left < _NARROWER * (main.right - main.left) for other in column)
+    is_small = all(other.lines[-1].size < 0.95 * main.lines[-1].size for other in column)
+    return is_small or (is_narrow and block.is_prose and block.left > main.left)
 
 
 def _ordered(blocks: list[_Block]) -> list[_Block]:
@@ -250,7 +273,12 @@ def _ordered(blocks: list[_Block]) -> list[_Block]:
     blocks = _with_headings_attached(blocks)
     top, bottom = max(block.top for block in in_columns), min(block.bottom for block in in_columns)
 
+    boxes = {block for block in blocks if _is_side_box(block, blocks)}
+
     def precedes(one: _Block, other: _Block) -> bool:
+        if (one in boxes) != (other in boxes):  # A side box follows the text that it stands beside.
+            box, text = (one, other) if one in boxes else (other, one)
+            return (box.bottom > text.top) == (box is one)
         if one.shares_column(other):
             return one.top > other.top and one.bottom > other.bottom
         if one.bottom > other.top and (one.bottom > top or one.top < bottom):

@@ -10,7 +10,19 @@ from studio.documents.model.blocks import BULLET, Block, Item, Paragraph, Row, S
 from studio.documents.model.inline import lowered, raised
 from studio.documents.model.questions import QuestionCollector
 from studio.documents.pdf.hyphens import Hyphens
-from studio.documents.pdf.layout import BULLETS, TICKS, Cell, Gap, Page, PlacedTable, Rows, TextLine, TextRun, lines_of
+from studio.documents.pdf.layout import (
+    BULLETS,
+    LARGER,
+    TICKS,
+    Cell,
+    Gap,
+    Page,
+    PlacedTable,
+    Rows,
+    TextLine,
+    TextRun,
+    lines_of,
+)
 from studio.progress import Progress
 
 _LEADER = re.compile(r"(?:\. ?){6,}")
@@ -55,9 +67,12 @@ class Flow:
         self._items: list[_Group | PlacedTable | Iterator[Block]] = []
         self._is_new_page = False
 
-    def start_page(self, asides: Iterable[TextLine]) -> None:
+    def start_page(self) -> None:
         self._is_new_page = True
-        self._items += (_Group([line], is_aside=True) for line in asides)
+
+    def add_asides(self, lines: Iterable[TextLine]) -> None:
+        """Adds lines that a sentence may run on past."""
+        self._items += (_Group([line], is_aside=True) for line in lines)
 
     def add_notes(self, notes: Iterator[Block]) -> None:
         """`notes` is not started until its turn comes, so that its questions are asked in the document's order."""
@@ -146,7 +161,7 @@ class Flow:
     def _is_heading(self, group: _Group) -> bool:
         first = group.lines[0]
         is_tagged = first.fragments[-1].is_heading
-        if group.is_aside or not (is_tagged or first.size > self._body_size * (1.04 if first.bold else 1.12)):
+        if group.is_aside or not (is_tagged or first.size > self._body_size * (1.04 if first.bold else LARGER)):
             return False
         words = " ".join(line.text for line in group.lines)
         return len(words) < _LONGEST_HEADING and not _LEADER.search(words) and any(map(str.isalpha, words))
@@ -208,12 +223,13 @@ def _grouped(lines: list[TextLine]) -> Iterator[_Group]:
             if _goes_on(group, line, wraps):
                 group.lines.append(line)
                 is_long = above.right - above.left > _NARROWEST_COLUMN * above.size
-                group.wraps.append(wraps or (is_long and _runs_on(above, line) and not above.wide_gaps))
+                wraps = wraps or (is_long and _runs_on(above, line) and not above.wide_gaps)
+                group.wraps.append(wraps and not _stand_apart(above.text, line.text))
                 continue
         if group:
             group.is_full = _ends_full(lines, at - 1, group)
             yield group
-        group = _Group([line], is_aside=not line.text)
+        group = _Group([line], is_aside=not line.text or line.fragments[0].angle % 90 != 0)
     if group:
         group.is_full = _ends_full(lines, len(lines) - 1, group)
         yield group
@@ -238,6 +254,12 @@ def _is_full(lines: list[TextLine], at: int, word: float) -> bool:
     return is_wide and is_long and line.right + word > edge and not line.wide_gaps
 
 
+def _stand_apart(above: str, line: str) -> bool:
+    """Whether two lines read as entries of a list, or would put two figures side by side, if they were joined."""
+    are_alike = above.partition(" ")[0] == line.partition(" ")[0] or (": " in above and ": " in line)
+    return above[-1].isdigit() and (line[0].isdigit() or (are_alike and line[0].isupper()))
+
+
 def _runs_on(above: TextLine, line: TextLine) -> bool:
     return line.text[:1].islower() and not _SENTENCE_END.search(above.text)
 
@@ -249,7 +271,7 @@ def _goes_on(group: _Group, line: TextLine, wraps: bool) -> bool:
         return False
     ends, is_item = _SENTENCE_END.search(above.text), group.lines[0].starts_an_item
     if line.starts_an_item:  # Or a sentence has wrapped just before a number, as in "section / 4.2 of".
-        is_set_off = line.fragments[0].is_marker or line.text[0] in BULLETS + TICKS
+        is_set_off = line.fragments[0].is_marker or (line.text[0] in BULLETS + TICKS and line.text[0] not in "–-")
         is_within = line.left > group.lines[0].left + line.size / 2 or not is_item
         return wraps and is_within and not ends and not is_set_off and len(above.text) > _SHORTEST_WRAPPED
     is_indented = line.left > above.left + 0.8 * line.size and not (is_item and len(group.lines) == 1)

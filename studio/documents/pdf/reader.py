@@ -70,12 +70,14 @@ def convert(data: bytes, asker: QuestionCollector, progress: Progress) -> Conten
     join_tables(passages, asker)
     for number, sheet in enumerate(sheets, 1):
         progress("Joining lines", number - 1, len(sheets))
-        flow.start_page(sheet.page.asides)
+        flow.start_page()
+        flow.add_asides(sheet.page.headers)
         for passage in passages[number - 1]:
             if isinstance(passage, PlacedTable):
                 flow.add_table(passage)
             else:
                 flow.add_text(passage)
+        flow.add_asides(sheet.page.footers)
         if sheet.notes:
             flow.add_notes(_loose_notes(sheet.notes, number, asker))
     return Content(tuple(flow.blocks(progress)), tuple(_margin(line, flow, asker) for line in margins))

@@ -21,6 +21,8 @@ _BREAK = "\ufffe"
 _WORD = re.compile(rf"[^\s{_BREAK}]+{_BREAK}?|{_BREAK}")
 _ORDINARY_WORD = re.compile(r"(?!(.)\1)[A-Za-z][a-z]{3,}[.,]?")
 _UNUSUAL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\xad\ue000-\uf8ff\ufffe]")
+_ACCENTS = dict(zip("´ˆ˜¨˚ˇ¸", "\u0301\u0302\u0303\u0308\u030a\u030c\u0327", strict=True))
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _BOLD = re.compile(r"bold|black|heavy", re.IGNORECASE)
 _READ_FROM_SYMBOL = "×÷¬µ©®"
 """What PDFium gives for some of the Symbol font's characters. They are not to be taken for that font's codes."""
@@ -73,7 +75,7 @@ def turned(x: float, y: float, angle: int) -> tuple[float, float]:
 
 class PageWords:
     def __init__(self, text_page: Any, drawing: Drawing, is_tagged: bool) -> None:
-        self.text = _text_of(text_page)
+        self.text = _with_accents_placed(_text_of(text_page), text_page)
         self._raw, self._is_tagged = text_page.raw, is_tagged
         self._owner = partial(owner_of_character, self._raw)
         self._drawn = {ctypes.addressof(text.raw.contents): (at, text.raw) for at, text in enumerate(drawing.texts)}
@@ -162,6 +164,19 @@ def _character(character: str, font: Font) -> str:
     if "\uf020" <= character <= "\uf0ff" or (font.is_symbols and character <= "\xff" and not is_read):
         character = in_unicode(character, font.name)
     return UNREADABLE if character == UNKNOWN_SYMBOL or unicodedata.category(character) in ("Cc", "Co") else character
+
+
+def _with_accents_placed(text: str, text_page: Any) -> str:
+    """Typesetting programs draw an accent as a character of its own, before or after its letter."""
+    letters = list(text)
+    for at in (found.start() for found in _ACCENT.finditer(text)):
+        left, _, right, _ = text_page.get_charbox(at)
+        for near in (near for near in (at - 1, at + 1) if text[near : near + 1].isalpha()):
+            start, _, end, _ = text_page.get_charbox(near)
+            if start < (left + right) / 2 < end:
+                letters[min(at, near)], letters[max(at, near)] = text[near], _ACCENTS[text[at]]
+                break
+    return "".join(letters)
 
 
 def _text_of(text_page: Any) -> str:

@@ -202,6 +202,53 @@ def test_a_table_keeps_its_rows_however_it_was_drawn(order, pitch):
     assert rows_in(read(page(*sorted(cells, key=order)))) == rows
 
 
+@pytest.mark.parametrize("x", [400, 20])
+@pytest.mark.parametrize("place", [0, 4, 8])
+def test_a_side_box_stays_with_the_text_beside_it(x, place):
+    texts = [(150, 760, "Travel", 16), *lines(150, 735, LEFT), (150, 660, "Home", 16), *lines(150, 635, RIGHT)]
+    texts[place:place] = lines(x, 735, ["Taxis need to be agreed", "by your boss before you", "set off."], 9)
+    openings = [part[:6] for part in read(page(*texts)).split("\n\n")]
+    assert openings == ["# Trav", "Everyo", "Taxis ", "# Home", "Nobody"]
+
+
+def test_a_heading_in_the_margin_comes_before_its_text():
+    assert read(page((72, 700, "Travel", 14), *lines(200, 700, LEFT))) == f"# Travel\n\n{' '.join(LEFT)}"
+
+
+def test_headings_that_are_drawn_as_one_line_keep_their_own_lists():
+    headings = (72, 760, "You may accept", 16), (320, 760, "You must refuse", 16)
+    text = read(
+        page(*headings, *lines(72, 735, ["• Pens and pencils", "• Diaries", "• Lunch"]), *lines(320, 735, ["• Cash"]))
+    )
+    assert text == "# You may accept\n\n- Pens and pencils\n- Diaries\n- Lunch\n\n# You must refuse\n\n- Cash"
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        ([(72, 700, "The hotel cap is £150"), (72, 600, "Ask."), (176, 704, "2", 7)], "The hotel cap is £150²"),
+        ([(72, 700, "Limit: ________ a night"), (72, 600, "Ask."), (110, 702, "150", 10)], "Limit: 150 a night"),
+        ([(72, 700, "Limit:"), (72, 600, "Ask."), (200, 701, "150", 10)], "Limit: 150"),
+    ],
+)
+def test_words_that_are_drawn_last_return_to_their_line(texts, expected):
+    assert read(page(*texts)) == f"{expected}\n\nAsk."
+
+
+def test_figures_that_count_up_at_the_foot_of_pages_are_not_page_numbers():
+    pages = [page((72, 700, f"Days for {grade}:"), (72, 100, days)) for grade, days in [("A", "25"), ("B", "26")]]
+    assert read(*pages) == "Days for A:\n\n25\n\nDays for B:\n\n26"
+
+
+def test_a_watermark_is_given_once_and_is_no_heading():
+    def draw(canvas):
+        page(*lines(72, 700, LEFT))(canvas)
+        canvas.rotate(45)
+        page((400, 200, "DRAFT", 60))(canvas)
+
+    assert read(draw, draw).split("\n\n") == ["DRAFT", " ".join(LEFT), " ".join(LEFT)]
+
+
 def test_bullets_that_are_drawn_last_and_lists_within_lists():
     texts = [(90, 700, "Rail fares of any class"), (110, 686, "Sleepers"), (90, 672, "Buses")]
     assert read(page(*texts, (72, 700, "•"), (92, 686, "•"), (72, 672, "•"))) == (
@@ -308,5 +355,6 @@ def test_real_files(shared):
     assert "reference a specific portion of the proposal, explain" in register
     assert ["AFM revisions", "1 work-hour × $85 per hour = $85", "$0", "$85", "$6,205."] in rows_in(register)
     assert "VerDate" not in register
+    assert "Agência" in register
     assert "bone-anchored hearing aids" in real("Northwind_Standard_Benefits_Details.pdf")
     assert real("right_to_left_01.pdf").startswith("# تحسين الإنتاجية وحل المشكلات من خلال البرمجة")
