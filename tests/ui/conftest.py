@@ -27,6 +27,7 @@ def launch(qapp, qtbot, tmp_path, monkeypatch):
         return driver
 
     yield launch
+    qapp.clipboard().clear()  # Offscreen, Qt would let go of it only after Python has ended, and crash.
     for window in windows:
         if window.open_workbench:
             window.context.saver.disk.wait()

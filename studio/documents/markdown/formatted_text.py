@@ -17,7 +17,7 @@ from studio.documents.text import line_span
 
 _SLICE = 2500
 _LONGEST_REREAD = 40_000
-_MAY_DEFINE = re.compile(r"[\s>*+\d.)-]*\[[^\[\]]+\]:\s*(?:<.*>|\S*)(?:\s+[\"'(].*)?\s*")
+_MAY_DEFINE = re.compile(r"\]:[ \t]*+\n?[ \t>]*+(?:<.*>|\S++)(?:[ \t]+[\"'(].*)?[ \t]*$", re.MULTILINE)
 _ROWS = re.compile(r"(?:\n\|.*)*+")
 
 
@@ -262,8 +262,8 @@ class FormattedText:
 
 def _definitions_in(text: str) -> Definitions:
     """Finding them means parsing all of the text, so that waits for a line that may be one."""
-    lines = (text[slice(*line_span(text, found.start()))] for found in re.finditer(r"\]:", text))
-    return outline(text).definitions if any(map(_MAY_DEFINE.fullmatch, lines)) else ()
+    lines = (text[line_span(text, found.start())[0] : found.start()] for found in _MAY_DEFINE.finditer(text))
+    return outline(text).definitions if any(line.lstrip(" \t>*+-.)0123456789")[:1] == "[" for line in lines) else ()
 
 
 def _longest_table(blocks: Sequence[PageBlock]) -> str:

@@ -123,6 +123,8 @@ class BlockSource:
     style: BlockStyle
     runs: Runs
     shown: Runs
+    width: int = 0
+    """Of a cell in a table with its bars lined up: the length of its body and the spaces after that."""
 
     @property
     def text(self) -> str:
@@ -344,6 +346,9 @@ class _Reader:
     ) -> None:
         text, start = self._text, max(self._text.rfind("\n", 0, on_line) + 1, self._done)
         gap, head, tail = text[self._done : start], text[start : body[0]], text[body[1] : end]
-        source = BlockSource(gap, head, text[slice(*body)], tail, content, style, runs, runs)
+        length, spaces = body[1] - body[0], len(tail) - len(tail.lstrip(" "))
+        is_lined_up = cell and (spaces > 1 or (spaces and length == len(cell.dashes) > len("---")))
+        width = length + spaces if is_lined_up else 0
+        source = BlockSource(gap, head, text[slice(*body)], tail, content, style, runs, runs, width)
         self.blocks.append(PageBlock(style, runs, source, cell))
         self._done = end

@@ -144,6 +144,7 @@ def write_block(block: PageBlock, definitions: Definitions, afresh: bool = False
         if not kept:
             head = head if block.cell.column else opening + head.lstrip(" \t>")
             tail = re.sub(r"\n[ \t>]*", "\n" + margin, tail)
+        tail = " " * max(was.width - len(body), 1) + tail.lstrip(" ") if was.width else tail
         tail = " " + tail if body.endswith("\\") and not tail.startswith(" ") else tail
     elif style.kind is BlockKind.CODE:
         if kept and bool(kept.content) == bool(content):
@@ -158,7 +159,7 @@ def write_block(block: PageBlock, definitions: Definitions, afresh: bool = False
         head, tail = (kept.head, kept.tail) if kept else (opening + style.box + " " * bool(style.box) + start, "")
         space = " " if content and head.strip() and not head[-1].isspace() and head[-1] != ">" else ""
         body = _with_margins(content, kept, space, margin) if content else ""
-    return BlockSource(was.gap if was else "", head, body, tail, content, style, runs, shown)
+    return BlockSource(was.gap if was else "", head, body, tail, content, style, runs, shown, was.width if was else 0)
 
 
 def _on_one_line(runs: Runs) -> Runs:

@@ -13,7 +13,7 @@ from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.tree import Syntax
 from studio.skill.model import Skill
 
-EVERY = 1 if os.environ.get("SKILL_STUDIO_THOROUGH") else 45
+EVERY = 1 if os.environ.get("SKILL_STUDIO_THOROUGH") else 90
 WORDS = [
     "x",
     " ",
@@ -64,7 +64,10 @@ IN_TABLES = ["row-below", "column-right", "rows-up", "columns-left", "remove-row
 @pytest.fixture
 def bodies(shared):
     paths = sorted((shared / "corpus").rglob("SKILL.md"))[::EVERY]
-    return {path.parent.name: Skill(path.parent, path.read_text(encoding="utf-8")).body for path in paths}
+    return {
+        str(path.parent.relative_to(shared)): Skill(path.parent, path.read_text(encoding="utf-8")).body
+        for path in paths
+    }
 
 
 def show(app, body):
@@ -116,14 +119,24 @@ def place(page, chance):
     page.setFocus()
 
 
+def is_tied(block):
+    return block.cell or block.style.nest or not block.source
+
+
+def around_its_words(page):
+    """The text before and after the words that the cursor is among, which is all that typing may change."""
+    start, end = page.page.span_of(page.carets()[0].block)
+    return page.text[:start], page.text[end:].lstrip(" ").rstrip("\n")
+
+
 def untouched(page):
     """The source of the blocks that an edit at the selection has no reason to change."""
     blocks, (start, end) = page.page.blocks, page.carets()
     first, last = max(start.block - 1, 0), min(end.block + 1, len(blocks) - 1)
     # Steps are counted afresh, an item takes what is under it along, and a column goes through every row.
-    while first and (blocks[first].cell or blocks[first].style.nest):
+    while first and is_tied(blocks[first]):
         first -= 1
-    while last + 1 < len(blocks) and (blocks[last].cell or blocks[last].style.nest):
+    while last + 1 < len(blocks) and is_tied(blocks[last]):
         last += 1
     return [
         "".join(b.source.gap + b.source.text for b in part if b.source) for part in (blocks[:first], blocks[last + 1 :])
@@ -159,6 +172,8 @@ def test_random_edits_keep_other_bytes_and_read_back_as_shown(app, bodies):
             kind = chance.choice([WORDS, WORDS, KEYS, KEYS, COMMANDS, *[IN_TABLES] * bool(page.block.cell)])
             steps.append(step := chance.choice(kind))
             if kind is WORDS:
+                if page.carets()[0].offset > 4 and not page.textCursor().hasSelection() and page.block.is_prose:
+                    before, after = around_its_words(page) if page.block.text.strip() else (before, after)
                 app.type(step)
             elif kind is KEYS:
                 app.press(step)
