@@ -16,9 +16,21 @@ from studio.documents.splice import Splice
 from studio.documents.text import line_span
 
 _SLICE = 2500
+_LONGEST_PAGE, _LONGEST_PARAGRAPH = 600_000, 30_000
+_NEW_BLOCK = re.compile(r"\n[ >]*(?:[-*+#|]|\d+[.)] |.*\|)")
 _LONGEST_REREAD = 40_000
 _MAY_DEFINE = re.compile(r"\]:[ \t]*+\n?[ \t>]*+(?:<.*>|\S++)(?:[ \t]+[\"'(].*)?[ \t]*$", re.MULTILINE)
 _ROWS = re.compile(r"(?:\n\|.*)*+")
+
+
+def fits_a_page(text: str) -> bool:
+    """Whether a page would stay quick. Each key lays out a whole paragraph, and going to the end lays out all."""
+    if not _LONGEST_PARAGRAPH < len(text) <= _LONGEST_PAGE:
+        return len(text) <= _LONGEST_PAGE
+    long_parts = (part for part in text.split("\n\n") if len(part) > _LONGEST_PARAGRAPH)
+    return all(
+        part.count("\n|") * 1000 > len(part) or len(_NEW_BLOCK.findall(part)) * 3000 > len(part) for part in long_parts
+    )
 
 
 class Caret(NamedTuple):
@@ -154,7 +166,7 @@ class FormattedText:
         start, end = self._around(first, stop)
         if not in_place or self._is_close(start) or self._is_close(end):
             start, end = self._with_neighbours(first, stop)
-        while not in_place and (block := self.block(end)) and block.style.nest:
+        while not in_place and (block := self.block(end)) and any(c.is_numbered for c in block.style.nest[:1]):
             end = self._around(end, end + 1)[1]
         old, wanted = self.blocks[start:end], [*self.blocks[start:first], *new, *self.blocks[stop:end]]
         blocks, reads_back = write_blocks(old, wanted if in_place else renested(old, wanted), self.definitions)

@@ -74,13 +74,16 @@ def _written(
         follows = was is not None and predecessors.get(was) is before_was
         is_edited = not was or was.runs != block.runs or was.style != block.style
         is_beside = not follows or (before is not None and before.source is not before_was)
-        afresh = (is_edited and care >= _Care.FRESH_MARKS) or (is_beside and care >= _Care.NEIGHBOURS)
+        is_left_open = was is not None and block.kind is BlockKind.CODE and not was.tail  # It would take in the next.
+        afresh = care >= (_Care.FRESH_MARKS if is_edited else _Care.NEIGHBOURS) and (
+            is_edited or is_beside or is_left_open
+        )
         source = was if was and not is_edited and not afresh else write_block(block, definitions, afresh)
         roomy = care >= _Care.BLANK_LINES and (is_edited or is_beside)
         is_in_table = block.cell and block.cell.number
         if not before:
             gap = sources[0].gap if sources else ""
-        elif was and (is_in_table or (follows and not roomy and _stays(was, block) and _stays(before_was, before))):
+        elif was and (is_in_table or (not roomy and _gap_holds(predecessors.get(was), was, before, block, follows))):
             gap = was.gap
         else:
             gap = _gap(before, block, sources, roomy)
@@ -88,8 +91,11 @@ def _written(
         yield before
 
 
-def _stays(was: BlockSource | None, block: PageBlock) -> bool:
-    return was is not None and _levels(was.style.nest) == _levels(block.style.nest)
+def _gap_holds(above: BlockSource | None, was: BlockSource, before: PageBlock, block: PageBlock, follows: bool) -> bool:
+    """Whether the gap that was under `above` suits the blocks that are now either side of it."""
+    if not above or not (follows or was.gap.count("\n") > 1):
+        return False
+    return all(_levels(then.style.nest) == _levels(now.style.nest) for then, now in ((above, before), (was, block)))
 
 
 def _is_unwritten(block: PageBlock, before: PageBlock | None, after: PageBlock | None) -> bool:

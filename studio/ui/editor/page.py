@@ -47,7 +47,8 @@ class WritePage(QFrame):
         self.findings = FindingsPanel(context)
         self._finder = LazyPage(self._build_finder)
         self._finder.hide()
-        self._title = label(role="strong")
+        self._title = label(role="hint")
+        self._title.setMinimumWidth(1)
         self._style = _menu_button("Style", [actions[name] for name in _STYLES])
         for group in _TABLE_ACTIONS:
             (separator := QAction(self)).setSeparator(True)
@@ -117,12 +118,13 @@ class WritePage(QFrame):
         self.form.setVisible(self.pane.shows_body)
         self._name_style()
         self._tools.setVisible(self.pane.writes_markdown)
-        self._title.setText("" if path == SKILL_FILE else shortened(path.rpartition("/")[2], 28))
+        is_too_long = self.pane.writes_markdown and not self.pane.shows_page and not self.pane.source
+        name = "" if path == SKILL_FILE else shortened(path.rpartition("/")[2], 28)
+        self._title.setText("Too long for a page" if is_too_long else name)
 
     def reveal(self, place: Place) -> None:
         if place.field and self.pane.shows_body and self.form.isEnabled():
             self.form.focus_field(place.field)
-            self.pane.page.reveal_in_header(self.focusWidget() or self.form)
         else:
             self.pane.reveal(place)
 

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextLayout,
 )
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret, FormattedText
@@ -312,11 +312,16 @@ class PageView(QTextEdit):
         header.setParent(self.viewport())
         header.setCursor(Qt.CursorShape.ArrowCursor)
         header.installEventFilter(self)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self._reveal_in_header)
 
-    def reveal_in_header(self, field: QWidget) -> None:
-        self._arrange()
-        bottom = field.mapTo(self._header or self, field.rect().bottomLeft()).y()
-        self.verticalScrollBar().setValue(max(bottom + _TOP - self.viewport().height(), 0))
+    def _reveal_in_header(self, _: QWidget | None, field: QWidget | None) -> None:
+        """Scrolls to a field that has taken the focus, unless it is on screen."""
+        if self._header and field and self._header.isAncestorOf(field):
+            self._arrange()
+            place, bar = field.rect().translated(field.mapTo(self._header, QPoint())), self.verticalScrollBar()
+            if place.bottom() < bar.value() or place.top() > bar.value() + self.viewport().height():
+                bar.setValue(max(place.bottom() + _TOP - self.viewport().height(), 0))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         types = QEvent.Type

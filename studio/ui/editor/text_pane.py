@@ -2,20 +2,26 @@
 
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.documents.csv.table import DELIMITERS, read_csv_table
+from studio.documents.markdown.formatted_text import fits_a_page
+from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.text_table import TextTable
+from studio.documents.markdown.tree import plain_words
 from studio.skill.edits import with_body
 from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.mentions import link_target, linked_path
 from studio.skill.model import SKILL_FILE
+from studio.skill.names import derive_name
 from studio.ui.editor.file_view import FileView
 from studio.ui.editor.grid_view import GridView
 from studio.ui.editor.highlighter import MARKDOWN
 from studio.ui.editor.markdown_editor import MarkdownEditor
+from studio.ui.editor.page_document import is_file_link
 from studio.ui.editor.page_editor import PageEditor
 from studio.ui.editor.page_tables import PageTables
 from studio.ui.editor.spelling_marks import SpellingMarks
@@ -23,11 +29,10 @@ from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place
 from studio.ui.widgets.containers import LazyPage
 from studio.ui.widgets.keyboard import focus_in
-from studio.ui.widgets.messages import attempt
+from studio.ui.widgets.messages import attempt, tell
 from studio.ui.widgets.text_boxes import open_web_link
 
 _MOST_UNDERLINED = 100
-_LONGEST_PAGE = 600_000  # Going to the end of a longer one would hold up the window for seconds.
 _PROMPT = "Write the steps here, as you would for a new colleague."
 
 
@@ -147,7 +152,7 @@ class TextPane(QStackedWidget):
         elif sheet:
             is_another = self._show_page(self._sheet)
             self._sheet.content().show_table(sheet, from_the_top=is_another)
-        elif suffix == MARKDOWN and not self.source and len(text) <= _LONGEST_PAGE:
+        elif suffix == MARKDOWN and not self.source and fits_a_page(text):
             self._show_text(self.page, skill.body if session.path == SKILL_FILE else text)
         else:
             highlighter = self.source_editor.highlighter
@@ -203,8 +208,17 @@ class TextPane(QStackedWidget):
 
     def _open_link(self, address: str) -> None:
         session = self._session
-        if path := linked_path(address, session.path, session.skill.files_by_path):
+        if address.startswith("#"):
+            headings = outline(self.page.text).headings
+            named = (h.offset for h in headings if derive_name(plain_words(h.title)) == derive_name(unquote(address)))
+            if (offset := next(named, None)) is None:
+                tell(self, "This page has no such heading.")
+            else:
+                self.reveal(Place(session.path, (self.start + offset,) * 2, at_top=True))
+        elif path := linked_path(address, session.path, session.skill.files_by_path):
             session.open(session.draft, path)
+        elif is_file_link(address):
+            tell(self, f"{unquote(address)} is not in this skill.")
         else:
             open_web_link(QUrl(address))
 

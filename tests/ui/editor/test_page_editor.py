@@ -63,6 +63,7 @@ HABITS = [
     ("> a‸\n", ["\nb\n\nc"], "> a\n>\n> b\n\nc\n"),
     ("```py\na‸\n```\n", ["\n*b*\n\n\nc"], "```py\na\n*b*\n```\n\nc\n"),
     ("```\na‸\n```\n", ["\n```"], "````\na\n```\n````\n"),
+    ("```\na‸", ["<Down>", "b"], "```\na\n```\n\nb"),
     # Backspace and Delete at an edge.
     ("a\n\n‸b\n", ["<Backspace>"], "ab\n"),
     ("## A‸\n\nb\n", ["<Del>"], "## Ab\n"),
@@ -210,6 +211,12 @@ def test_a_link_to_a_file_opens_it_and_a_box_is_ticked_by_a_click(app):
     app.wait(lambda: app.session.path == "references/allowances.csv")
 
 
+def test_a_link_to_a_heading_goes_there(app):
+    begin(app, "[do‸wn](#who-may-ask)\n\n## Who may ask?\n")
+    app.press("Ctrl+Return")
+    assert app.editor.block.text == "Who may ask?"
+
+
 def test_source_keeps_the_place_brings_the_preview_and_is_remembered(launch, example):
     app = launch(example)
     begin(app, "## A\n\n- one **t‸wo**\n")
@@ -233,6 +240,8 @@ def test_a_skill_opens_at_its_first_cell_and_the_title_scrolls_away(launch, tmp_
     assert title.visibleRegion().isEmpty()
     app.press("Ctrl+Home")
     assert not title.visibleRegion().isEmpty()
+    use(app, "<Ctrl+End>", "<Shift+Tab>")
+    assert not QApplication.focusWidget().visibleRegion().isEmpty()
 
 
 def test_the_cursor_stays_through_changes_from_outside_and_of_size(launch, tmp_path):

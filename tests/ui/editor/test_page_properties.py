@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtGui import QTextCursor
 
 from studio.documents.markdown.formatted_text import Caret
-from studio.documents.markdown.page_blocks import BlockKind, read_blocks
+from studio.documents.markdown.page_blocks import BlockKind, read_blocks, source_of
 from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.tree import Syntax
 from studio.skill.model import Skill
@@ -138,9 +138,7 @@ def untouched(page):
         first -= 1
     while last + 1 < len(blocks) and is_tied(blocks[last]):
         last += 1
-    return [
-        "".join(b.source.gap + b.source.text for b in part if b.source) for part in (blocks[:first], blocks[last + 1 :])
-    ]
+    return source_of(blocks[:first]), source_of(blocks[last + 1 :]).lstrip("\n")
 
 
 def test_typing_a_letter_and_deleting_it_changes_nothing(app, bodies):
