@@ -36,7 +36,7 @@ def _lazy(package: str, names: str) -> list[_LazyModule]:
 
 if TYPE_CHECKING:
     from studio.ui.commands import drop_handler, files, formatting, skills, suggestions, workspace
-    from studio.ui.dialogs import agent_details, file_pickers, hosts, manual
+    from studio.ui.dialogs import file_pickers, hosts, manual
     from studio.ui.editor.grid_view import GridView
     from studio.ui.editor.page_tables import PageTables
     from studio.ui.editor.text_pane import TextPane
@@ -49,7 +49,7 @@ else:
     files, formatting, skills, suggestions, workspace = _lazy(
         "commands", "files formatting skills suggestions workspace"
     )
-    agent_details, file_pickers, hosts, manual = _lazy("dialogs", "agent_details file_pickers hosts manual")
+    file_pickers, hosts, manual = _lazy("dialogs", "file_pickers hosts manual")
     code_dialog, export_dialog = _lazy("export", "code_dialog export_dialog")
     install_dialog, share_dialog = _lazy("export", "install_dialog share_dialog")
     (recovery,), (server_dialog,) = _lazy("history", "recovery"), _lazy("importer", "server_dialog")
@@ -81,6 +81,7 @@ def _on_focused(method: str, window: MainWindow) -> None:
 
 
 def _find(window: MainWindow, everywhere: bool = False, again: bool = False) -> None:
+    window.context.session.leave_agent()
     window.workbench.tabs.setCurrentWidget(window.workbench.write)
     window.workbench.write.find_text(everywhere, again)
 
@@ -99,6 +100,10 @@ def _in_editor(run: Callable[..., object], **options: object) -> _Handler:
 
 def _page(pick: Callable[["Workbench"], QWidget]) -> _Handler:
     return lambda window: window.workbench.show_page(pick(window.workbench))
+
+
+def _agent_tab(tab: str = "") -> _Handler:
+    return lambda window: window.context.session.open_agent(tab)
 
 
 def _importing(run: _Handler) -> _Handler:
@@ -153,7 +158,7 @@ MENUS: Menus = {
         None,
         Action("save", "&Save now", lambda window: window.context.saver.save_all(), _WORKSPACE, _Key.Save),
         Action("restore-deleted", "&Restore a deleted skill…", _in_context(recovery.restore_deleted), _WORKSPACE),
-        Action("agent-details", "About the &agent…", _dialog(agent_details.AgentDetailsDialog), _WORKSPACE),
+        Action("agent-details", "About the &agent", _agent_tab("about"), _WORKSPACE),
         None,
         Action("export", "&Export…", _in_context(export_dialog.start_export), shortcut="Ctrl+E"),
         Action(
@@ -293,6 +298,7 @@ MENUS: Menus = {
         Action("hosts", "&Which hosts take this skill?", _in_context(hosts.show_hosts)),
     ],
     "&View": [
+        Action("agent-page", "The a&gent", _agent_tab(), _WORKSPACE, "Alt+0"),
         Action("show-write", "&Write", _page(lambda workbench: workbench.write), shortcut="Alt+1"),
         Action("show-tests", "&Tests", _page(lambda workbench: workbench.tests), shortcut="Alt+2"),
         Action("show-history", "&History", _page(lambda workbench: workbench.history), shortcut="Alt+3"),

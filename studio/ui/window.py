@@ -123,15 +123,15 @@ class MainWindow(QMainWindow):
     def update_actions(self) -> None:
         workbench = self.open_workbench
         draft = workbench.context.session.draft if workbench else None
-        pane = (
-            workbench.write.pane if workbench and draft and workbench.tabs.currentWidget() is workbench.write else None
-        )
+        at_skill = workbench and draft and not workbench.context.session.at_agent
+        shows_text = workbench and at_skill and workbench.tabs.currentWidget() is workbench.write
+        pane = workbench.write.pane if workbench and shows_text else None
         writing, on_page, in_table = (pane.writes_markdown, pane.shows_page, pane.table) if pane else (False,) * 3
         met = {
             Needs.NOTHING: True,
             Needs.WORKSPACE: workbench,
             Needs.SKILL: draft,
-            Needs.FILE: workbench and workbench.sidebar.tree.has_chosen,
+            Needs.FILE: workbench and at_skill and workbench.sidebar.tree.has_chosen,
             Needs.MARKDOWN: writing,
             Needs.PAGE: on_page,
             Needs.TABLE: in_table,
@@ -185,6 +185,8 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(workbench)
         for signal in (
             workbench.context.session.opened,
+            workbench.context.session.agent_opened,
+            workbench.context.session.agent_left,
             workbench.write.pane.view_changed,
             workbench.write.pane.page.moved,
             workbench.tabs.currentChanged,

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedWidget, Q
 from studio.skill.history import History
 from studio.skill.workspace import Workspace
 from studio.store.preferences import Preferences
+from studio.ui.agent_page.page import AgentPage
 from studio.ui.bars import StatusBar, TopBar
 from studio.ui.dialogs.progress import awaited_work
 from studio.ui.editor.page import WritePage
@@ -70,14 +71,15 @@ class Workbench(QFrame):
         self._middle.setMinimumWidth(448)
         self._middle.addWidget(self.tabs)
         self._middle.addWidget(LazyPage(lambda: _no_skills(actions)))
+        self.agent = LazyPage(lambda: AgentPage(context))
+        self._middle.addWidget(self.agent)
         self.splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         for stretch, panel in zip((0, 3, 2), (self.sidebar, self._middle, self.side), strict=True):
             self.splitter.addWidget(panel)
             self.splitter.setStretchFactor(self.splitter.count() - 1, stretch)
         widths = preferences.get("panel_widths", _PANEL_WIDTHS)
-        self.splitter.setSizes(
-            widths if len(widths) == 3 and all(isinstance(w, int) for w in widths) else _PANEL_WIDTHS
-        )
+        self._widths = widths if len(widths) == 3 and all(isinstance(w, int) for w in widths) else _PANEL_WIDTHS
+        self.splitter.setSizes(self._widths)
         self.setLayout(column(self.top, self.notices, self.splitter, self.status, spacing=0, grow=self.splitter))
         self._shows_source = self.write.pane.source
         self._beside_page: QWidget = self.chat
@@ -85,10 +87,13 @@ class Workbench(QFrame):
         self.write.pane.view_changed.connect(self._follow_source)
         self.write.pane.looked_at.connect(self.preview.follow)
         session.opened.connect(self._show_middle)
+        session.agent_opened.connect(self._show_agent)
+        session.agent_left.connect(self._show_middle)
         session.revealed.connect(self._reveal)
         self._show_middle()
 
     def show_page(self, page: QWidget) -> None:
+        self.context.session.leave_agent()
         (self.tabs if self.tabs.indexOf(page) >= 0 else self.side).setCurrentWidget(page)
         if page is self.write:
             self.write.pane.focus()
@@ -96,14 +101,18 @@ class Workbench(QFrame):
             focus_in(page)
 
     def show_findings(self) -> None:
+        self.context.session.leave_agent()
         self.tabs.setCurrentWidget(self.write)
         self.write.findings.focus_first()
 
     def focus_next_panel(self) -> None:
-        panels, focused = [self.sidebar, self.tabs, self.side], QApplication.focusWidget()
+        others = [self.agent.content()] if self.context.session.at_agent else [self.tabs, self.side]
+        panels, focused = [self.sidebar, *others], QApplication.focusWidget()
         current = next((n for n, panel in enumerate(panels) if focused and panel.isAncestorOf(focused)), -1)
         following = panels[(current + 1) % len(panels)]
-        if isinstance(following, QTabWidget):
+        if isinstance(following, AgentPage):
+            following.go_to()
+        elif isinstance(following, QTabWidget):
             self.show_page(following.currentWidget())
         else:
             focus_in(following)
@@ -111,7 +120,8 @@ class Workbench(QFrame):
     def stop(self) -> None:
         draft = self.context.session.draft
         self.context.preferences.set(
-            panel_widths=self.splitter.sizes(), last_skill=str(draft.saved.folder) if draft else ""
+            panel_widths=self._widths if self.side.isHidden() else self.splitter.sizes(),
+            last_skill=str(draft.saved.folder) if draft else "",
         )
         self.context.session.closing.emit()
         for worker in (*awaited_work(self.window()), *self.findChildren(Worker)):
@@ -131,16 +141,20 @@ class Workbench(QFrame):
             self.side.setCurrentWidget(self._beside_page)
 
     def _show_middle(self) -> None:
-        self._middle.setCurrentIndex(0 if self.context.session.draft else 1)
+        session = self.context.session
+        self._middle.setCurrentIndex(2 if session.at_agent else 0 if session.draft else 1)
+        if session.at_agent and not self.side.isHidden():
+            self._widths = self.splitter.sizes()
+        if session.at_agent != self.side.isHidden():
+            self.side.setHidden(session.at_agent)
+
+    def _show_agent(self, tab: str, field: str) -> None:
+        self._show_middle()
+        self.agent.content().go_to(tab, field)
 
     def _reveal(self, place: Place) -> None:
-        if place.field and place.field.startswith("agent."):
-            from studio.ui.dialogs.agent_details import AgentDetailsDialog
-
-            AgentDetailsDialog(self, self.context, place.field.removeprefix("agent.")).open()
-        else:
-            self.tabs.setCurrentWidget(self.write)
-            self.write.reveal(place)
+        self.tabs.setCurrentWidget(self.write)
+        self.write.reveal(place)
 
 
 def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:

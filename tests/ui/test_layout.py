@@ -67,14 +67,6 @@ def test_the_rows_of_a_list_in_a_dialog_do_not_overlap(app):
     assert second.top() - first.top() >= parts.sizeHintForRow(0)
 
 
-def test_escape_asks_before_it_loses_the_agents_details(app):
-    app.choose("agent-details")
-    app.fill("How it should behave", "Be brief.")
-    app.press("Esc")
-    app.click("Go back")
-    assert app.field("How it should behave").text() == "Be brief."
-
-
 def test_a_recent_workspace_goes_by_its_title(app):
     app.choose("close")
     assert app.wait(lambda: app.buttons("People team assistant"))

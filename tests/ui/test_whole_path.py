@@ -133,12 +133,10 @@ def test_a_toolkit_project_from_the_form_and_what_a_second_export_removes(app, t
     app.choose("agent-details")
     app.fill("Publisher", "People team")
     app.fill("Publisher’s website", "intranet")
-    app.click("Save")
     assert app.sees("starts with https://")
     app.fill("Publisher’s website", "https://example.com")
     app.click("Choose an icon")
     app.pick(tmp_path / "logo.png")
-    app.click("Save")
     export(app, tmp_path / "project")
     assert app.sees("TEAMSFX_AGENT_SKILLS=true")
     app.click("Close")
@@ -146,6 +144,7 @@ def test_a_toolkit_project_from_the_form_and_what_a_second_export_removes(app, t
     assert (manifest["developer"]["name"], manifest["id"]) == ("People team", app.session.settings.agent.id)
     assert QImage(tmp_path / "project/appPackage/color.png").pixelColor(96, 96).name() == "#ff0000"
 
+    app.choose("show-write")
     app.fill("Name", "holiday\n")
     export(app, tmp_path / "project")
     assert app.sees("appPackage/skills/annual-leave/SKILL.md")
@@ -166,7 +165,6 @@ def test_every_control_has_a_name_and_tab_is_never_trapped(app):
         for kind in (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit):
             controls = [w for w in app.visible(kind) if w.focusPolicy().name != "NoFocus"]
             assert [w for w in controls if not (w.accessibleName() or (kind is QAbstractButton and w.text()))] == []
-    app.click("Cancel")
     app.choose("show-write")
     visited = set()
     for _ in range(60):

@@ -24,7 +24,6 @@ from studio.skill.saving import history_may_fail
 from studio.skill.source_record import Origin
 from studio.store.folders import documents_folder
 from studio.targets import Layout, load_target
-from studio.ui.dialogs.agent_details import AgentDetailsDialog
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_folder, show_folder
 from studio.ui.dialogs.progress import run_with_progress
@@ -157,12 +156,8 @@ class ExportDialog(Dialog):
 
     def _edit_agent(self, focus: str = "name") -> None:
         self._context.preferences.set(**{self._key: self.destination.text()})
-        details = AgentDetailsDialog(self._owner, self._context, focus)
-        details.finished.connect(
-            partial(lambda owner, context, _: start_export(owner, context), self._owner, self._context)
-        )
         self.reject()
-        details.open()
+        self._context.session.open_agent("about", focus)
 
     def _plan(self) -> None:
         destination = Path(self.destination.text().strip()).expanduser()

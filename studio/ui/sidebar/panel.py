@@ -1,4 +1,4 @@
-"""The left panel: the tree of skills under its heading, with the commands for its rows."""
+"""The left panel: the way to the agent's page, and the tree of skills with the commands for its rows."""
 
 from collections.abc import Mapping
 
@@ -27,14 +27,25 @@ class Sidebar(QFrame):
         OwnKeys(self.tree, {Qt.Key.Key_F2: self._rename, Qt.Key.Key_Delete: actions["remove-file"].trigger})
         new = named(action_button("+ New", actions["new"], "link"), actions["new"].iconText())
         add = named(action_button("+ Add a file", actions["add-file"], "link"), actions["add-file"].iconText())
+        self._add, self.agent = add, action_button("The agent", actions["agent-page"], "place")
+        self.agent.setCheckable(True)
+        self.agent.setToolTip(actions["agent-page"].toolTip())
         heading = row(self._title, STRETCH, new, margins=(8, 0, 0, 0))
-        self.setLayout(column(heading, self.tree, row(add, STRETCH), margins=(8, 14, 8, 8), spacing=4, grow=self.tree))
+        self.setLayout(
+            column(self.agent, 4, heading, self.tree, row(add, STRETCH), margins=8, spacing=4, grow=self.tree)
+        )
+        context.session.agent_opened.connect(self._show_place)
+        context.session.agent_left.connect(self._show_place)
         starts_at(with_role(self, "panel"), self.tree)
         self.tree.chosen.connect(self._offer_commands)
         for signal in (context.checker.reported, context.session.listed, context.session.settings_changed):
             signal.connect(self._show_count)
         self._offer_commands()
         self._show_count()
+
+    def _show_place(self) -> None:
+        self.agent.setChecked(self._session.at_agent)
+        self._add.setVisible(not self._session.at_agent)
 
     def _rename(self) -> None:
         self._actions["move-file" if self.tree.has_chosen else "rename"].trigger()

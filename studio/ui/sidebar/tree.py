@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from studio.documents.markdown.pieces import Heading, outline
@@ -67,6 +67,8 @@ class SkillTree(QTreeWidget):
         self.itemChanged.connect(self._store_tick)
         self._session.listed.connect(self._list_skills)
         self._session.opened.connect(self._show_opened)
+        self._session.agent_opened.connect(self._show_contents)
+        self._session.agent_left.connect(self._show_contents)
         self._session.changed.connect(self._show_skill)
         context.checker.checked.connect(self._take_outline)
         context.checker.reported.connect(self._show_statuses)
@@ -83,6 +85,12 @@ class SkillTree(QTreeWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.scheduleDelayedItemsLayout()  # Titles wrap.
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt makes the first row current if none is, which would leave the agent's page."""
+        self._updating = True
+        super().focusInEvent(event)
+        self._updating = False
 
     def _list_skills(self) -> None:
         self._updating = True
@@ -121,7 +129,9 @@ class SkillTree(QTreeWidget):
         self.chosen.emit()
 
     def _go_to_section(self, row: _Row) -> None:
-        if 0 <= row.heading < len(headings := self._headings.get(row.path, ())):
+        if row.draft and self._session.at_agent:
+            self._session.open(row.draft)
+        elif 0 <= row.heading < len(headings := self._headings.get(row.path, ())):
             offset = headings[row.heading].offset + (self._session.skill.body_start if row.path == SKILL_FILE else 0)
             self._session.reveal(Place(row.path, (offset, offset), at_top=True))
 
@@ -150,6 +160,11 @@ class SkillTree(QTreeWidget):
         if not session.draft or not (top := self.skill_rows.get(session.draft)):
             return
         self._updating = True
+        top.setExpanded(not session.at_agent)
+        if session.at_agent:
+            self.selectionModel().clear()
+            self._updating = False
+            return
         chosen = (current.path, current.heading) if isinstance(current, _Row) and not current.draft else None
         paths = [f.path for f in session.skill.files if f.path == session.path or not _NOT_LISTED.match(f.path)]
         titles = {path: [heading[1:] for heading in headings] for path, headings in self._headings.items()}

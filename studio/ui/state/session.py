@@ -70,6 +70,9 @@ class Session(QObject):
     """A skill has a new value."""
     settings_changed = Signal()
     revealed = Signal(Place)
+    agent_opened = Signal(str, str)
+    """The agent's page is wanted, at this tab and this field of it."""
+    agent_left = Signal()
     finishing_input = Signal()
     """A field that is stored only when it is left should store itself now."""
     erased = Signal()
@@ -83,6 +86,8 @@ class Session(QObject):
         self.drafts = [Draft(skill) for skill in workspace.skills]
         self.draft = self.drafts[0] if self.drafts else None
         self.path = SKILL_FILE
+        self.at_agent = False
+        """The agent's page is showing, in place of the open skill."""
         self.loader = Worker(self)
         self._packages: dict[Draft, Package] = {}
         self._decoded: tuple[SkillFile | None, str | None] = (None, None)
@@ -159,6 +164,7 @@ class Session(QObject):
                 self.finishing_input.emit()
                 self.draft, self.path = draft, path if draft and path in draft.skill.files_by_path else SKILL_FILE
                 self.opened.emit()
+            self.leave_agent()
             then()
 
         self.loader.cancel()
@@ -168,11 +174,27 @@ class Session(QObject):
         else:
             show()
 
+    def open_agent(self, tab: str = "", field: str = "") -> None:
+        """Shows the agent's page, by default at the tab last shown."""
+        self.finishing_input.emit()
+        self.at_agent = True
+        self.agent_opened.emit(tab, field)
+
+    def leave_agent(self) -> None:
+        if self.at_agent:
+            self.finishing_input.emit()
+            self.at_agent = False
+            self.agent_left.emit()
+
     def reveal(self, place: Place, draft: Draft | None = None, then: Callable[[], object] = lambda: None) -> None:
         def go_there() -> None:
             self.revealed.emit(place)
             then()
 
+        if place.field and place.field.startswith("agent."):
+            self.open_agent("about", place.field.removeprefix("agent."))
+            then()
+            return
         draft = draft or self.current
         self.open(draft, place.path if place.path in draft.skill.files_by_path else SKILL_FILE, go_there)
 
@@ -210,6 +232,8 @@ class Session(QObject):
 
     def _travel(self, step: Callable[[], Change | None]) -> None:
         self.finishing_input.emit()
+        if self.at_agent:
+            return
         before = self.text
         if not (change := step()):
             return
@@ -237,7 +261,9 @@ class Session(QObject):
         self.drafts.remove(draft)
         self._packages.pop(draft, None)
         if draft is self.draft:
-            self.open(self.drafts[min(position, len(self.drafts) - 1)] if self.drafts else None)
+            self.draft = self.drafts[min(position, len(self.drafts) - 1)] if self.drafts else None
+            self.path = SKILL_FILE
+            self.opened.emit()
         self.listed.emit()
 
     def adopt_settings(self, settings: Settings) -> None:
