@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
+from functools import reduce
 from pathlib import Path
 from sqlite3 import Connection, DatabaseError
 from typing import Any, TypeVar
@@ -163,7 +164,10 @@ class History:
             raise StudioError("That version is no longer in the history.")
         text = differing.pop(SKILL_FILE).decode() if SKILL_FILE in differing else current.text
         gone = [path for path, digest in now.items() if path not in then and digest != NOT_KEPT]
-        return replace(current, text=text).with_files({**dict.fromkeys(gone), **differing})
+        skill = replace(current, text=text).with_files({**dict.fromkeys(gone), **differing})
+        left_out_then = self._use(lambda database: _record(database, version)).choices.left_out
+        # A left-out file may have been renamed since, and taken the choice with it.
+        return reduce(Skill.with_left_out, left_out_then & (differing.keys() - now.keys()), skill)
 
     def revived(self, version: Version, folder: Path) -> Skill:
         """A deleted skill as it was, with its identity and the files that it left out, to be created in `folder`."""

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from studio.errors import StudioError
+from studio.skill.file_operations import with_files_moved
+from studio.skill.history import History, VersionKind
 from studio.skill.lifecycle import duplicated
 from studio.skill.record import RECORD_FILE
 from studio.skill.saving import create_skill, save_skill
@@ -157,6 +159,15 @@ def test_a_file_that_is_removed_here_raises_nothing_and_stays_out_if_it_returns(
     edit(saved, lambda skill: skill.with_files({"plan.md": None}))
     assert shipped(saved) == {"SKILL.md"}
     edit(saved, lambda skill: skill.with_files({"plan.md": PLAN.encode()}))
+    assert shipped(saved) == {"SKILL.md"}
+
+
+def test_a_version_from_before_a_rename_brings_the_file_back_left_out(saved, tmp_path, shipped):
+    history = History(tmp_path / "studio.sqlite")
+    history.record(skill_in(saved), VersionKind.NAMED)
+    [version] = history.versions(saved / "leave")
+    edit(saved, lambda skill: with_files_moved(skill, {"plan.md": "next.md"}))
+    assert "plan.md" in edit(saved, lambda skill: history.restored(version, skill)).files_by_path
     assert shipped(saved) == {"SKILL.md"}
 
 
