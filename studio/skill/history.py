@@ -12,8 +12,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from sqlite3 import Connection, DatabaseError
 from typing import Any, TypeVar
@@ -21,7 +20,7 @@ from typing import Any, TypeVar
 from studio.errors import StudioError
 from studio.skill.digests import NOT_KEPT, all_files, digests_of, text_digest
 from studio.skill.history_keys import Sighting, has_identity, homes_of, key_at, key_of, rename_home
-from studio.skill.model import SKILL_FILE, Choices, Skill
+from studio.skill.model import SKILL_FILE, ChangedError, Choices, Skill, SkillFile
 from studio.skill.record import RECORD_FILE, Record, record_bytes, record_from
 from studio.store.database import DatabaseBusyError, transact, unpacked, usual_database
 
@@ -134,7 +133,7 @@ class History:
         files = {digests[file.path]: file for file in all_files(whole)}
 
         def add(database: Connection, key: str) -> None:
-            _add(database, key, version, digests, lambda digest: files[digest].read())
+            _add(database, key, version, digests, lambda digest: _latest_content(files[digest]))
 
         self._use_at_once(
             lambda database: add(database, key_of(database, _sighting(skill))),
@@ -335,6 +334,15 @@ def _record(database: Connection, version: Version) -> Record:
     """The skill's identity and choices in a version. Format 1 kept none."""
     digest = _digests(database, version.id).get(RECORD_FILE)
     return record_from(_content(database, digest), version.folder / RECORD_FILE) if digest else Record()
+
+
+def _latest_content(file: SkillFile) -> bytes:
+    """A version is better kept with a file as it now is than not at all."""
+    try:
+        return file.read()
+    except ChangedError:
+        assert isinstance(file.source, Path)
+        return SkillFile.on_disk(file.path, file.source).read()
 
 
 def _holds_anything(waiting: Connection) -> bool:
