@@ -1,17 +1,28 @@
 """Pictures from a skill's files."""
 
-from PySide6.QtCore import QBuffer, QSize, Qt
-from PySide6.QtGui import QImage, QImageReader
+import io
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage
 
 from studio.skill.model import SkillFile
 
 
 def read_picture(file: SkillFile, room: QSize) -> QImage:
-    """A file as a picture no larger than `room`, or a null one if it is not a picture."""
-    data = QBuffer()
-    data.setData(file.read())
-    reader = QImageReader(data)
-    reader.setAutoTransform(True)
-    if (size := reader.size()).width() > room.width() or size.height() > room.height():
-        reader.setScaledSize(size.scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
-    return reader.read()
+    """A file as a picture no larger than `room`, or a null one if it is not a picture. Safe on any thread."""
+    # Not `QImageReader`: it calls back into Python while it holds a lock that the UI thread needs for its icons.
+    from PIL import Image, ImageOps
+
+    data = file.read()
+    if file.suffix == "svg":
+        drawn = QImage.fromData(data)
+        fits = drawn.width() <= room.width() and drawn.height() <= room.height()
+        return drawn if fits else drawn.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+    try:
+        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "ICO")) as stored:
+            stored.draft(None, (max(room.width(), room.height()),) * 2)
+            picture = ImageOps.exif_transpose(stored).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return QImage()
+    picture.thumbnail((room.width(), room.height()))
+    return QImage(picture.tobytes(), picture.width, picture.height, QImage.Format.Format_RGBA8888).copy()
