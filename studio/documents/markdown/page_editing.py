@@ -1,11 +1,13 @@
 """What keys and commands do to the page, as they would in Word. Each returns where the cursor goes."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from studio.documents.markdown.edit import Edit, replacing_each
+from studio.documents.markdown.cell_words import reworded
+from studio.documents.markdown.edit import replacing_each
 from studio.documents.markdown.formatted_text import Caret, FormattedText
 from studio.documents.markdown.page_blocks import (
     NORMAL,
@@ -21,19 +23,22 @@ from studio.documents.markdown.page_blocks import (
 )
 from studio.documents.markdown.page_writer import renested, write_blocks
 from studio.documents.markdown.runs import (
-    EMPHASES,
     LINKS,
     InlineMark,
     Marks,
     Runs,
+    all_have,
     joined,
     plain_runs,
     sliced,
+    spliced,
+    typing_marks,
     usual_mark,
-    write_runs,
+    with_mark,
 )
 from studio.documents.markdown.tables import format_table
 from studio.documents.markdown.tree import Syntax
+from studio.documents.splice import Splice
 
 Stretch = tuple[int, int, int]
 """A block's number, and a start and an end in its text."""
@@ -59,19 +64,13 @@ def stretches(page: FormattedText, start: Caret, end: Caret) -> list[Stretch]:
 
 
 def marks_at(page: FormattedText, start: Caret, end: Caret) -> Marks:
-    """The marks of what is typed over a selection. At the edge of a link or of code, typing is outside it."""
-    runs = page.blocks[start.block].runs
-    before, after = sliced(runs, max(start.offset - 1, 0), start.offset), sliced(runs, start.offset, start.offset + 1)
-    if start != end and after:
-        return tuple(mark for mark in after[0].marks if mark.opening)
-    inside = set(before[0].marks) & set(after[0].marks) if before and after else set()
-    marks = (before or after)[0].marks if before or after else ()
-    return tuple(mark for mark in marks if mark.opening and (mark.kind in EMPHASES or mark in inside))
+    """The marks of what is typed over a selection."""
+    return typing_marks(page.blocks[start.block].runs, start.offset, start.offset + (start != end))
 
 
 def _spliced(block: PageBlock, start: int, end: int, runs: Runs = ()) -> PageBlock:
     runs = runs if block.is_prose else plain_runs("".join(run.text for run in runs))
-    return block.with_runs(joined(sliced(block.runs, 0, start) + runs + sliced(block.runs, end)))
+    return block.with_runs(spliced(block.runs, start, end, runs))
 
 
 def insert(page: FormattedText, start: Caret, end: Caret, runs: Runs) -> Caret:
@@ -316,8 +315,7 @@ def mark_for(page: FormattedText, kind: Syntax) -> InlineMark:
 def has_mark(page: FormattedText, start: Caret, end: Caret, kind: Syntax) -> bool:
     """Whether all the selected words have it."""
     parts = [(page.blocks[number], first, last) for number, first, last in stretches(page, start, end)]
-    runs = [run for block, a, b in parts if block.is_prose for run in sliced(block.runs, a, b) if run.text.strip()]
-    return bool(runs) and all(any(mark.kind is kind for mark in run.marks) for run in runs)
+    return all_have((run for block, a, b in parts if block.is_prose for run in sliced(block.runs, a, b)), kind)
 
 
 def set_mark(page: FormattedText, start: Caret, end: Caret, kind: Syntax, mark: InlineMark | None) -> None:
@@ -327,27 +325,8 @@ def set_mark(page: FormattedText, start: Caret, end: Caret, kind: Syntax, mark: 
     blocks = page.blocks[low : selected[-1][0] + 1]
     for number, first, last in selected:
         if (block := blocks[number - low]).is_prose and first < last:
-            own = next((m for run in block.runs for m in run.marks if m.kind is kind and kind not in LINKS), mark)
-            added = (own,) if own and mark else ()
-            runs = tuple(
-                run._replace(marks=(*(m for m in run.marks if m.kind is not kind or not m.opening), *added))
-                for run in sliced(block.runs, first, last)
-            )
-            blocks[number - low] = _spliced(block, first, last, runs)
+            blocks[number - low] = block.with_runs(with_mark(block.runs, first, last, kind, mark))
     page.replace(low, low + len(blocks), blocks)
-
-
-def toggled_in_cell(markdown: str, start: int, end: int, kind: Syntax) -> Edit:
-    """The Markdown of one cell of a long table, with a mark given to or taken from a stretch of it."""
-    before, after = "|-|\n|-|\n| ", " |"
-    page = FormattedText(before + markdown.replace("|", "\\|") + after)
-    first, last = (page.caret_at(len(before) + at + markdown.count("|", 0, at)) for at in (start, end))
-    set_mark(page, first, last, kind, None if has_mark(page, first, last, kind) else usual_mark(kind))
-    cell = page.text[len(before) : -len(after)]
-    span = (page.offset_at(first, ahead=True) - len(before), page.offset_at(last) - len(before))
-    return Edit(
-        cell.replace("\\|", "|"), (span[0] - cell.count("|", 0, span[0]), span[1] - cell.count("|", 0, span[1]))
-    )
 
 
 def link_at(page: FormattedText, caret: Caret) -> tuple[InlineMark, Caret, Caret] | None:
@@ -362,26 +341,21 @@ def link_at(page: FormattedText, caret: Caret) -> tuple[InlineMark, Caret, Caret
 
 def replace_words(page: FormattedText, spans: Sequence[tuple[int, int]], new: str) -> None:
     """Puts `new` in place of each span of the text, with the marks of the words that it replaces."""
-    places = [(page.caret_at(start), page.caret_at(end)) for start, end in spans]
-    for number, group in groupby(reversed(places), key=lambda place: place[1].block):
-        block = page.blocks[number]
+    waiting, in_table = sorted(spans), reworded("", Splice(0, "", new)).replace("|", "\\|")
+    while waiting:  # From the end, so that the places of the others hold.
+        number = page.caret_at(waiting[-1][1]).block
+        block, first = page.blocks[number], bisect_left(waiting, (page.span_of(number)[0],))
+        waiting, own = waiting[: min(first, len(waiting) - 1)], waiting[first:]
         if block.kind is BlockKind.LONG_TABLE:
-            _replace_in_table(page, number, spans, new)
+            page.set_text(replacing_each(page.text, [(*span, in_table) for span in own], (0, 0)).text)
             continue
-        for first, last in group:
-            first = first if first.block == number else Caret(number)
-            block = _spliced(block, first.offset, last.offset, plain_runs(new, marks_at(page, first, last)))
+        for span in reversed(own):
+            start, end = (max(page.caret_at(offset), Caret(number)).offset for offset in span)
+            block = _spliced(block, start, end, plain_runs(new, typing_marks(block.runs, start, end)))
         if block.kind is BlockKind.SOURCE:
             page.replace_source(number, block, 0)
         else:
             page.replace(number, number + 1, [block])
-
-
-def _replace_in_table(page: FormattedText, number: int, spans: Sequence[tuple[int, int]], new: str) -> None:
-    start, end = page.span_of(number)
-    written = write_runs(plain_runs(new), True, (), lambda _: True)[0].replace("|", "\\|")
-    changes = [(first, last, written) for first, last in spans if start <= first < end]
-    page.set_text(replacing_each(page.text, changes, (0, 0)).text)
 
 
 def paste_lines(page: FormattedText, start: Caret, end: Caret, text: str, marks: Marks) -> Caret:

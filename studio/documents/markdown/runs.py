@@ -84,6 +84,37 @@ def joined(runs: Iterable[MarkedRun]) -> Runs:
     return tuple(found)
 
 
+def spliced(runs: Runs, start: int, end: int, new: Runs = ()) -> Runs:
+    return joined(sliced(runs, 0, start) + new + sliced(runs, end))
+
+
+def typing_marks(runs: Runs, start: int, end: int) -> Marks:
+    """The marks of what is typed over a stretch. At the edge of a link or of code, typing is outside it."""
+    before, after = sliced(runs, max(start - 1, 0), start), sliced(runs, start, start + 1)
+    if start != end and after:
+        return tuple(mark for mark in after[0].marks if mark.opening)
+    inside = set(before[0].marks) & set(after[0].marks) if before and after else set()
+    marks = (before or after)[0].marks if before or after else ()
+    return tuple(mark for mark in marks if mark.opening and (mark.kind in EMPHASES or mark in inside))
+
+
+def all_have(runs: Iterable[MarkedRun], kind: Syntax) -> bool:
+    """Whether there are words, and all of them have a mark of this kind."""
+    words = [run for run in runs if run.text.strip()]
+    return bool(words) and all(any(mark.kind is kind for mark in run.marks) for run in words)
+
+
+def with_mark(runs: Runs, start: int, end: int, kind: Syntax, mark: InlineMark | None) -> Runs:
+    """With `mark` on a stretch, in place of any of that kind. It is written like its kind elsewhere in the runs."""
+    own = next((m for run in runs for m in run.marks if m.kind is kind and kind not in LINKS), mark)
+    added = (own,) if own and mark else ()
+    marked = (
+        run._replace(marks=(*(m for m in run.marks if m.kind is not kind or not m.opening), *added))
+        for run in sliced(runs, start, end)
+    )
+    return spliced(runs, start, end, tuple(marked))
+
+
 class ReadRuns(NamedTuple):
     """The runs of some Markdown, and the offset in it at which each starts."""
 
@@ -276,8 +307,8 @@ class _Writer:
         meant = _meaning(self._written)
 
         def works(escaped: Iterable[int]) -> bool:
-            reading = read_runs(markdown := self.markdown(escaped), in_cell, definitions)
-            return reading.faithful and _meaning(reading.runs) == meant and fits(markdown)
+            markdown = self.markdown(escaped)
+            return _meaning(read_runs(markdown, in_cell, definitions).runs) == meant and fits(markdown)
 
         if works(()):
             return self.markdown(())

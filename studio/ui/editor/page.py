@@ -119,7 +119,7 @@ class WritePage(QFrame):
         self._name_style()
         self._tools.setVisible(self.pane.writes_markdown)
         is_too_long = self.pane.writes_markdown and not self.pane.shows_page and not self.pane.source
-        name = "" if path == SKILL_FILE else shortened(path.rpartition("/")[2], 28)
+        name = "" if path == SKILL_FILE or self.pane.writes_markdown else shortened(path.rpartition("/")[2], 28)
         self._title.setText("Too long for a page" if is_too_long else name)
 
     def reveal(self, place: Place) -> None:

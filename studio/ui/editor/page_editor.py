@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.documents.cell_ranges import pasted_cells
 from studio.documents.clipboard import copied_forms, markdown_in, pasted_text
 from studio.documents.markdown import page_editing as editing
+from studio.documents.markdown.cell_words import with_mark_toggled
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret
 from studio.documents.markdown.formatting import insert_block, insert_link
@@ -262,7 +263,7 @@ class PageEditor(PageView):
         """Bold, italic and so on: for the selection, the word that the cursor is inside, or what is typed next."""
         (start, end), page, text = self.carets(), self.page, self.block.text
         if self.grid:
-            return self.grid.format_words(partial(editing.toggled_in_cell, kind=kind))
+            return self.grid.format_words(partial(with_mark_toggled, kind=kind))
         around = text[max(start.offset - 1, 0) : start.offset + 1]
         if start == end and not self._next_marks and len(around) == 2 and around.isalnum():
             cursor = self.textCursor()

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from studio.documents.markdown.cell_words import reworded
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret
 from studio.documents.markdown.page_blocks import read_blocks
 from studio.documents.markdown.page_editing import stretches
-from studio.documents.markdown.runs import plain_runs, write_runs
 from studio.documents.markdown.tables import MarkdownTable
+from studio.documents.splice import Splice
 from studio.errors import StudioError
 from studio.ui.editor.page_view import PageView
 
@@ -113,7 +114,7 @@ class PageTables:
         cells = [block.source.content for block in read_blocks(markdown) if block.cell and block.source]
         width = len(words[0])
         if len(cells) != len(words) * width:
-            cells = [write_runs(plain_runs(cell), True, (), lambda _: True)[0] for row in words for cell in row]
+            cells = [reworded("", Splice(0, "", cell)) for row in words for cell in row]
         values = [cells[start : start + width] for start in range(0, len(cells), width)]
         area = range(rows[0], rows[0] + len(values)), range(columns[0], columns[0] + width)
         self._apply(table.paste(rows[0], columns[0], values), *area)

@@ -31,10 +31,11 @@ def test_the_words_read_back_as_they_were_typed(markdown):
     ("before", "change", "after"),
     [
         ("", Splice(0, "", "a_b * 2 [x] R&D"), "a_b * 2 [x] R&D"),
-        ("2*3", Splice(3, "", "*4"), "2*3\\*4"),
+        ("2*3", Splice(3, "", "*4"), "2\\*3*4"),
         ("__a__ b", Splice(1, "", "x"), "__ax__ b"),
         ("**a**", Splice(1, "", " "), "**a** "),
         ("**a** b", Splice(0, "a", ""), " b"),
+        ("[ab](c.md 't')", Splice(1, "", "x"), "[axb](c.md 't')"),
         ("[ab](c.md)", Splice(1, "", "x"), "[axb](c.md)"),
         ("[ab](c.md)", Splice(2, "", "x"), "[ab](c.md)x"),
     ],

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -92,3 +93,10 @@ def test_a_long_table_or_list_fits_a_page_and_an_endless_paragraph_does_not():
     assert fits_a_page("- an item\n" * 9000)
     assert not fits_a_page("A line.\n" * 9000)
     assert not fits_a_page("Words.\n\n" * 90_000)
+
+
+def test_every_match_is_replaced_whatever_it_stands_in():
+    text = "day\n===\n\n- **d**ay day\n\n|day|day|\n|-|-|\n\n```\nday\n```\n\n    day\n\n<!-- day -->\n"
+    page = FormattedText(text)
+    editing.replace_words(page, page.matches(re.compile("day")), "week")
+    assert page.text == text.replace("**d**ay", "**day**").replace("day", "week")

@@ -272,9 +272,9 @@ def test_a_long_table_is_a_grid_on_the_page(launch, tmp_path):
     use(app, "x", "<Down>", "y", "<Down>", "<End>", "z", "{row-below}")
     assert app.session.skill.body.startswith("xAbove\n\n| yCode | Place |\n|---|---|\n| 0z | Town 0 |\n|  |  |\n| 1 |")
     app.editor.select(*[app.editor.text.index("299")] * 2)
-    use(app, "<Down>", "w")
-    assert app.session.skill.body.endswith("| 299 | Town 299 |\n\nwBelow\n")
-    use(app, *["<Ctrl+Z>"] * 5)
+    use(app, "<Shift+End>", "<Ctrl+B>", "<End>", "<Down>", "w")
+    assert app.session.skill.body.endswith("| **299** | Town 299 |\n\nwBelow\n")
+    use(app, *["<Ctrl+Z>"] * 6)
     app.save()
     assert tree(folder) == before
 
