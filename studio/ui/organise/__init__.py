@@ -1,0 +1,1 @@
+"""Dividing the agent's text between its skills."""
