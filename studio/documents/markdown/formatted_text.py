@@ -20,17 +20,15 @@ _LONGEST_PAGE, _LONGEST_PARAGRAPH = 600_000, 30_000
 _NEW_BLOCK = re.compile(r"\n[ >]*(?:[-*+#|]|\d+[.)] |.*\|)")
 _LONGEST_REREAD = 40_000
 _MAY_DEFINE = re.compile(r"\]:[ \t]*+\n?[ \t>]*+(?:<.*>|\S++)(?:[ \t]+[\"'(].*)?[ \t]*$", re.MULTILINE)
+_FENCE = re.compile(r"^(`{3,})([^`\n]*)$", re.MULTILINE)
 _ROWS = re.compile(r"(?:\n\|.*)*+")
 
 
 def fits_a_page(text: str) -> bool:
     """Whether a page would stay quick. Each key lays out a whole paragraph, and going to the end lays out all."""
-    if not _LONGEST_PARAGRAPH < len(text) <= _LONGEST_PAGE:
-        return len(text) <= _LONGEST_PAGE
-    long_parts = (part for part in text.split("\n\n") if len(part) > _LONGEST_PARAGRAPH)
-    return all(
-        part.count("\n|") * 1000 > len(part) or len(_NEW_BLOCK.findall(part)) * 3000 > len(part) for part in long_parts
-    )
+    size = _LONGEST_PARAGRAPH
+    unbroken = (at for at in range(0, len(text) - size, size // 4) if text.find("\n\n", at, at + size) < 0)
+    return len(text) <= _LONGEST_PAGE and all(_NEW_BLOCK.search(text, at, at + size) for at in unbroken)
 
 
 class Caret(NamedTuple):
@@ -274,8 +272,20 @@ class FormattedText:
 
 def _definitions_in(text: str) -> Definitions:
     """Finding them means parsing all of the text, so that waits for a line that may be one."""
-    lines = (text[line_span(text, found.start())[0] : found.start()] for found in _MAY_DEFINE.finditer(text))
-    return outline(text).definitions if any(line.lstrip(" \t>*+-.)0123456789")[:1] == "[" for line in lines) else ()
+    for found in _MAY_DEFINE.finditer(text):
+        start = line_span(text, found.start())[0]
+        is_labelled = text[start : found.start()].lstrip(" \t>*+-.)0123456789").startswith("[")
+        if is_labelled and not _is_in_code(text, start):
+            return outline(text).definitions
+    return ()
+
+
+def _is_in_code(text: str, offset: int) -> bool:
+    """Whether a fence at the margin is open there."""
+    opening = ""
+    for fence, language in _FENCE.findall(text, 0, offset):
+        opening = fence if not opening else "" if fence.startswith(opening) and not language.strip() else opening
+    return bool(opening)
 
 
 def _longest_table(blocks: Sequence[PageBlock]) -> str:

@@ -87,9 +87,12 @@ class PageEditor(PageView):
             self.ensureCursorVisible()
         finally:
             self._is_editing = False
+        if is_typing:
+            self.viewport().repaint()  # The letter shows first, and then the rest of the window hears of it.
         if self.text != before:
             (self.typed if is_typing else self.commanded).emit()
-        self.moved.emit()
+        if not (is_typing and start == end and carets[0] == Caret(start.block, start.offset + 1)):  # Not for a letter.
+            self.moved.emit()
 
     def replace(self, spans: Sequence[tuple[int, int]], new: str) -> None:
         """Puts `new` in place of some of the `matches`, as one step of undo."""
@@ -194,6 +197,7 @@ class PageEditor(PageView):
             self._edit(lambda *_: editing.delete(page, first, last), is_typing=True)
             if backwards and not any(mark.kind in LINKS for mark in self.typing_marks):
                 self._next_marks = (first, marks)
+                self.moved.emit()
 
     def _enter(self, held: Qt.KeyboardModifier) -> None:
         link = editing.link_at(self.page, self.carets()[0])

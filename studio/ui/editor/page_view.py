@@ -63,6 +63,7 @@ class PageView(QTextEdit):
         self._long_tables: list[int] = []
         self._header: QWidget | None = None
         self._margin = 0
+        self._outlined: QRectF | None = None
         self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
         self._unplaced: dict[str, Sequence[Mark]] = {}
         self._filler = QTimer(self, singleShot=True)
@@ -71,7 +72,6 @@ class PageView(QTextEdit):
         self._decorator.timeout.connect(self._decorate)
         self.verticalScrollBar().valueChanged.connect(self._follow_scroll)
         self.cursorPositionChanged.connect(self._follow_cursor)
-        self.shown.documentLayout().documentSizeChanged.connect(self.viewport().update)
         context.theme.changed.connect(self._restyle)
         context.spelling.changed.connect(self._decorator.start)
         self._show_blocks()
@@ -244,10 +244,11 @@ class PageView(QTextEdit):
 
     # What is on screen.
 
-    def _visible(self) -> Iterator[int]:
-        """The numbers of the blocks on screen, and a few more."""
-        bottom = self.verticalScrollBar().value() + self.viewport().height()
-        first = self.cursorForPosition(QPoint(self._margin, 0)).blockNumber()
+    def _visible(self, area: QRect | None = None) -> Iterator[int]:
+        """The numbers of the blocks on screen, or in an area of it, and a few more."""
+        area = area or self.viewport().rect()
+        bottom = self.verticalScrollBar().value() + area.bottom() + BOX_PADDING
+        first = self.cursorForPosition(QPoint(self._margin, area.top())).blockNumber()
         first -= cell.column if (cell := self.shown.blocks[first].cell) else 0
         block, layout = self.shown.findBlockByNumber(max(first - 1, 0)), self.shown.documentLayout()
         for number in range(block.blockNumber(), len(self.shown.blocks)):
@@ -302,7 +303,8 @@ class PageView(QTextEdit):
 
     def _follow_cursor(self) -> None:
         self._decorator.start()
-        self.viewport().update()  # For the outline of a cell.
+        if self._outlined or self.textCursor().currentTable():
+            self.viewport().update()
 
     # What stands on the page besides its text: the header above it, and the grids of long tables.
 
@@ -444,7 +446,7 @@ class PageView(QTextEdit):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for number in self._visible():
+            for number in self._visible(event.rect()):
                 style = self.shown.blocks[number].style
                 if (style.nest or style.kind is not BlockKind.TEXT) and style.kind is not BlockKind.CELL:
                     self._paint_behind(painter, number)
@@ -454,7 +456,8 @@ class PageView(QTextEdit):
                 if not self.shown.firstBlock().layout().preeditAreaText():
                     painter.drawText(self._rect_of(0).adjusted(2, 0, 0, 200), self.prompt)
         super().paintEvent(event)
-        if self.hasFocus() and (outline := self._cell_outline()):
+        self._outlined = self._cell_outline() if self.hasFocus() else None
+        if outline := self._outlined:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QPen(self._theme.colour("accent"), 2, j=Qt.PenJoinStyle.MiterJoin))
                 painter.drawRect(outline.toRect())
