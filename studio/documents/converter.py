@@ -10,7 +10,7 @@ from studio.documents.model.blocks import Content, Document, holds
 from studio.documents.model.failures import DamagedError, is_damage
 from studio.documents.model.grids import grid_of
 from studio.documents.model.inline import escaped_words, is_usable
-from studio.documents.model.questions import QuestionCollector, paragraphs_in
+from studio.documents.model.questions import STRUCK_OUT, QuestionCollector, paragraphs_in
 from studio.documents.model.renderer import RenderedBlock, Renderer, joined
 from studio.documents.office import containers
 from studio.documents.sensitivity_labels import sensitivity_label
@@ -105,9 +105,7 @@ def _note_formatting(content: Content, questions: QuestionCollector) -> None:
         span for paragraph in paragraphs_in(content.blocks) for span in paragraph.spans if span.struck or span.link
     ]
     if any(span.struck for span in spans):
-        questions.note(
-            "struck-out", "Text that is struck out was kept, and is marked so. Delete it if it no longer applies."
-        )
+        questions.note("struck-out", STRUCK_OUT)
     lost = (s for s in spans if s.link[:1] not in ("", "#") and not is_usable(s.link) and holds(s.when, ()))
     words = ("".join(span.text for span in link).strip() for _, link in groupby(lost, lambda span: span.link))
     if labels := [f"“{shortened(label)}”" for label in dict.fromkeys(words) if label]:
@@ -193,9 +191,7 @@ def as_text(name: str, data: bytes) -> str | None:
     content = read_document(PurePath(name).name, data, cross_check=False).content
     parts = Renderer().parts([*content.margins, *content.blocks])
     for grid in filter(None, (grid_of(sheet, ()) for sheet in content.sheets)):
-        parts += [
-            RenderedBlock(escaped_words(grid.name), 2),
-            *grid.remarks,
-            *([RenderedBlock(grid.markdown())] if grid.rows else []),
-        ]
+        parts.append(RenderedBlock(escaped_words(grid.name), 2))
+        for table in grid.tables:
+            parts += [*table.remarks, *([RenderedBlock(table.markdown())] if table.rows else [])]
     return joined(parts)

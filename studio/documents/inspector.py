@@ -115,6 +115,7 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
 def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
     """An Office file is known by its main part, whatever its name. Any other zip is a set of embedded files."""
     from studio.documents.docx import reader as docx
+    from studio.documents.office import leftovers
     from studio.documents.office.relations import kinds_of, main_tag
     from studio.documents.pptx import reader as pptx
     from studio.documents.xlsx import reader as xlsx
@@ -122,9 +123,13 @@ def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
     inner = list(parts.names)
     formats = {"document": docx.inspect, "presentation": pptx.inspect, "workbook": xlsx.inspect}
     if inspect := formats.get(main_tag(parts)):
-        yield from inspect(parts)
-        kinds = kinds_of(parts).items()
-        inner = [name for name, kind in kinds if kind in _EMBEDDED_KINDS or not (kind or name.endswith(".xml"))]
+        texts = []
+        for found in inspect(parts):
+            texts += [found.text] if isinstance(found, Passage) else []
+            yield found
+        kinds = kinds_of(parts)
+        yield from leftovers.inspect(parts, kinds, texts)
+        inner = [name for name, kind in kinds.items() if kind in _EMBEDDED_KINDS or not (kind or name.endswith(".xml"))]
     elif "[Content_Types].xml" in parts.names or "content.xml" in parts.names:
         raise RefusedError(_OTHER_FORMAT)
     yield from (EmbeddedFile(name, parts.read(name)) for name in inner)

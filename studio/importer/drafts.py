@@ -112,7 +112,7 @@ def with_suggested_tables(sources: Sequence[Source], plan: ImportPlan) -> Import
 def review(sources: Sequence[Source], plan: ImportPlan, target: Target) -> ImportReview:
     room = _room_in(target)
     tables = [
-        SourceTable(source.id_of(grid.name), source, grid.name, max(len(grid.rows) - 1, 0))
+        SourceTable(source.id_of(grid.name), source, grid.name, sum(len(table.rows[1:]) for table in grid.tables))
         for source in sources
         for grid in source.version(source.keys_among(plan.other)).grids
     ]

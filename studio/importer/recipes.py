@@ -97,16 +97,21 @@ def _fitted(title: str, parts: Sequence[RenderedBlock], room: int, files: _Refer
 
 def _table(grid: Grid, source_title: str, files: _References, room: int) -> list[RenderedBlock]:
     name = source_title if _UNNAMED_SHEET.fullmatch(grid.name) else grid.name
-    parts = [RenderedBlock(escaped_words(name), 2), *grid.remarks]
-    if not grid.rows:
-        return parts
+    share = room // max(sum(bool(table.rows) for table in grid.tables), 1)
+    parts = [RenderedBlock(escaped_words(name), 2)]
+    for table in grid.tables:
+        parts += [*table.remarks, *([_rows_or_link(table, name, files, share)] if table.rows else [])]
+    return parts
+
+
+def _rows_or_link(grid: Grid, name: str, files: _References, room: int) -> RenderedBlock:
     if len(grid.rows) <= _MOST_ROWS_INLINE and weight(markdown := grid.markdown()) <= room:
-        return [*parts, RenderedBlock(markdown)]
+        return RenderedBlock(markdown)
     suffix, text = grid.file()
     link = link_to(files.add(reference_path(name, suffix), text), SKILL_FILE)
     columns = escaped_words(listed([shortened(cell, 40) for cell in dict.fromkeys(grid.rows[0]) if cell], 12))
     size = counted(len(grid.rows) - 1, "row")
-    return [*parts, RenderedBlock(f"Look values up in {link}, and quote them exactly. It has {size}, under {columns}.")]
+    return RenderedBlock(f"Look values up in {link}, and quote them exactly. It has {size}, under {columns}.")
 
 
 def with_converted(skill: Skill, origin: Origin) -> Skill:

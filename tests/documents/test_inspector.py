@@ -91,7 +91,7 @@ def test_an_entity_never_reads_another_file(tmp_path):
     (tmp_path / "private").write_text("private")
     entity = f'<!DOCTYPE document [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
     xml = f"{entity}<document><p><t>Leave &e;</t></p></document>"
-    [found] = look_inside(zipped(parts_of(word_file()) | {"word/document.xml": xml}))
+    found, _ = look_inside(zipped(parts_of(word_file()) | {"word/document.xml": xml}))
     assert found.text.split() == ["Leave"]
 
 

@@ -96,4 +96,10 @@ def markdown(name, data, *kinds_taken):
 def tables(name, data, *kinds_taken):
     document = read_document(name, data)
     grids = (grid_of(sheet, _taken(document, kinds_taken)) for sheet in document.content.sheets)
-    return [[list(row) for row in grid.rows] for grid in grids if grid]
+    return [
+        [list(row) for row in table.rows]
+        for grid in grids
+        if grid
+        for table in grid.tables
+        if table.rows or table is grid
+    ]

@@ -51,6 +51,7 @@ _BREAKS = ("p", "tab", "ptab", "br", "cr", "si", "is", "sym", "noBreakHyphen", "
 _TAGS = [f"{{*}}{tag}" for tag in (*_BREAKS, "t", "delText", "text")]
 _SHIFTS = ("vertAlign", "position", "baseline", "strike", "dstrike", "sz")
 _ATTRIBUTES = re.compile(rb' (?:descr|title|alt|Target|[\w:]*(?:val|Text|instr|ref))="([^"]*\d[^"]*)"')
+_CHARACTER_CODE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _FIELD_CODES = re.compile(rb"nstrText[^>]*>([^<]+)")
 _STRING_IN_USE = re.compile(rb"t=.s.[^>]*><(?:\w+:)?v>(\d+)<")
 _WHOLE_NUMBER = re.compile(rb'<(?:\w+:)?c r="\w+"(?: s="(\d+)")?(?: t="n")?><(?:\w+:)?v>([1-9]\d{0,8})<')
@@ -122,7 +123,7 @@ def _text_of(root: Element) -> str:
             pieces.append(" ")  # Digits of another size or height are another figure.
         pieces.append(text)
         previous = element
-    return "".join(pieces)
+    return _CHARACTER_CODE.sub(lambda code: chr(int(code[1], 16)), "".join(pieces))
 
 
 def _shift_of(text: Element) -> set[str]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from studio.documents.csv.delimiters import delimiter_of
 from studio.documents.model.blocks import Content, Either, Reading, Sheet
-from studio.documents.model.grids import cell_text
+from studio.documents.model.grids import cell_text, with_tables_asked
 from studio.documents.model.merged_cells import check_size
 from studio.documents.model.questions import QuestionCollector
 from studio.documents.zips import RefusedError
@@ -49,7 +49,7 @@ def convert(name: str, text: str, asker: QuestionCollector, progress: Progress) 
         raise RefusedError(f"{cause}. Correct it, and try again") from error
     if delimiter != ",":
         _ask_about_decimal_commas(rows, asker)
-    return Content(sheets=(Sheet(name, rows),))
+    return Content(sheets=(with_tables_asked(Sheet(name, rows), asker),))
 
 
 def _is_one_column(text: str) -> bool:

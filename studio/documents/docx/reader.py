@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 from studio.documents.docx.hidden import MATH, Looks
@@ -17,7 +17,8 @@ from studio.documents.model.failures import DamagedError
 from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
 from studio.documents.office.containers import OfficeParts, Relation
-from studio.documents.office.relations import Element, R, W, kinds_of, related, relations, tree
+from studio.documents.office.graphics import graphic_blocks
+from studio.documents.office.relations import Element, R, W, kinds_of, related, relations, tree, with_one_alternative
 from studio.documents.office.text import DRAWN_PARTS, all_text
 from studio.progress import Progress
 from studio.wording import counted, listed
@@ -31,7 +32,6 @@ _PLACES = {
     "comments": "a comment",
 }
 """The kinds of part that hold words, and what the review calls each."""
-_ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 _PAGE_NUMBERS = re.compile(
     rf"(?i)[ |–-]*(?:\b(?:page|seite|pagina|página)\s*)?{PAGE_NUMBER}(?:\s*(?:\w{{2,3}}|/)\s*{PAGE_NUMBER})?[ |–-]*"
 )
@@ -48,7 +48,7 @@ def inspect(parts: OfficeParts) -> Iterator[Found]:
     for name, kind in kinds_of(parts).items():
         if kind in _PLACES or (not kind and name.endswith(".xml")):
             yield Passage(_PLACES.get(kind, ""), all_text(root := tree(parts, name)))
-            file.trees.setdefault(name, _with_one_alternative(root))
+            file.trees.setdefault(name, with_one_alternative(root))
             changes += sum(1 for _ in root.iter(*TRACKED))
             comments += len(root) if kind == "comments" else 0
             words += file.hidden_words(root)
@@ -78,7 +78,7 @@ class _WordFile:
 
     def tree(self, name: str) -> Element:
         if name not in self.trees:
-            self.trees[name] = _with_one_alternative(tree(self.parts, name))
+            self.trees[name] = with_one_alternative(tree(self.parts, name))
         return self.trees[name]
 
     @cached_property
@@ -153,7 +153,10 @@ class _Converter:
     def _story(self, part: str) -> Story:
         file, looks = self._file, self._file.looks(self._file.tree(part))
         links = relations(file.parts, part)
-        return Story(file.styles, self._questions, links, self._note_spans, self._inserted_file, looks, self._step)
+        graphic = partial(graphic_blocks, file.parts, part)
+        return Story(
+            file.styles, self._questions, links, self._note_spans, self._inserted_file, graphic, looks, self._step
+        )
 
     def _step(self) -> None:
         if self._done % 100 == 0:
@@ -225,15 +228,3 @@ def _typed(root: Element) -> str:
     """The words of a part, without its fields' instructions or page numbers."""
     texts = ("".join(text.text or "" for text in paragraph.iter(f"{W}t")) for paragraph in root.iter(f"{W}p"))
     return re.sub(r"(?im)^(?:page\s*)?\d{1,4}$", "", "\n".join(texts))
-
-
-def _with_one_alternative(root: Element) -> Element:
-    """Word stores newer things twice, the second time for older programs. This keeps the first form that has words."""
-    for holder in list(root.iter(_ALTERNATIVES)):
-        worded = (form for form in holder if next(form.iter("{*}t"), None) is not None)
-        if len(holder) and (parent := holder.getparent()) is not None:
-            chosen = next(worded, holder[0])
-            for child in list(chosen):
-                holder.addprevious(child)
-            parent.remove(holder)
-    return root

@@ -23,6 +23,7 @@ from studio.documents.model.questions import (
 )
 from studio.documents.model.symbols import in_unicode, tick_box
 from studio.documents.office.containers import Relation
+from studio.documents.office.graphics import GRAPHICS
 from studio.documents.office.relations import ON, Element, R, W
 
 TRACKED = {f"{W}ins": True, f"{W}moveTo": True, f"{W}del": False, f"{W}moveFrom": False}
@@ -52,6 +53,7 @@ class Story:
     links: Mapping[str, Relation]
     note_spans: Callable[[str, str, When], list[Span]]
     inserted_file: Callable[[Relation], tuple[Block, ...] | None]
+    graphic: Callable[[Element, QuestionCollector, When], list[Block]]
     looks: Looks
     step: Callable[[], None]
     """Called for each paragraph."""
@@ -63,6 +65,8 @@ class Story:
     """A drop cap, which Word stores as a paragraph of its own."""
     _boxes: list[tuple[Element, When]] = field(default_factory=list)
     """Text boxes that were met, to be read after their paragraph."""
+    _graphics: list[Block] = field(default_factory=list)
+    """The same for what charts and diagrams say."""
     _contents: When = ()
     _fields: list[WordField] = field(default_factory=list)
     _change: tuple[str, int] | None = None
@@ -75,6 +79,9 @@ class Story:
         if element.tag == _PARAGRAPH:
             self.step()
             yield self._paragraph(element, when)
+            if self._graphics:
+                yield from self._graphics
+                self._graphics = []
             if self._boxes:
                 boxes, self._boxes = dict(self._boxes), []
                 self.questions.note("text-box", "Text boxes were kept, each after the paragraph that it is tied to.")
@@ -284,11 +291,14 @@ class Story:
         boxes = list(drawing.iter(f"{W}txbxContent"))
         inner = {box for outer in boxes for box in outer.iterdescendants(f"{W}txbxContent")}
         self._boxes += [(box, when) for box in boxes if box not in inner]
+        for graphic in drawing.iter(*GRAPHICS):
+            if set(boxes).isdisjoint(graphic.iterancestors()):
+                self._graphics += self.graphic(graphic, self.questions, when)
         if watermark := " ".join(path.get("string", "") for path in drawing.iter("{*}textpath")).strip():
             return f" {watermark} "
         if next(drawing.iter(f"{W}control"), None) is not None:
             self.questions.note("object", "Buttons and tick boxes that are ActiveX controls were left out.")
-        elif next(drawing.iter("{*}chart", "{*}relIds", "{*}OLEObject"), None) is not None:
+        elif next(drawing.iter("{*}OLEObject"), None) is not None:
             self.questions.note("object", OBJECTS_LEFT_OUT)
         elif next(drawing.iter("{*}blip", "{*}imagedata"), None) is not None:
             self.questions.note("picture", PICTURES_LEFT_OUT)

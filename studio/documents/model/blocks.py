@@ -135,6 +135,18 @@ class Either(NamedTuple):
     other: str
 
 
+class Area(NamedTuple):
+    """A range of cells, by its first and last row and column."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    def has(self, row: int, column: int) -> bool:
+        return self.top <= row <= self.bottom and self.left <= column <= self.right
+
+
 @dataclass(frozen=True)
 class Sheet:
     name: str
@@ -143,7 +155,15 @@ class Sheet:
     when: When = ()
     row_conditions: dict[int, When] = field(default_factory=dict)
     column_conditions: dict[int, When] = field(default_factory=dict)
-    remarks: tuple[Paragraph, ...] = ()
+    remarks: tuple[Block, ...] = ()
+    tables: tuple[Area, ...] = ()
+    """The areas that the author has marked as tables."""
+    bold: dict[int, frozenset[int]] = field(default_factory=dict, repr=False)
+    """The columns of each row that are in bold."""
+    spacers: frozenset[int] = frozenset()
+    """The columns that are too narrow to hold a value."""
+    is_parted: When = ()
+    """Unless this holds, the sheet is one table whatever it looks like."""
 
 
 @dataclass(frozen=True)

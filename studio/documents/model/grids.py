@@ -1,17 +1,51 @@
-"""A sheet as a clean table: its titles set apart, and without empty rows or columns."""
+"""A sheet as clean tables: each with its own header, its titles set apart, and without empty rows or columns."""
 
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
-from studio.documents.model.blocks import Either, Sheet, holds
-from studio.documents.model.inline import escaped, escaped_line, tidied
+from studio.documents.model.blocks import Condition, Either, Reading, Sheet, Span, holds
+from studio.documents.model.inline import (
+    escaped,
+    inline_markdown,
+    is_usable,
+    tidied,
+    with_safe_line_starts,
+)
+from studio.documents.model.questions import QuestionCollector
 from studio.documents.model.renderer import RenderedBlock, Renderer, table_markdown
+from studio.documents.model.sheet_layout import Cells, SheetLayout, Stretch
 
-_MOST_TITLE_ROWS = 12
 _READS_AS_FORMULA = re.compile(r"[=@]|[+-](?![\d.,%$£€¥ ]*$)")
+
+
+class MarkedText(str):
+    """A cell with struck words or a link. As a string, it says the same in plain text, for a CSV file."""
+
+    spans: Sequence[Span]
+
+
+def marked_text(spans: Sequence[Span]) -> str:
+    runs = [(is_struck, "".join(span.text for span in run)) for is_struck, run in groupby(spans, lambda s: s.struck)]
+    text = cell_text("".join(re.sub(r"(?s)\S(?:.*\S)?", r"~~\g<0>~~", run) if struck else run for struck, run in runs))
+    link = next((span.link for span in spans if is_usable(span.link) and span.link.removeprefix("mailto:") != text), "")
+    if not text or not (link or any(is_struck for is_struck, _ in runs)):
+        return text
+    marked = MarkedText(f"{text} ({link})" if link else text)
+    marked.spans = spans
+    return marked
+
+
+def cell_text(text: str) -> str:
+    return tidied(text.replace("\r\n", "\n")).strip()
+
+
+def _markdown(cell: str) -> str:
+    return inline_markdown(cell.spans) if isinstance(cell, MarkedText) else escaped(cell)
 
 
 class Grid(NamedTuple):
@@ -20,9 +54,15 @@ class Grid(NamedTuple):
     """What stood above the table or round it."""
     rows: tuple[tuple[str, ...], ...]
     """The first is the header."""
+    further: "tuple[Grid, ...]" = ()
+    """The other tables of the same sheet, and the notes below them."""
+
+    @property
+    def tables(self) -> "tuple[Grid, ...]":
+        return (self, *self.further)
 
     def markdown(self) -> str:
-        return table_markdown([[escaped(cell) for cell in row] for row in self.rows])
+        return table_markdown([[_markdown(cell) for cell in row] for row in self.rows])
 
     def file(self) -> tuple[str, str]:
         """A suffix and a text. CSV, unless a spreadsheet that opened it would run some of the text as a formula."""
@@ -36,42 +76,42 @@ class Grid(NamedTuple):
 def grid_of(sheet: Sheet, taken: Collection[int]) -> Grid | None:
     if not holds(sheet.when, taken):
         return None
-    hidden = {column for column, when in sheet.column_conditions.items() if not holds(when, taken)}
-    rows: dict[int, dict[int, str]] = {}
+    first, *further = (_grid(sheet.name, stretch) for stretch in _stretches(sheet, taken))
+    remarks = (*first.remarks, *Renderer(taken).parts(sheet.remarks))
+    return Grid(sheet.name, remarks, first.rows, tuple(further)) if first.rows or remarks or further else None
+
+
+def with_tables_asked(sheet: Sheet, questions: QuestionCollector) -> Sheet:
+    """The sheet, with a question if it seems to hold several tables: only its author can be sure."""
+    if sheet.when or (count := sum(bool(stretch.cells) for stretch in _stretches(sheet, ()))) < 2:
+        return sheet
+    message = f"The sheet “{sheet.name}” seems to hold {count} tables. Each was kept apart, with its own header."
+    question = questions.ask("tables", message, Reading("Keep them apart"), Reading("Make them one table"), sheet.name)
+    return replace(sheet, is_parted=(Condition(question, False),))
+
+
+def _stretches(sheet: Sheet, taken: Collection[int]) -> list[Stretch]:
+    hidden_columns = {column for column, when in sheet.column_conditions.items() if not holds(when, taken)}
+    hidden_rows = {row for row, when in sheet.row_conditions.items() if not holds(when, taken)}
+    rows: Cells = {}
     for number, cells in sorted(sheet.rows.items()):
-        if holds(sheet.row_conditions.get(number, ()), taken):
-            shown = {at: text for at, cell in cells.items() if at not in hidden and (text := _shown(cell, taken))}
-            rows |= {number: shown} if shown else {}
-    titles = [rows.pop(number) for number in _title_rows(rows)]
-    remarks = [RenderedBlock(escaped_line(" ".join(dict.fromkeys(title.values())))) for title in titles]
-    remarks += Renderer(taken).parts(sheet.remarks)
-    columns = sorted({column for row in rows.values() for column in row})
-    table = tuple(tuple(row.get(column, "") for column in columns) for row in rows.values())
-    return Grid(sheet.name, tuple(remarks), table) if table or remarks else None
+        if number not in hidden_rows:
+            shown = {
+                at: text
+                for at, cell in cells.items()
+                if at not in hidden_columns and (text := cell if isinstance(cell, str) else _chosen(cell, taken))
+            }
+            if shown:
+                rows[number] = shown
+    return SheetLayout(sheet, hidden_rows, hidden_columns).stretches(rows, holds(sheet.is_parted, taken))
 
 
-def _shown(cell: str | Either, taken: Collection[int]) -> str:
-    return cell if isinstance(cell, str) else cell.other if cell.question in taken else cell.cautious
+def _chosen(cell: Either, taken: Collection[int]) -> str:
+    return cell.other if cell.question in taken else cell.cautious
 
 
-def cell_text(text: str) -> str:
-    return tidied(text.replace("\r\n", "\n")).strip()
-
-
-def _title_rows(rows: dict[int, dict[int, str]]) -> list[int]:
-    """Rows of one value above a wider one, and any narrower rows that an empty row parts from the table."""
-    numbers = list(rows)[: _MOST_TITLE_ROWS + 1]
-    widths = [len(set(rows[number].values())) for number in numbers]
-    widest = max(map(len, rows.values()), default=0)
-    if widest < 2:
-        return []
-    first_column = min(min(row) for row in rows.values())
-    start = 0
-    for position in range(1, len(numbers)):
-        above, is_parted = numbers[position - 1], numbers[position] > numbers[position - 1] + 1
-        is_alone = start == position - 1 and widths[start] == 1
-        is_title = is_alone and (first_column in rows[above] or widest > 2 or is_parted)
-        is_preface = is_parted and max(widths[:position]) <= 2 < widths[position] and position + 1 < len(rows)
-        if is_title or is_preface:
-            start = position
-    return numbers[:start] if widths[start] > 1 else []
+def _grid(name: str, stretch: Stretch) -> Grid:
+    lines = (" ".join(" ".join(map(_markdown, dict.fromkeys(line))).split()) for line in stretch.lines)
+    columns = sorted(set().union(*stretch.cells.values()))
+    rows = tuple(tuple([row.get(column, "") for column in columns]) for row in stretch.cells.values())
+    return Grid(name, tuple(RenderedBlock(with_safe_line_starts(line)) for line in lines), rows)

@@ -16,6 +16,8 @@ class HiddenKind(Enum):
     TEXT = auto()
     COMMENTS = auto()
     CHANGES = auto()
+    DATA = auto()
+    """What a file keeps besides its pages, such as the rows behind a pivot table or the rest of a cropped picture."""
 
 
 class Passage(NamedTuple):

@@ -29,7 +29,8 @@ from studio.progress import Cancelled, Progress, silently
 from studio.wording import shortened
 
 LEAVE_OUT, INCLUDE, KEEP = Reading("Leave it out"), Reading("Include it"), Reading("Keep it")
-OBJECTS_LEFT_OUT = "Charts, diagrams and embedded files were left out. Type in what they say."
+OBJECTS_LEFT_OUT = "Embedded files and objects were left out. Type in what they say."
+STRUCK_OUT = "Text that is struck out was kept, and is marked so. Delete it if it no longer applies."
 PICTURES_LEFT_OUT = "Pictures were left out. Where one has a description, that was kept."
 _CONTEXT = 60
 _NEIGHBOURS = 40

@@ -64,6 +64,13 @@ _DRAWN["marlett"] = dict(zip(b" abr", " ✓✓✗", strict=True))
 _DRAWN["zapfdingbats"] = _DRAWN["monotypesorts"] = dict(zip(b" 345678Hlmnopqrsu", " ✓✓✗✗✗✗★●○■☐☐☐☐▲◆", strict=True))
 # A private code outlives its font's name when text is pasted. These have only one likely meaning.
 _IN_ANY_FONT = {0xB7: BULLET} | {code: _DRAWN["wingdings"][code] for code in b" \xa7\xd8\xe0\xe8\xfb\xfc\xfd\xfe"}
+_ICON_FONTS = {
+    "segoe": {"✓": "\ue001\ue10b\ue73e\ue8fb", "✗": "\ue10a\ue711\ue894\ue8bb", "☐": "\ue739", "☑": "\ue73a"},
+    "fontawesome": {"✓": "\uf00c\uf058\uf05d", "✗": "\uf00d\uf057\uf05c", "☐": "\uf096\uf0c8", "☑": "\uf046\uf14a"},
+    "material": {"✓": "\ue5ca\ue86c\ue876", "✗": "\ue14c\ue5c9\ue5cd", "☐": "\ue835", "☑": "\ue834"},
+}
+"""The private codes that are ticks, crosses and boxes in icon fonts, by the start of the font's name."""
+_ICONS = {font: {ord(c): mark for mark, codes in marks.items() for c in codes} for font, marks in _ICON_FONTS.items()}
 _FONT_NAME = re.compile(r"(?:[a-z]{6}\+)?(?:itc)?(.*?)(?:mt|itc)?(?:regular|bold|italic)*")
 _PRIVATE_CODE = re.compile("[\uf020-\uf0ff]")
 _SAME_MARKS = {"✓": "✔✅🗸√", "✗": "✘✕✖❌×🗴🗶🗙", "☐": "□❏❐❑❒◻⬜🞎🞏", "☑": "🗹", "☒": "⊠❎🗵🗷"}
@@ -77,6 +84,8 @@ def is_symbol_font(font: str) -> bool:
 def in_unicode(text: str, font: str, questions: QuestionCollector | None = None) -> str:
     """What text in a font shows: `£` in Symbol is `≤`. Text in an ordinary font stays, but for private codes."""
     chart = _DRAWN.get(_chart_name(font)) if font else None
+    if font and not text.isascii() and (icons := _icons_of(font)):
+        text = text.translate(icons)
     if chart:
         shown = "".join(_drawn(character, chart) for character in text)
     elif text.isascii() or not _PRIVATE_CODE.search(text):
@@ -102,6 +111,11 @@ def _chart_name(font: str) -> str:
     """A font's name without its spaces and style, or the prefix that a PDF gives to a part of a font."""
     found = _FONT_NAME.fullmatch(re.sub(r"[^\w+]", "", font.lower()))
     return found[1] if found else ""
+
+
+@lru_cache(maxsize=256)
+def _icons_of(font: str) -> dict[int, str]:
+    return next((icons for family, icons in _ICONS.items() if _chart_name(font).startswith(family)), {})
 
 
 def _drawn(character: str, chart: dict[int, str]) -> str:

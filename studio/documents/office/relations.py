@@ -17,6 +17,7 @@ ON = ("1", "true")
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 _RELATIONS_PART = re.compile(r"(.*/|)_rels/([^/]*)\.rels")
 _TELLING_TYPE = re.compile(
     r"\.(comments|notesSlide|header|footer|footnotes|endnotes|drawing|chartshapes|connections|pivotCache\w+"
@@ -84,9 +85,24 @@ def tree(parts: OfficeParts, name: str) -> Element:
     """The root of a part's XML, or an empty element if there is no such part."""
     if name not in parts.names:
         return etree.Element("missing")
-    xml = parts.read(name)
+    return parsed(parts.read(name))
+
+
+def parsed(xml: bytes) -> Element:
     if len(xml) > LARGEST_TREE:
         raise RefusedError("holds more than 60 MB of text, which is the limit. Split it into smaller files")
     for strict, usual in _STRICT.items():
         xml = xml.replace(b'"%s"' % strict, b'"%s"' % usual)
     return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
+
+
+def with_one_alternative(root: Element) -> Element:
+    """Office stores newer things twice, the second time for older programs. This keeps the first form with words."""
+    for holder in list(root.iter(_ALTERNATIVES)):
+        worded = (form for form in holder if next(form.iter("{*}t", "{*}chart"), None) is not None)
+        if len(holder) and (parent := holder.getparent()) is not None:
+            chosen = next(worded, holder[0])
+            for child in list(chosen):
+                holder.addprevious(child)
+            parent.remove(holder)
+    return root

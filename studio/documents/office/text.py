@@ -1,5 +1,7 @@
 """Every word in a part of an Office file, shown or not, for the privacy review to search."""
 
+import re
+
 from lxml import etree
 
 from studio.documents.office.relations import Element
@@ -10,6 +12,14 @@ DRAWN_PARTS = ("diagramData", "diagramDrawing", "chart", "chartEx", "chartUserSh
 _MARKS = {"tab": " ", "br": " ", "noBreakHyphen": "-", "tc": "\t", "tr": "\n", "tblPr": "\n", "tbl": "\n"}
 _ASIDES = ("delText", "instrText", "delInstrText", "text")
 _TAGS = [f"{{*}}{tag}" for tag in ("p", "t", *_ASIDES, *_MARKS)]
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+
+def unescaped(text: str) -> str:
+    """Text with the characters that Office stores as codes, such as `_x000D_` for a carriage return."""
+    if "_x" not in text:
+        return text
+    return re.sub(r"\r\n?|\v", "\n", _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text))
 
 
 def all_text(root: Element) -> str:

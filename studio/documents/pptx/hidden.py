@@ -1,60 +1,208 @@
-"""Decides what does not show on a slide: shapes off or beside it, and text that is tiny or has no colour of its own.
+"""Decides what does not show on a slide: shapes that are off, beside it or covered, and tiny or colourless text.
 
-Only a colour that was given to the words themselves is judged, and only where what is behind them is one known colour.
+A colour is judged only where what is behind the words is one known colour.
 """
 
+import re
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import accumulate
 
-from studio.documents.model.hidden import SMALLEST_TYPE
+from studio.documents.model.hidden import SMALLEST_TYPE, looks_alike
 from studio.documents.office import shapes
-from studio.documents.office.containers import local_name
-from studio.documents.office.relations import Element
+from studio.documents.office.containers import OfficeParts, local_name
+from studio.documents.office.drawn_text import (
+    RUNS,
+    first_child,
+    paragraph_settings,
+    run_settings,
+    setting,
+    typed_text,
+    written,
+)
+from studio.documents.office.relations import Element, R, relations
+from studio.documents.office.shapes import FILLS, POINT, Bounds
 from studio.documents.pptx.slides import SHAPES, Slide, placeholder
 
-_Box = tuple[float, float, float, float]
-_FILLS = ("{*}noFill", "{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill")
 _NAMED_COLOURS = {"white": "FFFFFF", "black": "000000"}
-_FAINTEST = 5_000
-"""The least opacity that shows, in thousandths of a per cent."""
+_FAINTEST = 0.05
+_MOST_COVERS = 200
+"""How many of the largest are tried on one slide, since each is tried against every shape."""
+_NARROWEST_COVER, _LOWEST_COVER = 20 * POINT, 7 * POINT
+"""Anything smaller is a rule, a tick box or the swatch of a key."""
+_LETTER_WIDTH, _LINE_HEIGHT = 0.47, 1.2
+"""As parts of the size of the type. A deck stores no layout, so lines are estimated."""
+
+_Word = tuple[Element, float, float]
+"""A word's run, and the place of its middle."""
 
 
-def hidden_on(slide: Slide) -> set[Element]:
-    """The shapes and runs of a slide that do not show. What a hidden shape holds is hidden with it."""
-    unseen = {shape for shape in slide.root.iter(*SHAPES) if shapes.is_hidden(shape, slide.presentation)}
-    return unseen | set(filter(_Colours(slide).hides, slide.root.iter("{*}r")))
+class SlideSight:
+    """What can be seen of one slide."""
 
-
-class _Colours:
-    """Works out the colours of a slide's words, and of what lies behind them."""
-
-    def __init__(self, slide: Slide) -> None:
-        self._slide, self._sheets = slide, (slide.root, slide.layout, slide.master)
+    def __init__(self, parts: OfficeParts, slide: Slide) -> None:
+        self._parts, self._slide, self._sheets = parts, slide, (slide.root, slide.layout, slide.master)
         self._palette = {local_name(slot): slot for slot in slide.theme.iterfind("*/{*}clrScheme/*")}
         maps = [found for sheet in self._sheets for found in sheet.iter("{*}overrideClrMapping", "{*}clrMap")]
         self._slots = dict(maps[0].items()) if maps else {}
         self._background = self._background_colour()
-        self._fill_of, self._box_of = cache(self._find_fill), cache(self._find_box)
+        self._fill_of, self._box_of = cache(self._find_fill), cache(slide.bounds)
+        self._is_bare = cache(self._lies_on_the_background)
+        self._layers = {shape: layer for layer, shape in enumerate(slide.root.iter(*SHAPES))}
+        self._animated = {target.get("spid") for target in slide.root.iter("{*}spTgt")}
 
-    def hides(self, run: Element) -> bool:
-        if (look := run.find("{*}rPr")) is None:
+    def hidden(self) -> set[Element]:
+        """The shapes and runs that do not show. What a hidden shape holds is hidden with it."""
+        unseen: set[Element] = set()
+        for shape in self._layers:
+            if any(group in unseen for group in shape.iterancestors("{*}grpSp")):
+                continue
+            with suppress(ValueError):  # A size that is no number leaves its own shape in doubt, and no other.
+                if shapes.is_hidden(shape) or self._is_beside(shape):
+                    unseen.add(shape)
+                elif local_name(shape) in ("sp", "graphicFrame"):
+                    unseen.update(self._covered(shape))
+                    unseen.update(() if shape in unseen else filter(self._has_no_ink, shape.iter("{*}r")))
+        return unseen
+
+    def has_blacked_out_picture(self) -> bool:
+        bars = [cover for cover in self._covers if self._is_bar(cover, "000000")]
+        for picture in self._slide.root.iter("{*}pic") if bars else ():
+            for bar in bars:
+                box, own = self._box_of(picture), self._covers[bar]
+                if box and self._layers[bar] > self._layers[picture] and box.has(*own[:2]) and box.has(*own[2:]):
+                    return not any(written(s) and _may_overlap(own, self._box_of(s)) for s in bar.itersiblings("{*}sp"))
+        return False
+
+    def _is_beside(self, shape: Element) -> bool:
+        box, size = self._box_of(shape), self._slide.presentation.find("{*}sldSz")
+        if not box or size is None:
             return False
-        if float(look.get("sz") or "inf") < 100 * SMALLEST_TYPE:
+        return (
+            min(box.right, box.bottom) < 0
+            or box.left >= float(size.get("cx", 0))
+            or box.top >= float(size.get("cy", 0))
+        )
+
+    def _is_animated(self, shape: Element) -> bool:
+        """Whether a shape comes or goes during the show, so that what it covers, or it, is seen at some time."""
+        names = (
+            about for holder in (shape, *shape.iterancestors("{*}grpSp")) for about in holder.iterfind("*/{*}cNvPr")
+        )
+        return bool(self._animated) and any(about.get("id") in self._animated for about in names)
+
+    @cached_property
+    def _covers(self) -> dict[Element, Bounds]:
+        """The shapes that nothing shows through, and the pictures that may be such."""
+        found: dict[Element, Bounds] = {}
+        for shape in self._slide.root.iter("{*}sp", "{*}pic"):
+            with suppress(ValueError):
+                is_picture = local_name(shape) == "pic" and not shapes.is_hidden(shape)
+                box = self._box_of(shape) if is_picture or shapes.is_opaque_rectangle(shape) else None
+                if box and box.right - box.left >= _NARROWEST_COVER and box.bottom - box.top >= _LOWEST_COVER:
+                    found |= {} if self._is_animated(shape) else {shape: box}
+        return dict(sorted(found.items(), key=lambda cover: cover[1].left - cover[1].right)[:_MOST_COVERS])
+
+    def _covered(self, shape: Element) -> Iterator[Element]:
+        """The shape if all its words are covered, or else the runs that lie under a bar."""
+        if not self._covers or not (box := self._box_of(shape)):
+            return
+        layer = self._layers[shape]
+        over = {cover: own for cover, own in self._covers.items() if self._layers[cover] > layer and own.overlaps(box)}
+        if not over or self._is_animated(shape):
+            return
+        words = [word for holder, place in _holders(shape, box) for word in self._words(holder, place)]
+        if not words and local_name(shape) == "sp":
+            return
+        points = [(x, y) for _, x, y in words] or [box[:2], box[2:]]
+        for cover, own in over.items():
+            if all(own.has(*point) for point in points) and self._is_opaque(cover):
+                yield shape
+                return
+        bars = [own for cover, own in over.items() if self._is_bar(cover, "000000", self._background)]
+        yield from (run for run, x, y in words if any(bar.has(x, y) for bar in bars))
+
+    def _is_opaque(self, cover: Element) -> bool:
+        """A picture is if its format has no transparency: a JPEG, or a PNG without it."""
+        if (blip := cover.find("{*}blipFill/{*}blip")) is None:
+            return local_name(cover) == "sp"
+        link = relations(self._parts, self._slide.part).get(blip.get(f"{R}embed", ""))
+        if (
+            not link
+            or link.target not in self._parts.names
+            or first_child([blip], "{*}alphaModFix", "{*}clrChange") is not None
+        ):
+            return False
+        data = self._parts.read(link.target)
+        is_plain_png = data.startswith(b"\x89PNG") and data[25:26] in b"\0\2\3" and b"tRNS" not in data[:4096]
+        return is_plain_png or data.startswith(b"\xff\xd8")
+
+    def _is_bar(self, cover: Element, *colours: str) -> bool:
+        """Whether a cover has no words and one of these colours, and so is there to hide."""
+        if local_name(cover) != "sp" or (fill := self._fill_of(cover)) is None or written(cover):
+            return False
+        return any(_is_same(self._colour(fill), colour) for colour in colours)
+
+    def _words(self, holder: Element, box: Bounds) -> list[_Word]:
+        body = [found for source in self._slide.with_inherited(holder) for found in source.iterfind("*/{*}bodyPr")]
+        scale = float(setting((fit for own in body[:1] for fit in own), "fontScale", "100000").rstrip("%")) / 100_000
+        left, right = (
+            box.left + float(setting(body, "lIns", "91440")),
+            box.right - float(setting(body, "rIns", "91440")),
+        )
+        wraps, styles = setting(body, "wrap") != "none", self._slide.list_styles(holder)
+        words: list[_Word] = []
+        y = 0.0
+        for paragraph in holder.iter("{*}p"):
+            settings = paragraph_settings(paragraph, styles)
+            x = start = left + float(setting(settings, "marL", "0"))
+            size, first = (
+                float(setting(run_settings(paragraph, settings), "sz", "1800")) / 100 * POINT * scale,
+                len(words),
+            )
+            y += _space_before(settings, size) if y else 0
+            for run in paragraph.iterchildren(*RUNS):
+                size = float(setting(run_settings(run, settings), "sz", "1800")) / 100 * POINT * scale
+                for word in typed_text(run).split() if local_name(run) != "br" else [""]:
+                    width = len(word) * size * _LETTER_WIDTH
+                    if not word or (wraps and start < x and x + width > right):
+                        x, y, first = start, y + size * _LINE_HEIGHT, len(words)
+                    words += [(run, x + width / 2, y + size * _LINE_HEIGHT / 2)] * bool(word)
+                    x += width + size * _LETTER_WIDTH / 2
+            shift = (right - x) * {"ctr": 0.5, "r": 1}.get(setting(settings, "algn"), 0)
+            words[first:] = [(run, across + shift, down) for run, across, down in words[first:]]
+            y += size * _LINE_HEIGHT
+        inset = float(setting(body, "tIns", "45720"))
+        anchor = setting([*holder.iterchildren("{*}tcPr"), *body], "anchor")
+        top = box.top + inset + (box.bottom - box.top - 2 * inset - y) * {"ctr": 0.5, "b": 1}.get(anchor, 0)
+        return [(run, across, top + down) for run, across, down in words]
+
+    def _has_no_ink(self, run: Element) -> bool:
+        own, holder = run.findall("{*}rPr"), next(run.iterancestors("{*}tc", "{*}sp"), None)
+        if float(setting(own, "sz") or "inf") < 100 * SMALLEST_TYPE:
             return True
-        if (ink := _fill_in(look)) is None or look.find("{*}ln/{*}solidFill") is not None:
+        if holder is None or run.find("{*}rPr/{*}ln/{*}solidFill") is not None:
             return False
-        if _is_clear(ink):
+        if (ink := first_child(own, *FILLS)) is not None and shapes.opacity(ink) < _FAINTEST:
             return True
-        colour, holder = self._colour(ink), next(run.iterancestors("{*}tc", "{*}sp"), None)
-        if not colour or holder is None:
-            return False
-        if (behind := look.find("{*}highlight")) is not None or (behind := self._fill_of(holder)) is not None:
-            return colour == self._colour(behind)
-        return colour == self._background and self._lies_on_the_background(holder)
+        if (behind := first_child(own, "{*}highlight")) is not None or (behind := self._fill_of(holder)) is not None:
+            return _is_same(self._usual_ink(run, holder) if ink is None else self._colour(ink), self._colour(behind))
+        return ink is not None and _is_same(self._colour(ink), self._background) and self._is_bare(holder)
+
+    def _usual_ink(self, run: Element, holder: Element) -> str:
+        """The colour of a run that has none of its own. Empty where a link or a table's style may decide."""
+        if run.find("{*}rPr/{*}hlinkClick") is not None or holder.find("../../{*}tblPr/*") is not None:
+            return ""
+        if (styled := holder.find("{*}style/{*}fontRef")) is not None and len(styled):
+            return self._colour(styled)
+        styles = [*self._slide.list_styles(holder), *self._slide.presentation.iterfind("{*}defaultTextStyle")]
+        settings = paragraph_settings(next(run.iterancestors()), styles)
+        return "" if (ink := first_child(run_settings(run, settings), *FILLS)) is None else self._colour(ink)
 
     def _colour(self, fill: Element) -> str:
         """A key that is equal for fills of equal colour, and empty for a fill that is not one flat colour."""
-        if local_name(fill) not in ("solidFill", "highlight", "bgRef") or not len(fill):
+        if local_name(fill) not in ("solidFill", "highlight", "bgRef", "fontRef") or not len(fill):
             return ""
         base = given = fill[0]
         if local_name(given) == "schemeClr":
@@ -77,7 +225,7 @@ class _Colours:
             return _NAMED_COLOURS["white"]
         if local_name(background) == "bgRef":  # The first of a theme's backgrounds is the plain one.
             return self._colour(background) if background.get("idx") == "1001" else ""
-        return "" if (fill := _fill_in(background)) is None else self._colour(fill)
+        return "" if (fill := first_child([background], *FILLS)) is None else self._colour(fill)
 
     def _beneath(self, shape: Element) -> Iterator[Element]:
         """The shapes drawn before one, and itself if a group. Placeholders of a layout or a master are not drawn."""
@@ -94,31 +242,33 @@ class _Colours:
 
     def _find_fill(self, shape: Element) -> Element | None:
         """The fill of a shape or a cell, or None if what is behind it shows through."""
-        for source in self._slide.with_inherited(shape):
-            for settings in source.iterchildren("{*}spPr", "{*}tcPr"):
-                if (fill := _fill_in(settings)) is not None:
-                    return None if _is_clear(fill) else fill
-            if (styled := source.find("{*}style/{*}fillRef")) is not None and styled.get("idx") != "0":
-                return styled
-        return None
-
-    def _find_box(self, shape: Element) -> _Box | None:
-        if (frame := self._slide.frame(shape)) is None or frame.get("rot", "0") != "0" or len(frame) < 2:
-            return None
-        left, top = (float(frame[0].get(axis, 0)) for axis in "xy")
-        return left, top, left + float(frame[1].get("cx", 0)), top + float(frame[1].get("cy", 0))
+        fill = next((fill for fill in map(shapes.fill_of, self._slide.with_inherited(shape)) if fill is not None), None)
+        return None if fill is None or shapes.opacity(fill) < _FAINTEST else fill
 
 
-def _fill_in(settings: Element) -> Element | None:
-    return next(settings.iterchildren(*_FILLS), None)
+def _holders(shape: Element, box: Bounds) -> Iterator[tuple[Element, Bounds]]:
+    """What holds a shape's text, with its place: the shape itself, or each cell of its table."""
+    if (table := shape.find("{*}graphic/*/{*}tbl")) is None:
+        yield shape, box
+        return
+    rows = table.findall("{*}tr")
+    lefts = list(accumulate((float(column.get("w", 0)) for column in table.iter("{*}gridCol")), initial=box.left))
+    tops = list(accumulate((float(row.get("h", 0)) for row in rows), initial=box.top))
+    for row, top, bottom in zip(rows, tops, tops[1:], strict=False):
+        for cell, left, right in zip(row.iterchildren("{*}tc"), lefts, lefts[1:], strict=False):
+            yield cell, Bounds(left, top, right, bottom)
 
 
-def _is_clear(fill: Element) -> bool:
-    alphas = (alpha.get("val", "") for alpha in fill.iterfind("*/{*}alpha"))
-    return local_name(fill) == "noFill" or any(alpha.isdigit() and int(alpha) < _FAINTEST for alpha in alphas)
+def _space_before(settings: list[Element], size: float) -> float:
+    if (space := first_child(settings, "{*}spcBef")) is None or not len(space):
+        return 0
+    value = float(re.sub("%$", "000", space[0].get("val", "0")))
+    return value / 100 * POINT if local_name(space[0]) == "spcPts" else value / 100_000 * size * _LINE_HEIGHT
 
 
-def _may_overlap(one: _Box | None, other: _Box | None) -> bool:
-    if not one or not other:
-        return True
-    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
+def _is_same(colour: str, other: str) -> bool:
+    return bool(colour) and (colour == other or looks_alike(colour, other))
+
+
+def _may_overlap(one: Bounds | None, other: Bounds | None) -> bool:
+    return not one or not other or one.overlaps(other)

@@ -69,6 +69,8 @@ def _formatted(value: Any, number_format: str, counts_from_1904: bool) -> str:
             except (OverflowError, ValueError):
                 return OUT_OF_RANGE
         number_format = _in_its_language(value, for_dates) if isinstance(value, date) else for_dates
+        if isinstance(value, date) and not date_format(number_format):  # Only names are left, which xlfmt would refuse.
+            return re.sub(r'\[[^\]]*\]|["\\]|;.*', "", number_format)
     if isinstance(value, timedelta):
         value = value / timedelta(days=1)
     if isinstance(value, float):
@@ -84,6 +86,8 @@ def _formatted(value: Any, number_format: str, counts_from_1904: bool) -> str:
 @lru_cache(maxsize=512)
 def date_format(number_format: str) -> str:
     """The format as xlfmt needs it, which drops the bare dots of dd.mm.yyyy. Empty if it shows no date or time."""
+    if any(code[1] and code[1][0] in "aA" for code in _NAMES.finditer(number_format)):
+        return number_format if _LANGUAGE.search(number_format) else f"[$-411]{number_format}"  # A weekday in Japanese.
     if not re.search("[dmhys]", number_format, re.IGNORECASE):
         return ""
     from openpyxl.styles.numbers import is_date_format

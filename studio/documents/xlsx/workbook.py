@@ -2,25 +2,34 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain
+from functools import cached_property
 from typing import NamedTuple
 
+from studio.documents.model.blocks import Area
 from studio.documents.model.failures import DamagedError
-from studio.documents.office import shapes
 from studio.documents.office.containers import OfficeParts, elements, local_name
-from studio.documents.office.relations import ON, Element, listed_in, related, relations, tree
-from studio.documents.xlsx.styles import CellStyle, cell_styles
+from studio.documents.office.drawn_text import typed_text, written
+from studio.documents.office.relations import (
+    ON,
+    Element,
+    listed_in,
+    parsed,
+    related,
+    relations,
+    tree,
+    with_one_alternative,
+)
+from studio.documents.office.text import unescaped
+from studio.documents.xlsx.formulas import LAST_COLUMN, StoredCell, area_of, column_letters, column_number, position_of
+from studio.documents.xlsx.overlays import Overlay, Overlays, conditional_formats, covers, painted
+from studio.documents.xlsx.styles import CellStyle, RichText, StyleSheet
+from studio.progress import Progress, silently
 
-_ROW, _VALUE = (f"{{http://schemas.openxmlformats.org/spreadsheetml/2006/main}}{tag}" for tag in ("row", "v"))
-"""Tags as nearly every workbook has them, which are quicker to compare than local names."""
-_LAST_COLUMN = 16_384
+_VALUE = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}v"
+"""The tag as nearly every workbook has it, which is quicker to compare than a local name."""
 _LOWEST_ROW, _NARROWEST_COLUMN = 1.0, 0.2
 """In points and in characters. Dragging one shut by hand can leave a pixel."""
 _MARGIN_CODES = re.compile(r'(?:Page )?&P(?: of &N)?|&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|[A-Z])')
-
-StoredCell = tuple[str, str, str]
-"""A cell's value as the file has it, its type, and the number of its style. A named tuple is too slow to make."""
 
 
 class SheetRow(NamedTuple):
@@ -28,23 +37,36 @@ class SheetRow(NamedTuple):
     cells: dict[int, StoredCell]
     """Those that have a value, by column. Rows and columns count from 1."""
     invisible: set[int]
-    """The columns of the cells that are formatted to look empty."""
+    """The columns of the cells that are formatted to look empty, or to lack some of their words."""
+    styles: dict[int, CellStyle]
+    """Those that differ from the cell's own, by column."""
 
 
 class Workbook:
-    def __init__(self, parts: OfficeParts) -> None:
+    def __init__(self, parts: OfficeParts, progress: Progress = silently) -> None:
         self.parts, self._main = parts, related(parts, "", "officeDocument")
         index = tree(parts, self._main)
         if local_name(index) != "workbook":
             raise DamagedError("Not a workbook")
-        self.is_strict = "purl.oclc.org" in str(index.tag)
         self.counts_from_1904 = any(about.get("date1904") in ON for about in index.iter("{*}workbookPr"))
         self.calculates_on_opening = any(about.get("fullCalcOnLoad") in ON for about in index.iter("{*}calcPr"))
-        self.charts = {link.target for link in relations(parts, self._main).values() if link.kind == "chartsheet"}
-        """The parts of the sheets that hold only a chart."""
-        self.styles = cell_styles(tree(parts, related(parts, self._main, "styles")))
-        strings = parts.elements(related(parts, self._main, "sharedStrings"), "si")
-        self.strings = [_string(item).replace("x005F_", "") for item in strings]  # _x005F_ is an escaped underscore.
+        self.styles = StyleSheet(*(tree(parts, related(parts, self._main, kind)) for kind in ("styles", "theme")))
+        self.has_rich_text = False
+        self.strings: list[str] = []
+        for item in parts.elements(related(parts, self._main, "sharedStrings"), "si"):
+            if len(self.strings) % 20_000 == 0:
+                progress("Reading the workbook", 0, 0)
+            self.strings.append(self.text_of(item))
+
+    def text_of(self, item: Element) -> str:
+        """A shared or inline string, without the readings that Japanese Excel keeps beside it."""
+        if len(item) == 1 and not len(plain := item[0]):
+            return unescaped(text) if "_x" in (text := plain.text or "") else text
+        texts = (text for child in item.iterchildren("{*}t", "{*}r") for text in child.iter("{*}t"))
+        runs = [(unescaped(text.text or ""), next(text.itersiblings("{*}rPr", preceding=True), None)) for text in texts]
+        rich, self.has_rich_text = RichText("".join(text for text, _ in runs)), True
+        rich.runs = [(text, None if font is None else self.styles.font(font)) for text, font in runs]
+        return rich
 
     def sheets(self) -> Iterator["Worksheet"]:
         for part, about in listed_in(self.parts, self._main, "sheet").items():
@@ -57,42 +79,73 @@ class Worksheet:
     def __init__(self, book: Workbook, part: str, name: str, is_hidden: bool) -> None:
         self.book, self.part, self.name, self.is_hidden = book, part, name, is_hidden
         self.xml = book.parts.read(part)
+        self.settings = parsed(_without_cells(self.xml))
         self.hidden_rows: set[int] = set()
-        self.hidden_columns: set[int] = set()
+        self.hidden_columns = self.columns_under(_NARROWEST_COLUMN)
         self.hidden_rows_in_use: set[int] = set()
         self.hidden_columns_in_use: set[int] = set()
         """Those that hold more than spaces. Hiding any other row or column hides nothing."""
-        self.merged: list[list[tuple[int, int]]] = []
-        """The row and column of the first and the last cell of each range."""
         self.uncalculated: dict[str, str] = {}
         """The formulas that have no saved value, by their cell's address."""
-        self.margins: list[str] = []
-        """The page header and footer."""
         self._has_formulas = b"f>" in self.xml
         # A program that cannot calculate writes 0 for every formula, and asks Excel to work them out on opening.
         self._doubtful_zeros: dict[str, str] | None = {} if book.calculates_on_opening else None
 
+    @property
+    def merged(self) -> list[Area]:
+        return [area_of(cells.get("ref", "A1")) for cells in self.settings.iter("{*}mergeCell")]
+
+    @property
+    def margins(self) -> list[str]:
+        """The page header and footer."""
+        texts = (margin.text or "" for margin in self.settings.iter("{*}oddHeader", "{*}oddFooter"))
+        return [_MARGIN_CODES.sub(" ", unescaped(text)).replace("&&", "&") for text in texts]
+
+    @cached_property
+    def tables(self) -> tuple[Area, ...]:
+        links = relations(self.book.parts, self.part).values()
+        tables = [tree(self.book.parts, link.target) for link in links if link.kind == "table"]
+        return tuple(area_of(cells) for table in tables if (cells := table.get("ref")))
+
+    @cached_property
+    def drawing(self) -> Element:
+        return with_one_alternative(self.related_part("drawing"))
+
+    @cached_property
+    def overlays(self) -> list[Overlay]:
+        """Tables and most conditional formats matter only where they may bring hidden text to light."""
+        may_hide = any(style.may_hide for style in self.book.styles.cells.values()) or self._has_rich_text
+        tables = [Overlay(area, painted) for area in self.tables] if may_hide else []
+        formats = conditional_formats(self.settings, self.book.styles, may_hide)
+        return [*tables, *formats, *covers(self.drawing, self.settings)]
+
+    @cached_property
+    def _has_rich_text(self) -> bool:
+        return self.book.has_rich_text or b"rPr>" in self.xml
+
+    def columns_under(self, width: float) -> set[int]:
+        """The columns that are hidden, or narrower than so many characters."""
+        narrow = (column for column in self.settings.iter("{*}col") if _is_hidden(column, b"width", width))
+        return {at for c in narrow for at in range(int(c.get("min", 1)), min(int(c.get("max", 1)), LAST_COLUMN) + 1)}
+
     def rows(self, with_styles: bool = True) -> Iterator[SheetRow]:
         """The rows that have a value. It is quicker without styles, which are then read only if one could hide."""
-        suspects = {number: style for number, style in self.book.styles.items() if style.may_hide}
-        # A table's style or a conditional format may colour cells that have no fill of their own.
-        is_painted = b"tablePart " in self.xml or b"cfRule " in self.xml
-        number = 0
-        for element in elements(self.xml, "row", "col", "mergeCell", "oddHeader", "oddFooter"):
-            if element.tag == _ROW or (tag := local_name(element)) == "row":
-                number = int(element.get(b"r", number + 1))
-                if _is_hidden(element, b"ht", _LOWEST_ROW):
-                    self.hidden_rows.add(number)
-                if cells := self._cells(element, number, with_styles or bool(suspects)):
-                    yield SheetRow(number, cells, _invisible(cells, suspects, is_painted) if suspects else set())
-            elif tag == "mergeCell":
-                corners = element.get("ref", "").split(":")
-                self.merged.append([position_of(corners[0]), position_of(corners[-1])])
-            elif tag != "col":
-                self.margins.append(_MARGIN_CODES.sub(" ", element.text or "").replace("&&", "&"))
-            elif _is_hidden(element, b"width", _NARROWEST_COLUMN):
-                first, last = int(element.get("min", 1)), int(element.get("max", 1))
-                self.hidden_columns.update(range(first, min(last, _LAST_COLUMN) + 1))
+        styles, has_rich_text = self.book.styles.cells, self._has_rich_text
+        suspects = {number for number, style in styles.items() if style.may_hide}
+        overlays = Overlays(self.overlays, styles) if self.overlays else None
+        may_hide, number = bool(suspects or overlays or has_rich_text), 0
+        for element in elements(self.xml, "row"):
+            number = int(element.get(b"r", number + 1))
+            if _is_hidden(element, b"ht", _LOWEST_ROW):
+                self.hidden_rows.add(number)
+            if not (cells := self._cells(element, number, with_styles or may_hide)):
+                continue
+            changed, invisible = overlays.changed_styles(number, cells) if overlays else {}, set()
+            for column, (stored, cell_type, style) in cells.items() if may_hide else ():
+                is_suspect = style in suspects or column in changed or type(stored) is RichText
+                if is_suspect and (changed.get(column) or styles.get(style, CellStyle())).hides(stored, cell_type):
+                    invisible.add(column)
+            yield SheetRow(number, cells, invisible, changed)
         self.uncalculated |= self._doubtful_zeros or {}
         for row, column in map(position_of, self.uncalculated):
             self._note_use(row, [column])
@@ -103,7 +156,9 @@ class Worksheet:
 
     def boxed_text(self) -> list[str]:
         """What the sheet's text boxes say. A sheet may hold nothing else."""
-        return [text for box in text_boxes(self.related_part("drawing")) if (text := "".join(box.pieces).strip())]
+        return [
+            text for box in self.drawing.iter("{*}sp") if (text := "\n".join(map(typed_text, written(box))).strip())
+        ]
 
     def _note_use(self, row: int, columns: list[int]) -> None:
         self.hidden_columns_in_use |= self.hidden_columns.intersection(columns)
@@ -122,7 +177,7 @@ class Worksheet:
             content, cell_type = cell[-1], cell.get(b"t", "n")
             style = cell.get(b"s", "0") if with_styles else "0"
             if cell_type == "inlineStr" and (len(content) or local_name(content) == "is"):
-                cells[column] = _string(content), cell_type, style
+                cells[column] = self.book.text_of(content), cell_type, style
                 continue
             stored = content.text
             is_value = stored and (content.tag == _VALUE if size > 1 or self._has_formulas else True)
@@ -149,52 +204,19 @@ class Worksheet:
         return stored
 
 
-def _invisible(cells: dict[int, StoredCell], suspects: dict[str, CellStyle], is_painted: bool) -> set[int]:
-    styled = ((at, suspects[style], stored, kind) for at, (stored, kind, style) in cells.items() if style in suspects)
-    return {at for at, style, stored, kind in styled if style.hides(stored, kind, is_painted)}
+def _without_cells(xml: bytes) -> bytes:
+    """A sheet's XML with only what comes before and after its cells, which must be known before they are read."""
+    first, last = xml.find(b"sheetData>"), xml.rfind(b"sheetData>")
+    return xml[: xml.find(b">", first) + 1] + xml[xml.rfind(b"<", 0, last) :] if first < last else xml
 
 
 def _is_hidden(row_or_column: Element, measure: bytes, least: float) -> bool:
     return row_or_column.get(b"hidden") in ON or float(row_or_column.get(measure) or least) < least
 
 
-def _string(item: Element) -> str:
-    """The text of a shared or inline string, without the readings that Japanese Excel keeps beside it."""
-    if len(item) == 1 and not len(plain := item[0]):
-        return plain.text or ""
-    return "".join([text.text or "" for text in chain(item.iterchildren("{*}t"), item.iterfind("{*}r/{*}t"))])
-
-
 def _column_of(cell: Element) -> int:
     """A cell's column, or 0 if it does not say."""
-    return _column_number(cell.get(b"r", "").rstrip("0123456789"))
-
-
-@lru_cache(maxsize=1024)
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters[:3].upper())))
-
-
-def column_letters(column: int) -> str:
-    return column_letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column > 0 else ""
-
-
-def position_of(address: str) -> tuple[int, int]:
-    """The row and column of an address such as `B7`."""
-    letters = address.rstrip("0123456789")
-    return int(address[len(letters) :] or 0), _column_number(letters.replace("$", ""))
-
-
-class TextBox(NamedTuple):
-    pieces: list[str]
-    """Its runs of text, with a newline before each paragraph and an empty piece for a break within one."""
-    is_hidden: bool
-
-
-def text_boxes(drawing: Element) -> Iterator[TextBox]:
-    for box in drawing.iter("{*}sp"):
-        pieces = ["\n" if local_name(e) == "p" else e.text or "" for e in box.iter("{*}p", "{*}t", "{*}br")]
-        yield TextBox(pieces[1:], any(map(shapes.is_hidden, [box, *box.iterancestors("{*}grpSp")])))
+    return column_number(cell.get(b"r", "").rstrip("0123456789"))
 
 
 def comments(part: Element) -> Iterator[tuple[str, str]]:

@@ -22,12 +22,13 @@ VANISH = "<w:vanish/>"
 
 def agreed(name, data):
     left_out = {REVIEWED_AS[kind] for kind in kinds(name, data) if kind in REVIEWED_AS}
-    assert left_out == {hidden.kind for hidden in scan_file(name, data).hidden}, name
+    assert left_out == {hidden.kind for hidden in scan_file(name, data).hidden} - {HiddenKind.DATA}, name
     return left_out
 
 
 def words_reviewed(data):
-    return {word for found in look_inside(data) if isinstance(found, Passage) for word in found.text.split()}
+    passages = (found for found in look_inside(data) if isinstance(found, Passage) and "properties" not in found.place)
+    return {word for passage in passages for word in passage.text.split()}
 
 
 def renamed(data, old, new):
