@@ -5,7 +5,7 @@ from pathlib import Path
 
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common, export_gate
 from studio.export import write_export
-from studio.export.contents import sensitivity_labels, with_contents_sheet
+from studio.export.contents import people_in, sensitivity_labels, with_contents_sheet
 from studio.skill.export_record import EXPORT_RECORD
 
 
@@ -25,6 +25,8 @@ def run(options: Namespace) -> int:
     for package in export.packages:
         for path, label in sensitivity_labels(package).items():
             common.say(f"Sensitivity label of {package.name}/{path}: {label}")
+        for file in filter(people_in, package.companions):
+            common.say(f"Named in the properties of {package.name}/{file.path}: {people_in(file)}")
         for item in package.left_out:
             common.say(f"Left out {package.name}/{item.path}: {item.reason}.")
     for path in plan.losses():

@@ -114,8 +114,8 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
 
 def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
     """An Office file is known by its main part, whatever its name. Any other zip is a set of embedded files."""
+    from studio.documents import leftovers
     from studio.documents.docx import reader as docx
-    from studio.documents.office import leftovers
     from studio.documents.office.relations import kinds_of, main_tag
     from studio.documents.pptx import reader as pptx
     from studio.documents.xlsx import reader as xlsx

@@ -9,6 +9,7 @@ from studio import __version__
 from studio.checks import SkillReport
 from studio.checks.finding import Severity
 from studio.checks.scripts import is_program
+from studio.documents.office.containers import is_zip
 from studio.documents.sensitivity_labels import sensitivity_label
 from studio.export import Export
 from studio.export.plan import CONTENTS_SHEET, SHEET_MARK, ExportPlan
@@ -17,7 +18,7 @@ from studio.package.content import PLAIN_TEXT_TYPES, once_per_version, shipped_d
 from studio.progress import Progress, silently
 from studio.skill.model import LeftOutFile, SkillFile
 from studio.targets import Layout
-from studio.wording import counted, file_size
+from studio.wording import counted, file_size, listed, shortened
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class ShippedFile:
     size: int
     label: str | None
     """Its sensitivity label."""
+    people: str
+    """Who its properties name."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ def contents_of(export: Export, progress: Progress = silently) -> list[Contents]
     for package in export.packages:
         progress(f"Measuring {package.name}", len(found), len(export.packages))
         labels = sensitivity_labels(package)
-        files = tuple(ShippedFile(file.path, shipped_size(file), labels.get(file.path)) for file in package.files)
+        files = tuple(
+            ShippedFile(file.path, shipped_size(file), labels.get(file.path), people_in(file)) for file in package.files
+        )
         size = package.unpacked_size if export.target.layout is Layout.FOLDERS else package.zipped_size
         found.append(Contents(package.name, size, files, package.left_out))
     return found
@@ -56,6 +61,16 @@ def sensitivity_labels(package: Package) -> dict[str, str]:
 @once_per_version
 def _label_of(file: SkillFile) -> str | None:
     return None if file.suffix in PLAIN_TEXT_TYPES else sensitivity_label(file.read())
+
+
+@once_per_version
+def people_in(file: SkillFile) -> str:
+    """The authors and editors in an Office file's properties. Like labels, they are listed and are never a finding."""
+    if file.suffix in PLAIN_TEXT_TYPES or not is_zip(data := file.read()):
+        return ""
+    from studio.documents.leftovers import people_named
+
+    return listed([shortened(name) for name in people_named(data)])
 
 
 _STYLE = """
@@ -89,6 +104,7 @@ def with_contents_sheet(
     accepted = [item for report in export.report.skills for item in _accepted(report, accepted_rules)]
     scripts = [f"{name}/{file.path}" for name, file in files if is_program(file)]
     left_out = [f"{package.name}/{item.path}: {item.reason}." for package in packages for item in package.left_out]
+    people = [f"{name}/{file.path}: {people_in(file)}" for name, file in files if people_in(file)]
     lines = [
         f'<!doctype html><html lang="en"><meta charset="utf-8">{SHEET_MARK}',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
@@ -96,6 +112,7 @@ def with_contents_sheet(
         f'<p class="quiet">Exported on {today.day} {today:%B %Y} with Skill Studio {__version__}.</p>',
         _section("Accepted review items", accepted, "None."),
         _section("Scripts", scripts, "None."),
+        *([_section("Names in the files’ properties", people, "")] if people else []),
         f"<h2>Files</h2><table>{_COLUMNS}",
         *_rows(export, len(files), progress),
         "</table>",

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from studio.documents.model.blocks import Block, Item, Paragraph, Row, Span, Table, When
 from studio.documents.model.merged_cells import check_size
 from studio.documents.model.questions import QuestionCollector
+from studio.documents.office.cell_values import displayed
 from studio.documents.office.containers import OfficeParts, local_name
 from studio.documents.office.drawn_text import DrawnText, written
 from studio.documents.office.relations import ON, Element, R, related, relations, tree
 from studio.documents.office.text import unescaped
-from studio.documents.xlsx.cell_values import displayed
 
 GRAPHICS = ("{*}chart", "{*}relIds")
 """The elements that refer to a chart and to a diagram."""

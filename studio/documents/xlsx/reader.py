@@ -23,12 +23,12 @@ from studio.documents.model.merged_cells import check_size
 from studio.documents.model.questions import INCLUDE, LEAVE_OUT, OBJECTS_LEFT_OUT, STRUCK_OUT, QuestionCollector
 from studio.documents.model.symbols import in_unicode, tick_box
 from studio.documents.office import shapes
+from studio.documents.office.cell_values import LOCAL_DATES, OUT_OF_RANGE, displayed, typed_value
 from studio.documents.office.containers import OfficeParts, local_name
 from studio.documents.office.drawn_text import DrawnText, typed_text, written
 from studio.documents.office.graphics import GRAPHICS, graphic_blocks, plotted_ranges
 from studio.documents.office.relations import Element, R, kinds_of, related, relations, tree
 from studio.documents.office.text import DRAWN_PARTS, all_text, unescaped
-from studio.documents.xlsx.cell_values import LOCAL_DATES, OUT_OF_RANGE, displayed, typed_value
 from studio.documents.xlsx.copied_data import CopiedData
 from studio.documents.xlsx.formulas import StoredCell, area_of, column_letters, position_of
 from studio.documents.xlsx.marks import CellMarks, Position

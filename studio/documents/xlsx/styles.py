@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from studio.documents.model.hidden import SMALLEST_TYPE, looks_alike
+from studio.documents.office.cell_values import built_in_format, date_format, displayed, typed_value
 from studio.documents.office.containers import local_name
 from studio.documents.office.relations import ON, Element
-from studio.documents.xlsx.cell_values import built_in_format, date_format, displayed, typed_value
 
 BLACK, WHITE, ANY_COLOUR = "000000", "FFFFFF", "?"
 

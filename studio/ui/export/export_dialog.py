@@ -231,7 +231,8 @@ class ContentsTree(QTreeWidget):
         top.setTextAlignment(1, _RIGHT)
         held = {finding.file: finding.severity for finding in reversed(report.findings) if blocks(finding)}
         for file in contents.files:
-            note = (f"Labelled {file.label} · " if file.label else "") + file_size(file.size)
+            facts = (file.label and f"Labelled {file.label}", file.people and f"By {file.people}", file_size(file.size))
+            note = " · ".join(filter(None, facts))
             self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
         for item in left_out:
             self._add_file(top, item.path, f"Left out: {item.reason}", "close", "muted")

@@ -10,7 +10,7 @@ from openpyxl.styles import Font, PatternFill
 from xlfmt import format_value
 
 from studio.documents.converter import as_text
-from studio.documents.xlsx.cell_values import displayed
+from studio.documents.office.cell_values import displayed
 from tests.support.documents import kinds, questions, saved, tables, workbook
 
 NAME = "rates.xlsx"

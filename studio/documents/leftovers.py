@@ -31,8 +31,7 @@ _SAMPLE_SERIES = {"4.3", "2.5", "3.5", "4.5", "2.4", "4.4", "1.8", "2.8", "2", "
 def people_named(data: bytes) -> list[str]:
     """Who a file's properties say wrote, changed or manages it."""
     with suppress(Exception):  # The review says that a file is damaged.
-        if is_zip(data):
-            return list(dict.fromkeys(value for name, value in _properties(OfficeParts(data)) if name in _PEOPLE))
+        return list(dict.fromkeys(value for name, value in _properties(OfficeParts(data)) if name in _PEOPLE))
     return []
 
 
