@@ -51,7 +51,7 @@ def first_child(settings: Iterable[Element], *tags: str) -> Element | None:
 
 
 @dataclass(frozen=True)
-class DrawnText:
+class ShapeText:
     """Reads the text in the shapes of one part."""
 
     links: Mapping[str, Relation]

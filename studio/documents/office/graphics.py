@@ -9,7 +9,7 @@ from studio.documents.model.merged_cells import check_size
 from studio.documents.model.questions import QuestionCollector
 from studio.documents.office.cell_values import displayed
 from studio.documents.office.containers import OfficeParts, local_name
-from studio.documents.office.drawn_text import DrawnText, written
+from studio.documents.office.drawn_text import ShapeText, written
 from studio.documents.office.relations import ON, Element, R, related, relations, tree
 from studio.documents.office.text import unescaped
 
@@ -34,7 +34,7 @@ def graphic_blocks(
     is_chart = local_name(reference) == "chart"
     with questions.reading("A chart" if is_chart else "A diagram"):
         name = relations(parts, part)[reference.get(f"{R}id" if is_chart else f"{R}dm", "")].target
-        root, text = tree(parts, name), DrawnText(relations(parts, name), questions)
+        root, text = tree(parts, name), ShapeText(relations(parts, name), questions)
         if not is_chart:
             questions.note("diagram", _DIAGRAM_NOTE)
             return list(_outline(root, text, when))
@@ -59,7 +59,7 @@ def _is_switched_off(element: Element) -> bool:
     return any(local_name(holder).startswith("filtered") or holder.get("hidden") in ON for holder in holders)
 
 
-def _outline(diagram: Element, text: DrawnText, when: When) -> Iterator[Paragraph]:
+def _outline(diagram: Element, text: ShapeText, when: When) -> Iterator[Paragraph]:
     points = {point.get("modelId", ""): point for point in diagram.iterfind("{*}ptLst/{*}pt")}
     children: defaultdict[str, list[str]] = defaultdict(list)
     for link in sorted(diagram.iterfind("{*}cxnLst/{*}cxn"), key=lambda link: int(link.get("srcOrd", 0))):
@@ -76,7 +76,7 @@ def _outline(diagram: Element, text: DrawnText, when: When) -> Iterator[Paragrap
             waiting += [(child, depth + bool(lines)) for child in reversed(children[key])]
 
 
-def _title(holder: Element | None, text: DrawnText, when: When) -> list[Span]:
+def _title(holder: Element | None, text: ShapeText, when: When) -> list[Span]:
     """The title of a chart or an axis, whether it was typed or comes from a cell."""
     if holder is None or (title := holder.find("{*}title/{*}tx")) is None:
         return []
@@ -89,14 +89,14 @@ def _axes(chart: Element, *tags: str) -> list[Element]:
     return [axis for axis in chart.iter(*tags) if not any(off.get("val") in ON for off in axis.iterfind("{*}delete"))]
 
 
-def _caption(chart: Element, text: DrawnText, when: When) -> Iterator[Paragraph]:
+def _caption(chart: Element, text: ShapeText, when: When) -> Iterator[Paragraph]:
     holders = [chart.find("{*}chart"), *_axes(chart, "{*}valAx", "{*}axis")]
     if titles := [title for holder in holders if (title := _title(holder, text, when))]:
         spans = [span for title in titles for span in (Span("; ", when), *title)]
         yield Paragraph((Span("Chart: ", when, added=True), *spans[1:]))
 
 
-def _tables(chart: Element, text: DrawnText, when: When) -> Iterator[Table]:
+def _tables(chart: Element, text: ShapeText, when: When) -> Iterator[Table]:
     """A row for each category and a column for each series. Series with other categories get another table."""
     groups: defaultdict[tuple[tuple[int, str], ...], list[_Series]] = defaultdict(list)
     for series in _series(chart):

@@ -9,7 +9,7 @@ from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Pass
 from studio.documents.model.merged_cells import MergedCell, laid_out
 from studio.documents.model.questions import OBJECTS_LEFT_OUT, QuestionCollector
 from studio.documents.office.containers import OfficeParts, local_name
-from studio.documents.office.drawn_text import RUNS, DrawnText, written
+from studio.documents.office.drawn_text import RUNS, ShapeText, written
 from studio.documents.office.graphics import GRAPHICS, graphic_blocks
 from studio.documents.office.relations import ON, Element, kinds_of, relations, tree, with_one_alternative
 from studio.documents.office.shapes import Bounds
@@ -29,13 +29,13 @@ def convert(data: bytes, questions: QuestionCollector, progress: Progress) -> Co
         progress("Reading slides", number := slide.number, slide.total)
         when = questions.left_out("hidden-slide", f"The hidden slide {number} was left out") if slide.is_skipped else ()
         links = relations(parts, slide.part)
-        drawn = DrawnText(links, questions, SlideSight(parts, slide).hidden())
+        drawn = ShapeText(links, questions, SlideSight(parts, slide).hidden())
         blocks += _SlideConverter(parts, slide, drawn, questions).blocks(when)
         for part in (link.target for link in links.values() if link.kind == "notesSlide"):
             if notes := _speaker_notes(with_one_alternative(tree(parts, part))):
                 left_out = questions.left_out("speaker-notes", f"The speaker’s notes on slide {number} were left out")
                 with questions.reading("The speaker’s notes", f"on slide {number}"):
-                    drawn = DrawnText(relations(parts, part), questions)
+                    drawn = ShapeText(relations(parts, part), questions)
                     blocks += [paragraph for body in notes for paragraph in drawn.paragraphs(body, when + left_out)]
         for part in (link.target for link in links.values() if link.kind == "comments"):
             for text in _comments(tree(parts, part)):
@@ -96,7 +96,7 @@ class _SlideConverter:
 
     parts: OfficeParts
     slide: Slide
-    text: DrawnText
+    text: ShapeText
     questions: QuestionCollector
 
     def blocks(self, when: When) -> Iterator[Block]:

@@ -36,6 +36,7 @@ def column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters[:3].upper())))
 
 
+@lru_cache(maxsize=1024)
 def column_letters(column: int) -> str:
     return column_letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column > 0 else ""
 

@@ -25,14 +25,14 @@ from studio.documents.model.symbols import in_unicode, tick_box
 from studio.documents.office import shapes
 from studio.documents.office.cell_values import LOCAL_DATES, OUT_OF_RANGE, displayed, typed_value
 from studio.documents.office.containers import OfficeParts, local_name
-from studio.documents.office.drawn_text import DrawnText, typed_text, written
+from studio.documents.office.drawn_text import ShapeText, typed_text, written
 from studio.documents.office.graphics import GRAPHICS, graphic_blocks, plotted_ranges
 from studio.documents.office.relations import Element, R, kinds_of, related, relations, tree
 from studio.documents.office.text import DRAWN_PARTS, all_text, unescaped
 from studio.documents.xlsx.copied_data import CopiedData
 from studio.documents.xlsx.formulas import StoredCell, area_of, column_letters, position_of
 from studio.documents.xlsx.marks import CellMarks, Position
-from studio.documents.xlsx.styles import CellStyle, RichText
+from studio.documents.xlsx.styles import CellStyle, FormattedString
 from studio.documents.xlsx.workbook import SheetRow, Workbook, Worksheet, comments
 from studio.progress import Progress
 from studio.wording import counted, listed, shortened
@@ -47,7 +47,7 @@ def inspect(parts: OfficeParts) -> Iterator[Found]:
     """Every word of a workbook, and what is out of sight in it."""
     book, said, cells, names = Workbook(parts), [], list[str](), []
     # A passage has each row on one line.
-    book.strings = [text if type(text) is RichText else " ".join(text.split()) for text in book.strings]
+    book.strings = [text if type(text) is FormattedString else " ".join(text.split()) for text in book.strings]
     for sheet in book.sheets():
         names.append(sheet.name)
         yield from _inspect_sheet(sheet, cells)
@@ -152,7 +152,7 @@ class _SheetConverter:
         style = row.styles.get(column) or self._sheet.book.styles.cells.get(style_number, _PLAIN)
         if column in row.invisible:
             return self._invisible(cell, style, f"{column_letters(column)}{row.number}")
-        if column in row.styles or type(stored) is RichText:  # The same text may look otherwise in another cell.
+        if column in row.styles or type(stored) is FormattedString:  # The same text may look otherwise in another cell.
             return self._text(stored, cell_type, style)
         if cell not in self._texts:
             self._texts[cell] = self._text(stored, cell_type, style)
@@ -161,8 +161,8 @@ class _SheetConverter:
     def _invisible(self, cell: StoredCell, style: CellStyle, address: str) -> Either:
         stored, cell_type, _ = cell
         text, seen = self._text(stored, cell_type, style) or cell_text(str(typed_value(stored, cell_type))), ""
-        if isinstance(stored, RichText) and not style.has_blank_section:
-            rest = RichText(stored)
+        if isinstance(stored, FormattedString) and not style.has_blank_section:
+            rest = FormattedString(stored)
             rest.runs = [(" " if style.loses(font) else words, font) for words, font in stored.runs]
             seen = self._text(rest, cell_type, style)
         cause = "lies under a box" if style.is_covered else "is formatted to look empty"
@@ -175,7 +175,7 @@ class _SheetConverter:
     def _text(self, stored: str, cell_type: str, style: CellStyle) -> str:
         """What a cell shows."""
         font = style.font
-        if isinstance(stored, RichText):
+        if isinstance(stored, FormattedString):
             runs = [(text, own or font) for text, own in stored.runs]
             spans = [
                 Span(in_unicode(t, own.name, self._asker), struck=own.is_struck, height=own.height) for t, own in runs
@@ -329,7 +329,7 @@ class _SheetConverter:
                 return []
             ask, outcome = (self._asker.left_out, "left out") if shapes.is_hidden(shape) else (self._asker.kept, "kept")
             when = ask("text-box", f"A text box in {self._place} was {outcome}")
-            return list(DrawnText(relations(parts, part), self._asker).paragraphs(shape, when))
+            return list(ShapeText(relations(parts, part), self._asker).paragraphs(shape, when))
         is_hidden = any(map(shapes.is_hidden, shape.iterancestors("{*}graphicFrame")))
         when = (
             self._asker.left_out("hidden-text", f"A hidden chart or diagram in {self._place} was left out")

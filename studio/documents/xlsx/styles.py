@@ -26,7 +26,7 @@ class CellFont(NamedTuple):
     height: int = 0
 
 
-class RichText(str):
+class FormattedString(str):
     """A cell's text whose parts have fonts of their own."""
 
     runs: list[tuple[str, CellFont | None]]
@@ -66,7 +66,7 @@ class CellStyle(NamedTuple):
         if not stored.strip() or self.is_tick_box:
             return False
         value = typed_value(stored, cell_type)
-        runs = stored.runs if isinstance(stored, RichText) else [(stored, None)]
+        runs = stored.runs if isinstance(stored, FormattedString) else [(stored, None)]
         if any(self.loses(font) for text, font in runs if text.strip()):
             return bool(value) or cell_type != "n" or bool(date_format(self.number_format))  # 0 may be midnight.
         shown = stored if cell_type == "b" else value  # TRUE and FALSE take the format's section for text.

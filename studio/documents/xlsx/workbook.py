@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from lxml import etree
+
 from studio.documents.model.blocks import Area
 from studio.documents.model.failures import DamagedError
-from studio.documents.office.containers import OfficeParts, elements, local_name
+from studio.documents.office.containers import OfficeParts, local_name
 from studio.documents.office.drawn_text import typed_text, written
 from studio.documents.office.relations import (
     ON,
@@ -22,11 +24,12 @@ from studio.documents.office.relations import (
 from studio.documents.office.text import unescaped
 from studio.documents.xlsx.formulas import LAST_COLUMN, StoredCell, area_of, column_letters, column_number, position_of
 from studio.documents.xlsx.overlays import Overlay, Overlays, conditional_formats, covers, painted
-from studio.documents.xlsx.styles import CellStyle, RichText, StyleSheet
+from studio.documents.xlsx.styles import CellStyle, FormattedString, StyleSheet
 from studio.progress import Progress, silently
 
 _VALUE = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}v"
 """The tag as nearly every workbook has it, which is quicker to compare than a local name."""
+_PIECE = 32_768
 _LOWEST_ROW, _NARROWEST_COLUMN = 1.0, 0.2
 """In points and in characters. Dragging one shut by hand can leave a pixel."""
 _MARGIN_CODES = re.compile(r'(?:Page )?&P(?: of &N)?|&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|[A-Z])')
@@ -64,7 +67,7 @@ class Workbook:
             return unescaped(text) if "_x" in (text := plain.text or "") else text
         texts = (text for child in item.iterchildren("{*}t", "{*}r") for text in child.iter("{*}t"))
         runs = [(unescaped(text.text or ""), next(text.itersiblings("{*}rPr", preceding=True), None)) for text in texts]
-        rich, self.has_rich_text = RichText("".join(text for text, _ in runs)), True
+        rich, self.has_rich_text = FormattedString("".join(text for text, _ in runs)), True
         rich.runs = [(text, None if font is None else self.styles.font(font)) for text, font in runs]
         return rich
 
@@ -134,7 +137,7 @@ class Worksheet:
         suspects = {number for number, style in styles.items() if style.may_hide}
         overlays = Overlays(self.overlays, styles) if self.overlays else None
         may_hide, number = bool(suspects or overlays or has_rich_text), 0
-        for element in elements(self.xml, "row"):
+        for element in _row_elements(self.xml):
             number = int(element.get(b"r", number + 1))
             if _is_hidden(element, b"ht", _LOWEST_ROW):
                 self.hidden_rows.add(number)
@@ -142,7 +145,7 @@ class Worksheet:
                 continue
             changed, invisible = overlays.changed_styles(number, cells) if overlays else {}, set()
             for column, (stored, cell_type, style) in cells.items() if may_hide else ():
-                is_suspect = style in suspects or column in changed or type(stored) is RichText
+                is_suspect = style in suspects or column in changed or type(stored) is FormattedString
                 if is_suspect and (changed.get(column) or styles.get(style, CellStyle())).hides(stored, cell_type):
                     invisible.add(column)
             yield SheetRow(number, cells, invisible, changed)
@@ -169,7 +172,8 @@ class Worksheet:
         """A row's values. This runs for every cell, and lxml finds an attribute sooner by its name in bytes."""
         cells, strings, column = {}, self.book.strings, 0
         children = row[:]
-        has_no_gaps = children and _column_of(children[-1]) == len(children)  # This spares reading where each is.
+        # This spares reading where each is.
+        has_no_gaps = children and children[-1].get(b"r") == f"{column_letters(len(children))}{number}"
         for cell in children:
             column = column + 1 if has_no_gaps else _column_of(cell) or column + 1
             if not (size := len(cell)):
@@ -202,6 +206,20 @@ class Worksheet:
         elif self._doubtful_zeros is not None:
             self._doubtful_zeros[address] = texts["f"]
         return stored
+
+
+def _row_elements(xml: bytes) -> Iterator[Element]:
+    """Parses a piece at a time and drops its rows together, which is a quarter quicker than `iterparse`."""
+    parser = etree.XMLPullParser(("start",), tag="{*}sheetData", resolve_entities=False, remove_comments=True)
+    holders: list[Element] = []
+    for start in range(0, len(xml), _PIECE):
+        parser.feed(xml[start : start + _PIECE])
+        holders += [element for _, element in parser.read_events()]
+        for holder in holders[:1]:
+            yield from holder[:-1]  # The last may be unfinished.
+            del holder[:-1]
+    parser.close()
+    yield from (row for holder in holders[:1] for row in holder)
 
 
 def _without_cells(xml: bytes) -> bytes:
