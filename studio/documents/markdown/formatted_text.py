@@ -110,7 +110,7 @@ class FormattedText:
 
     def _around(self, first: int, stop: int) -> tuple[int, int]:
         """The nearest blocks either side between which the text parses alone."""
-        while first > 0 and not self.blocks[first].stands_alone:
+        while first > 0 and not ((block := self.block(first)) and block.stands_alone):
             first -= 1
         while (block := self.block(stop)) and not block.stands_alone:
             stop += 1

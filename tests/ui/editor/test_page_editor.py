@@ -102,6 +102,11 @@ HABITS = [
     ("[a‸]\n\n[a]: http://x.org\n", ["<Left>", "<Right>", "<Backspace>"], "[a]: http://x.org\n"),
     ("<!-- a‸ -->\n", ["*b*"], "<!-- a*b* -->\n"),
     # Tables.
+    (
+        "z‸\n",
+        ["{table}", "A", "{remove-columns}", "{remove-columns}"],
+        "z\n\n| Column 3 |\n| -------- |\n|          |\n|          |\n",
+    ),
     ("| Grade | b |\n| ----- | - |\n| c‸     | d |\n", ["xy"], "| Grade | b |\n| ----- | - |\n| cxy   | d |\n"),
     (after_table("c"), ["\nx | y ", "<Tab>", "z"], "| a | b |\n|---|---|\n| c<br>x \\| y | z |\n"),
     (after_table("d"), ["<Tab>", "e"], TABLE + "| e |  |\n"),
