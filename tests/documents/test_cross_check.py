@@ -106,6 +106,18 @@ def test_page_numbers_and_what_a_question_leaves_out_are_no_difference():
     assert notes("docx", word_file(paragraph(run("Shown. ") + run("Hidden: 99 more days", "<w:vanish/>")))) == []
 
 
+def test_a_form_field_and_roman_page_numbers_are_no_difference():
+    def page(line, number):
+        def draw(canvas):
+            canvas.drawString(72, 700, line)
+            canvas.drawString(300, 30, number)
+            canvas.acroForm.textfield(name=f"Days {number}", value="77", x=72, y=600)
+
+        return draw
+
+    assert notes("pdf", pdf_file(*map(page, LINES, ["i", "ii", "iii"]))) == []
+
+
 def test_many_differences_are_summed_up(misread):
     misread("docx", "0 days", " days")
     said = notes("docx", FILES["docx"]([f"Grade {chr(65 + n)} has {n + 3}00 days" for n in range(20)]))

@@ -148,26 +148,30 @@ def of_web_page(page: str) -> PlainReading:
 
 
 _EDGE_LINES = 4
+_ROMAN_NUMBER = re.compile(r"\W*(?:page )?[ivxl]+\W*", re.IGNORECASE)
 _FIGURE = re.compile(r"\d+")
 
 
 def of_pdf(data: bytes, progress: Progress) -> PlainReading:
     """PDFium's own text of each page."""
+    from studio.documents.pdf.annotations import annotations_of
     from studio.documents.pdf.document import opened
 
     pages: list[list[str]] = []
+    texts = []
     with opened(data) as document:
         for page in document:
             progress("Comparing with the original", len(pages), len(document))
             pages.append([line.strip() for line in page.get_textpage().get_text_range().splitlines() if line.strip()])
+            texts += [StoredText(note.labelled, need=Need.NEVER) for note in annotations_of(page)]
             page.close()
     pages_with = Counter(line for lines in pages for line in set(lines))
     edges = [[*lines[:_EDGE_LINES], *lines[-_EDGE_LINES:]] for lines in pages]
     counting = Counter(form for number, lines in enumerate(edges) for form in _page_forms(lines, number))
-    texts = []
     for number, lines in enumerate(pages):
         page_numbers = {line for form, line in _page_forms(edges[number], number).items() if counting[form] > 1}
-        needs = dict.fromkeys(page_numbers, Need.NEVER) | {line: Need.ONCE for line in lines if pages_with[line] > 1}
+        page_numbers.update(filter(_ROMAN_NUMBER.fullmatch, edges[number]))
+        needs = {line: Need.ONCE for line in lines if pages_with[line] > 1} | dict.fromkeys(page_numbers, Need.NEVER)
         for need in Need:
             own = "\n".join(line for line in lines if needs.get(line, Need.EACH_TIME) is need)
             texts.append(StoredText(own, f"on page {number + 1}", need))
