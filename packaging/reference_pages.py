@@ -24,6 +24,17 @@ Most findings have a button that fixes them. A fix that alters meaning shows its
 
 **Make it fit** proposes sections of over-long instructions to move into reference files. Each moves word for word and
 leaves its heading and a link. `skill-studio fix PATH --make-it-fit` accepts the proposal where length is an error.
+
+## Notes to self
+
+Notes such as `[Legal: is this still right?]`, `[check with Finance]` or `TBC` are found in English and German. A form's
+blanks, task boxes, links and code are not notes.
+
+## Large tables
+
+An agent may miss rows in a table of over 20,000 characters. **Split it by** a column puts the rows into several files,
+each under the table's header, and leaves an index of them. It is offered if the files fit the target's limit. Where the
+target runs scripts, **Add a lookup script** leaves a CSV file whole, and tells the agent to search it with that script.
 """
 _SEVERITIES = {
     Severity.ERROR: ("Errors", "The target would refuse or skip the skill, so the export stops."),

@@ -70,6 +70,22 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Side:
+    """One of the places that a finding sets side by side."""
+
+    identity: str
+    """That of its skill."""
+    skill: str
+    file: str
+    headings: tuple[str, ...]
+    start: int
+    text: str
+    """The sentence or row, which stands at `start` in the file."""
+    span: tuple[int, int]
+    """The words at fault, as offsets in the file."""
+
+
+@dataclass(frozen=True)
 class Finding:
     """One thing that a rule found wrong. The table of rules fills in `rule`, `severity` and `key`."""
 
@@ -91,6 +107,8 @@ class Finding:
     """What stands for this finding in `Choices.dismissed`."""
     is_about_choices: bool = False
     """It concerns the stored choices themselves, so it is settled by mending them and never by a dismissal."""
+    sides: tuple[Side, ...] = ()
+    """The places that disagree. They may be in different skills."""
 
     @property
     def can_be_dismissed(self) -> bool:

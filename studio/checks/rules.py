@@ -11,10 +11,12 @@ from studio.checks import (
     hosts,
     limits,
     links,
+    notes,
     privacy,
     provenance,
     scripts,
     standard,
+    table_size,
     tables,
 )
 from studio.checks.finding import AgentPackages, Rule, Severity
@@ -83,6 +85,8 @@ SKILL_RULES: list[Rule[Package]] = [
     Rule("no-when", WARNING, content.no_when, "An English description never says when to use the skill."),
     Rule("empty-body", WARNING, content.empty_body, "There are no instructions, or only headings."),
     Rule("template-text", WARNING, content.template_text, "A template's own words are still there."),
+    Rule("note-to-self", WARNING, notes.notes_to_self, "A note such as “[Legal: still right?]” or “TBC” is left in."),
+    Rule("large-table", WARNING, table_size.too_large, "A table is over 20,000 characters, and no script reads it."),
     Rule(
         "dollar-argument",
         WARNING,

@@ -1,5 +1,6 @@
 """Bytes to text, and back again in the form that the file had."""
 
+import hashlib
 import re
 from collections import Counter
 from difflib import SequenceMatcher
@@ -9,12 +10,19 @@ import chardet
 _LINE_END = re.compile(r"\r\n?|\n")
 _SURE_ENOUGH = 0.1  # A sentence of Polish scores 0.2, and a lone £ in a table 0.01.
 _BYTE_ORDER_MARK = "\ufeff"
+_MOST_REMEMBERED = 5000
+_guesses: dict[bytes, tuple[str | None, float]] = {}
 
 
 def _guess(data: bytes) -> tuple[str | None, float]:
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(data, max_bytes=len(data) + 1, encoding_era=era, prefer_superset=True)
-    return found["encoding"], found["confidence"]
+    """Remembered, since many checks read each file, and by digest, so that no content is kept."""
+    if not (guess := _guesses.get(digest := hashlib.sha256(data).digest())):
+        era = chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(data, max_bytes=len(data) + 1, encoding_era=era, prefer_superset=True)
+        if len(_guesses) >= _MOST_REMEMBERED:
+            _guesses.clear()
+        guess = _guesses[digest] = found["encoding"], found["confidence"]
+    return guess
 
 
 def encoding_of(data: bytes) -> str | None:
