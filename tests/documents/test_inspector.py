@@ -81,7 +81,7 @@ def test_what_is_unpacked_is_capped():
     repeated = parts_of(workbook([["a"]])) | {
         "xl/_rels/workbook.xml.rels": f"<Relationships>{listing}</Relationships>",
         "xl/sharedStrings.xml": f"<sst><si><t>{'a' * 30_000}</t></si></sst>",
-        "xl/worksheets/sheet1.xml": f"<worksheet>{rows}</worksheet>",
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
     }
     for data in (zipped(parts_of(word_file()) | {"word/document.xml": b" " * 30_000_000}), nested, zipped(repeated)):
         assert "which is the limit" in list(look_inside(data))[-1].why

@@ -38,7 +38,8 @@ def test_the_sheet_lists_what_ships_and_what_was_accepted(tmp_path, capsys):
         p: hashlib.sha256(d).hexdigest() for p, d in shipped.items()
     }
     assert rows["policy.docx"][0] == "<img src=x> Staff only"
-    by_author, by_option, script, left_out, _ = page.xpath("//li/text()")
+    by_author, by_option, script, people, left_out, _ = page.xpath("//li/text()")
+    assert people == "leave/policy.docx: python-docx"
     assert "a password" in by_author
     assert "--accept card-number" in by_option
     assert (script, left_out[:10]) == ("leave/scripts/days.py", "leave/.env")

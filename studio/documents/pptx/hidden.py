@@ -76,8 +76,8 @@ class SlideSight:
         return False
 
     def _is_beside(self, shape: Element) -> bool:
-        box, size = self._box_of(shape), self._slide.presentation.find("{*}sldSz")
-        if not box or size is None:
+        size = self._slide.presentation.find("{*}sldSz")
+        if size is None or shapes.frame_of(shape) is None or not (box := self._box_of(shape)):
             return False
         return (
             min(box.right, box.bottom) < 0
@@ -182,7 +182,9 @@ class SlideSight:
         own, holder = run.findall("{*}rPr"), next(run.iterancestors("{*}tc", "{*}sp"), None)
         if float(setting(own, "sz") or "inf") < 100 * SMALLEST_TYPE:
             return True
-        if holder is None or run.find("{*}rPr/{*}ln/{*}solidFill") is not None:
+        if holder is None or (not any(map(len, own)) and shapes.fill_of(holder) is None):
+            return False
+        if run.find("{*}rPr/{*}ln/{*}solidFill") is not None:
             return False
         if (ink := first_child(own, *FILLS)) is not None and shapes.opacity(ink) < _FAINTEST:
             return True

@@ -1,6 +1,7 @@
 """What changes how cells look without being their style: conditional formats, tables' styles and shapes laid on top."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _SIGNS = {
     "lessThanOrEqual": "<=",
     "greaterThanOrEqual": ">=",
 }
+_LIGHT_TABLE = re.compile(r"|TableStyle(?:Light\d+|Medium[1-7])")
 _CHARACTER_WIDTH, _USUAL_COLUMN = 5.25 * shapes.POINT, 9.14
 _MARGIN, _MOST_OF_A_ROW = 6 * shapes.POINT, 10 * shapes.POINT
 
@@ -33,7 +35,14 @@ class Overlay(NamedTuple):
     """Whether it strikes out cells by a test that cannot be worked out."""
 
 
-def painted(style: CellStyle) -> CellStyle:
+def table_colours(tables: Mapping[Area, str]) -> Iterator[Overlay]:
+    """The cells that a table's style may colour. The light styles colour only the header and the totals."""
+    for area, style in tables.items():
+        rows = [area._replace(top=row, bottom=row) for row in (area.top, area.bottom)]
+        yield from (Overlay(part, _painted) for part in (rows if _LIGHT_TABLE.fullmatch(style) else [area]))
+
+
+def _painted(style: CellStyle) -> CellStyle:
     """A style under a colour that is not known."""
     return style if style.fill else style._replace(fill=ANY_COLOUR)
 

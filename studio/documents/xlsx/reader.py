@@ -80,11 +80,11 @@ def _is_control(box: Element) -> bool:
 
 def _inspect_sheet(sheet: Worksheet, all_lines: list[str]) -> Iterator[Found]:
     lines, invisible, place = [], 0, f"sheet “{sheet.name}”"
+    on_one_line = ("n",) if sheet.book.has_rich_text else ("n", "s")
     for _, cells, unseen, _ in sheet.rows(with_styles=False):
         values = [""] * max(cells)
         for column, (stored, cell_type, _) in cells.items():
-            is_one_line = cell_type == "n" or (cell_type == "s" and type(stored) is str)
-            values[column - 1] = stored if is_one_line else " ".join(stored.split())
+            values[column - 1] = stored if cell_type in on_one_line else " ".join(stored.split())
         line = "\t".join(values)
         sheet.book.parts.allowance.spend(len(line))  # One string can fill a million cells.
         if line := line.rstrip("\t"):

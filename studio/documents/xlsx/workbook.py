@@ -10,7 +10,7 @@ from lxml import etree
 from studio.documents.model.blocks import Area
 from studio.documents.model.failures import DamagedError
 from studio.documents.office.containers import OfficeParts, local_name
-from studio.documents.office.drawn_text import typed_text, written
+from studio.documents.office.drawn_text import setting, typed_text, written
 from studio.documents.office.relations import (
     ON,
     Element,
@@ -23,7 +23,7 @@ from studio.documents.office.relations import (
 )
 from studio.documents.office.text import unescaped
 from studio.documents.xlsx.formulas import LAST_COLUMN, StoredCell, area_of, column_letters, column_number, position_of
-from studio.documents.xlsx.overlays import Overlay, Overlays, conditional_formats, covers, painted
+from studio.documents.xlsx.overlays import Overlay, Overlays, conditional_formats, covers, table_colours
 from studio.documents.xlsx.styles import CellStyle, FormattedString, StyleSheet
 from studio.progress import Progress, silently
 
@@ -105,10 +105,15 @@ class Worksheet:
         return [_MARGIN_CODES.sub(" ", unescaped(text)).replace("&&", "&") for text in texts]
 
     @cached_property
-    def tables(self) -> tuple[Area, ...]:
+    def tables(self) -> dict[Area, str]:
+        """The areas that are formatted as tables, each with the name of its style."""
         links = relations(self.book.parts, self.part).values()
         tables = [tree(self.book.parts, link.target) for link in links if link.kind == "table"]
-        return tuple(area_of(cells) for table in tables if (cells := table.get("ref")))
+        return {
+            area_of(cells): setting(table.iterfind("{*}tableStyleInfo"), "name")
+            for table in tables
+            if (cells := table.get("ref"))
+        }
 
     @cached_property
     def drawing(self) -> Element:
@@ -118,7 +123,7 @@ class Worksheet:
     def overlays(self) -> list[Overlay]:
         """Tables and most conditional formats matter only where they may bring hidden text to light."""
         may_hide = any(style.may_hide for style in self.book.styles.cells.values()) or self._has_rich_text
-        tables = [Overlay(area, painted) for area in self.tables] if may_hide else []
+        tables = table_colours(self.tables) if may_hide else ()
         formats = conditional_formats(self.settings, self.book.styles, may_hide)
         return [*tables, *formats, *covers(self.drawing, self.settings)]
 

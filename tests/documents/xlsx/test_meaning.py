@@ -36,7 +36,7 @@ def raised(data):
 
 
 def rule(sheet, style, **test):
-    sheet.conditional_format("A2:B3", {**test, "format": style})
+    sheet.conditional_format("B2:B3", {**test, "format": style})
 
 
 @pytest.mark.parametrize(
@@ -172,6 +172,10 @@ UNSEEN = {
     "by a rule": lambda s, f, b: (
         s.write("B2", "Secret"),
         rule(s, f({"font_color": "white"}), type="text", criteria="containing", value="sec"),
+    ),
+    "in a table": lambda s, f, b: (
+        s.add_table("A1:B3", {"style": "Table Style Medium 2"}),
+        s.write("B2", "Secret", f({"font_color": "white"})),
     ),
     "under a box": lambda s, f, b: (
         s.write("B2", "Secret"),
