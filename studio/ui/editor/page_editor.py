@@ -465,6 +465,10 @@ class PageEditor(PageView):
         marks, text = self.typing_marks, pasted_text(text)
         if self.grid:
             self.grid.paste()
+        elif len(text) > _LONGEST_PASTED_AS_BLOCKS and self.block.kind is BlockKind.TEXT:
+            from studio.documents.model.inline import escaped_line
+
+            self._paste_much("\n".join(map(escaped_line, text.split("\n"))))
         elif text:
             self.tables.complete_row()
             self._edit(lambda start, end: editing.paste_lines(self.page, start, end, text, marks))

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
 from studio.documents.markdown.edit import Edit
-from studio.documents.markdown.formatted_text import Caret, FormattedText
+from studio.documents.markdown.formatted_text import Caret, FormattedText, fits_a_page
 from studio.documents.markdown.page_blocks import BlockKind, PageBlock
 from studio.documents.markdown.page_editing import link_at
 from studio.documents.markdown.tables import MarkdownTable
@@ -47,6 +47,8 @@ class PageView(QTextEdit):
     typed = Signal()
     commanded = Signal()
     """The text was changed by a command, which is an undo step of its own."""
+    outgrown = Signal(object)
+    """An `Edit` that the page did not take, because its text is too long for one."""
     scrolled = Signal(int)
     """The offset of the top line."""
 
@@ -110,10 +112,14 @@ class PageView(QTextEdit):
 
     def apply(self, edit: Edit) -> None:
         """Takes a change that was made to the text."""
-        if not self.isReadOnly():
+        if self.isReadOnly():
+            return
+        if fits_a_page(edit.text):
             self.set_text(edit.text)
             self.commanded.emit()
             self.select(*edit.selection)
+        else:
+            self.outgrown.emit(edit)
 
     def _restyle(self) -> None:
         top = self.top_offset()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.documents.csv.table import DELIMITERS, read_csv_table
+from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import fits_a_page
 from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.text_table import TextTable
@@ -48,6 +49,7 @@ class TextPane(QStackedWidget):
         self.source = context.preferences.get("source", False)
         """Whether to show the file as it is: Markdown with its marks, SKILL.md with its header, a table as text."""
         self.page = PageEditor(context)
+        self.page.outgrown.connect(self._go_on_in_source)
         self.page.link_opened.connect(self._open_link)
         self.source_editor = source = MarkdownEditor(context.theme, self._paths)
         SpellingMarks(context, source, partial(source.show_layer, "spelling"), source.is_prose)
@@ -195,9 +197,16 @@ class TextPane(QStackedWidget):
         if (cursor := self._cursors.get(self._cursor_key, 0) - self.start) > 0:
             editor.select(cursor, cursor)
 
+    def _go_on_in_source(self, edit: Edit) -> None:
+        start = self.start
+        self._session.edit_text(self._whole(edit.text))
+        self.editor.select(*(start + offset for offset in edit.selection))
+
+    def _whole(self, text: str) -> str:
+        return with_body(self._session.skill.text, text) if self.shows_body else text
+
     def _store(self, typing: bool) -> None:
-        text = self.editor.text
-        self._session.edit_text(with_body(self._session.skill.text, text) if self.shows_body else text, typing)
+        self._session.edit_text(self._whole(self.editor.text), typing)
         self._look_at(self.editor.selection()[1], top=False)
 
     def _look_at(self, offset: int, top: bool) -> None:

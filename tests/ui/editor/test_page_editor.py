@@ -151,6 +151,10 @@ def test_pasting_from_word_excel_and_plain_text(app):
     assert paste(app, " *b*\r\nc") == "- a \\*b*\n- c\n"
     begin(app, "‸")
     assert paste(app, "## Steps\n\n1. **Ask**\n") == "## Steps\n\n1. **Ask**\n"
+    begin(app, "a‸\n")
+    assert paste(app, "*b* and more words\n" * 2500).startswith("a\n\n\\*b\\* and")
+    assert not app.workbench.write.pane.shows_page
+    app.press("Ctrl+Z")
     begin(app, "See ‸this‸\n")
     assert paste(app, "https://example.org/a") == "See [this](https://example.org/a)\n"
 
