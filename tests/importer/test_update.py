@@ -247,3 +247,14 @@ def test_a_kill_at_any_write_leaves_a_line_that_is_moving_in_one_file_at_least(h
     after = before.with_files({"a.md": b"z\n", "b.md": b"a\n", "c.md": b"b\nc\n"})
     for _ in killed_at_each_write(skill.folder, lambda: save_skill(before, after, skill.folder.parent)):
         assert {line for path in texts for line in (skill.folder / path).read_text().split()} >= set("abc")
+
+
+def test_a_row_whose_neighbours_become_a_table_of_their_own_is_a_clash(tmp_path):
+    hotels, leave = [["City", "Cap"], ["Leeds", 110], ["Paris", 190]], [["Grade", "Days"], ["Junior", 25], ["VP", 30]]
+    (path := tmp_path / "rates.xlsx").write_bytes(saved(workbook(*hotels, *leave)))
+    skill = edited(imported(path)[0], "| VP", "| Intern | 20 |\n| VP")
+    update = update_from(
+        edited(skill, "| Paris", "| Oslo | 200 |\n| Paris"), path, saved(workbook(*hotels, [], *leave))
+    )
+    assert [clash.mine.split()[1] for _, clash in update.clashes] == ["Intern"]
+    assert all(update.applied().body.count(word) == 1 for word in ("Intern", "Oslo", "Junior", "Grade"))

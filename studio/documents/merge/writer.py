@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
@@ -89,6 +90,15 @@ class Writer:
         self._of = tree.of
         self.edits: list[OwnEdit] = []
         self.sites: list[ClashSite] = []
+
+    @cached_property
+    def _their_tables(self) -> dict[tuple[str, ...], set[Part | None]]:
+        """The tables in which they have a new row with these values."""
+        tables: dict[tuple[str, ...], set[Part | None]] = {}
+        for part, versions in self._of.items():
+            if part.kind is PartKind.ROW and part is versions.theirs and not versions.base:
+                tables.setdefault(_filled(part), set()).add(part.parent)
+        return tables
 
     def file(self, file: Versions) -> Pieces:
         assert file.base
@@ -277,7 +287,11 @@ class Writer:
         )
         rule = _row_text(dashes, BAR, dashes) if delimiter == BAR else ""
         pieces: Pieces = [next(headers, "") or _row_text(names, delimiter, dashes) + rule]
+        has_left = False  # Whether the last of the old rows so far now stands in another table.
         for row in rows:
+            if row.base:
+                homes = set() if row.theirs else self._their_tables.get(_filled(row.base), set())
+                has_left = bool(homes - {table.theirs})
             if not self._has_work(row):
                 self._note(row, place)
                 continue
@@ -285,12 +299,17 @@ class Writer:
             pairs = [_cell(*(side.get(column) for side in values)) for column in columns]
             own, new = (line([pair[side] for pair in pairs], *_changed_first(row)) for side in (0, 1))
             clash = Clash(row.base.body if row.base else "", own if row.mine else "", new if row.theirs else "")
-            is_clean = not row.is_removed and own == new
+            is_adrift = has_left and not row.base and not row.theirs
+            is_clean = not (row.is_removed or is_adrift) and own == new
             cause = ClashCause.THEY_REMOVED if row.mine else ClashCause.I_REMOVED
             self._note(row, place, not is_clean)
-            cause = cause if row.is_removed else ClashCause.BOTH_CHANGED
+            cause = ClashCause.THEY_MOVED if is_adrift else cause if row.is_removed else ClashCause.BOTH_CHANGED
             pieces += [row.part.gap, *([own] if is_clean else self._clash(clash, place, cause))]
         return pieces
+
+
+def _filled(row: Part) -> tuple[str, ...]:
+    return tuple(filter(None, row.cells))
 
 
 def _changed_first(versions: Versions) -> tuple[Part | None, Part | None]:

@@ -36,7 +36,7 @@ from studio.ui.widgets.controls import button, label, line_edit, status_icon
 from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from studio.ui.widgets.properties import named, tip, with_role
 from studio.ui.widgets.theme import Theme
-from studio.wording import counted, file_size
+from studio.wording import counted, file_size, shortened
 
 _MOST_OPEN_AT_FIRST = 4
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -231,7 +231,11 @@ class ContentsTree(QTreeWidget):
         top.setTextAlignment(1, _RIGHT)
         held = {finding.file: finding.severity for finding in reversed(report.findings) if blocks(finding)}
         for file in contents.files:
-            facts = (file.label and f"Labelled {file.label}", file.people and f"By {file.people}", file_size(file.size))
+            facts = (
+                file.label and f"Labelled {file.label}",
+                file.people and f"By {shortened(file.people, 30)}",
+                file_size(file.size),
+            )
             note = " · ".join(filter(None, facts))
             self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
         for item in left_out:
