@@ -124,11 +124,14 @@ class StatusBar(QFrame):
         )
         with_role(self, "bottom").setMinimumHeight(30)
         context.checker.checked.connect(self._show)
+        for signal in (context.session.agent_opened, context.session.agent_left):
+            signal.connect(self._show)
+            signal.connect(self._show_language)
 
     def _show_language(self) -> None:
         language = self._context.spelling.language
         self.language.setText(LANGUAGES[language].title if language else "No spelling check")
-        self.language.setVisible(bool(self._context.session.draft))
+        self.language.setVisible(bool(self._context.session.draft) and not self._context.session.at_agent)
 
     def _list_languages(self) -> None:
         menu, spelling = self.language.menu(), self._context.spelling
@@ -144,18 +147,18 @@ class StatusBar(QFrame):
         self.shared.setVisible(self._sharing.wanted)
 
     def _show(self) -> None:
-        checker = self._context.checker
+        checker, at_skill = self._context.checker, not self._context.session.at_agent
         found = Counter(finding.severity for finding in checker.findings)
         texts: dict[str, str] = {severity: f"{found[severity]:,} {_COUNT_WORDS[severity]}" for severity in found}
         texts |= {"good": "This skill is ready"} if checker.report and not found else {}
         texts |= {"waiting": "Checking…"} if self._context.session.draft and not checker.report else {}
         for kind, count in self.counts.items():
             count.setText(texts.get(kind, ""))
-            count.setVisible(kind in texts)
+            count.setVisible(at_skill and kind in texts)
         while len(self.meters) < len(checker.meters):
             self.meters.append(MeterView())
             self._meter_row.addWidget(self.meters[-1])
         for number, view in enumerate(self.meters):
-            view.setVisible(number < len(checker.meters))
+            view.setVisible(at_skill and number < len(checker.meters))
         for view, meter in zip(self.meters, checker.meters, strict=False):
             view.show_meter(meter)

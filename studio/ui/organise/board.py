@@ -38,7 +38,7 @@ from PySide6.QtWidgets import (
 
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
 from studio.ui.widgets.keyboard import OwnKeys
-from studio.ui.widgets.layouts import column, frame, row
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.lists import Index
 from studio.ui.widgets.properties import literal, named, tip, with_role
 from studio.ui.widgets.theme import Theme
@@ -186,7 +186,7 @@ class _DropArea(QFrame):
 class _NewSkill(_DropArea):
     def __init__(self, board: Board) -> None:
         super().__init__(board, "empty")
-        self.hint = label("Drop sections here to make a skill of them.", "hint", wrap=True)
+        self.hint = label("Drop sections here", "hint", wrap=True)
         title = label("A new skill", "section")
         for words in (title, self.hint):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -202,6 +202,7 @@ class _ColumnView(_DropArea):
         self.shown = Column("", "", ())
         self.title, self._size = label(role="title", wrap=True), label(role="hint")
         self._name, self._bar = line_edit("The skill’s title"), QProgressBar(maximum=100, textVisible=False)
+        self._bar.setFixedWidth(48)
         self._name.hide()
         self._name.editingFinished.connect(self._finish_renaming)
         OwnKeys(self._name, {Qt.Key.Key_Escape: partial(self._finish_renaming, keep=False)})
@@ -210,7 +211,10 @@ class _ColumnView(_DropArea):
         self.cards, self._mark = _CardList(self), with_role(QFrame(self), "mark")
         self._mark.hide()
         heading = column(
-            row(self.title, self._name, self._more), self._size, self._bar, margins=(6, 0, 2, 0), spacing=3
+            row(self.title, self._name, self._more),
+            row(self._size, STRETCH, self._bar),
+            margins=(4, 0, 2, 0),
+            spacing=0,
         )
         self.setLayout(column(heading, self.cards, self._advice, margins=8))
 
@@ -289,7 +293,9 @@ class _CardRow(QTreeWidgetItem):
     def __init__(self, parent: QTreeWidgetItem, card: Card) -> None:
         super().__init__(parent, [card.title])
         self.card = card
-        self.setToolTip(0, tip(f"{card.title}\n\n{card.excerpt}".strip()))
+        self.setToolTip(
+            0, tip(f"{card.title} ({card.detail})\n\n{card.excerpt}".strip() if card.detail else card.title)
+        )
         self.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, card.detail)
         for part in card.parts:
             _CardRow(self, part)
@@ -301,7 +307,8 @@ class _CardList(QTreeWidget):
     def __init__(self, view: _ColumnView) -> None:
         super().__init__()
         self._view, self._board = view, view.board
-        named(self, "", headerHidden=True, indentation=16, uniformRowHeights=True, dragEnabled=True)
+        with_role(named(self, "", headerHidden=True, indentation=16, uniformRowHeights=True, dragEnabled=True), "cards")
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -345,6 +352,20 @@ class _CardList(QTreeWidget):
         tops = [self.visualRect(self.model().index(number, 0)).top() for number in range(self.topLevelItemCount())]
         return min(enumerate([*tops, self.height() if tops else 0]), key=lambda gap: abs(gap[1] - y))
 
+    def has_keyboard_at(self, index: Index) -> bool:
+        return self.hasFocus() and index == self.currentIndex()
+
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:  # noqa: N802
+        theme, is_chosen = self._board.theme, self.selectionModel().isSelected(index)
+        left = self.visualRect(index).left() - self.indentation()
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(theme.colour("accent" if self.has_keyboard_at(index) else "line"))
+        painter.setBrush(theme.colour("selected" if is_chosen else "page"))
+        painter.drawRoundedRect(option.rect.toRectF().adjusted(left + 0.5, 1.5, -0.5, -1.5), 5, 5)
+        painter.restore()
+        super().drawRow(painter, option, index)
+
     def _fit(self) -> None:
         self.setFixedHeight(max(self.viewportSizeHint().height() if self.topLevelItemCount() else 0, 24))
 
@@ -385,7 +406,7 @@ class _CardList(QTreeWidget):
         drag, data, box = QDrag(self._board), QMimeData(), self.visualRect(self.currentIndex())
         data.setData(CARDS_TYPE, b"cards")
         drag.setMimeData(data)
-        drag.setPixmap(self.viewport().grab(box))
+        drag.setPixmap(self.viewport().grab(box.adjusted(-self.indentation(), 0, 0, 0)))
         drag.setHotSpot(QPoint(-12, -6))
         self._board.dragging.start()
         drag.exec(Qt.DropAction.MoveAction)
@@ -445,23 +466,23 @@ class _CardPainter(QStyledItemDelegate):
         return QSize(0, option.fontMetrics.height() + 11)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        card_row, plain = self._cards.itemFromIndex(index), QStyleOptionViewItem(option)
+        card_row = self._cards.itemFromIndex(index)
         assert isinstance(card_row, _CardRow)
-        self.initStyleOption(plain, index)
-        plain.text = ""
-        self._cards.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, plain, painter, self._cards)
         card, box = card_row.card, option.rect.adjusted(3, 0, -6, 0)
         if card.is_table:
             self._theme.icon("table").paint(painter, QRect(box.left(), box.center().y() - 7, 16, 16))
             box.setLeft(box.left() + 21)
-        is_offered = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
+        is_offered = option.state & QStyle.StateFlag.State_MouseOver or self._cards.has_keyboard_at(index)
         detail, small = _MOVE_TO if is_offered else card.detail, self._cards.font()
         small.setPointSizeF(small.pointSizeF() - 1.5)
         painter.save()
         painter.setFont(small)
         painter.setPen(self._theme.colour("accent" if is_offered else "muted"))
-        painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, detail)
         room = box.width() - painter.fontMetrics().horizontalAdvance(detail) - 8
+        if is_offered or option.fontMetrics.horizontalAdvance(card.title) <= room:
+            painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, detail)
+        else:
+            room = box.width()
         painter.setFont(option.font)
         painter.setPen(self._theme.colour("text"))
         title = option.fontMetrics.elidedText(card.title, Qt.TextElideMode.ElideRight, room)
