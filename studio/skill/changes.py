@@ -44,6 +44,19 @@ class Change:
         edited = replace(skill, text=self.text.apply(skill.text), **attributes)
         return edited.with_files({path: after for path, (_, after) in self.files.items()})
 
+    def swapped_with(self, later: "Change") -> "tuple[Change, Change] | None":
+        """`later` as it would be if it had come first, and then this one. None if they touch the same thing."""
+        if self.files.keys() & later.files.keys() or self.attributes.keys() & later.attributes.keys():
+            return None
+        own, other = self.text, later.text
+        if not own or not other:
+            return later, self
+        if other.start >= own.new_end:
+            return replace(later, text=replace(other, start=other.start - len(own.new) + len(own.old))), self
+        if other.old_end <= own.start:
+            return later, replace(self, text=replace(own, start=own.start + len(other.new) - len(other.old)))
+        return None
+
     def inverse(self) -> "Change":
         return Change(
             self.text.inverse(),

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from studio.documents.splice import Splice
 from studio.skill.changes import Change, changed_paths, content_of, rebased
@@ -12,12 +13,30 @@ _PAUSE_THAT_ENDS_A_STEP, _LONGEST_STEP = 1.0, 5.0
 _MOST_STEPS, _MOST_BYTES = 2000, 100_000_000
 
 
+class Stage(Enum):
+    """What a joint step does to one of its skills."""
+
+    CREATE = auto()
+    EDIT = auto()
+    REMOVE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class JointStep:
+    """One thing that the author did to several skills, which is undone as a whole."""
+
+    summary: str
+    stages: tuple[tuple["Draft", Stage], ...]
+    """In the order of saving: a skill that gains text comes before the one that loses it."""
+
+
 @dataclass
 class _Step:
     change: Change
     typing_in: str = ""
     began: float = 0
     ended: float = 0
+    joint: JointStep | None = None
 
 
 class Draft:
@@ -37,17 +56,42 @@ class Draft:
     def can_redo(self) -> bool:
         return bool(self._undone)
 
-    def edit(self, edited: Skill, typing_in: str = "") -> bool:
+    @property
+    def has_edited_content(self) -> bool:
+        """Whether a step that can be undone changed a file or the instructions, and not only the details above them."""
+        start = self.skill.body_start
+        return any(step.change.files or (step.change.text and step.change.text.new_end > start) for step in self._done)
+
+    def next_joint(self, backwards: bool) -> JointStep | None:
+        """What the next step to undo, or else to redo, is a part of."""
+        steps = self._done if backwards else self._undone
+        return steps[-1].joint if steps else None
+
+    def lift(self, joint: JointStep) -> bool:
+        """Makes a joint step the next to undo, if the edits since then have touched other things."""
+        if (place := next((n for n, step in enumerate(self._done) if step.joint is joint), None)) is None:
+            return False
+        lifted, passed = self._done[place].change, []
+        for step in self._done[place + 1 :]:
+            if not (swapped := lifted.swapped_with(step.change)):
+                return False
+            earlier, lifted = swapped
+            passed.append(_Step(earlier, joint=step.joint))
+        if passed:
+            self._done[place:] = [*passed, _Step(lifted, joint=joint)]
+        return True
+
+    def edit(self, edited: Skill, typing_in: str = "", joint: JointStep | None = None) -> bool:
         """Takes an edit, and says if it changed anything. A run of typing in the place `typing_in` is one step."""
         change, now = Change.between(self.skill, edited), time.monotonic()
-        if not change:
+        if not change and not joint:
             return False
         last = self._done[-1] if self._done and not self._undone else None
         continues = last and now - last.ended < _PAUSE_THAT_ENDS_A_STEP and now - last.began < _LONGEST_STEP
         if last and continues and typing_in and last.typing_in == typing_in:
             last.change, last.ended = self._joined(last.change, change, edited), now
         else:
-            self._push(_Step(change, typing_in, now, now))
+            self._push(_Step(change, typing_in, now, now, joint))
         self.skill = change.apply(self.skill) if change.files else replace(edited, files=self.skill.files)
         self.keep_saved |= bool(change.files) and not typing_in
         return True
@@ -74,8 +118,9 @@ class Draft:
     def _move(self, source: list[_Step], goal: list[_Step]) -> Change | None:
         if not source:
             return None
-        change = source.pop().change.inverse()
-        goal.append(_Step(change))
+        step = source.pop()
+        change = step.change.inverse()
+        goal.append(_Step(change, joint=step.joint))
         self.skill = change.apply(self.skill)
         return change
 

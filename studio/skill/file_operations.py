@@ -75,7 +75,7 @@ def with_files_moved(skill: Skill, moves: Mapping[str, str]) -> Skill:
     edited, renames = skill, moves | _folders_moved(skill, moves)
     for path in [SKILL_FILE, *(file.path for file in skill.files if file.suffix in SCRIPT_TYPES | {"md", "txt"})]:
         text = skill.text_of(path)
-        if text and (updated := _repointed(skill, text, path, moves.get(path, path), renames)) != text:
+        if text and (updated := repointed(skill, text, path, moves.get(path, path), renames)) != text:
             edited = edited.with_text_of(path, updated)
     contents = {new: edited.files_by_path[old].read() for old, new in moves.items()}
     left_out = frozenset(moves.get(path, path) for path in skill.choices.left_out)
@@ -93,7 +93,8 @@ def _folders_moved(skill: Skill, moves: Mapping[str, str]) -> dict[str, str]:
     return whole | {f"{old}/": f"{new}/" for old, new in whole.items()}
 
 
-def _repointed(skill: Skill, text: str, was_in: str, now_in: str, moves: Mapping[str, str]) -> str:
+def repointed(skill: Skill, text: str, was_in: str, now_in: str, moves: Mapping[str, str]) -> str:
+    """A text that goes from one file to another, with its links and paths following the files that `moves` renames."""
     edits: dict[int, tuple[int, str]] = {}
     for mention in mentions(text) if was_in.endswith(".md") else ():
         nearby, from_top = readings(mention.path, was_in)

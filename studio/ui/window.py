@@ -136,7 +136,7 @@ class MainWindow(QMainWindow):
             Needs.PAGE: on_page,
             Needs.TABLE: in_table,
             Needs.PAGE_TABLE: on_page and in_table,
-            Needs.REDO: draft and draft.can_redo,
+            Needs.REDO: workbench and workbench.context.joint.can_redo,
         }
         for action in self._actions:
             self.commands[action.id].setEnabled(enabled := bool(met[action.needs]))
@@ -187,6 +187,7 @@ class MainWindow(QMainWindow):
             workbench.context.session.opened,
             workbench.context.session.agent_opened,
             workbench.context.session.agent_left,
+            workbench.context.joint.ended,
             workbench.write.pane.view_changed,
             workbench.write.pane.page.moved,
             workbench.tabs.currentChanged,
@@ -204,8 +205,7 @@ class MainWindow(QMainWindow):
             then()
 
     def _follow_edit(self) -> None:
-        draft = self.context.session.draft if self.open_workbench else None
-        self.commands["redo"].setEnabled(bool(draft and draft.can_redo))
+        self.commands["redo"].setEnabled(bool(self.open_workbench and self.context.joint.can_redo))
 
     def _remember(self) -> None:
         session = self.context.session

@@ -19,6 +19,7 @@ from studio.ui.preview.page import Preview
 from studio.ui.sidebar.panel import Sidebar
 from studio.ui.state.checker import Checker
 from studio.ui.state.context import CurrentModel, WorkspaceContext
+from studio.ui.state.joint_edits import JointEdits
 from studio.ui.state.mcp_share import McpShare
 from studio.ui.state.passages import workspace_index
 from studio.ui.state.saver import Saver
@@ -46,7 +47,15 @@ class Workbench(QFrame):
         model = CurrentModel(saver.disk, preferences)
         spelling = Spelling(session, saver.disk, preferences)
         context = self.context = WorkspaceContext(
-            session, saver, Checker(session), model, theme, preferences, workspace_index(session), spelling
+            session,
+            saver,
+            Checker(session),
+            model,
+            theme,
+            preferences,
+            workspace_index(session),
+            spelling,
+            JointEdits(self, session, saver),
         )
         self.top, self.notices, self.sidebar = TopBar(context, actions), Notices(context), Sidebar(context, actions)
         self.write, self.preview = WritePage(context, actions), Preview(context)

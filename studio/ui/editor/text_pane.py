@@ -13,6 +13,7 @@ from studio.documents.markdown.formatted_text import fits_a_page
 from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.text_table import TextTable
 from studio.documents.markdown.tree import plain_words
+from studio.documents.text import line_span
 from studio.skill.edits import with_body
 from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.mentions import link_target, linked_path
@@ -61,6 +62,8 @@ class TextPane(QStackedWidget):
         self._cursors: dict[tuple[Path, str], int] = {}
         self._cursor_key: tuple[Path, str] | None = None
         self._shown_start = 0
+        self._line_before_undo = (0, 0)
+        self._session.undoing.connect(self._note_line)
         for editor in (self.page, source):
             editor.typed.connect(lambda: attempt(self, lambda: self._store(typing=True)))
             editor.commanded.connect(lambda: self._store(typing=False))
@@ -136,9 +139,21 @@ class TextPane(QStackedWidget):
             self.page.scroll_to(place.span[0] - self.start)
         elif place.at_top:  # Coming from below, Qt scrolls just far enough, which leaves the place at the top.
             self.editor.select(len(self.editor.text), len(self.editor.text))
-        if place.span:
-            (self.grid or self.editor).select(place.span[0] - self.start, place.span[1] - self.start)
+        if span := self._same_line(place) or place.span:
+            (self.grid or self.editor).select(span[0] - self.start, span[1] - self.start)
         self.focus()
+
+    def _note_line(self) -> None:
+        text, cursor = self._session.text or "", self.start + (self.grid or self.editor).selection()[0]
+        self._line_before_undo = text.count("\n", 0, cursor), cursor - line_span(text, cursor)[0]
+
+    def _same_line(self, place: Place) -> tuple[int, int] | None:
+        """Where the cursor was before an undo, by its line, if that is one of those that `place` allows."""
+        if not place.or_within:
+            return None
+        text, (line, column) = self._session.text or "", self._line_before_undo
+        start, end = line_span(text, len("\n".join(text.split("\n")[: line + 1])))
+        return (min(start + column, end),) * 2 if start <= place.or_within[1] and end >= place.or_within[0] else None
 
     def refresh(self) -> None:
         session = self._session

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from studio.store.preferences import Preferences
 from studio.ui.state.checker import Checker
+from studio.ui.state.joint_edits import JointEdits
 from studio.ui.state.passages import LiveIndex
 from studio.ui.state.saver import Saver
 from studio.ui.state.session import Session
@@ -57,3 +58,4 @@ class WorkspaceContext:
     preferences: Preferences
     passages: LiveIndex
     spelling: Spelling
+    joint: JointEdits

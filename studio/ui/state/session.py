@@ -12,7 +12,7 @@ from studio.documents.splice import Splice
 from studio.documents.text import line_span
 from studio.errors import StudioError
 from studio.package import Package
-from studio.skill.changes import Change, changed_files, rebased
+from studio.skill.changes import changed_files, rebased
 from studio.skill.draft import Draft
 from studio.skill.history import History
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
@@ -32,6 +32,8 @@ class Place:
     span: tuple[int, int] | None = None
     field: str | None = None
     at_top: bool = False
+    or_within: tuple[int, int] | None = None
+    """A cursor that was on one of these lines before an undo stays on it."""
 
 
 def place_of(finding: Finding, skill: Skill, open_path: str) -> Place:
@@ -39,6 +41,13 @@ def place_of(finding: Finding, skill: Skill, open_path: str) -> Place:
         return Place(finding.file or open_path, finding.span, finding.field)
     text = "\n".join((skill.text_of(finding.file) or "").split("\n")[: finding.line])
     return Place(finding.file, line_span(text, len(text)), finding.field)
+
+
+def _place_after(path: str, splice: Splice) -> Place:
+    """Where an undo leaves the cursor. A table's column changes in every row, so there it keeps to its own."""
+    rewrites_lines = splice.new.count("\n") == splice.old.count("\n") > 0
+    within = (splice.start, splice.new_end) if rewrites_lines else None
+    return Place(path, (splice.start if within else splice.new_end,) * 2, or_within=within)
 
 
 def hold_files(skill: Skill, paths: Iterable[str]) -> None:
@@ -73,6 +82,12 @@ class Session(QObject):
     agent_opened = Signal(str, str)
     """The agent's page is wanted, at this tab and this field of it."""
     agent_left = Signal()
+    text_edited = Signal(Skill)
+    """The author has changed the text of the open file, and this is the skill as it was."""
+    undoing = Signal()
+    """A step of the open skill is about to be undone or redone."""
+    joint_step_wanted = Signal(object, bool)
+    """This `JointStep`, or with None the latest, should be undone or, with False, redone."""
     finishing_input = Signal()
     """A field that is stored only when it is left should store itself now."""
     erased = Signal()
@@ -213,10 +228,11 @@ class Session(QObject):
 
     def edit_text(self, text: str, typing: bool = False) -> None:
         """Replaces the text of the open file."""
-        edited = self.skill.with_text_of(self.path, text)
+        before, edited = self.skill, self.skill.with_text_of(self.path, text)
         if self.path != SKILL_FILE:
             self._decoded = (edited.files_by_path[self.path], text)
         self.edit(edited, self.path if typing else "")
+        self.text_edited.emit(before)
 
     def announce(self, draft: Draft) -> None:
         if draft is self.draft and self.path != SKILL_FILE and self.path not in draft.skill.files_by_path:
@@ -225,36 +241,41 @@ class Session(QObject):
         self.changed.emit(draft)
 
     def undo(self) -> None:
-        self._travel(self.current.undo)
+        self._travel(backwards=True)
 
     def redo(self) -> None:
-        self._travel(self.current.redo)
+        self._travel(backwards=False)
 
-    def _travel(self, step: Callable[[], Change | None]) -> None:
+    def _travel(self, backwards: bool) -> None:
         self.finishing_input.emit()
-        if self.at_agent:
+        joint = None if self.at_agent else self.current.next_joint(backwards)
+        if joint or self.at_agent:
+            self.joint_step_wanted.emit(joint, backwards)
             return
+        self.undoing.emit()
         before = self.text
-        if not (change := step()):
+        if not (change := self.current.undo() if backwards else self.current.redo()):
             return
         self.announce(self.current)
         rewritten = [path for path, (old, new) in change.files.items() if old is not None and new is not None]
         rewritten = [path for path in rewritten if path == self.path or is_content(path)]
         if self.path in rewritten and before is not None and self.text is not None:
-            self.reveal(Place(self.path, (Splice.between(before, self.text).new_end,) * 2))
+            self.reveal(_place_after(self.path, Splice.between(before, self.text)))
         elif change.text and change.text.new_end >= self.skill.body_start:
-            self.reveal(Place(span=(change.text.new_end,) * 2))
+            self.reveal(_place_after(SKILL_FILE, change.text))
         elif change.text or rewritten:
             self.open(self.current, SKILL_FILE if change.text else rewritten[0])
 
     def add(self, skills: list[Skill], select: bool = True) -> None:
         """Lists skills that are on disk already."""
-        added = [Draft(skill) for skill in skills if not self.draft_in(skill.folder)]
-        if added:
-            self.drafts = sorted([*self.drafts, *added], key=lambda draft: draft.skill.folder.name.lower())
-            self.listed.emit()
+        if added := [Draft(skill) for skill in skills if not self.draft_in(skill.folder)]:
+            self.add_drafts(added)
         if skills and (select or not self.draft):
             self.open(self.draft_in(skills[0].folder))
+
+    def add_drafts(self, drafts: list[Draft]) -> None:
+        self.drafts = sorted([*self.drafts, *drafts], key=lambda draft: draft.skill.folder.name.lower())
+        self.listed.emit()
 
     def remove(self, draft: Draft) -> None:
         position = self.drafts.index(draft)
