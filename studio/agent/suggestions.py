@@ -18,12 +18,12 @@ from studio.checks.standard import LONGEST
 from studio.documents.markdown.pieces import outline
 from studio.documents.model.inline import escaped, with_safe_line_starts
 from studio.errors import StudioError
-from studio.importer.descriptions import in_a_sentence
 from studio.importer.recipes import with_appended
 from studio.package import Package
 from studio.skill.edits import clean_value, with_field
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
+from studio.topics.descriptions import in_a_sentence
 from studio.wording import listed, shortened
 
 BLANK = "[Fill in: the right detail]"

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from studio.cli import SUCCESS, common
 from studio.errors import StudioError
-from studio.importer.bundles import Bundle, Note, import_skills, is_bundle, read_bundle
-from studio.importer.drafts import ImportPlan, review, suggest_plan
+from studio.importer.bundles import Bundle, Note, import_skills, is_bundle, read_bundle, with_folders_opened
+from studio.importer.drafts import ImportPlan, review
+from studio.importer.editions import others_beside
 from studio.importer.sources import read_source
 from studio.skill.model import Skill
 from studio.skill.settings import read_settings, settings_folder
+from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
@@ -23,7 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--into", type=Path, required=True, metavar="DIR", help="the folder to make the skills in")
     parser.add_argument(
-        "--split", action="store_true", help="make a skill of each chapter of a long document, and attach tables"
+        "--split", action="store_true", help="group the chapters or documents into skills by topic, with their tables"
+    )
+    parser.add_argument(
+        "--skills", type=int, metavar="N", help="group into at most N skills; by default, what the target allows"
     )
     common.add_json(parser)
 
@@ -32,9 +37,11 @@ def run(options: Namespace) -> int:
     """Imports the files. All are read before anything is written, so a bad one leaves the folder as it was."""
     into = options.into.expanduser().resolve()
     given = list(dict.fromkeys(options.sources))
-    paths = [Path(source) for source in given if not _ADDRESS.match(source)]
+    if options.skills is not None and options.skills < 1:
+        raise StudioError("--skills needs a number from 1 up.")
+    paths = with_folders_opened(Path(source) for source in given if not _ADDRESS.match(source))
     bundles = [read_bundle(path) for path in paths if is_bundle(path)]
-    bundles.append(_drafted([path for path in paths if not is_bundle(path)], into, options.split))
+    bundles.append(_drafted([path for path in paths if not is_bundle(path)], into, options.split, options.skills or 0))
     notes = [note for bundle in bundles for note in bundle.notes]
     written: list[Skill] = []
     for address in filter(_ADDRESS.match, given):
@@ -50,10 +57,17 @@ def run(options: Namespace) -> int:
     return SUCCESS
 
 
-def _drafted(paths: Sequence[Path], into: Path, split: bool) -> Bundle:
+def _drafted(paths: Sequence[Path], into: Path, split: bool, wanted: int) -> Bundle:
     sources = [read_source(path) for path in paths]
     target = load_target(read_settings(settings_folder(into, into)).target)
-    drafts = review(sources, suggest_plan(sources, target) if split else ImportPlan(), target).drafts
+    plan = ImportPlan()
+    if sources and (split or wanted):
+        from studio.importer.planning import suggest_plan
+        from studio.passages.search_model import load_encoder
+
+        existing = others_beside(open_workspace(into).skills if into.is_dir() else (), sources)
+        plan = suggest_plan(sources, target, wanted=wanted, existing=existing, encoder=load_encoder())
+    drafts = review(sources, plan, target).drafts
     notes = [Note(q.kind, f"{source.path.name}: {q.message}") for source in sources for q in source.questions]
     return Bundle(tuple(draft.skill for draft in drafts), tuple(notes))
 

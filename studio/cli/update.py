@@ -1,7 +1,7 @@
 """The `update` command, which brings skills up to date with the documents that they were made from."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
@@ -9,18 +9,22 @@ from pathlib import Path
 
 from studio.cli import COULD_NOT_WORK, FOUND_PROBLEMS, SUCCESS, common
 from studio.errors import StudioError
-from studio.importer.editions import new_questions
+from studio.importer.editions import new_questions, same_edition
+from studio.importer.new_chapters import homes_for
 from studio.importer.source_changes import changed_file, unwatched
 from studio.importer.sources import Source, read_source
 from studio.importer.update import CLASH_CAUSES, place_name, prepare_update
 from studio.skill.history import History, VersionKind
 from studio.skill.model import Skill
 from studio.skill.saving import history_may_fail, save_skill
-from studio.skill.source_record import followed_origins
+from studio.skill.source_record import Origin, followed_origins
 from studio.skill.workspace import open_paths
 from studio.wording import listed, shortened
 
 _LONGEST_QUOTED = 200
+
+_Adopter = Callable[[Source, Origin], frozenset[str]]
+"""Gives the keys of the new chapters of a source that join the skill with a given record."""
 
 
 class UpdateStatus(StrEnum):
@@ -52,10 +56,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     read, reports = cache(read_source), []
     for workspace in open_paths(options.paths):
+        adopted = _adopter(workspace.skills)
         for skill in workspace.skills:
             reports.append(report := UpdateReport(skill.name, str(skill.folder)))
             try:
-                _update(skill, workspace.root, read, report)
+                _update(skill, workspace.root, read, adopted, report)
             except StudioError as error:
                 report.status = UpdateStatus.FAILED
                 report.notes.append(str(error))
@@ -68,7 +73,19 @@ def run(options: Namespace) -> int:
     return FOUND_PROBLEMS if any(report.clashes or report.missing for report in reports) else SUCCESS
 
 
-def _update(skill: Skill, root: Path, read: Callable[[Path], Source], report: UpdateReport) -> None:
+def _adopter(skills: Sequence[Skill]) -> _Adopter:
+    homes: dict[Source, dict[Origin, frozenset[str]]] = {}
+
+    def adopted(source: Source, origin: Origin) -> frozenset[str]:
+        if origin not in homes.setdefault(source, {}):
+            followers = [(skill, kept) for skill in skills for kept in same_edition(skill, origin)]
+            homes[source] |= zip((kept for _, kept in followers), homes_for(source, followers), strict=True)
+        return homes[source][origin]
+
+    return adopted
+
+
+def _update(skill: Skill, root: Path, read: Callable[[Path], Source], adopted: _Adopter, report: UpdateReport) -> None:
     """Applies every changed source of a skill, or with a clash none."""
     if skill.unreadable:
         raise StudioError(skill.unreadable)
@@ -81,9 +98,13 @@ def _update(skill: Skill, root: Path, read: Callable[[Path], Source], report: Up
             continue
         report.sources.append(str(path))
         source = read(path)
-        update = prepare_update(updated, origin, source)
+        update = prepare_update(updated, origin, source, adopt=adopted(source, origin))
         updated, new = update.applied(), new_questions(origin, source)
         report.notes += [note.message for note in update.notes]
+        joining = (chapter for chapter in update.new_chapters if chapter.key in update.adopted)
+        report.notes += [
+            f"“{chapter.title}” is new, and is closest to this skill, which takes it." for chapter in joining
+        ]
         report.notes += [f"{path.name}: {question.message}" for question in source.questions if question.id in new]
         report.clashes += [
             {"file": file, "place": place_name(site.place), "cause": CLASH_CAUSES[site.cause], **clash._asdict()}

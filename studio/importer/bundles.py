@@ -16,6 +16,7 @@ from pathlib import Path
 from studio.documents.archives import read_archive
 from studio.errors import StudioError, explained
 from studio.importer.source_changes import with_relative_paths
+from studio.importer.sources import documents_in
 from studio.progress import Progress, silently
 from studio.skill.doubts import would_ship
 from studio.skill.edits import with_field
@@ -62,6 +63,12 @@ class Bundle:
 
 def is_bundle(path: Path) -> bool:
     return path.is_dir() or path.name.lower().endswith(ARCHIVE_SUFFIXES) or _is_main_file(path)
+
+
+def with_folders_opened(paths: Iterable[Path]) -> list[Path]:
+    """`paths`, with each folder that holds documents and no skill replaced by those documents."""
+    is_plain = {path: path.is_dir() and not find_skill_folders(path) for path in paths}
+    return [each for path, plain in is_plain.items() for each in (plain and documents_in(path)) or [path]]
 
 
 def read_bundle(path: Path, progress: Progress = silently) -> Bundle:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from studio.documents.model.grids import Grid
 from studio.documents.model.inline import fenced
 from studio.documents.splice import Splice
 from studio.errors import StudioError
-from studio.importer.drafts import ImportPlan, ImportReview, ProposedSkill, review, with_suggested_tables
+from studio.importer.drafts import ImportPlan, ImportReview, ProposedSkill, review
 from studio.importer.sources import Source
 from studio.skill.edits import clean_value, with_field
 from studio.skill.model import SKILL_FILE, Skill
@@ -28,30 +28,23 @@ Pages = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Decisions:
-    """What the author has ticked. The ids are those of `ImportPlan`."""
-
-    other: frozenset[str] = frozenset()
-    splits: frozenset[str] = frozenset()
-    tables: Mapping[tuple[str, str], bool] = field(default_factory=dict)
-    """Whether a table goes to a draft, where the author has said. The rest follow the suggestion."""
-
-
-@dataclass(frozen=True)
 class ImportPreview:
-    """The skills that a set of decisions gives, with their pages."""
+    """The skills that a plan gives, with their pages."""
 
-    plan: ImportPlan
     review: ImportReview
     pages: Mapping[str, Pages]
     """The pages of each proposed skill, by its id."""
 
 
 class TypedFields(NamedTuple):
-    """The name and description that the author typed for a proposed skill."""
+    """The name and description that the author typed for a proposed skill. One left alone follows its sections."""
 
-    name: str
-    description: str
+    name: str | None = None
+    description: str | None = None
+
+    def of(self, draft: ProposedSkill) -> tuple[str, str]:
+        name = draft.skill.name if self.name is None else self.name
+        return name, draft.skill.description if self.description is None else self.description
 
 
 class PagePosition(NamedTuple):
@@ -70,12 +63,9 @@ def toggled(ids: frozenset[str], changed: Iterable[str], on: bool) -> frozenset[
     return ids.union(changed) if on else ids.difference(changed)
 
 
-def preview_import(sources: Sequence[Source], decisions: Decisions, target: Target) -> ImportPreview:
-    plan = with_suggested_tables(sources, ImportPlan(decisions.other, decisions.splits))
-    wanted = dict.fromkeys(plan.attached, True) | dict(decisions.tables)
-    plan = replace(plan, attached=frozenset(pair for pair, attached in wanted.items() if attached))
+def preview_import(sources: Sequence[Source], plan: ImportPlan, target: Target) -> ImportPreview:
     reviewed = review(sources, plan, target)
-    return ImportPreview(plan, reviewed, {draft.id: pages_of(draft.skill) for draft in reviewed.drafts})
+    return ImportPreview(reviewed, {draft.id: pages_of(draft.skill) for draft in reviewed.drafts})
 
 
 def pages_of(skill: Skill, paths: Iterable[str] | None = None) -> Pages:
@@ -114,7 +104,7 @@ def with_typed_fields(drafts: Sequence[ProposedSkill], typed: Mapping[str, Typed
     """The proposed skills with the names and descriptions that the author typed, ready for `import_skills`."""
     skills, names = [], Counter[str]()
     for draft in drafts:
-        name, description = typed.get(draft.id) or (draft.skill.name, draft.skill.description)
+        name, description = typed.get(draft.id, TypedFields()).of(draft)
         name, description = derive_name(name), clean_value(description)
         names[name] += 1
         if not name:

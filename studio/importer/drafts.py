@@ -3,31 +3,49 @@
 It touches no disk and is quick, so it can run at each click.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.documents.model.grids import Grid
+from studio.documents.model.inline import escaped_words
+from studio.documents.model.renderer import RenderedBlock, joined
 from studio.errors import StudioError
-from studio.importer.descriptions import describe_section, describe_tables, sections_for_table
-from studio.importer.recipes import convert_section, grids_for, title_of, with_converted, with_source_as_reference
+from studio.importer.recipes import (
+    convert,
+    sheet_title,
+    title_of,
+    with_appended,
+    with_converted,
+    with_source_as_reference,
+)
 from studio.importer.source_changes import with_relative_paths
 from studio.importer.sources import Source
-from studio.importer.splits import (
-    MOST_SUGGESTED,
-    Section,
-    SplitPoint,
-    match_split_points,
-    sections,
-    split_points,
-    suggested_splits,
-    title_and_rest,
-)
+from studio.importer.splits import Section, chapter_at, match_split_points, sections, split_points, title_and_rest
 from studio.skill.edits import new_header, with_field
-from studio.skill.fitter import ADVISED_CHARACTERS
+from studio.skill.fitter import ADVISED_CHARACTERS, ROOM_FOR_A_LINK, weight
 from studio.skill.model import Skill
 from studio.skill.names import derive_name, name_apart_from, topic_of
-from studio.skill.source_record import Recipe, Role
+from studio.skill.source_record import ChapterKey, Recipe, Role
 from studio.targets import Target
+from studio.topics.descriptions import common_words, describe, describe_tables
+from studio.topics.vocabulary import vocabulary_for
+
+_FILLED = 0.8
+
+WITHIN = "\n"
+"""In the id of a section within a chapter, it stands before the topic of each heading."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """The sections and tables that go into one skill."""
+
+    id: str
+    members: tuple[str, ...]
+    """The id of each `Member`, in order."""
+    title: str = ""
+    """Empty for that of its first member, or of the document if it holds all of one."""
 
 
 @dataclass(frozen=True)
@@ -37,32 +55,34 @@ class ImportPlan:
     other: frozenset[str] = frozenset()
     """Ids of the questions that take their other reading."""
     splits: frozenset[str] = frozenset()
-    """Ids of the split points that are ticked."""
-    attached: frozenset[tuple[str, str]] = frozenset()
-    """Ids of a table and of a draft that gets it. Tables that no draft gets become a skill of their own."""
+    """Ids of the split points at which the documents are cut into sections."""
+    groups: tuple[Group, ...] = ()
+    """A section that is in none goes with the one before it, or else is a skill of its own. So do a file's tables."""
 
 
 @dataclass(frozen=True)
-class SplitChoice:
-    """A heading at which the author may start a new skill."""
-
-    id: str
-    """Put this in `ImportPlan.splits` to tick it."""
-    source: Source
-    title: str
-    level: int
-    """From 1 for the highest headings. 0 for a line in bold."""
-    ticked: bool
-
-
-@dataclass(frozen=True)
-class SourceTable:
-    """A sheet or CSV table that the author may attach to proposed skills."""
+class Member:
+    """A section of a document, or a sheet."""
 
     id: str
     source: Source
     title: str
-    rows: int
+    key: ChapterKey = ()
+    section: Section | None = None
+    grid: Grid | None = None
+
+    @property
+    def starts_part(self) -> bool:
+        return bool(self.section and self.section.starts_part)
+
+    @property
+    def text(self) -> str:
+        """A section's Markdown, or what a sheet says of itself."""
+        if self.section:
+            return joined(self.section.parts)
+        tables = self.grid.tables if self.grid else ()
+        remarks = (joined(table.remarks) for table in tables)
+        return "\n\n".join([*remarks, *(", ".join(table.rows[0]) for table in tables if table.rows)])
 
 
 @dataclass(frozen=True)
@@ -70,67 +90,77 @@ class ProposedSkill:
     """A skill that an import would make. `bundles.import_skills` writes it."""
 
     id: str
+    """That of its group."""
     title: str
     skill: Skill
-    takes_tables: bool
+    members: tuple[Member, ...]
+    share: float
+    """How much of the room for instructions it takes up."""
 
 
 @dataclass(frozen=True)
 class ImportReview:
-    """What the author can choose from, and the skills that the plan gives."""
+    """The skills that a plan gives, and the plan with every section in a group."""
 
-    splits: tuple[SplitChoice, ...]
-    tables: tuple[SourceTable, ...]
+    plan: ImportPlan
     drafts: tuple[ProposedSkill, ...]
 
 
-def suggest_plan(sources: Sequence[Source], target: Target) -> ImportPlan:
-    """A plan that splits long documents by subject, and attaches each table where it seems to belong."""
-    splits = frozenset(
-        source.id_of(place.id)
-        for source in sources
-        for place in suggested_splits(title_and_rest(source.version().parts)[1], _room_in(target))
-    )
-    return with_suggested_tables(sources, ImportPlan(splits=splits))
+def room_in(target: Target) -> int:
+    """How much of SKILL.md an import may fill. The rest is for the header and the author's own words."""
+    return int(min(target.limits.characters or ADVISED_CHARACTERS, ADVISED_CHARACTERS) * _FILLED)
 
 
-def with_suggested_tables(sources: Sequence[Source], plan: ImportPlan) -> ImportPlan:
-    """`plan` with its tables attached afresh, since other splits or readings give other drafts and tables."""
-    homes = {
-        key: replace(section, title=section.title or source.title)
-        for source in sources
-        for key, _, section in _sections(source, plan, room=0)
-    }
-    attached: set[tuple[str, str]] = set()
-    for source in sources:
-        for grid in source.version(source.keys_among(plan.other)).grids:
-            if len(keys := sections_for_table(source.title, grid, homes)) <= MOST_SUGGESTED:
-                attached |= {(source.id_of(grid.name), key) for key in keys}
-    return replace(plan, attached=frozenset(attached))
+class CutSource:
+    """A source under a plan: its sections and sheets, and the recipe that gives them again."""
+
+    def __init__(self, source: Source, plan: ImportPlan) -> None:
+        self.source, other = source, source.keys_among(plan.other)
+        version = source.version(other)
+        parts = title_and_rest(version.parts)[1]
+        places = split_points(parts)
+        keys = {place: key for key, place in match_split_points(source.keys_among(plan.splits), places).items()}
+        levels = {place.level for place in keys}
+        passed_over = tuple(place.id for place in places if place.level in levels and place not in keys)
+        self.recipe = Recipe(Role.INSTRUCTIONS, 0, other, tuple(p.id for p in keys), passed_over)
+        self.recipe = replace(self.recipe, language=source.language)
+        self.title = title_of(source, self.recipe)
+        self.sections = sections(parts, keys) if version.parts or version.margins else []
+        self._ids = {place.id: key for place, key in keys.items()}  # A reading may change a heading's words.
+        self.members = [self._member((section.key,), section) for section in self.sections] + [
+            Member(source.id_of(f"/{grid.name}"), source, sheet_title(grid, self.title), grid=grid)
+            for grid in version.grids
+        ]
+        given = (member.split(WITHIN) for group in plan.groups for member in group.members if WITHIN in member)
+        chapters = {member.id: member.key for member in self.members if member.key}
+        inner = [(*chapters[chapter], *topics) for chapter, *topics in given if chapter in chapters]
+        self.taken_out = [key for key in inner if chapter_at(key, self.sections, ())]
+        """The sections within chapters that are members in their own right."""
+
+    def _member(self, key: ChapterKey, section: Section) -> Member:
+        own = WITHIN.join([self.source.id_of(self._ids.get(key[0], "")), *key[1:]])
+        return Member(own, self.source, section.title or self.title, key, section)
+
+    def all_members(self) -> Iterator[Member]:
+        """`members`, with the sections that are taken out of them after the rest."""
+        if not self.taken_out:
+            yield from self.members
+            return
+        for key in (*((section.key,) for section in self.sections), *self.taken_out):
+            if section := chapter_at(key, self.sections, self.taken_out):
+                yield self._member(key, section)
 
 
 def review(sources: Sequence[Source], plan: ImportPlan, target: Target) -> ImportReview:
-    room = _room_in(target)
-    tables = [
-        SourceTable(source.id_of(grid.name), source, grid.name, sum(len(table.rows[1:]) for table in grid.tables))
-        for source in sources
-        for grid in source.version(source.keys_among(plan.other)).grids
+    cuts = {source: CutSource(source, plan) for source in sources}
+    members = {member.id: member for cut in cuts.values() for member in cut.all_members()}
+    groups = _with_every_member(plan.groups, members)
+    texts = [member.text for member in members.values() if member.section]
+    common = {language: common_words(texts, language) for language in {source.language for source in sources}}
+    drafts = [
+        _draft(group, [members[each] for each in group.members], cuts, room_in(target), common) for group in groups
     ]
-    drafts = [_draft(source, *found) for source in sources for found in _sections(source, plan, room)]
-    unattached = [t for t in tables if not any((t.id, draft.id) in plan.attached for draft in drafts)]
-    for source in sources:
-        other = source.keys_among(plan.other)
-        for number, draft in enumerate(drafts):
-            if sheets := [t.title for t in tables if t.source is source and (t.id, draft.id) in plan.attached]:
-                drafts[number] = replace(
-                    draft, skill=with_source_as_reference(draft.skill, source, other, room, sheets)
-                )
-        if sheets := [table.title for table in unattached if table.source is source]:
-            are_all = len(sheets) == len(source.version(other).grids)
-            recipe = Recipe(Role.INSTRUCTIONS, room, other, sheets=() if are_all else tuple(sheets))
-            drafts.append(_draft(source, source.id_of("/tables"), recipe, Section("", "", ())))
-    splits = tuple(split for source in sources for split in _split_choices(source, plan))
-    return ImportReview(splits, tuple(tables), tuple(_named_apart(drafts)))
+    return ImportReview(replace(plan, groups=groups), tuple(_named_apart(drafts)))
 
 
 def add_converted(skill: Skill, source: Source, plan: ImportPlan, target: Target) -> Skill:
@@ -138,51 +168,99 @@ def add_converted(skill: Skill, source: Source, plan: ImportPlan, target: Target
     other = source.keys_among(plan.other)
     if not (source.version(other).parts or source.version(other).grids):
         raise StudioError(f"Everything in {source.path.name} is hidden or left out, so there is nothing to add.")
-    return with_relative_paths(with_source_as_reference(skill, source, other, _room_in(target)))
+    return with_relative_paths(with_source_as_reference(skill, source, other, room_in(target), source.language))
 
 
-def _room_in(target: Target) -> int:
-    """How much of SKILL.md an import may fill. The rest is for the header and the author's own words."""
-    return min(target.limits.characters or ADVISED_CHARACTERS, ADVISED_CHARACTERS) * 4 // 5
+def _with_every_member(groups: Sequence[Group], members: Mapping[str, Member]) -> tuple[Group, ...]:
+    """Another reading or split may bring sections and sheets, or take them away."""
+    held = {group.id: [each for each in group.members if each in members] for group in groups}
+    homes = {each: key for key, own in held.items() for each in own}
+    before: Member | None = None
+    for member in members.values():
+        if member.id not in homes:
+            if before and before.source is member.source and (groups or member.grid):
+                own = held[homes.setdefault(member.id, homes[before.id])]
+                own.insert(own.index(before.id) + 1, member.id)
+            else:
+                held[homes.setdefault(member.id, name_apart_from(held, str(len(held))))] = [member.id]
+        before = member
+    titles = {group.id: group.title for group in groups}
+    return tuple(Group(key, tuple(own), titles.get(key, "")) for key, own in held.items() if own)
 
 
-def _split_points(source: Source, plan: ImportPlan) -> tuple[list[SplitPoint], dict[SplitPoint, str]]:
-    """A source's split points, and the ticked ones with the key by which each was ticked."""
-    places = split_points(title_and_rest(source.version(source.keys_among(plan.other)).parts)[1])
-    return places, {place: key for key, place in match_split_points(source.keys_among(plan.splits), places).items()}
-
-
-def _split_choices(source: Source, plan: ImportPlan) -> Iterator[SplitChoice]:
-    places, ticked = _split_points(source, plan)
-    for place in places:
-        yield SplitChoice(source.id_of(ticked.get(place, place.id)), source, place.title, place.level, place in ticked)
-
-
-def _sections(source: Source, plan: ImportPlan, room: int) -> Iterator[tuple[str, Recipe, Section]]:
-    other = source.keys_among(plan.other)
-    version = source.version(other)
-    if not version.parts and not version.margins:
-        return
-    places, ticked = _split_points(source, plan)
-    levels = {place.level for place in ticked}
-    passed_over = tuple(place.id for place in places if place.level in levels and place not in ticked)
-    recipe = Recipe(Role.INSTRUCTIONS, room, other, tuple(place.id for place in ticked), passed_over)
-    keys = {place.id: key for place, key in ticked.items()}
-    for section in sections(title_and_rest(version.parts)[1], ticked):
-        yield source.id_of(keys.get(section.key, "")), replace(recipe, section=section.key), section
-
-
-def _draft(source: Source, draft_id: str, recipe: Recipe, section: Section) -> ProposedSkill:
-    document_title, grids = title_of(source, recipe), grids_for(source, recipe)
-    title = section.title or document_title
+def _draft(
+    group: Group,
+    members: Sequence[Member],
+    cuts: Mapping[Source, CutSource],
+    room: int,
+    common: Mapping[str, frozenset[str]],
+) -> ProposedSkill:
+    texts, tables = (_by_source(m for m in members if bool(m.section) is is_text) for is_text in (True, False))
+    source, own = next(iter((texts or tables).items()))
+    cut, vocabulary = cuts[source], vocabulary_for(source.language)
+    is_whole = [member.id for member in own] == [member.id for member in cut.members] and not cut.taken_out
+    usual_title = cut.title if is_whole or not texts else own[0].title
+    title, is_alone = group.title or usual_title, len(texts or tables) == 1
+    stands_as_it_is = is_alone and title == usual_title
     name = derive_name(topic_of(title)) or derive_name(source.title) or "imported-skill"
-    description = describe_tables(title, grids) if grids else describe_section(section, document_title)
-    if not section.key:
+    skill = Skill(Path(name), new_header(name, name))
+    if not texts and stands_as_it_is:
+        sheets = () if is_whole else tuple(member.grid.name for member in tables[source] if member.grid)
+        recipe = replace(cut.recipe, room=room, sheets=sheets)
+        skill, tables = with_converted(skill, convert(source, recipe)), {}
+    elif texts and is_alone:
+        recipe = replace(_recipe_for(cut, own, room), role=Role.INSTRUCTIONS, title=title)
+        if stands_as_it_is and is_whole:
+            recipe = replace(recipe, title="", chapters=(), splits=(), passed_over=())
+        elif stands_as_it_is and len(own) == len(own[0].key) == 1:
+            recipe = replace(recipe, title="", chapters=(), section=own[0].key[0])
+        skill = with_converted(skill, convert(source, recipe))
+    else:
+        opening = [
+            RenderedBlock(escaped_words(title), 1),
+            *map(RenderedBlock, filter(None, [vocabulary.say("guidance")])),
+        ]
+        skill = with_appended(skill, f"{joined(opening)}\n")
+        for each, share in _shares(texts, room).items():
+            recipe = _recipe_for(cuts[each], texts[each], share)
+            if len(texts[each]) == len(cuts[each].members) and not cuts[each].taken_out:
+                recipe = replace(recipe, chapters=(("",),), splits=(), passed_over=())
+            skill = with_converted(skill, convert(each, recipe, skill.files_by_path))
+    for each, sheets_of_it in tables.items():
+        names = [member.grid.name for member in sheets_of_it if member.grid]
+        skill = with_source_as_reference(skill, each, cuts[each].recipe.other, room, source.language, names)
+    if texts:
+        description = describe(skill, vocabulary, common[source.language])
+    else:
+        columns = (cell for m in members if m.grid for table in m.grid.tables for row in table.rows[:1] for cell in row)
+        description = describe_tables(title, [member.title for member in members], columns, vocabulary)
+    if stands_as_it_is and (is_whole or own[0].key == ("",)):
         name = derive_name(source.header.value("name")) or name
         description = source.header.value("description") or description
-    text = new_header(name, description)
-    skill = with_converted(Skill(Path(name), text), convert_section(source, recipe, section))
-    return ProposedSkill(draft_id, title, skill, takes_tables=not grids)
+    text = with_field(with_field(skill.text, "name", name), "description", description)
+    return ProposedSkill(group.id, title, skill.with_text(text), tuple(members), weight(skill.body) / room * _FILLED)
+
+
+def _by_source(members: Iterable[Member]) -> dict[Source, list[Member]]:
+    found: dict[Source, list[Member]] = {}
+    for member in members:
+        found.setdefault(member.source, []).append(member)
+    return found
+
+
+def _recipe_for(cut: CutSource, members: Sequence[Member], room: int) -> Recipe:
+    keys = tuple(member.key for member in members)
+    given_away = tuple(inner for inner in cut.taken_out if any(inner[: len(key)] == key != inner for key in keys))
+    return replace(cut.recipe, role=Role.CHAPTERS, room=room, chapters=keys, given_away=given_away)
+
+
+def _shares(texts: Mapping[Source, Sequence[Member]], room: int) -> dict[Source, int]:
+    """The room in SKILL.md for each of a skill's documents. The shortest stay there whole, and the rest get links."""
+    shares = {source: ROOM_FOR_A_LINK * len(members) for source, members in texts.items()}
+    sizes = {source: sum(weight(member.text) for member in members) * 9 // 8 for source, members in texts.items()}
+    for source in sorted(sizes, key=sizes.__getitem__):
+        shares[source] += max(min(sizes[source], room - sum(shares.values())), 0)
+    return shares
 
 
 def _named_apart(drafts: Sequence[ProposedSkill]) -> Iterator[ProposedSkill]:

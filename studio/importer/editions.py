@@ -56,7 +56,14 @@ def earlier_readings(sources: Sequence[Source], skills: Iterable[Skill]) -> froz
     return frozenset(question.id for source in sources for question in source.questions if question.id in chosen)
 
 
+def others_beside(skills: Iterable[Skill], sources: Sequence[Source]) -> int:
+    """How many of the agent's places are taken by skills that were not made from these files."""
+    paths = {str(source.path) for source in sources}
+    return sum(skill.choices.ticked and paths.isdisjoint(o.path for o in usable_origins(skill)) for skill in skills)
+
+
 def source_parts(skill: Skill) -> set[tuple[object, ...]]:
     """The chapters or sheets that a skill was made from. Two imports of the same part give equal sets."""
-    own = (origin for origin in usable_origins(skill) if origin.recipe.role is Role.INSTRUCTIONS)
-    return {(origin.path, origin.recipe.section, origin.recipe.sheets) for origin in own}
+    own = [(o.path, o.recipe) for o in usable_origins(skill) if o.recipe.role is not Role.REFERENCE]
+    whole = {(path, recipe.section, recipe.sheets) for path, recipe in own if not recipe.is_group}
+    return {*whole, *((path, key[0], ()) for path, recipe in own for key in recipe.chapters)}

@@ -1,4 +1,4 @@
-"""Follows a recipe: converts one section of a source into its part of SKILL.md and its reference files."""
+"""Follows a recipe: converts sections or sheets of a source into their part of SKILL.md and reference files."""
 
 import re
 from bisect import bisect_left
@@ -10,14 +10,15 @@ from studio.documents.model.grids import Grid
 from studio.documents.model.inline import escaped_words
 from studio.documents.model.renderer import RenderedBlock, joined
 from studio.importer.sources import Source
-from studio.importer.splits import Section, title_and_rest
+from studio.importer.splits import Section, chapter_at, match_split_points, sections, split_points, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.fitter import Excerpt, fit_document, reference_path, weight
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import path_apart_from
 from studio.skill.source_record import Origin, Recipe, Role, mark_of, origins_of, with_origins
-from studio.wording import counted, listed, shortened
+from studio.topics.vocabulary import ENGLISH, Vocabulary, vocabulary_for
+from studio.wording import listed, shortened
 
 _MOST_ROWS_INLINE = 40
 _UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad|Foglio)1?")
@@ -26,7 +27,8 @@ _UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad|Foglio)1?")
 class _References:
     """The reference files that one conversion writes, under paths that the skill does not have yet."""
 
-    def __init__(self, taken: Collection[str]) -> None:
+    def __init__(self, taken: Collection[str], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
         self.texts: dict[str, str] = {}
         self._taken = {path.lower() for path in taken}
 
@@ -35,6 +37,14 @@ class _References:
         self._taken.add(path)
         self.texts[path] = text
         return path
+
+    def pointer(self, topics: Sequence[str], link: str) -> str:
+        return self.vocabulary.say("read", topics=self.listed(topics), link=link)
+
+    def listed(self, names: Sequence[str], most: int = 12) -> str:
+        if self.vocabulary.language == ENGLISH:
+            return escaped_words(listed(names, most))
+        return escaped_words(", ".join([*names[:most], *["…"] * (len(names) > most)]))
 
 
 def title_of(source: Source, recipe: Recipe) -> str:
@@ -45,29 +55,57 @@ def grids_for(source: Source, recipe: Recipe) -> list[Grid]:
     return [grid for grid in source.version(recipe.other).grids if not recipe.sheets or grid.name in recipe.sheets]
 
 
-def convert_section(source: Source, recipe: Recipe, section: Section, taken: Collection[str] = ()) -> Origin:
+def sheet_title(grid: Grid, source_title: str) -> str:
+    return source_title if _UNNAMED_SHEET.fullmatch(grid.name) else grid.name
+
+
+def convert(source: Source, recipe: Recipe, taken: Collection[str] = ()) -> Origin:
     """The record of a conversion, with the text of each file. `taken` are paths that the skill already uses."""
-    files, title = _References(taken), title_of(source, recipe)
-    margins, short_title = source.version(recipe.other).margins, escaped_words(shortened(title, 100))
-    heading = RenderedBlock(escaped_words(section.title or title), 1)
-    grids = grids_for(source, recipe)
-    if recipe.role is Role.REFERENCE and not grids:
-        path = files.add(reference_path(title), f"{joined([heading, *margins, *_under(1, section.parts)])}\n")
-        opening, parts = [RenderedBlock(f"For {short_title}, read {link_to(path, SKILL_FILE)}.")], []
+    vocabulary, version, title = vocabulary_for(recipe.language), source.version(recipe.other), title_of(source, recipe)
+    files, grids, blocks = _References(taken, vocabulary), grids_for(source, recipe), title_and_rest(version.parts)[1]
+    found = sections(blocks, match_split_points(recipe.splits, split_points(blocks)).values())
+    section = None if recipe.is_group else chapter_at((recipe.section,), found, recipe.given_away)
+    own_title = recipe.title or (section and section.title) or title
+    heading, margins = RenderedBlock(escaped_words(own_title), 1), version.margins if recipe.has_preamble else ()
+    shared = found[-1].opening if recipe.has_preamble else ()
+    text = _under(1, [*shared, *(section.parts if section else ())])
+    opening, parts = list[RenderedBlock](), list[RenderedBlock]()
+    if (
+        recipe.role is Role.CHAPTERS
+    ):  # Other documents share the skill, so what holds for this one goes in its chapters.
+        parts = _chapters(recipe, found, title, margins, shared)
+    elif recipe.role is Role.REFERENCE and not grids:
+        path = files.add(reference_path(title), f"{joined([heading, *margins, *text])}\n")
+        opening = [RenderedBlock(files.pointer([shortened(title, 100)], link_to(path, SKILL_FILE)))]
     elif recipe.role is Role.REFERENCE:
-        opening, parts = [], [part for grid in grids for part in _table(grid, title, files, room=0)]
+        parts = [part for grid in grids for part in _table(grid, title, files, room=0)]
     else:
-        guidance = (
-            f"This comes from “{short_title}”. Keep its figures and conditions exact. "
-            "Where it does not cover a question, say so rather than guess."
-        )
-        opening = [heading, *([] if source.header.value("description") else [RenderedBlock(guidance)]), *margins]
+        sentences = vocabulary.say("source", title=escaped_words(shortened(title, 100))), vocabulary.say("guidance")
+        guidance = [] if source.header.value("description") else [RenderedBlock(" ".join(sentences).strip())]
+        opening = [heading, *guidance, *margins]
         tables = [part for grid in grids for part in _table(grid, title, files, recipe.room // len(grids))]
-        parts = [*_under(1, section.parts), *tables]
-    rest = _fitted(section.title or title, parts, recipe.room - weight(joined(opening)), files)
+        if recipe.is_group:
+            opening, text = [*opening, *shared], []
+        parts = [*text, *_chapters(recipe, found, title), *tables]
+    rest = _fitted(own_title, parts, recipe.room - weight(joined(opening)), files)
     baseline = {SKILL_FILE: "\n\n".join(filter(None, [joined(opening), rest])) + "\n", **files.texts}
     label, asked = source.document.label, tuple(mark_of(question.id) for question in source.questions)
     return Origin(str(source.path), source.digest, source.size, source.modified, label, recipe, baseline, asked)
+
+
+def _chapters(
+    recipe: Recipe,
+    found: Sequence[Section],
+    document_title: str,
+    in_each: Sequence[RenderedBlock] = (),
+    in_first: Sequence[RenderedBlock] = (),
+) -> list[RenderedBlock]:
+    parts: list[RenderedBlock] = []
+    for key in recipe.chapters:
+        if chapter := chapter_at(key, found, recipe.given_away):
+            heading = RenderedBlock(escaped_words(chapter.title or document_title), 2)
+            parts += [heading, *in_each, *(() if parts else in_first), *_under(2, chapter.parts)]
+    return parts
 
 
 def _under(level: int, parts: Sequence[RenderedBlock]) -> list[RenderedBlock]:
@@ -92,11 +130,12 @@ def _fitted(title: str, parts: Sequence[RenderedBlock], room: int, files: _Refer
         titled = _under(0, moved) if is_one_chapter else [RenderedBlock(escaped_words(title), 1), *_under(1, moved)]
         return files.add(excerpt.path, f"{joined(titled)}\n")
 
-    return fit_document(Excerpt(0, "".join(texts), title, tuple(headings)), room, store).removesuffix("\n\n")
+    pointer = None if files.vocabulary.language == ENGLISH else files.pointer
+    return fit_document(Excerpt(0, "".join(texts), title, tuple(headings)), room, store, pointer).removesuffix("\n\n")
 
 
 def _table(grid: Grid, source_title: str, files: _References, room: int) -> list[RenderedBlock]:
-    name = source_title if _UNNAMED_SHEET.fullmatch(grid.name) else grid.name
+    name = sheet_title(grid, source_title)
     share = room // max(sum(bool(table.rows) for table in grid.tables), 1)
     parts = [RenderedBlock(escaped_words(name), 2)]
     for table in grid.tables:
@@ -109,9 +148,9 @@ def _rows_or_link(grid: Grid, name: str, files: _References, room: int) -> Rende
         return RenderedBlock(markdown)
     suffix, text = grid.file()
     link = link_to(files.add(reference_path(name, suffix), text), SKILL_FILE)
-    columns = escaped_words(listed([shortened(cell, 40) for cell in dict.fromkeys(grid.rows[0]) if cell], 12))
-    size = counted(len(grid.rows) - 1, "row")
-    return RenderedBlock(f"Look values up in {link}, and quote them exactly. It has {size}, under {columns}.")
+    columns = files.listed([shortened(cell, 40) for cell in dict.fromkeys(grid.rows[0]) if cell])
+    rows = files.vocabulary.say("row" if len(grid.rows) == 2 else "rows", count=f"{len(grid.rows) - 1:,}")
+    return RenderedBlock(files.vocabulary.say("table", link=link, rows=rows, columns=columns))
 
 
 def with_converted(skill: Skill, origin: Origin) -> Skill:
@@ -127,10 +166,9 @@ def with_appended(skill: Skill, markdown: str) -> Skill:
 
 
 def with_source_as_reference(
-    skill: Skill, source: Source, other: Sequence[str], room: int, sheets: Sequence[str] = ()
+    skill: Skill, source: Source, other: Sequence[str], room: int, language: str, sheets: Sequence[str] = ()
 ) -> Skill:
     """Adds a source's text or `sheets` as reference files, linked from the end of the instructions."""
     left = max(room * 9 // 8 - weight(skill.text), 0)  # Into half of what was kept spare.
-    recipe = Recipe(Role.REFERENCE, left, tuple(other), sheets=tuple(sheets))
-    whole = Section("", "", tuple(title_and_rest(source.version(other).parts)[1]))
-    return with_converted(skill, convert_section(source, recipe, whole, skill.files_by_path))
+    recipe = Recipe(Role.REFERENCE, left, tuple(other), sheets=tuple(sheets), language=language)
+    return with_converted(skill, convert(source, recipe, skill.files_by_path))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from studio.documents.converter import check_readable, read_document, type_of
+from studio.documents.converter import check_readable, is_document, read_document, type_of
 from studio.documents.model.blocks import Document, ImportQuestion
 from studio.documents.model.grids import Grid, grid_of
 from studio.documents.model.renderer import RenderedBlock, Renderer
@@ -17,7 +17,9 @@ from studio.errors import StudioError, explained
 from studio.importer.network_paths import note_as_chosen
 from studio.progress import Progress, silently
 from studio.skill.header import Header, read_header
+from studio.topics.vocabulary import language_in
 
+_MOST_DOCUMENTS = 1_000
 _DRAFT_MARKS = re.compile(
     r"\((?:\d+|[^()]*\b(?:final|draft|copy|v\d+)\b[^()]*)\)|\b(?:v\d+(?:\.\d+)*|(?:final|draft|copy)\s*$)", re.I
 )
@@ -62,6 +64,12 @@ class Source:
         stem = " ".join(_DRAFT_MARKS.sub(" ", self.path.stem.replace("_", " ")).split()).strip(" -")
         return self.document.content.title or stem or self.path.stem
 
+    @cached_property
+    def language(self) -> str:
+        version = self.version()
+        cells = (cell for grid in version.grids for table in grid.tables for row in table.rows[:20] for cell in row)
+        return language_in("\n".join([*(part.markdown for part in version.parts), *cells]), bool(version.grids))
+
     def version(self, other: Iterable[str] = ()) -> RenderedSource:
         """The source rendered with the other reading for the questions whose keys are in `other`."""
         keys, content = set(other), self.document.content
@@ -73,6 +81,17 @@ class Source:
             self._versions.clear()  # Ticking a split asks for the same version again; an earlier one is seldom wanted.
             self._versions[taken] = version
         return version
+
+
+def documents_in(folder: Path) -> list[Path]:
+    """The documents in a folder and in those within it, without hidden files and Office's locks."""
+    found = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(place, name) for name in names if is_document(name) and not name.startswith((".", "~$"))]
+        if len(found) > _MOST_DOCUMENTS:
+            raise StudioError(f"{folder.name} holds over {_MOST_DOCUMENTS:,} documents. Choose a folder with fewer.")
+    return sorted(found)
 
 
 def read_source(path: Path, progress: Progress = silently) -> Source:

@@ -1,25 +1,21 @@
 """The places at which a document can be split into skills, and the sections that result."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import pairwise
 
 from studio.documents.markdown.tree import plain_words
 from studio.documents.model.renderer import RenderedBlock
 from studio.skill.names import topic_of
+from studio.skill.source_record import ChapterKey
+from studio.topics.vocabulary import ENGLISH, Vocabulary, vocabulary_for
 
-MOST_SUGGESTED = 8
 _LINES_ON_A_COVER = 6
 _LONGEST_SHARED_OPENING = 2_000
-_GENERIC = re.compile(
-    r"(?:purpose|scope|introduction|overview|summary|background|definitions?|glossary|(?:table of )?contents"
-    r"|appendix|annex|roles?|responsibilities|policy|procedures?|process|references|conclusions?|welcome|about"
-    r"|version|slide)\b",
-    re.IGNORECASE,
-)
+_MOST_OF_A_DOCUMENT = 0.8
+_RANK_OF_BOLD = 99
 
 
 @dataclass(frozen=True)
@@ -36,17 +32,20 @@ class SplitPoint:
 
 @dataclass(frozen=True)
 class Section:
-    """The blocks that go into one skill. For the start of the document, `key` and `title` are empty."""
+    """The blocks from one split to the next. For the start of the document, `key` and `title` are empty."""
 
     key: str
     """The id of the split point at which it starts."""
     title: str
     parts: tuple[RenderedBlock, ...]
+    opening: tuple[RenderedBlock, ...] = ()
+    """The document's short opening, which holds for all of its sections."""
+    starts_part: bool = False
+    """A heading with no text of its own stood before it, as that of a part does before its chapters."""
 
-
-def is_generic(title: str) -> bool:
-    """Whether any document could have this heading, so that it names no subject."""
-    return bool(_GENERIC.match(topic_of(title))) and len(topic_of(title).split()) <= 3
+    @property
+    def size(self) -> int:
+        return sum(len(part.markdown) for part in self.parts)
 
 
 def title_and_rest(parts: Sequence[RenderedBlock]) -> tuple[str, Sequence[RenderedBlock]]:
@@ -67,7 +66,7 @@ def split_points(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
     for position, part in enumerate(parts):
         if part.heading or part.bold:
             title = plain_words(part.markdown)
-            topic = topic_of(title).casefold()
+            topic = topic_key(title)
             seen[topic] += 1
             places.append(SplitPoint(f"{topic}#{seen[topic]}", title, levels.index(part.heading), position))
     return places
@@ -83,16 +82,19 @@ def match_split_points(keys: Iterable[str], places: Sequence[SplitPoint]) -> dic
     return found
 
 
-def suggested_splits(parts: Sequence[RenderedBlock], room: int) -> list[SplitPoint]:
-    """The chapters of a document that is too long for one skill, if each is a subject and one agent can hold them."""
+def chapter_splits(parts: Sequence[RenderedBlock], vocabulary: Vocabulary) -> list[SplitPoint]:
+    """Where a document's chapters start, if it has several and most name a subject."""
     places = split_points(parts)
     chapters = [place for place in places if place.level == 1] or places
-    subjects = [place for place in chapters if not is_generic(place.title)]
-    is_long = sum(len(part.markdown) for part in parts) > room
-    if not is_long or len(subjects) < max(2, len(chapters) / 2):
-        return []
-    splits = chapters[chapters.index(subjects[0]) :]
-    return splits if len(splits) <= MOST_SUGGESTED else []
+    ends = [*(place.position for place in chapters[1:]), len(parts)]
+    total = sum(len(part.markdown) for part in parts)
+    for place, end in zip(list(chapters), ends, strict=False):
+        # One heading over nearly everything is a second title, and the chapters are under it.
+        if sum(len(part.markdown) for part in parts[place.position : end]) > total * _MOST_OF_A_DOCUMENT:
+            chapters += [inner for inner in places if inner.level == 2 and place.position < inner.position < end]
+    chapters.sort(key=lambda place: place.position)
+    subjects = [place for place in chapters if not vocabulary.is_generic(place.title)]
+    return chapters[chapters.index(subjects[0]) :] if len(subjects) >= max(2, len(chapters) / 2) else []
 
 
 def sections(parts: Sequence[RenderedBlock], splits: Collection[SplitPoint]) -> list[Section]:
@@ -100,6 +102,7 @@ def sections(parts: Sequence[RenderedBlock], splits: Collection[SplitPoint]) -> 
     ordered = sorted(splits, key=lambda place: place.position)
     opening = tuple(parts[: ordered[0].position] if ordered else parts)
     is_short = sum(len(part.markdown) for part in opening) <= _LONGEST_SHARED_OPENING
+    is_generic = vocabulary_for(ENGLISH).is_generic  # As when the sources of stored skills were cut.
     is_introduction = is_short and all(is_generic(plain_words(part.markdown)) for part in opening if part.heading)
     is_shared = bool(ordered) and (_is_bare(opening) or (is_introduction and len(ordered) > 1))
     found = [] if is_shared else [Section("", "", opening)]
@@ -111,9 +114,44 @@ def sections(parts: Sequence[RenderedBlock], splits: Collection[SplitPoint]) -> 
         if following and _is_bare(own):
             carried += tuple(map(_as_label, own))
         else:
-            found.append(Section(place.id, place.title, (*shared, *carried, *own[1:])))
+            found.append(Section(place.id, place.title, (*carried, *own[1:]), shared, bool(carried)))
             carried = ()
     return found
+
+
+def chapter_at(key: ChapterKey, chapters: Iterable[Section], given_away: Iterable[ChapterKey]) -> Section | None:
+    """The chapter or section that `key` leads to, less the sections within it that are `given_away`."""
+    chapter = next((chapter for chapter in chapters if chapter.key == key[0]), None)
+    if not chapter or (own := _extent(chapter.parts, key[1:])) is None:
+        return None
+    inner = (other for other in given_away if other[: len(key)] == key and other != key)
+    cuts = [extent for other in inner if (extent := _extent(chapter.parts, other[1:])) is not None]
+    gone = {position for extent in cuts for position in range(extent.start - 1, extent.stop)}
+    title = plain_words(chapter.parts[own.start - 1].markdown) if key[1:] else chapter.title
+    return replace(chapter, title=title, parts=tuple(chapter.parts[at] for at in own if at not in gone))
+
+
+def _extent(parts: Sequence[RenderedBlock], topics: Sequence[str]) -> range | None:
+    """The positions of the blocks under the heading that `topics` lead down to."""
+    extent = range(len(parts))
+    for topic in topics:
+        highest_last = sorted((at for at in extent if rank(parts[at])), key=lambda at: (-rank(parts[at]), -at))
+        headings = {topic_key(plain_words(parts[at].markdown)): at for at in highest_last}
+        if not (close := get_close_matches(topic, headings, n=1, cutoff=0.8)):
+            return None
+        start = headings[close[0]]
+        ends = (at for at in range(start + 1, extent.stop) if 0 < rank(parts[at]) <= rank(parts[start]))
+        extent = range(start + 1, next(ends, extent.stop))
+    return extent
+
+
+def rank(part: RenderedBlock) -> int:
+    """A heading's level, with a line in bold below them all. 0 for any other block."""
+    return part.heading or _RANK_OF_BOLD * part.bold
+
+
+def topic_key(title: str) -> str:
+    return topic_of(title).casefold()
 
 
 def _is_bare(parts: Sequence[RenderedBlock]) -> bool:

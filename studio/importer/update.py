@@ -15,14 +15,15 @@ from studio.errors import StudioError
 from studio.importer.bundles import Note
 from studio.importer.editions import is_successor
 from studio.importer.erased import without_erased
-from studio.importer.recipes import convert_section
+from studio.importer.recipes import convert
 from studio.importer.source_changes import find_file, relative_path
 from studio.importer.sources import Source
-from studio.importer.splits import Section, match_split_points, sections, split_points, title_and_rest
+from studio.importer.splits import Section, chapter_at, match_split_points, sections, split_points, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import shown_name
-from studio.skill.source_record import ORIGIN_FILE, Edition, Origin, Recipe, Role, origins_of, with_origins
+from studio.skill.source_record import ORIGIN_FILE, ChapterKey, Edition, Origin, Recipe, Role, origins_of, with_origins
+from studio.topics.descriptions import kept_in_step
 from studio.wording import listed
 
 CLASH_CAUSES = {
@@ -64,6 +65,10 @@ class Update:
     other_file: Edition | None
     """The file that was followed until now, if the new edition is another one and both are there."""
     watches_other_file: bool
+    new_chapters: tuple[Section, ...]
+    """The chapters that the last edition did not have. `new_chapters.homes_for` suggests a skill for each."""
+    adopted: frozenset[str]
+    """The keys of those that this skill takes."""
 
     @property
     def clashes(self) -> list[tuple[str, Clash]]:
@@ -83,7 +88,7 @@ class Update:
                 skill = skill.with_text(with_body(skill.text, text))
             else:
                 skill = skill.with_text_of(path, text) if text.strip() else skill.with_files({path: None})
-        return skill
+        return kept_in_step(self.skill, skill) if self.merged.files else skill
 
 
 def forget_source(skill: Skill, origin: Origin) -> Skill:
@@ -94,17 +99,29 @@ def forget_source(skill: Skill, origin: Origin) -> Skill:
 
 
 def prepare_update(
-    skill: Skill, origin: Origin, source: Source, other: Iterable[str] | None = None, watch_both: bool | None = None
+    skill: Skill,
+    origin: Origin,
+    source: Source,
+    other: Iterable[str] | None = None,
+    watch_both: bool | None = None,
+    adopt: Collection[str] = (),
 ) -> Update:
     """Merges in `source`, a new edition under any name. `other` defaults to the author's last readings.
 
     `watch_both` says whether the file followed until now is still watched. By default it is, unless `source` is
-    named as its successor.
+    named as its successor. `adopt` has the keys of the new chapters that join this skill.
     """
     asked = {question.id for question in source.document.questions}
     keys = origin.recipe.other if other is None else source.keys_among(other)
     recipe = replace(origin.recipe, other=tuple(key for key in keys if key in asked))
-    recipe, section, notes = _same_section(source, _same_sheets(source, recipe))
+    recipe, added, notes = same_chapters(source, _same_sheets(source, recipe))
+    adopted = frozenset(chapter.key for chapter in added if chapter.key in adopt)
+    recipe = replace(recipe, chapters=(*recipe.chapters, *((c.key,) for c in added if c.key in adopted)))
+    notes += [
+        Note("new-chapter", f"“{chapter.title}” is new. For a skill of it, use File > Start from a document.")
+        for chapter in added
+        if not (recipe.is_group or adopted)
+    ]
     other_file = _other_file(skill, origin, source)
     if watch_both is None:
         watch_both = bool(other_file and not is_successor(source.path.name, other_file.name))
@@ -112,12 +129,14 @@ def prepare_update(
 
     def update_avoiding(taken: Collection[str]) -> tuple[Update, Collection[str]]:
         """Also gives the files that the update would write over."""
-        new, kept_out = without_erased(convert_section(source, recipe, section, taken), origin)
+        new, kept_out = without_erased(convert(source, recipe, taken), origin)
         new = replace(new, relative=relative_path(skill, new.path), master=other_file if watch_both else None)
         differences, merged, renamed, overwritten = _merged(skill, origin, new)
         recorded = with_origins(skill, [new if kept == origin else kept for kept in origins_of(skill)])
         said = (*notes, *kept_out)
-        update = Update(differences, readings, said, recorded, merged, renamed, other_file, bool(watch_both))
+        update = Update(
+            differences, readings, said, recorded, merged, renamed, other_file, bool(watch_both), added, adopted
+        )
         return update, overwritten
 
     # A file in the way may hold this very text: from an update that was cut short, or from Make it fit.
@@ -167,7 +186,7 @@ def _merged(skill: Skill, old: Origin, new: Origin) -> tuple[tuple[SourceChange,
         theirs[goal] = after
     if not differences:
         return (), Merge({}), {}, set()
-    if old.recipe.role is Role.REFERENCE:  # Its lines were added under the skill's own title.
+    if old.recipe.role is not Role.INSTRUCTIONS:  # Its lines were added under the skill's own title.
         title = next((f"# {h.title}\n\n" for h in outline(skill.body).headings[:1] if h.level == 1), "")
         base[SKILL_FILE], theirs[SKILL_FILE] = title + base[SKILL_FILE], title + theirs[SKILL_FILE]
     merged = merge(base, mine, theirs, {renamed.get(path, path) for path in skill.choices.left_out} & mine.keys())
@@ -198,28 +217,44 @@ def _same_sheets(source: Source, recipe: Recipe) -> Recipe:
     return recipe
 
 
-def _same_section(source: Source, recipe: Recipe) -> tuple[Recipe, Section, list[Note]]:
-    """Finds the section again in a new edition. A new chapter joins no skill, not even the one before it."""
+def same_chapters(source: Source, recipe: Recipe) -> tuple[Recipe, tuple[Section, ...], list[Note]]:
+    """The recipe for a new edition, its new chapters, and notes on those gone. None joins the chapter before it."""
     parts = title_and_rest(source.version(recipe.other).parts)[1]
     places = split_points(parts)
     known = match_split_points([*recipe.splits, *recipe.passed_over], places)
     splits = [known[key] for key in recipe.splits if key in known]
     passed_over = [known[key] for key in recipe.passed_over if key in known]
-    chapter_levels = {place.level for place in splits} - {place.level for place in passed_over} - {0}
-    added = [place for place in places if place.level in chapter_levels and place not in splits]
-    added = added if recipe.section or len(splits) > 1 else []  # One more split would make the opening a shared one.
-    start = known[recipe.section].id if recipe.section in known else recipe.section
-    section = next((found for found in sections(parts, [*splits, *added]) if found.key == start), None)
-    if section is None:
+    first = min((place.position for place in splits), default=0)
+    levels = {p.level for p in splits} - {p.level for p in passed_over if p.position > first} - {0}
+    added = [place for place in places if place.level in levels and place not in (*splits, *passed_over)]
+    if len(splits) < 2 and "" in ([key[0] for key in recipe.chapters] if recipe.is_group else [recipe.section]):
+        added = []  # One more split would make the opening a shared one.
+    found = sections(parts, [*splits, *added])
+
+    def now(key: ChapterKey) -> ChapterKey:
+        return (known[key[0]].id if key[0] in known else key[0], *key[1:])
+
+    (start,) = now((recipe.section,))
+    if not recipe.is_group and all(section.key != start for section in found):
         heading = recipe.section.rpartition("#")[0]
         lost = f"a heading like “{heading}”" if heading else "the opening"
         raise StudioError(f"{source.path.name} no longer has {lost}, from which this skill came. Import it afresh.")
+    gone = [key for key in recipe.chapters if not chapter_at(now(key), found, ())]
     notes = [
-        Note("new-chapter", f"“{place.title}” is new. For a skill of it, use File > Start from a document.")
-        for place in added
+        Note("chapter-gone", f"{source.path.name} no longer has a heading like “{key[-1].rsplit('#', 1)[0]}”.")
+        for key in gone
+        if key[-1]
     ]
-    splits_now, passed_now = (tuple(place.id for place in group) for group in ([*splits, *added], passed_over))
-    return replace(recipe, splits=splits_now, passed_over=passed_now, section=start), section, notes
+    recipe = replace(
+        recipe,
+        splits=tuple(place.id for place in (*splits, *added)),
+        passed_over=tuple(place.id for place in passed_over),
+        section=start,
+        chapters=tuple(now(key) for key in recipe.chapters if key not in gone),
+        given_away=tuple(map(now, recipe.given_away)),
+    )
+    new_keys = {place.id for place in added}
+    return recipe, tuple(section for section in found if section.key in new_keys), notes
 
 
 def _earlier_paths(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:

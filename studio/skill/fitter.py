@@ -30,7 +30,7 @@ from studio.wording import listed, shortened
 
 ADVISED_CHARACTERS = 20_000
 _CHARACTERS_A_LINE, _CHARACTERS_A_TOKEN = 40, 4  # The standard also advises 500 lines and 5,000 tokens.
-_ROOM_FOR_A_LINK = 450
+ROOM_FOR_A_LINK = 450
 _MOST_CHAPTER_FILES, _MOST_SECTION_FILES = 15, 12  # Hosts limit the number of files too.
 _ROOM_TO_EDIT = 0.95
 _LOOKED_UP = re.compile(
@@ -41,6 +41,9 @@ _ALWAYS_NEEDED = re.compile(
     r"\b(?:step|workflow|process|procedure|instruction|rule|never|always|must|safety|guardrail|important|when to)",
     re.IGNORECASE,
 )
+
+Pointer = Callable[[Sequence[str], str], str]
+"""Words the sentence that sends the agent to a link for some topics, in another language than English."""
 
 
 class Size(NamedTuple):
@@ -112,17 +115,19 @@ class Excerpt:
         """How much shorter the instructions get if it moves."""
         return Size.of(self.text).minus(Size.of(self.stub(self.path)))
 
-    def stub(self, path: str) -> str:
+    def stub(self, path: str, pointer: Pointer | None = None) -> str:
         """What stays in its place when it moves to `path`: its heading and a link."""
-        return (f"{'#' * min(self.level, 6)} {self.title}\n\n" if self.level else "") + self.link(path)
+        return (f"{'#' * min(self.level, 6)} {self.title}\n\n" if self.level else "") + self.link(path, 200, pointer)
 
-    def link(self, path: str, room_for_topics: int = 200) -> str:
+    def link(self, path: str, room_for_topics: int, pointer: Pointer | None) -> str:
         """A paragraph that tells the agent when to read `path`."""
         from studio.documents.model.inline import escaped_words  # Every `check` loads this module, and few need that.
 
         most = len(self.topics[:room_for_topics])
         while most > 2 and len(listed(self.topics, most)) > room_for_topics:
             most -= 1
+        if pointer:
+            return f"{pointer(self.topics[:most] or [self.title], link_to(path, SKILL_FILE))}\n\n"
         occasion = f"For {escaped_words(listed(self.topics, most))}" if self.level else "Before you answer"
         return f"{occasion}, read {link_to(path, SKILL_FILE)}.\n\n"
 
@@ -165,18 +170,20 @@ def _choose(savings: Mapping[Excerpt, Size], size: Size, fits: Callable[[Size], 
     return sorted(chosen, key=attrgetter("start")), size
 
 
-def _with_stubs(text: str, parts: Iterable[Excerpt], store: Callable[[Excerpt], str]) -> str:
+def _with_stubs(
+    text: str, parts: Iterable[Excerpt], store: Callable[[Excerpt], str], pointer: Pointer | None = None
+) -> str:
     kept, done = [], 0
     for part in parts:
         if part.start < done or text[part.start : part.end] != part.text:
             raise StudioError("The instructions have changed since these sections were chosen. Choose them again.")
         gap = "" if part.level or not part.start or text.endswith("\n\n", 0, part.start) else "\n"
-        kept += [text[done : part.start], gap, part.stub(store(part))]
+        kept += [text[done : part.start], gap, part.stub(store(part), pointer)]
         done = part.end
     return "".join(kept) + text[done:]
 
 
-def fit_document(whole: Excerpt, room: int, store: Callable[[Excerpt], str]) -> str:
+def fit_document(whole: Excerpt, room: int, store: Callable[[Excerpt], str], pointer: Pointer | None) -> str:
     """What stays of an imported text that may weigh `room`. `store` keeps a part that moves, and returns its path.
 
     An update merges each file with what an earlier release wrote there. So if the same text were laid out another way,
@@ -185,14 +192,14 @@ def fit_document(whole: Excerpt, room: int, store: Callable[[Excerpt], str]) -> 
     if weight(whole.text.removesuffix("\n\n")) <= room:
         return whole.text
     weights = {chapter: weight(chapter.text) for chapter in whole.sections()}
-    savings = {part: Size(weights[part] - _ROOM_FOR_A_LINK) for part in sorted(weights, key=lambda c: -weights[c])}
+    savings = {part: Size(weights[part] - ROOM_FOR_A_LINK) for part in sorted(weights, key=lambda c: -weights[c])}
     total = sum(weights.values())
     chosen, left = _choose(savings, Size(total), lambda size: size.characters <= room)
     if left.characters <= room and len(chosen) <= _MOST_CHAPTER_FILES:
-        return _with_stubs(whole.text, chosen, store)
-    count = max(1, min(_MOST_CHAPTER_FILES, room // (2 * _ROOM_FOR_A_LINK)))
+        return _with_stubs(whole.text, chosen, store, pointer)
+    count = max(1, min(_MOST_CHAPTER_FILES, room // (2 * ROOM_FOR_A_LINK)))
     runs = _runs(whole, weights, max(total / count, ADVISED_CHARACTERS))
-    return "".join(run.link(store(run), max(room // count - 300, 100)) for run in runs)
+    return "".join(run.link(store(run), max(room // count - 300, 100), pointer) for run in runs)
 
 
 @dataclass(frozen=True)

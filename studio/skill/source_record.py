@@ -12,7 +12,10 @@ from studio.skill.export_record import is_inner_path
 from studio.skill.model import Skill, SkillFile
 
 ORIGIN_FILE = ".skill-studio-source.json"
-_FORMAT = 1
+_FORMAT = 2
+
+ChapterKey = tuple[str, ...]
+"""The split at which a chapter starts and, for a section within it, the topic of each heading on the way down."""
 
 
 class Role(StrEnum):
@@ -22,6 +25,8 @@ class Role(StrEnum):
     """The skill was made from it."""
     REFERENCE = "reference"
     """It was added to a skill."""
+    CHAPTERS = "chapters"
+    """Some of its chapters stand among the skill's sections, under a title that is the skill's own."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,20 @@ class Recipe:
     """The split at which this skill starts. Empty for the start of the document."""
     sheets: tuple[str, ...] = ()
     """The sheets that were taken. Empty for all of them."""
+    title: str = ""
+    """If set, the skill is a group of `chapters` with this title, and `section` does not count."""
+    chapters: tuple[ChapterKey, ...] = ()
+    """What is taken under its own heading, from anywhere in the source."""
+    given_away: tuple[ChapterKey, ...] = ()
+    """Sections within what is taken that have moved to other skills."""
+    has_preamble: bool = True
+    """Whether the page's margins and a short opening, which hold for every chapter, come too."""
+    language: str = "en"
+    """That of the sentences which are added. Empty if it is not known."""
+
+    @property
+    def is_group(self) -> bool:
+        return bool(self.title) or self.role is Role.CHAPTERS
 
 
 @dataclass(frozen=True)
@@ -128,7 +147,21 @@ def _read(file: SkillFile) -> tuple[Origin, ...]:
 def _origin(entry: dict[str, Any]) -> Origin:
     steps = entry["recipe"]
     lists = {key: tuple(map(str, steps[key])) for key in ("other", "splits", "passed_over", "sheets")}
-    recipe = Recipe(Role(steps["role"]), int(steps["room"]), section=str(steps["section"]), **lists)
+    chapters, given_away = (
+        tuple((str(split), *map(str, topics)) for split, *topics in steps.get(key, ()))
+        for key in ("chapters", "given_away")
+    )
+    recipe = Recipe(
+        Role(steps["role"]),
+        int(steps["room"]),
+        section=str(steps["section"]),
+        title=str(steps.get("title", "")),
+        chapters=chapters,
+        given_away=given_away,
+        has_preamble=bool(steps.get("has_preamble", True)),
+        language=str(steps.get("language", "en")),
+        **lists,
+    )
     baseline = {path: str(text) for path, text in entry["baseline"].items() if is_inner_path(path)}
     asked = tuple(map(str, entry["asked"]))
     erased, removed = (tuple(map(str, entry.get(key, ()))) for key in ("erased", "removed"))

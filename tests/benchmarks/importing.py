@@ -12,7 +12,8 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from studio.importer.bundles import import_skills
-from studio.importer.drafts import review, suggest_plan
+from studio.importer.drafts import review
+from studio.importer.planning import suggest_plan
 from studio.importer.sources import read_source
 from studio.importer.update import prepare_update
 from studio.skill.source_record import origins_of

@@ -1,12 +1,12 @@
 import io
 import zipfile
-from dataclasses import replace
 
 import pytest
 
 from studio.checks import check_skill
 from studio.importer.bundles import import_skills
-from studio.importer.drafts import ImportPlan, add_converted, review, suggest_plan
+from studio.importer.drafts import ImportPlan, add_converted, review
+from studio.importer.planning import inner_sections, suggest_plan, with_moved
 from studio.importer.sources import read_source
 from studio.package import Package
 from studio.skill.reader import read_skill
@@ -55,15 +55,17 @@ def test_the_handbook_and_its_workbook_become_three_zips_with_no_decision(shared
 
     assert command(capsys, "export", tmp_path / "people", "--out", tmp_path / "zips").status == 0
     contents = [zipfile.ZipFile(io.BytesIO(path.read_bytes())).namelist() for path in tmp_path.glob("zips/*.zip")]
-    assert contents == [["SKILL.md", "references/allowances.csv"]] * 3
+    assert sorted(contents) == [["SKILL.md"], ["SKILL.md"], ["SKILL.md", "references/allowances.csv"]]
 
 
 def test_bold_lines_are_offered_as_places_to_split(source):
     bold = paragraph(run("Parental leave", "<w:b/>"))
     document = source("a.docx", word_file(heading("Annual leave"), paragraph("25 days."), bold, paragraph("1 year.")))
-    [place] = review([document], ImportPlan(), TARGET).splits
-    assert (place.title, place.level, place.ticked) == ("Parental leave", 0, False)
-    first, second = drafts(document, plan=ImportPlan(splits=frozenset({place.id})))
+    whole = review([document], ImportPlan(), TARGET)
+    [(place, title)] = inner_sections(whole.drafts[0].members[0])
+    assert title == "Parental leave"
+    first, second = drafts(document, plan=with_moved(whole.plan, [place], ""))
+    assert ("1 year." in first.body, "1 year." in second.body) == (False, True)
     assert (first.name, second.name) == ("annual-leave", "parental-leave")
     assert "25 days." not in second.body
 
@@ -114,7 +116,7 @@ def test_a_table_goes_to_the_draft_that_shares_its_words_or_where_the_author_say
         None,
         "City,Rate\nOslo,90\n",
     ]
-    alone = drafts(*sources, plan=replace(plan, attached=frozenset()))[2]
+    alone = drafts(*sources, plan=with_moved(plan, plan.groups[1].members[-1:], ""))[2]
     assert alone.name == "travel-rates"
     assert "| Oslo | 90   |" in alone.body
 

@@ -6,7 +6,8 @@ import pytest
 
 from studio.errors import StudioError
 from studio.importer.bundles import import_skills
-from studio.importer.drafts import ImportPlan, review, with_suggested_tables
+from studio.importer.drafts import ImportPlan, review
+from studio.importer.planning import suggest_plan
 from studio.importer.source_changes import changed_sources, find_file, missing_sources, outdated
 from studio.importer.sources import read_source
 from studio.importer.update import prepare_update
@@ -31,11 +32,10 @@ def handbook(tmp_path):
 
 
 def imported(*paths, other_readings=False):
-    """Split at every heading."""
+    """A skill for each chapter."""
     sources = [read_source(path) for path in paths]
     other = frozenset(question.id for source in sources for question in source.questions if other_readings)
-    plan = ImportPlan(other, frozenset(split.id for split in review(sources, ImportPlan(), TARGET).splits))
-    drafts = review(sources, with_suggested_tables(sources, plan), TARGET).drafts
+    drafts = review(sources, suggest_plan(sources, TARGET, other=other, wanted=8), TARGET).drafts
     return import_skills([draft.skill for draft in drafts], paths[0].parent / "skills")
 
 

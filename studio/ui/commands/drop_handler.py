@@ -6,7 +6,7 @@ from pathlib import Path
 
 from studio.documents.converter import OFFERED_TYPES, is_document, type_of
 from studio.errors import StudioError
-from studio.importer.bundles import ARCHIVE_SUFFIXES, Bundle, is_bundle, read_bundle
+from studio.importer.bundles import ARCHIVE_SUFFIXES, Bundle, is_bundle, read_bundle, with_folders_opened
 from studio.importer.editions import likely_origin
 from studio.skill.reader import main_file_among
 from studio.ui.commands import files
@@ -34,12 +34,14 @@ def choose_files_to_add(window: MainWindow) -> None:
 
 
 def handle_files(window: MainWindow, paths: Sequence[Path], as_new_skills: bool = False) -> None:
-    def sort(_: object) -> tuple[Path | None, list[Path]]:
+    def sort(_: object) -> tuple[list[Path], Path | None, list[Path]]:
         if missing := next((path for path in paths if not path.exists()), None):
             raise StudioError(f"{missing} does not exist.")
-        return paths[0].resolve() if len(paths) == 1 and paths[0].is_dir() else None, list(filter(is_bundle, paths))
+        opened = with_folders_opened(paths)
+        folder = opened[0].resolve() if len(opened) == 1 and opened[0].is_dir() else None
+        return opened, folder, list(filter(is_bundle, opened))
 
-    def handle(folder: Path | None, bundles: list[Path]) -> None:
+    def handle(paths: list[Path], folder: Path | None, bundles: list[Path]) -> None:
         rest = [path for path in paths if path not in bundles]
         if folder:
             _handle_folder(window, folder)

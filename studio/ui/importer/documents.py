@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 from studio.documents.model.blocks import ImportQuestion
 from studio.errors import StudioError
 from studio.importer.decisions import (
-    Decisions,
     ImportPreview,
     PagePosition,
     Pages,
@@ -17,9 +16,11 @@ from studio.importer.decisions import (
     pages_of,
     preview_import,
 )
-from studio.importer.drafts import ImportPlan, add_converted, suggest_plan
-from studio.importer.editions import earlier_readings
+from studio.importer.drafts import ImportPlan, add_converted
+from studio.importer.editions import earlier_readings, others_beside
+from studio.importer.planning import suggest_plan
 from studio.importer.sources import Source, read_source
+from studio.passages.search_model import load_encoder
 from studio.progress import Progress
 from studio.skill.changes import changed_files
 from studio.skill.model import Skill
@@ -65,9 +66,10 @@ def make_skills(window: MainWindow, paths: Sequence[Path]) -> None:
 
     def work(progress: Progress) -> tuple[list[Source], ImportPreview, str]:
         sources, problems = _read(paths, progress)
+        other, existing = earlier_readings(sources, skills), others_beside(skills, sources)
+        plan = suggest_plan(sources, target, other=other, existing=existing, encoder=load_encoder(), progress=progress)
         progress("Drafting the skills", 0, 0)
-        decisions = Decisions(earlier_readings(sources, skills), suggest_plan(sources, target).splits)
-        first = preview_import(sources, decisions, target)
+        first = preview_import(sources, plan, target)
         return sources, first, problems
 
     def show(sources: list[Source], first: ImportPreview, problems: str) -> None:

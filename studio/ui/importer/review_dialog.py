@@ -1,48 +1,48 @@
-"""The review: what was left out or can be read two ways, where to split, and the skills that result."""
+"""The review: what was left out or can be read two ways, which sections go together, and the skills that result."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLayout, QWidget
 
+from studio.documents.markdown.pieces import outline
+from studio.documents.markdown.tree import plain_words
 from studio.documents.model.blocks import ImportQuestion
 from studio.errors import StudioError
 from studio.importer.decisions import (
-    Decisions,
     ImportPreview,
     PagePosition,
     TypedFieldError,
     TypedFields,
     first_difference,
     preview_import,
-    toggled,
     with_typed_fields,
 )
-from studio.importer.drafts import ProposedSkill
+from studio.importer.drafts import ImportPlan, ProposedSkill
 from studio.importer.editions import source_parts
+from studio.importer.planning import suggest_plan
 from studio.importer.sources import Source
-from studio.skill.model import Skill
+from studio.passages.search_model import load_encoder
+from studio.progress import Progress
+from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import derive_name
 from studio.ui.dialogs.base import LargeDialog
+from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.editor.form import DESCRIPTION_LABEL
 from studio.ui.importer.destination import Destination, skills_in, target_in
 from studio.ui.importer.draft_preview import DraftPreview
+from studio.ui.importer.grouping_board import GroupingBoard
 from studio.ui.importer.questions import QuestionList
 from studio.ui.tasks import Work, Worker
 from studio.ui.widgets.controls import label, line_edit
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
-from studio.ui.widgets.lists import TickList
+from studio.ui.widgets.properties import named
 from studio.ui.widgets.text_boxes import GrowingText
 from studio.ui.widgets.theme import Theme
 from studio.ui.window import MainWindow
 from studio.wording import counted, listed, shortened
-
-_TABLES = "Tables that this skill gets"
-_MOST_TABLES_IN_VIEW = 2.6  # Part of a row shows that there are more.
-_SPLITS = "Start a new skill at"
-_DRAFTS = "Skills to create"
 
 
 class ReviewDialog(LargeDialog):
@@ -55,27 +55,23 @@ class ReviewDialog(LargeDialog):
         self._sources, self._target, self._outcome = sources, target_in(window), first
         self._others = sum(skill.choices.ticked for skill in skills_in(window))
         self._made = {part for skill in skills_in(window) for part in source_parts(skill)}
-        self._decisions = Decisions(first.plan.other, first.plan.splits)
+        self._plan = first.review.plan
         self._ticks: dict[str, bool] = {}
         """Whether to create each draft, where the author has said."""
-        self._wanted = ""
         self.worker = Worker(self)
-        self.questions = QuestionList(sources, first.plan.other, top)
-        self.splits, self.drafts = TickList(_SPLITS), TickList(_DRAFTS, whole_row=False)
-        self._split_box = frame(column(label(_SPLITS, "section"), self.splits, 4, spacing=4))
+        self.questions = QuestionList(sources, self._plan.other, top)
+        self.grouping = GroupingBoard(window.theme)
         self._advice = label(role="hint", wrap=True)
         self.panel = DraftPanel(window.theme)
-        lists = column(self._split_box, label(_DRAFTS, "section"), self.drafts, self._advice, spacing=4)
-        lists.setStretch(0, 3)
-        lists.setStretch(2, 2)
+        lists = column(self.grouping, self._advice, spacing=4, grow=self.grouping)
         asked = [question for _, question in self.questions.asked]
         found = f"1. Check what was found ({len(asked):,})"
-        advice = "The first choice is the cautious one" if any(question.other for question in asked) else ""
+        advice = "The first choice is cautious" if any(question.other for question in asked) else ""
         steps = row(spacing=18)
         for width, step in (
-            (42, _step(found, advice, self.questions)),
-            (19, _step("2. Choose the skills", "", lists)),
-            (39, _step("3. Read the result", "You can edit it afterwards too", self.panel)),
+            (26 if asked or top else 1, _step(found, advice, self.questions)),
+            (41, _step("2. Choose the skills", "Drag sections between them", lists)),
+            (33, _step("3. Read the result", "You can edit it afterwards too", self.panel)),
         ):
             steps.addWidget(step, width)
         self.fill(steps, grow=steps)
@@ -86,35 +82,34 @@ class ReviewDialog(LargeDialog):
 
         self.questions.decided.connect(lambda question: self._decide(question, other=self.questions.other))
         self.questions.sought.connect(self._seek)
-        self.splits.ticked.connect(self._tick_split)
-        self.panel.tables.ticked.connect(
-            lambda key, on: self._decide(tables={**self._decisions.tables, (key, self.panel.draft_id): on})
-        )
-        self.drafts.ticked.connect(self._tick_draft)
-        self.drafts.currentRowChanged.connect(self._show_draft)
-        self.panel.reworded.connect(self._reword)
+        self.grouping.changed.connect(lambda groups: self._decide(groups=groups))
+        self.grouping.regrouping_wanted.connect(self._regroup)
+        self.grouping.board.opened.connect(self._open)
+        self.panel.wanted.clicked.connect(self._tick_draft)
+        self.panel.chooser.activated.connect(lambda: self._open(self.panel.chooser.currentData()))
+        self.panel.reworded.connect(self.touch)
         self._show(first)
         self.questions.focus_first()
 
     def _decide(self, question: ImportQuestion | None = None, **changes: object) -> None:
         self.touch()
-        self._decisions = decisions = replace(self._decisions, **changes)  # type: ignore[arg-type]
+        self._plan = plan = replace(self._plan, **changes)  # type: ignore[arg-type]
         sources, target, before, preferred = self._sources, self._target, self._outcome, self.panel.draft_id
 
         def work(_: object) -> tuple[ImportPreview, PagePosition | None]:
-            after = preview_import(sources, decisions, target)
+            after = preview_import(sources, plan, target)
             return after, first_difference(after.pages, before.pages, preferred) if question else None
 
         self._refresh(work, question)
 
     def _seek(self, question: ImportQuestion) -> None:
         """Shows a question's passage, which is wherever the other reading would make a difference."""
-        decisions, sources, target, preferred = self._decisions, self._sources, self._target, self.panel.draft_id
-        flipped = replace(decisions, other=decisions.other ^ {question.id})
+        plan, sources, target, preferred = self._plan, self._sources, self._target, self.panel.draft_id
+        flipped = replace(plan, other=plan.other ^ {question.id})
         shown = None if self.worker.busy else self._outcome
 
         def work(_: object) -> tuple[ImportPreview, PagePosition | None]:
-            now = shown or preview_import(sources, decisions, target)
+            now = shown or preview_import(sources, plan, target)
             return now, first_difference(now.pages, preview_import(sources, flipped, target).pages, preferred)
 
         self._refresh(work, question)
@@ -126,23 +121,9 @@ class ReviewDialog(LargeDialog):
     def _show(
         self, outcome: ImportPreview, spot: PagePosition | None = None, question: ImportQuestion | None = None
     ) -> None:
-        self._outcome, splits = outcome, outcome.review.splits
-        several = len({split.source for split in splits}) > 1
-        self.splits.show_entries(
-            (
-                split.id,
-                "    " * (split.level - 1 if split.level else 1)
-                + shortened(split.title, 120)
-                + (f" · {split.source.title}" if several else ""),
-                split.ticked,
-            )
-            for split in splits
-        )
-        self._split_box.setVisible(bool(splits))
-        wanted, self._wanted = spot.draft if spot else self._wanted or self.panel.draft_id, ""
+        self._outcome = outcome
         self._list_drafts()
-        self.drafts.go_to(wanted)
-        self._show_draft()
+        self._open(spot.draft if spot else self.panel.draft_id)
         if spot and question:
             self.panel.reader.go_to(spot.path, spot.offset, self.questions.words_for(question))
 
@@ -155,8 +136,9 @@ class ReviewDialog(LargeDialog):
 
     def _list_drafts(self) -> None:
         drafts, most = self._outcome.review.drafts, self._target.limits.skills
-        self.drafts.show_entries((d.id, self.panel.name_of(d) or d.title, self._is_ticked(d)) for d in drafts)
-        count, existing = len(self.drafts.ticked_ids), sum(map(self._exists, drafts))
+        left_out = {draft.id for draft in drafts if not self._is_ticked(draft)}
+        self.grouping.show_drafts(self._outcome.review.plan, drafts, left_out)
+        count, existing = len(drafts) - len(left_out), sum(map(self._exists, drafts))
         self._create.setText(f"Create {counted(count, 'skill')}")
         self._create.setEnabled(bool(count))
         host, total = self._target.short_title, count + self._others
@@ -168,25 +150,35 @@ class ReviewDialog(LargeDialog):
         self._advice.setText(" ".join(words for words, applies in advice.items() if applies))
         self._advice.setVisible(bool(self._advice.text()))
 
-    def _show_draft(self) -> None:
-        wanted = self.drafts.current_id
-        self.panel.show_draft(self._outcome, next((d for d in self._outcome.review.drafts if d.id == wanted), None))
+    def _open(self, draft_id: str, member_id: str = "") -> None:
+        drafts = self._outcome.review.drafts
+        draft = next((each for each in drafts if each.id == draft_id), drafts[0] if drafts else None)
+        self.panel.show_draft(self._outcome, draft, bool(draft and self._is_ticked(draft)))
+        titles = [member.title for member in draft.members if member_id.startswith(member.id)] if draft else []
+        if draft and titles:
+            headings = outline(draft.skill.body).headings
+            self.panel.reader.go_to(SKILL_FILE, next((h.offset for h in headings if plain_words(h.title) in titles), 0))
 
-    def _tick_split(self, key: str, on: bool) -> None:
-        self._wanted = key if on else ""  # A draft has the id of the split at which it starts.
-        self._decide(splits=toggled(self._decisions.splits, [key], on))
+    def _regroup(self, wanted: int) -> None:
+        sources, target, other = self._sources, self._target, self._plan.other
 
-    def _tick_draft(self, key: str, on: bool) -> None:
-        self._ticks[key] = on
-        self._list_drafts()
+        def work(progress: Progress) -> ImportPlan:
+            return suggest_plan(sources, target, other=other, wanted=wanted, encoder=load_encoder(), progress=progress)
 
-    def _reword(self) -> None:
+        def take(plan: ImportPlan) -> None:
+            self._plan = replace(self._plan, splits=plan.splits)
+            self.grouping.take(plan.groups)
+
+        run_with_progress(self, "Grouping by topic", work, take)
+
+    def _tick_draft(self, on: bool) -> None:
         self.touch()
+        self._ticks[self.panel.draft_id] = on
         self._list_drafts()
 
     def _write(self) -> None:
         typed = dict(self.panel.typed)
-        latest = partial(preview_import, self._sources, self._decisions, self._target)
+        latest = partial(preview_import, self._sources, self._plan, self._target)
         shown = None if self.worker.busy else self._outcome
 
         def make() -> list[Skill]:
@@ -199,7 +191,7 @@ class ReviewDialog(LargeDialog):
     def _refuse(self, error: StudioError) -> None:
         self.show_problem(error)
         if isinstance(error, TypedFieldError):
-            self.drafts.go_to(error.draft)
+            self._open(error.draft)
 
 
 def _step(title: str, hint: str, content: QWidget | QLayout) -> QFrame:
@@ -217,23 +209,26 @@ class DraftPanel(QFrame):
         self.typed: dict[str, TypedFields] = {}
         self.draft_id = ""
         self.name, self._saved_as = line_edit("Name"), label(role="hint")
-        self.description = GrowingText(DESCRIPTION_LABEL, lines=(2, 4))
-        self.tables = TickList(_TABLES)
-        self._table_box = frame(column(2, label(_TABLES, "strong"), self.tables, spacing=4))
+        self.description = GrowingText(DESCRIPTION_LABEL, lines=(2, 6))
+        self.chooser, self.wanted = named(QComboBox(), "Skill to read"), QCheckBox("Include this skill")
+        self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        top = row(self.chooser, self.wanted)
+        top.setStretch(0, 1)
         self.reader = DraftPreview(theme, "What the agent will read")
         fields = row(label("Name", "strong"), STRETCH, self._saved_as), self.name, 2, label(DESCRIPTION_LABEL, "strong")
-        self.setLayout(column(*fields, self.description, self._table_box, 4, self.reader, spacing=4, grow=self.reader))
+        self.setLayout(column(top, 2, *fields, self.description, 4, self.reader, spacing=4, grow=self.reader))
         self._showing = False
-        self.name.textEdited.connect(self._store)
-        self.description.textChanged.connect(self._store)
+        self.name.textEdited.connect(lambda: self._store(name=self.name.text()))
+        self.description.textChanged.connect(lambda: self._store(description=self.description.text()))
 
-    def name_of(self, draft: ProposedSkill) -> str:
-        return derive_name(self.typed[draft.id].name) if draft.id in self.typed else draft.skill.name
-
-    def show_draft(self, outcome: ImportPreview, draft: ProposedSkill | None) -> None:
+    def show_draft(self, outcome: ImportPreview, draft: ProposedSkill | None, is_wanted: bool) -> None:
         afresh, self.draft_id = not draft or draft.id != self.draft_id, draft.id if draft else ""
-        suggested = TypedFields(draft.skill.name, draft.skill.description) if draft else TypedFields("", "")
-        name, description = self.typed.get(self.draft_id, suggested)
+        name, description = self.typed.get(self.draft_id, TypedFields()).of(draft) if draft else ("", "")
+        self.chooser.clear()
+        for each in outcome.review.drafts:
+            self.chooser.addItem(shortened(each.title), each.id)
+        self.chooser.setCurrentIndex(self.chooser.findData(self.draft_id))
+        self.wanted.setChecked(is_wanted)
         self.setEnabled(bool(draft))
         self._showing = True
         if name != self.name.text():
@@ -242,24 +237,11 @@ class DraftPanel(QFrame):
             self.description.setPlainText(description)
         self._showing = False
         self._hint_name()
-        tables = outcome.review.tables if draft and draft.takes_tables else ()
-        self.tables.show_entries(
-            (
-                table.id,
-                f"{table.title} · {counted(table.rows, 'row')} · {table.source.path.name}",
-                (table.id, self.draft_id) in outcome.plan.attached,
-            )
-            for table in tables
-        )
-        self.tables.setFixedHeight(
-            int(min(len(tables), _MOST_TABLES_IN_VIEW) * (self.fontMetrics().height() + 10)) + 12
-        )
-        self._table_box.setVisible(bool(tables))
         self.reader.show_pages(outcome.pages.get(self.draft_id, {}), afresh)
 
-    def _store(self) -> None:
+    def _store(self, **field: str) -> None:
         if not self._showing:
-            self.typed[self.draft_id] = TypedFields(self.name.text(), self.description.text())
+            self.typed[self.draft_id] = self.typed.get(self.draft_id, TypedFields())._replace(**field)
             self._hint_name()
             self.reworded.emit()
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
 from studio.importer.editions import same_edition
+from studio.importer.new_chapters import homes_for
 from studio.importer.source_changes import changed_file, find_file
 from studio.importer.sources import Source, read_source
 from studio.importer.update import Update, forget_source, prepare_update
@@ -22,6 +23,9 @@ from studio.ui.importer.update_dialog import UpdateDialog
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.messages import tell
 from studio.wording import shortened
+
+_Waiting = tuple[Draft, Origin, frozenset[str]]
+"""A skill to update, its record of the source, and the keys of the new chapters that it is offered."""
 
 
 def _origins(context: WorkspaceContext) -> tuple[Origin, ...]:
@@ -81,11 +85,12 @@ def review_update(parent: QWidget, context: WorkspaceContext, origin: Origin, pa
     session.finishing_input.emit()
     drafts = [(draft, draft.skill) for draft in sorted(session.drafts, key=lambda draft: draft is not session.draft)]
 
-    def read(progress: Progress) -> tuple[Source, list[tuple[Draft, Origin]]]:
+    def read(progress: Progress) -> tuple[Source, list[_Waiting]]:
         same = [(draft, skill, kept) for draft, skill in drafts for kept in same_edition(skill, origin)]
         files = (changed_file(skill, kept) or find_file(skill, kept) for _, skill, kept in same)
         source = read_source(path or next(filter(None, files), Path(origin.path)), progress)
-        return source, [(draft, kept) for draft, _, kept in same]
+        homes = homes_for(source, [(skill, kept) for _, skill, kept in same])
+        return source, [(draft, kept, adopt) for (draft, _, kept), adopt in zip(same, homes, strict=True)]
 
     run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, context, *found, {}, is_first=True))
 
@@ -94,7 +99,7 @@ def _review_next(
     parent: QWidget,
     context: WorkspaceContext,
     source: Source,
-    waiting: Sequence[tuple[Draft, Origin]],
+    waiting: Sequence[_Waiting],
     decided: dict[str, bool],
     watch_both: bool | None = None,
     is_first: bool = False,
@@ -102,7 +107,7 @@ def _review_next(
     """`decided` and `watch_both` hold what the author has chosen for the skills before this one."""
     if not waiting:
         return
-    (draft, origin), *later = waiting
+    (draft, origin, adopt), *later = waiting
     skill, go_on = draft.skill, partial(_review_next, parent, context, source, later, decided)
     readings = dict.fromkeys(map(source.id_of, origin.recipe.other), True) | decided
 
@@ -126,5 +131,5 @@ def _review_next(
         dialog.open()
 
     other = [key for key, taken in readings.items() if taken]
-    prepare = partial(prepare_update, skill, origin, source, other, watch_both)
+    prepare = partial(prepare_update, skill, origin, source, other, watch_both, adopt)
     run_with_progress(parent, "Comparing", lambda progress: prepare(), show, fail)

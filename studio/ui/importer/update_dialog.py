@@ -61,6 +61,14 @@ class UpdateDialog(LargeDialog):
         self.worker = Worker(self)
         self._clashes = column()
         notes = [frame(column(label(note.message, wrap=True), margins=10), "notice") for note in first.notes]
+        self._offers = {
+            chapter.key: QCheckBox(literal(f"Add the new chapter “{shortened(chapter.title, 45)}” to this skill"))
+            for chapter in first.new_chapters
+            if chapter.key in first.adopted
+        }
+        for offer in self._offers.values():
+            offer.setChecked(True)
+            offer.clicked.connect(self._decide)
         new = new_questions(origin, source)
         self.questions = QuestionList([source], first.other, notes, finds=False, new=new)
         found = Fold(
@@ -73,7 +81,7 @@ class UpdateDialog(LargeDialog):
         views = named(QTabWidget(), "Changes")
         for view in (self.in_source, self.in_skill, self.own_edits):
             views.addTab(view, view.text.accessibleName())
-        self._left = column(self._clashes, found, spacing=6)
+        self._left = column(self._clashes, found, *self._offers.values(), spacing=6)
         both = row(spacing=18)
         both.addLayout(self._left, 4)
         both.addWidget(views, 5)
@@ -105,7 +113,8 @@ class UpdateDialog(LargeDialog):
 
     def _refresh(self, known: Update | None) -> None:
         before, taken = self._before, self._taken
-        choices = self.questions.other, self.watch_both.isChecked()
+        adopt = [key for key, offer in self._offers.items() if offer.isChecked()]
+        choices = self.questions.other, self.watch_both.isChecked(), adopt
         prepare = partial(prepare_update, before, self._origin, self._source, *choices)
 
         def work(_: object) -> tuple[Update, Skill, list[list[str]]]:

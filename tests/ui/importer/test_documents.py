@@ -2,8 +2,6 @@ import shutil
 import zipfile
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit
 
 from studio.ui.importer.review_dialog import ReviewDialog
@@ -34,18 +32,25 @@ def rates(tmp_path):
     return tmp_path / "Rates.xlsx"
 
 
-def entries(app, name):
-    box = app.field(name)
-    return [box.item(row).text().strip() for row in range(box.count())]
+def cards(app):
+    views = app.front.grouping.board.views.values()
+    return {view.shown.title: [card.title for card in view.shown.cards] for view in views}
 
 
-def click_entry(app, name, text, x=60):
-    box = app.field(name)
-    point = box.visualItemRect(box.item([entry.startswith(text) for entry in entries(app, name)].index(True))).center()
-    point.setX(x)
-    QTest.mouseClick(box.viewport(), Qt.MouseButton.LeftButton, pos=point)
-    app.clicks += 1
+def ask_board(app, signal, *values):
+    getattr(app.front.grouping.board, signal).emit(*values)
     app.wait(lambda: not app.front.worker.busy)
+    app.settle()
+
+
+def column_and_card(app, title):
+    views = app.front.grouping.board.views.values()
+    return next((v.shown.id, card.id) for v in views for card in v.shown.cards if card.title.startswith(title))
+
+
+def split_off(app, title):
+    ask_board(app, "split", [column_and_card(app, title)[1]])
+    ask_board(app, "opened", *column_and_card(app, title))
 
 
 def shows(app, text):
@@ -70,7 +75,7 @@ def test_a_handbook_and_a_workbook_become_three_zips_in_few_clicks(launch, share
     app.dialog(ReviewDialog)
     traps = ["carry over 5 days", "carry over 10 days", "Not approved yet", "HIDDEN NOTE", "UK staff only"]
     assert [trap for trap in [*traps, "No value is saved", "“Salaries”"] if trap not in app.words()] == []
-    assert "Parental leave (bold, not a heading style)" in entries(app, "Start a new skill at")
+    assert cards(app)["Travel expenses"] == ["Travel expenses", "Allowances"]
     assert shows(app, "3. Wait for approval")
     assert not (tmp_path / "Documents").exists()
 
@@ -97,12 +102,10 @@ def test_each_decision_shows_in_the_result_and_reaches_the_skills(launch, handbo
     app.drop(handbook, rates)
     app.click("Accept it")
     assert shows(app, "Carry over 10 days")
-    click_entry(app, "Start a new skill at", "Leave")
     app.fill("Name", "Congés payés")
     app.fill(DESCRIPTION, "Explains leave. Use when: asked #1.")
-    click_entry(app, "Start a new skill at", "Travel & <b>meals</b>")
+    split_off(app, "Travel & <b>meals</b>")
     assert shows(app, "Trains only")
-    click_entry(app, "Tables that this skill gets", "Rates")
     skills = create(app)
     assert skills.keys() == {"conges-payes", "travel-b-meals-b"}
     assert skills["conges-payes"].description == "Explains leave. Use when: asked #1."
@@ -113,22 +116,58 @@ def test_each_decision_shows_in_the_result_and_reaches_the_skills(launch, handbo
 def test_a_draft_can_be_left_out_and_a_bad_name_writes_nothing(launch, handbook, tmp_path):
     app = launch()
     app.drop(handbook)
-    click_entry(app, "Start a new skill at", "Travel")
+    split_off(app, "Travel")
     app.fill("Name", "!!")
     app.click("Create 2 skills")
     assert app.sees("needs a name")
     assert not (tmp_path / "Documents").exists()
-    click_entry(app, "Skills to create", "Travel", x=10)
+    app.click("Include this skill")
     assert create(app).keys() == {"handbook"}
 
 
 def test_show_me_goes_to_the_skill_that_holds_the_passage(launch, handbook):
     app = launch()
     app.drop(handbook)
-    click_entry(app, "Start a new skill at", "Travel")
+    split_off(app, "Travel")
     assert shows(app, "Trains only")
     app.click("Show me")
     assert shows(app, "Carry over 5 days")
+
+
+def test_each_move_merge_and_new_title_is_one_step_to_undo(launch, handbook, rates):
+    app = launch()
+    app.drop(handbook, rates)
+    steps = [cards(app)]
+    split_off(app, "Travel")
+    steps.append(cards(app))
+    travel, leave = column_and_card(app, "Travel")[0], column_and_card(app, "Leave")[0]
+    ask_board(app, "moved", [column_and_card(app, "Rates")[1]], travel, "")
+    steps.append(cards(app))
+    ask_board(app, "renamed", travel, "Trips")
+    steps.append(cards(app))
+    assert steps[-1] == {"Handbook": ["Leave"], "Trips": ["Travel & <b>meals</b>", "Rates"]}
+    ask_board(app, "merged", leave, travel)
+    assert cards(app) == {"Trips": ["Travel & <b>meals</b>", "Rates", "Leave"]}
+    for step in reversed(steps):
+        app.click("Undo")
+        app.wait(lambda step=step: cards(app) == step)
+    for _ in range(3):
+        app.click("Redo")
+    app.wait(lambda: cards(app) == steps[-1])
+    skills = create(app)
+    assert {name: "references/rates.csv" in skill.files_by_path for name, skill in skills.items()} == {
+        "handbook": False,
+        "trips": True,
+    }
+
+
+def test_a_dropped_folder_of_documents_is_reviewed(launch, handbook, tmp_path):
+    (tmp_path / "Policies").mkdir()
+    shutil.move(handbook, tmp_path / "Policies")
+    (tmp_path / "Policies/Parking.md").write_text("Park behind the building.")
+    app = launch()
+    app.drop(tmp_path / "Policies")
+    assert create(app).keys() == {"handbook", "parking"}
 
 
 def test_many_changes_come_a_page_at_a_time_and_can_be_accepted_together(launch, tmp_path):
@@ -228,8 +267,10 @@ def test_the_review_works_by_keyboard_and_every_control_has_a_name(launch, handb
 
     tab_to("Keep the old wording")
     app.press("Right")
-    tab_to("Start a new skill at")
-    app.press("Down", "Space")
+    tab_to("Number of skills")
+    app.press("Up")
+    tab_to("Group again")
+    app.press("Space")
     app.wait(lambda: app.buttons("Create 2 skills"))
     tab_to("Create 2 skills")
     app.press("Space")

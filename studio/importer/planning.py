@@ -1,0 +1,181 @@
+"""Suggests which sections and tables make a skill together, and changes that plan as the author moves them."""
+
+import math
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from studio.documents.markdown.tree import plain_words
+from studio.importer.drafts import WITHIN, CutSource, Group, ImportPlan, Member, room_in
+from studio.importer.sources import Source
+from studio.importer.splits import SplitPoint, chapter_splits, rank, title_and_rest, topic_key
+from studio.progress import Progress, silently
+from studio.skill.names import name_apart_from
+from studio.targets import Target
+from studio.topics.descriptions import Topic
+from studio.topics.grouping import Likeness, grouped, likeness_of, titles_for, user_of
+from studio.topics.vocabulary import Vocabulary, vocabulary_for
+
+if TYPE_CHECKING:
+    from studio.passages.encoder import Encoder
+
+_USUAL_SKILLS, _MOST_COMPARED = 8, 1_000
+_NUMBER_OF_PART = re.compile(r"(\d+|[A-Z])\.\d")
+
+
+def suggest_plan(
+    sources: Sequence[Source],
+    target: Target,
+    *,
+    other: frozenset[str] = frozenset(),
+    wanted: int = 0,
+    existing: int = 0,
+    encoder: "Encoder | None" = None,
+    progress: Progress = silently,
+) -> ImportPlan:
+    """A plan of `wanted` skills at most, or else of as many as the target allows beside the `existing` ones.
+
+    Each chapter of a long document, and each of several documents, is a skill. Where that makes too many, they are
+    grouped by topic, by their words and, with an `encoder`, by their meaning. A table goes with the text that uses it.
+    """
+    points = (source.id_of(point.id) for source in sources for point in _chapter_splits(source, other))
+    plan = ImportPlan(other, frozenset(points))
+    cuts = [CutSource(source, plan) for source in sources]
+    if not any(cut.members for cut in cuts):
+        return plan
+    sizes = {cut: sum(section.size for section in cut.sections) for cut in cuts}
+    vocabulary = vocabulary_for(max(cuts, key=sizes.__getitem__).source.language)
+    documents = sum(bool(cut.sections) for cut in cuts)
+    most = wanted or max((target.limits.skills or max(_USUAL_SKILLS, len(cuts) + existing)) - existing, 1)
+    units: list[list[Member]] = []
+    for cut in cuts:
+        is_main = sizes[cut] > room_in(target) and sizes[cut] * 2 > sum(sizes.values())
+        chapters = [member for member in cut.members if member.section]
+        units += _parts(chapters) if documents < most and (is_main or wanted) else [chapters] * bool(chapters)
+    units = _fewer(units)
+    units += [[member] for cut in cuts for member in cut.members if member.grid]
+    titles = {cut.source: cut.title for cut in cuts}
+    whole = {cut.members[0].id: len(cut.members) for cut in cuts if cut.sections}
+    topics = [
+        _topic(unit, titles[unit[0].source] if whole.get(unit[0].id) == len(unit) or unit[0].grid else "")
+        for unit in units
+    ]
+    likeness = likeness_of(topics, vocabulary, encoder if len(units) > most else None, progress)
+    groups = _grouped_with_tables(likeness, units, most, bool(wanted), progress)
+    named = _titles(
+        [[units[i] for i in group] for group in groups], [[topics[i] for i in g] for g in groups], vocabulary
+    )
+    members = [tuple(member.id for i in group for member in units[i]) for group in groups]
+    return replace(plan, groups=tuple(map(Group, map(_id_for, members), members, named)))
+
+
+def _id_for(members: Sequence[str]) -> str:
+    """What the author types for a group is kept by its id, and must not pass to a later group of other sections."""
+    return f"{zlib.crc32(ascii(members).encode()):x}"
+
+
+def _chapter_splits(source: Source, other: Iterable[str]) -> list[SplitPoint]:
+    parts = title_and_rest(source.version(source.keys_among(other)).parts)[1]
+    return chapter_splits(parts, vocabulary_for(source.language))
+
+
+def _parts(chapters: Sequence[Member]) -> list[list[Member]]:
+    """Chapters as the document groups them with no higher heading: after the title of a part, or as 3.1 and 3.2."""
+    has_parts = sum(each.starts_part for each in chapters) > 1
+    parts: list[list[Member]] = []
+    for chapter in chapters:
+        number = _NUMBER_OF_PART.match(chapter.title)
+        if has_parts:
+            goes_on = parts and parts[-1][0].starts_part and not chapter.starts_part
+        else:
+            goes_on = parts and bool(number and re.match(rf"{number[1]}\b", parts[-1][0].title))
+        if goes_on:
+            parts[-1].append(chapter)
+        else:
+            parts.append([chapter])
+    return parts if len(parts) > 1 else [[chapter] for chapter in chapters]
+
+
+def _fewer(units: list[list[Member]]) -> list[list[Member]]:
+    """Neighbours are joined where there are too many to compare each with each."""
+    step = -(-len(units) // _MOST_COMPARED) or 1
+    return [[member for unit in units[at : at + step] for member in unit] for at in range(0, len(units), step)]
+
+
+def _topic(unit: Sequence[Member], document_title: str) -> Topic:
+    first = unit[0]
+    if first.grid:
+        return Topic(first.title, (document_title,), first.text)
+    headings = [plain_words(part.markdown) for m in unit if m.section for part in m.section.parts if part.heading]
+    chapters = [member.title for member in unit] if len(unit) > 1 else []
+    title = document_title or first.title
+    if not document_title and len(unit) > 1 and first.section and first.section.starts_part:
+        title = plain_words(first.section.parts[0].markdown)
+    return Topic(title, (*chapters, *headings), "\n\n".join(member.text for member in unit))
+
+
+def _grouped_with_tables(
+    likeness: Likeness, units: Sequence[Sequence[Member]], most: int, is_asked: bool, progress: Progress
+) -> list[list[int]]:
+    """The numbers of the units in each group, with its text before its tables."""
+    texts = {i: [i] for i, unit in enumerate(units) if unit[0].section}
+    unused: dict[Source, list[int]] = {}
+    users = list(texts)
+    for i, (first, *_) in enumerate(units):
+        if first.grid:
+            user = users[0] if len(users) == 1 else user_of(likeness, i, users)
+            (unused.setdefault(first.source, []) if user is None else texts[user]).append(i)
+    bundles = [*texts.values(), *unused.values()]
+    if len(bundles) > most and not is_asked:  # Some places are left for the skills that the author will add.
+        most = min(most, max(math.ceil(most * 3 / 4), math.isqrt(len(bundles))))
+    apart = list(unused.values()) if texts and len(unused) <= most // 4 else []
+    bundles = list(texts.values()) if apart else bundles
+    return [*grouped(likeness, bundles, most - len(apart), progress), *apart]
+
+
+def _titles(
+    groups: Sequence[Sequence[Sequence[Member]]], topics: Sequence[Sequence[Topic]], vocabulary: Vocabulary
+) -> list[str]:
+    """Nothing for a group that has a title already: that of its one chapter, or of its one file."""
+    texts = [
+        [topic for unit, topic in zip(units, own, strict=True) if unit[0].section]
+        for units, own in zip(groups, topics, strict=True)
+    ]
+    titles = titles_for([text or own for text, own in zip(texts, topics, strict=True)], vocabulary)
+    is_one_file = (len({unit[0].source for unit in units}) == 1 for units in groups)
+    return [
+        text[0].title if len(text) == 1 else "" if not text and one_file else title
+        for text, title, one_file in zip(texts, titles, is_one_file, strict=True)
+    ]
+
+
+def inner_sections(member: Member) -> list[tuple[str, str]]:
+    """The id and title of each section directly within a member, which may be moved alone."""
+    parts = member.section.parts if member.section else ()
+    highest = min(filter(None, map(rank, parts)), default=0)
+    titles = [plain_words(part.markdown) for part in parts if highest and rank(part) == highest]
+    return list({member.id + WITHIN + topic_key(title): title for title in titles}.items())
+
+
+def with_moved(plan: ImportPlan, members: Sequence[str], group: str, before: str = "") -> ImportPlan:
+    """The plan with `members` in `group`, before its member `before` or else last. With no `group`, in a new one."""
+    home = next((each for each in plan.groups if each.id == group), None)
+    home = home or Group(name_apart_from({each.id for each in plan.groups}, _id_for(members)), ())
+    groups = []
+    for each in plan.groups if home in plan.groups else (*plan.groups, home):
+        own = [member for member in each.members if member not in members]
+        if each == home:
+            at = own.index(before) if before in own else len(own)
+            own[at:at] = members
+        groups += [replace(each, members=tuple(own))] if own else []
+    return replace(plan, groups=tuple(groups))
+
+
+def with_merged(plan: ImportPlan, group: str, into: str) -> ImportPlan:
+    return with_moved(plan, next(each.members for each in plan.groups if each.id == group), into)
+
+
+def with_title(plan: ImportPlan, group: str, title: str) -> ImportPlan:
+    return replace(plan, groups=tuple(replace(each, title=title) if each.id == group else each for each in plan.groups))

@@ -1,0 +1,298 @@
+"""Writes a description from all that a skill holds, finds what one leaves out, and keeps one in step with the text.
+
+A description lists the sections, with semicolons between them. In brackets after each come its subsections, its own key
+words and other names for it. The sections take turns at the room that is left, so a long one crowds out no other.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice, pairwise, zip_longest
+
+from studio.documents.markdown.pieces import outline
+from studio.documents.markdown.tree import plain_words
+from studio.skill.edits import with_field
+from studio.skill.model import Skill
+from studio.skill.names import topic_of
+from studio.skill.titles import skill_title
+from studio.topics.vocabulary import WORD, Vocabulary, language_in, vocabulary_for
+from studio.wording import shortened
+
+LONGEST_DESCRIPTION = 1024
+
+_FIRST_LENGTH = 900  # The rest is for the author's own words, and for next year's chapters.
+_MOST_KEY_WORDS, _MOST_DETAILS, _LONGEST_NAME, _STEM = 8, 14, 60, 5
+_MOST_READ, _LARGEST_REFERENCE = 30_000, 2_000_000
+_LINK = re.compile(r"\[[^\[\]\n]*\]\(([^()\s]+)\)")
+_NOT_PROSE = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*`|{_LINK.pattern}|(?<!\S)\S*[\d@/_]\S*|<[^<>\n]*>", re.DOTALL)
+_TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
+_TOP_HEADING = re.compile(r"\A\s*# .*")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A section under a skill's title, with the text of the references that it links to."""
+
+    title: str
+    subheadings: tuple[str, ...]
+    text: str
+    offset: int = 0
+    """Where in the instructions it starts, or is linked to."""
+
+
+def in_a_sentence(title: str, language: str = "en") -> str:
+    """A title as it reads within a sentence, without the angle brackets that hosts refuse in a description."""
+    words = shortened(" ".join(re.sub(r"[<>]", " ", topic_of(title)).split()), 90)
+    if language == "de":  # Its nouns keep their capitals.
+        return words
+    return WORD.sub(lambda word: word[0].lower() if word[0].istitle() and word[0] != "I" else word[0], words)
+
+
+def topics_of(skill: Skill) -> list[Topic]:
+    """The skill's sections. The text before the first is a topic too, with no title."""
+    read: set[str] = set()
+
+    def references(text: str) -> Iterator[str]:
+        for path in _LINK.findall(text):
+            file = skill.files_by_path.get(path)
+            if file and path not in read and path not in skill.choices.left_out and file.size < _LARGEST_REFERENCE:
+                read.add(path)
+                if file.suffix in ("md", "csv"):
+                    content = skill.text_of(path) or ""
+                    yield content if file.suffix == "md" else content.partition("\n")[0]
+
+    topics = []
+    for topic in _cut(skill.body):
+        linked = list(references(topic.text))
+        inner = [part for text in linked for part in _cut(text)]
+        if topic.title:
+            headings = [*topic.subheadings, *(h for part in inner for h in (part.title, *part.subheadings) if h)]
+            topics.append(Topic(topic.title, tuple(headings), "\n\n".join([topic.text, *linked]), topic.offset))
+        else:
+            topics += [topic, *(Topic(part.title, part.subheadings, part.text) for part in inner)]
+    return topics
+
+
+@lru_cache(maxsize=256)
+def _cut(text: str) -> tuple[Topic, ...]:
+    headings = outline(text).headings
+    headings = headings[bool(headings and _TOP_HEADING.match(text)) :]
+    highest = min((heading.level for heading in headings), default=0)
+    starts = [number for number, heading in enumerate(headings) if heading.level == highest]
+    offsets = [*(heading.offset for heading in headings), len(text)]
+    topics = [Topic("", (), text[: offsets[starts[0] if starts else -1]])]
+    for first, last in pairwise([*starts, len(headings)]):
+        under = sorted(headings[first + 1 : last], key=lambda heading: heading.level)
+        titles = tuple(plain_words(heading.title) for heading in under)
+        own = text[offsets[first] : offsets[last]]
+        topics.append(Topic(plain_words(headings[first].title), titles, own, offsets[first]))
+    return tuple(topics)
+
+
+def vocabulary_of(topics: Iterable[Topic]) -> Vocabulary:
+    return vocabulary_for(language_in("\n".join(topic.text[:_MOST_READ] for topic in topics)))
+
+
+def stem(word: str) -> str:
+    return word.lower().removesuffix("s")[:_STEM]
+
+
+@lru_cache(maxsize=4096)
+def phrases_in(text: str, language: str) -> Counter[str]:
+    """How often each telling word occurs, and each pair of them. Do not change the result, which is shared."""
+    vocabulary, prose = vocabulary_for(language), _NOT_PROSE.sub(" . ", text[:_MOST_READ])
+    tokens = _TOKEN.findall(prose)
+    if language == "de":  # Only nouns, whose capitals show where no sentence starts.
+        nouns = {word for before, word in pairwise(tokens) if word[0].isupper() and before[0].isalpha()}
+        tokens = [word if word in nouns else "." for word in tokens]
+    else:
+        tokens = [word if word.isupper() and len(word) <= _STEM else word.lower() for word in tokens]
+    telling = {word for word in set(tokens) if len(word) < _LONGEST_NAME and vocabulary.is_telling(word.lower())}
+    pairs = (f"{first} {second}" for first, second in pairwise(tokens) if first in telling and second in telling)
+    return Counter(chain((word for word in tokens if word in telling), pairs))
+
+
+def common_words(texts: Sequence[str], language: str) -> frozenset[str]:
+    """The words that run through a document, such as the company's name, and so tell none of its sections apart."""
+    counts = Counter(phrase for text in texts for phrase in phrases_in(text, language))
+    return frozenset(phrase for phrase, count in counts.items() if count > max(len(texts) * 0.3, 3))
+
+
+def key_words(text: str, vocabulary: Vocabulary, common: Collection[str] = ()) -> list[str]:
+    """What a text keeps coming back to, the most telling first."""
+    if not vocabulary.language:  # Nothing tells its small words from the others, so its first ones have to do.
+        lines = (line for line in text[:_MOST_READ].splitlines() if line[:1].isalpha() and "](" not in line)
+        return [_name(plain_words(line), vocabulary) for line in islice(lines, 1)]
+    counts, scores = phrases_in(text, vocabulary.language), {}
+    for phrase, count in counts.items():
+        words = phrase.split()
+        if any(word in common for word in words) or (count < 2 and len(words) > 1):
+            continue
+        is_known = len(words) == 1 and bool(vocabulary.subjects_in(phrase))
+        is_verb_form = vocabulary.language == "en" and phrase.endswith(("ed", "ly"))
+        if not is_verb_form and (count > 1 or is_known or vocabulary.language == "de"):
+            scores[phrase] = math.log1p(count) * (1.8 if len(words) > 1 else 1 + is_known / 2) + len(phrase) / 100
+    return sorted(scores, key=lambda phrase: -scores[phrase])[: 2 * _MOST_KEY_WORDS]
+
+
+def _name(title: str, vocabulary: Vocabulary) -> str:
+    """A heading as an item of the list, without the marks that divide the list."""
+    words = " ".join(re.sub(r"[();]", " ", in_a_sentence(title, vocabulary.language)).split())
+    return shortened(words.rstrip("?!"), _LONGEST_NAME)
+
+
+def _stems(text: str, vocabulary: Vocabulary) -> set[str]:
+    cut = str.lower if vocabulary.language == "de" else stem  # Compounds start alike and mean different things.
+    return {cut(word) for word in WORD.findall(text) if vocabulary.is_telling(word.lower())}
+
+
+def _own_words(language: str) -> Iterable[str]:
+    """The words of the sentences that an import adds, which are not the document's."""
+    return phrases_in(". ".join(vocabulary_for(language).phrases.values()), language)
+
+
+def _details(topic: Topic, title: str, vocabulary: Vocabulary, common: Collection[str]) -> list[str]:
+    """What to say of a section besides its title, the most useful first. None repeats an earlier one."""
+    headings = [_name(heading, vocabulary) for heading in topic.subheadings if not vocabulary.is_generic(heading)]
+    names = vocabulary.other_names(" ; ".join([title, *topic.subheadings[:_MOST_DETAILS]]))
+    words = key_words(topic.text, vocabulary, {*common, *_own_words(vocabulary.language)})
+    mixed = chain.from_iterable(zip_longest(headings[::2], headings[1::2], words, names, fillvalue=""))
+    said, details = _stems(title, vocabulary), list[str]()
+    for detail in mixed:
+        stems = _stems(detail, vocabulary)
+        is_new = detail.lower() not in " ".join([title, *details]).lower()
+        if is_new and (stems - said or (not stems and detail in names)):
+            said |= stems
+            details.append(detail)
+    return details[: max(_MOST_DETAILS, len(headings))]
+
+
+def _listing(topics: Sequence[Topic], title: str, vocabulary: Vocabulary, common: Collection[str], room: int) -> str:
+    entries: dict[str, list[str]] = {}
+    for topic in topics:
+        if topic.title or len(topics) == 1 or len(topic.text) > sum(len(other.text) for other in topics) / 4:
+            is_named = topic.title and not vocabulary.is_generic(topic.title)
+            heading = topic.title if is_named else title
+            entries.setdefault(_name(heading, vocabulary), []).extend(_details(topic, heading, vocabulary, common))
+    names = _fitted(list(entries), vocabulary, room)
+    chosen: dict[str, list[str]] = {name: [] for name in names.values()}
+    left, said = room - len("; ".join(chosen)), set(chosen)
+    for turn in zip_longest(*(entries[name] for name in names), fillvalue=""):
+        for name, detail in zip(names.values(), turn, strict=True):
+            if detail and detail not in said and (cost := len(detail) + (2 if chosen[name] else 3)) <= left:
+                chosen[name].append(detail)
+                said.add(detail)
+                left -= cost
+    return "; ".join(f"{name} ({', '.join(details)})" if details else name for name, details in chosen.items())
+
+
+def _fitted(names: Sequence[str], vocabulary: Vocabulary, room: int) -> dict[str, str]:
+    """What stands for each name. Where all do not fit, each keeps only its telling words that are new."""
+    if len("; ".join(names)) <= room:
+        return {name: name for name in names}
+    for most in (3, 2, 1):
+        short, said = {}, set[str]()
+        for name in names:
+            words = sorted((word for word in name.split() if _stems(word, vocabulary) - said), key=len)[-most:]
+            if words:
+                short[name] = " ".join(word for word in name.split() if word in words)
+                said |= _stems(short[name], vocabulary)
+        if len("; ".join(short.values())) <= room:
+            break
+    short = short or {name: name for name in names}
+    while len("; ".join(short.values())) > room:
+        short.popitem()
+    return short
+
+
+def describe(skill: Skill, vocabulary: Vocabulary | None = None, common: Collection[str] | None = None) -> str:
+    """A description of all that a skill holds. `common` are words to pass over, from `common_words`."""
+    topics, title = topics_of(skill), skill_title(skill)
+    vocabulary = vocabulary or vocabulary_of(topics)
+    common = common_words([topic.text for topic in topics], vocabulary.language) if common is None else common
+    subject = in_a_sentence(title, vocabulary.language)
+    frame = len(vocabulary.say("answers", title=subject, topics=""))
+    is_crowded = sum(len(topic.title) + 2 for topic in topics) > _FIRST_LENGTH - frame
+    room = (LONGEST_DESCRIPTION if is_crowded else _FIRST_LENGTH) - frame
+    return vocabulary.say("answers", title=subject, topics=_listing(topics, title, vocabulary, common, room))
+
+
+def describe_tables(title: str, sheets: Iterable[str], columns: Iterable[str], vocabulary: Vocabulary) -> str:
+    subject = in_a_sentence(title, vocabulary.language)
+    names = (_name(name, vocabulary) for name in (*sheets, *columns) if WORD.search(name))
+    topics = [name for name in dict.fromkeys([*names, *vocabulary.other_names(title)]) if name != subject]
+    room = _FIRST_LENGTH - len(vocabulary.say("looks_up", title=subject, topics=""))
+    fitted = _fitted(topics or [subject], vocabulary, room)
+    return vocabulary.say("looks_up", title=subject, topics=", ".join(fitted.values()))
+
+
+def uncovered(skill: Skill, topics: Sequence[Topic], vocabulary: Vocabulary) -> list[Topic]:
+    """The sections that neither the skill's name nor its description gives a reason to look for."""
+    said = f"{skill.name} {skill.description}".lower()
+    stems = {stem(word) for word in WORD.findall(said)} | _stems(said, vocabulary)
+    named = [topic for topic in topics if topic.title and not vocabulary.is_generic(topic.title)]
+
+    def is_said(phrase: str) -> bool:
+        wanted = _stems(phrase, vocabulary)
+        return phrase.lower() in said or bool(wanted and all(each in stems or each in said for each in wanted))
+
+    def is_covered(topic: Topic) -> bool:
+        wanted = _stems(topic.title, vocabulary)
+        found = {each for each in wanted if each in stems or each in said}
+        if _name(topic.title, vocabulary).lower() in said or (vocabulary.language and not wanted):
+            return True
+        if len(found) * 2 > len(wanted) or (found and not found <= shared):
+            return True
+        hints = [*topic.subheadings, *key_words(topic.text, vocabulary)[:3]]
+        others = vocabulary.other_names(topic.title)
+        return any(map(is_said, others)) or sum(is_said(h) for h in hints if _stems(h, vocabulary) - shared) > 1
+
+    # "Leave" in a description of annual leave is no reason to look for parental leave.
+    counts = Counter(each for topic in named for each in _stems(topic.title, vocabulary))
+    shared = {each for each, count in counts.items() if count > 1}
+    return [topic for topic in named if not is_covered(topic)]
+
+
+def with_topics_added(skill: Skill, missing: Sequence[Topic], vocabulary: Vocabulary) -> Skill:
+    """The skill with a sentence on `missing` at the end of its description. With no room, it gets a new one."""
+    description = skill.description.strip()
+    description += "" if description.endswith((".", "!", "?", "。")) else "."
+    room = LONGEST_DESCRIPTION - len(description) - len(vocabulary.say("also", topics="")) - 1
+    needed = len("; ".join(_name(topic.title, vocabulary) for topic in missing))
+    if needed > room:
+        return _with_description(skill, describe(skill, vocabulary))
+    common = common_words([topic.text for topic in topics_of(skill)], vocabulary.language)
+    listing = _listing(missing, "", vocabulary, common, min(room, needed + _LONGEST_NAME * len(missing)))
+    return _with_description(skill, f"{description} {vocabulary.say('also', topics=listing)}")
+
+
+def kept_in_step(before: Skill, after: Skill) -> Skill:
+    """`after`, with a description that follows the sections which have come and gone since `before`.
+
+    This holds only for a description that lists most of the sections. One in the author's own words is left alone.
+    """
+    old, new = topics_of(before), topics_of(after)
+    vocabulary, description = vocabulary_of(new), after.description
+    names = [{_name(t.title, vocabulary) for t in topics if t.title} for topics in (old, new)]
+    items = {name: re.compile(rf"(?<=[ :]){re.escape(name)}(?: \([^()]*\))?(?:; |(?=\.(?: |$)))") for name in names[0]}
+    listed = {name for name, item in items.items() if item.search(description)}
+    if names[0] == names[1] or "; " not in description or len(listed) * 2 <= len(items):
+        return after
+    for name in listed - names[1]:
+        *_, last = items[name].finditer(description)
+        description = description[: last.start()] + description[last.end() :]
+    description = description.replace("; .", ".")
+    if re.search(r" \.(?: |$)", description):  # A whole list has gone.
+        return _with_description(after, describe(after, vocabulary))
+    after = _with_description(after, description)
+    added = [t for t in uncovered(after, new, vocabulary) if _name(t.title, vocabulary) not in names[0]]
+    return with_topics_added(after, added, vocabulary) if added else after
+
+
+def _with_description(skill: Skill, description: str) -> Skill:
+    if description == skill.description:
+        return skill
+    return skill.with_text(with_field(skill.text, "description", description))
