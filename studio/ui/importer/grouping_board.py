@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QSpinBox
+from PySide6.QtWidgets import QFrame, QLineEdit, QSpinBox
 
 from studio.importer.drafts import Group, ImportPlan, Member, ProposedSkill
 from studio.importer.planning import inner_sections, with_merged, with_moved, with_title
@@ -34,6 +34,8 @@ class GroupingBoard(QFrame):
         self._later: list[tuple[Group, ...]] = []
         self._moved: Sequence[str] = ()
         self._count = named(QSpinBox(minimum=1, maximum=_MOST_SKILLS), "Number of skills")
+        for field in self._count.findChildren(QLineEdit):
+            named(field, self._count.accessibleName())
         self._undo = button("Undo", lambda: self._go(self._earlier, self._later), "small")
         self._redo = button("Redo", lambda: self._go(self._later, self._earlier), "small")
         for keys, step in ((QKeySequence.StandardKey.Undo, self._undo), (QKeySequence.StandardKey.Redo, self._redo)):
