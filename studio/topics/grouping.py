@@ -77,7 +77,7 @@ def likeness_of(
         tokens = max(min(_TOKENS_IN_ALL // len(topics), _MOST_TOKENS), _FEWEST_TOKENS)
         openings = [". ".join([t.title, *t.subheadings[:4], t.text[: 8 * _MOST_TOKENS]]) for t in topics]
         matrix += _MEANING_WEIGHT * _cosines(encoder.encode(openings, progress, tokens))
-    return Likeness(topics, vocabulary, matrix)
+    return Likeness(topics, vocabulary, matrix.astype(np.float32))
 
 
 def _terms(topic: Topic, vocabulary: Vocabulary) -> Counter[str]:

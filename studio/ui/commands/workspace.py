@@ -8,6 +8,7 @@ from pathlib import Path
 from studio.errors import explained
 from studio.progress import Progress
 from studio.resources import RESOURCES
+from studio.skill.workspace import find_skill_folders
 from studio.store.files import scratch_folder
 from studio.store.folders import documents_folder
 from studio.ui.dialogs.file_pickers import pick_folder
@@ -51,4 +52,13 @@ def open_files(window: MainWindow, paths: Sequence[Path]) -> None:
         else:
             with_importer(window, handle)
 
-    run_with_progress(window, "Opening", lambda _: len(paths) == 1 and paths[0].is_dir(), go_on)
+    run_with_progress(window, "Opening", lambda _: len(paths) == 1 and _is_to_be_opened(paths[0]), go_on)
+
+
+def _is_to_be_opened(path: Path) -> bool:
+    """Whether it is a folder of skills, or one to keep them in. A folder of several documents is to be imported."""
+    if not path.is_dir() or find_skill_folders(path):
+        return path.is_dir()
+    from studio.importer.bundles import with_folders_opened
+
+    return len(with_folders_opened([path])) < 2

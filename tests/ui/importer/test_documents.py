@@ -161,13 +161,13 @@ def test_each_move_merge_and_new_title_is_one_step_to_undo(launch, handbook, rat
     }
 
 
-def test_a_dropped_folder_of_documents_is_reviewed(app, handbook, tmp_path):
+def test_a_dropped_folder_of_documents_is_reviewed(launch, handbook, tmp_path):
     (tmp_path / "Policies").mkdir()
     shutil.move(handbook, tmp_path / "Policies")
     (tmp_path / "Policies/Parking.md").write_text("Park behind the building.")
+    app = launch()
     app.drop(tmp_path / "Policies")
-    app.click("Make new skills")
-    assert create(app).keys() >= {"handbook", "parking"}
+    assert create(app).keys() == {"handbook", "parking"}
 
 
 def test_many_changes_come_a_page_at_a_time_and_can_be_accepted_together(launch, tmp_path):
