@@ -274,15 +274,15 @@ def with_parts_moved(skill: Skill, parts: Sequence[Excerpt]) -> Skill:
 
     def store(part: Excerpt) -> str:
         path = free_path(skill, part.path, files)
-        files[path] = _with_definitions(part.text.rstrip("\n") + "\n", definitions).encode(errors="replace")
+        files[path] = with_definitions(part.text.rstrip("\n") + "\n", definitions).encode(errors="replace")
         return path
 
     parts = sorted(parts, key=attrgetter("start"))
     body = _with_stubs(skill.body, parts, store).removesuffix("\n" if parts[-1].end == len(skill.body) else "")
-    return skill.with_files(files).with_text(with_body(skill.text, _with_definitions(body, definitions)))
+    return skill.with_files(files).with_text(with_body(skill.text, with_definitions(body, definitions)))
 
 
-def _with_definitions(text: str, definitions: tuple[tuple[str, str], ...]) -> str:
+def with_definitions(text: str, definitions: tuple[tuple[str, str], ...]) -> str:
     """Adds the definitions that the text's reference links need, which may now be in another file."""
     if not definitions:
         return text

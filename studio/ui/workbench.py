@@ -15,6 +15,7 @@ from studio.ui.bars import StatusBar, TopBar
 from studio.ui.dialogs.progress import awaited_work
 from studio.ui.editor.page import WritePage
 from studio.ui.notices import Notices
+from studio.ui.organise.paste_watcher import PasteWatcher
 from studio.ui.preview.page import Preview
 from studio.ui.sidebar.panel import Sidebar
 from studio.ui.state.checker import Checker
@@ -64,6 +65,7 @@ class Workbench(QFrame):
         self.agent_view = LazyPage(lambda: _agent_view(context))
         self.chat = LazyPage(lambda: _chat_page(context), after_drawing=True)
         self.passages = LazyPage(lambda: _passages_page(context))
+        PasteWatcher(self, context, self.notices)
         self.sharing = McpShare(context)
         self.status = StatusBar(context, self.show_findings, self.sharing, actions["share"].trigger)
         self.tabs = _tabs("Pages", {"Write": self.write, "Tests": self.tests, "History": self.history})

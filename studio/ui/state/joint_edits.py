@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QFile, QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
 from studio.errors import StudioError, explained
 from studio.skill.changes import changed_paths, rebased
@@ -85,6 +85,9 @@ class JointEdits(QObject):
 
     def travel(self, step: JointStep | None, backwards: bool) -> None:
         """Undoes or redoes a step, by default the latest."""
+        if not step and isinstance(field := QApplication.focusWidget(), QLineEdit | QPlainTextEdit):
+            field.undo() if backwards else field.redo()  # On the agent's page, a field keeps its own typing.
+            return
         source, goal = (self.done, self.undone) if backwards else (self.undone, self.done)
         if self.busy or not (step := step or (source[-1] if source else None)):
             return
