@@ -62,6 +62,9 @@ _DRAWN = {
 }
 _DRAWN["marlett"] = dict(zip(b" abr", " ✓✓✗", strict=True))
 _DRAWN["zapfdingbats"] = _DRAWN["monotypesorts"] = dict(zip(b" 345678Hlmnopqrsu", " ✓✓✗✗✗✗★●○■☐☐☐☐▲◆", strict=True))
+# LibreOffice and Ghostscript put these free fonts in a PDF in their place.
+_DRAWN |= dict.fromkeys(("standardsymbolsps", "standardsyml"), _DRAWN["symbol"])
+_DRAWN |= dict.fromkeys(("d050000l", "dingbats"), _DRAWN["zapfdingbats"])
 # A private code outlives its font's name when text is pasted. These have only one likely meaning.
 _IN_ANY_FONT = {0xB7: BULLET} | {code: _DRAWN["wingdings"][code] for code in b" \xa7\xd8\xe0\xe8\xfb\xfc\xfd\xfe"}
 _ICON_FONTS = {

@@ -18,6 +18,8 @@ class AnnotationKind(Enum):
     FIELD = auto()
     HIDDEN_FIELD = auto()
     TICK_BOX = auto()
+    DRAWN_TICK = auto()
+    """A tick, cross or box that is part of the page's own drawing."""
     LINK = auto()
     STRIKE = auto()
     REDACTION = auto()

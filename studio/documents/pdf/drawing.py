@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from struct import Struct
 from typing import Any, NamedTuple
@@ -60,6 +60,42 @@ class DrawnText(NamedTuple):
         return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 
+class DrawnPath(NamedTuple):
+    """A line or a shape."""
+
+    raw: Any
+    box: Box
+    matrix: Any
+    """The matrix of the form that it is drawn in, if any."""
+    fill: Colour
+
+    def shapes(self, turn: Any) -> list[list[tuple[tuple[float, float], bool]]]:
+        """The points of each of its parts on the turned page, each with whether a straight line leads to it."""
+        x, y, matrix = ctypes.c_float(), ctypes.c_float(), placing(self.raw, self.matrix).multiply(turn)
+        shapes: list[list[tuple[tuple[float, float], bool]]] = []
+        for at in range(pdfium.FPDFPath_CountSegments(self.raw)):
+            segment = pdfium.FPDFPath_GetPathSegment(self.raw, at)
+            pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+            if (kind := pdfium.FPDFPathSegment_GetType(segment)) == pdfium.FPDF_SEGMENT_MOVETO or not shapes:
+                shapes.append([])
+            shapes[-1].append((matrix.on_point(x.value, y.value), kind == pdfium.FPDF_SEGMENT_LINETO))
+        return shapes
+
+    def paint(self) -> tuple[bool, bool]:
+        """Whether it is filled, and whether it is outlined."""
+        pdfium.FPDFPath_GetDrawMode(self.raw, fill := ctypes.c_int(), stroke := ctypes.c_int())
+        return bool(fill.value), bool(stroke.value)
+
+    def is_hollow(self) -> bool:
+        is_filled, is_outlined = self.paint()
+        return is_outlined and (not is_filled or min(self.fill) > 255 - FAINTEST)
+
+    def is_solid(self) -> bool:
+        """Whether it is filled, or is a line as broad as a marker pen's."""
+        pdfium.FPDFPageObj_GetStrokeWidth(self.raw, width := ctypes.c_float())
+        return self.paint()[0] or width.value >= THINNEST_COVER
+
+
 class Cover(NamedTuple):
     box: Box
     colour: Colour | None
@@ -74,8 +110,7 @@ class Drawing:
         self.covers: list[Cover] = []
         self.rules: list[Box] = []
         self.uprights: list[Box] = []
-        self.paths: list[tuple[Any, Any]] = []
-        """Each line or shape, with the matrix of the form that it is drawn in, if any."""
+        self.paths: list[DrawnPath] = []
         self._read(partial(_object_of_page, page.raw), pdfium.FPDFPage_CountObjects(page.raw), page.get_bbox())
         for number in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
             note, box = pdfium.FPDFPage_GetAnnot(page.raw, number), pdfium.FS_RECTF()
@@ -107,7 +142,7 @@ class Drawing:
                 self.texts.append(DrawnText(raw, box, matrix, ink, len(self.covers), is_cut))
                 continue
             if (kind := _type(raw)) == pdfium.FPDF_PAGEOBJ_PATH:
-                self.paths.append((raw, matrix))
+                self.paths.append(DrawnPath(raw, box, matrix, colour))
             if kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 inner = partial(pdfium.FPDFFormObj_GetObject, raw)
                 within = _clipped(view, raw, matrix)
@@ -120,12 +155,17 @@ class Drawing:
                 if kind == pdfium.FPDF_PAGEOBJ_IMAGE and min(width, height) > _SMALLEST_PICTURE:
                     shown = area(_shared(box, _clipped(view, raw, matrix, boxes_only=False)))
                     self.has_cropped_picture |= shown < _LEAST_SHOWN * area(box)
-            elif _is_solid(raw):
+            elif self.paths[-1].is_solid():
                 self.covers.append(Cover(box, colour))
 
 
 def area(box: Box) -> float:
     return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+
+
+def box_round(boxes: Sequence[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 def touch(one: Box, other: Box) -> bool:
@@ -172,10 +212,3 @@ def characters_of(text_page: Any, texts: list[DrawnText]) -> list[int]:
     addresses = {ctypes.addressof(text.raw.contents) for text in texts}
     owners = map(partial(owner_of_character, text_page.raw), range(text_page.count_chars()))
     return [at for at, owner in enumerate(owners) if owner in addresses]
-
-
-def _is_solid(path: Any) -> bool:
-    """Whether a path is filled, or is a line as broad as a marker pen's."""
-    fill, stroke, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
-    pdfium.FPDFPath_GetDrawMode(path, fill, stroke)
-    return bool(fill.value or (pdfium.FPDFPageObj_GetStrokeWidth(path, width) and width.value >= THINNEST_COVER))

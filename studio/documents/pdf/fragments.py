@@ -9,12 +9,14 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from studio.documents.model.blocks import MARKS
+from studio.documents.model.symbols import tick_box
 from studio.documents.pdf import bidi
 from studio.documents.pdf.annotations import Annotation, AnnotationKind
 from studio.documents.pdf.document import OpenPage
-from studio.documents.pdf.drawing import Box
+from studio.documents.pdf.drawing import Box, touch
 from studio.documents.pdf.layout import Fragment, Gap, TextRun
 from studio.documents.pdf.tables.tagged import Tags
+from studio.documents.pdf.ticks import drawn_ticks
 from studio.documents.pdf.words import PageWords, Word, turned
 
 # All in type sizes.
@@ -29,6 +31,8 @@ _LIGATURE = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]")
 _ACCENTED = re.compile(".[\u0300-\u036f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OVER_WORDS = (AnnotationKind.LINK, AnnotationKind.STRIKE)
+_FIELDS = (AnnotationKind.FIELD, AnnotationKind.TICK_BOX)
+_TYPED_TICKS = {*"xX✓✔✗✘✕✖×"}
 _left = attrgetter("left")
 
 
@@ -47,6 +51,10 @@ class PageText:
         self._lines = _with_strays_put_back(_lines(words))
         self.loose_notes = [note for note in page.annotations if not self._placed(note)]
         """The annotations that did not become part of a line."""
+        fields = [note.box for note in page.annotations if note.kind in _FIELDS]
+        signs = (sign for sign in drawn_ticks(page.drawing.paths) if not any(touch(sign.box, box) for box in fields))
+        self.drawn_ticks = sum(map(self._placed, signs))
+        self.has_equation = self._words.has_maths_font() or any(map(self._has_fraction, self._lines))
 
     def fragments(self) -> Iterator[Fragment]:
         for line in self._lines:
@@ -58,7 +66,7 @@ class PageText:
 
     def _placed(self, note: Annotation) -> bool:
         """Puts a field's value or a tick box in the line of the words beside it, which say what it means."""
-        if note.kind not in (AnnotationKind.FIELD, AnnotationKind.TICK_BOX):
+        if note.kind not in (*_FIELDS, AnnotationKind.DRAWN_TICK):
             return False
         left, bottom, right, top = note.box
         level = [
@@ -72,12 +80,30 @@ class PageText:
         distance, number, label = min(level, key=lambda found: (found[0], found[1]))
         if distance > _FURTHEST_FROM_LABEL * label.source.size:
             return False
+        if note.kind is AnnotationKind.DRAWN_TICK and label.left < (left + right) / 2 < label.right:
+            if label.text not in _TYPED_TICKS:
+                return False
+            self._lines[number].remove(label)
+            note = note._replace(text=tick_box(True))
         text = " ".join(note.text.split())
         right = min(right, left + len(text) * label.source.size / 2) if note.kind is AnnotationKind.FIELD else right
         line = self._lines[number]
         value = Word(text, -1, left, right, label.baseline, label.source._replace(content_id=-1))
         _insert([value], line)
         return True
+
+    def _has_fraction(self, line: list[Word]) -> bool:
+        """Whether a fraction's bar follows an equals sign."""
+        signs = (word for word in line if word.text[-1] == "=") if self._rules else ()
+        return any(
+            0 < left - sign.right < sign.source.size
+            for sign in signs
+            for left, *_ in self._rules_through(sign.baseline, sign.source.size)
+        )
+
+    def _rules_through(self, baseline: float, size: float) -> list[Box]:
+        low, high = (bisect_left(self._rules, baseline + up * size, key=_height) for up in (0.15, 0.5))
+        return self._rules[low:high]
 
     def _has_typed_spaces(self, words: list[Word]) -> bool:
         """Whether the page has spaces written in it. TeX and some other programs only move along."""
@@ -101,7 +127,7 @@ class PageText:
                 gap = None if is_justified else Gap.WIDE
             elif self._uprights and width > _WIDEST_KERN and self._is_ruled_off(before, word):
                 gap = Gap.WIDE
-            elif word.source is not before.source:
+            elif word.source is not before.source or min(word.start, before.start) < 0:
                 word.spaced = self._is_spaced(before, word, width)
                 if self._tags.cells.get(word.source.content_id) != self._tags.cells.get(before.source.content_id):
                     gap = Gap.NARROW
@@ -196,10 +222,11 @@ class PageText:
             )
             if bottom < main.baseline + size / 3 < top:
                 marks.append((left, right, note.text))
-        low, high = (bisect_left(self._rules, main.baseline + up * size, key=_height) for up in (0.15, 0.5))
-        if low < high and not angle:  # A line that runs on past the words is a border.
+        if not angle and (
+            rules := self._rules_through(main.baseline, size)
+        ):  # A line that runs on past the words is a border.
             start, end = min(map(_left, line)) - size, max(word.right for word in line) + 1.5 * size
-            marks += [(left, right, "") for left, _, right, _ in self._rules[low:high] if start < left and right < end]
+            marks += [(left, right, "") for left, _, right, _ in rules if start < left and right < end]
         return marks
 
     def _pieces(self, words: list[Word], marks: list[tuple[float, float, str]]) -> tuple[TextRun, ...]:
@@ -312,7 +339,7 @@ def _find_shifted(words: list[Word]) -> Word:
     first = words[0]
     if all(word.source is first.source for word in words):
         return first
-    plain = [word for word in words if word.text[0].isalnum()] or words
+    plain = [word for word in words if any(map(str.isalnum, word.text))] or words
     main = max(plain, key=lambda word: (word.source.size, len(word.text)))
 
     def shift(word: Word) -> int:

@@ -22,6 +22,7 @@ from studio.documents.pdf.drawing import (
     Drawing,
     DrawnText,
     area,
+    box_round,
     characters_of,
     touch,
 )
@@ -41,7 +42,7 @@ class PageImage:
         width, height = (math.ceil(side * scale) for side in page.get_size())
         self._page = page
         self._size, self._placing = (width, height), (0, 0, width, height, 0)  # The whole page, to measure on.
-        left, top, right, bottom = self.pixels_of(_box_round(boxes))
+        left, top, right, bottom = self.pixels_of(box_round(boxes))
         left, top = max(left - _MARGIN, 0), max(top - _MARGIN, 0)
         self._size = max(min(right + _MARGIN, width) - left, 1), max(min(bottom + _MARGIN, height) - top, 1)
         self._placing = (-left, -top, width, height, 0)
@@ -65,7 +66,8 @@ class PageImage:
 
 
 _PAPER = (255, 255, 255)
-_LONGEST_IN_A_LOGO = 10
+_LONGEST_IN_A_LOGO, _LARGEST_LOGO = 10, 10_000
+"""In letters, and in square points."""
 _LARGEST_PATCH = 100_000
 """In square points. A picture behind text may be of the text's colour, but a larger one is the page's background."""
 _BLACK = 40
@@ -90,7 +92,7 @@ def visibility_of(page: Any, text_page: Any, drawing: Drawing, redactions: Seque
     pictures = [cover.box for cover in drawing.covers if cover.is_picture]
     pictured = sum(map(area, pictures)) / max(math.prod(page.get_size()), 1)
     suspects = _suspects(drawing)
-    scan = _box_round(pictures) if pictured > 0.5 else None
+    scan = box_round(pictures) if pictured > 0.5 else None
     read = [text for text in suspects if scan and touch(text.box, scan) and not text.may_be_cut]
     is_recognised = sum(text.colour is None for text in read) > 0.6 * len(drawing.texts)
     if not is_recognised:
@@ -102,8 +104,9 @@ def visibility_of(page: Any, text_page: Any, drawing: Drawing, redactions: Seque
         on_scan = set(map(id, read))
         unseen = _unmarked(page, text_page, covered, is_scan=True)
         unseen |= _unmarked(page, text_page, [text for text in suspects if id(text) not in on_scan], is_scan=False)
-    elif (tiny := _tiny(drawing)) and len(words := _words_of(text_page, tiny, lambda at: True)) > _LONGEST_IN_A_LOGO:
-        unseen |= words
+    elif tiny := _tiny(drawing):
+        words = _words_of(text_page, tiny, lambda at: True)
+        unseen |= set() if len(words) <= _LONGEST_IN_A_LOGO and _is_in_a_logo(tiny, drawing) else words
     if (
         marked := [text for text in drawing.texts if any(touch(text.box, box) for box in redactions)]
         if redactions
@@ -133,6 +136,11 @@ def _tiny(drawing: Drawing) -> list[DrawnText]:
     return [text for text in small if text.type_size() < SMALLEST_TYPE]
 
 
+def _is_in_a_logo(texts: list[DrawnText], drawing: Drawing) -> bool:
+    shapes = [shape.box for shape in (*drawing.covers, *drawing.paths) if area(shape.box) < _LARGEST_LOGO]
+    return all(any(touch(text.box, box) for box in shapes) for text in texts)
+
+
 def _suspects(drawing: Drawing) -> list[DrawnText]:
     if len(drawing.covers) > _MOST_COVERS:
         return drawing.texts
@@ -149,15 +157,10 @@ def _suspects(drawing: Drawing) -> list[DrawnText]:
         if may_be_cut or colour is None or colour not in alike:
             suspects += texts
         elif covers := drawing.covers[covers_below:] + alike[colour] + patches:
-            whole = _box_round([text.box for text in texts])
+            whole = box_round([text.box for text in texts])
             if near := [cover.box for cover in covers if touch(whole, cover.box)]:
                 suspects += [text for text in texts if any(_overlap(text.box, box) for box in near)]
     return suspects
-
-
-def _box_round(boxes: Sequence[Box]) -> Box:
-    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
-    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 def _overlap(text: Box, cover: Box) -> bool:

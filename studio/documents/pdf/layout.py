@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ LARGER = 1.12
 UNREADABLE = "\ufffd"
 """Stands for a character whose font does not say what it is."""
 _NUMBERING = r"\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\d+(?:\.\d+)+"
-_MARKER = re.compile(rf"[{TICKS}{BULLETS}]|{_NUMBERING}")
+_MARKER = re.compile(rf"[{TICKS}{BULLETS}{UNREADABLE}]|{_NUMBERING}")
 _STARTS_AN_ITEM = re.compile(rf"[{TICKS}]\s*\S|(?:[{BULLETS}]|{_NUMBERING})\s")
 _TALLEST_CELL = 40
 """In lines."""
@@ -78,50 +77,25 @@ class Fragment:
         return len(self.text) < 12 and bool(_MARKER.fullmatch(self.text))
 
 
-@dataclass(frozen=True, eq=False)
 class TextLine:
-    fragments: tuple[Fragment, ...]
+    """Fragments on one level, with what is often asked of them."""
 
-    @cached_property
-    def pieces(self) -> tuple[TextRun, ...]:
-        return tuple(piece for fragment in self.fragments for piece in fragment.pieces)
+    def __init__(self, fragments: tuple[Fragment, ...]) -> None:
+        first, last = fragments[0], fragments[-1]
+        self.fragments, self.pieces, self.text, self.size = fragments, first.pieces, first.text, first.size
+        self.baseline, self.left, self.right = first.baseline, first.left, last.right
+        self.bold = first.bold and last.bold
+        self.wide_gaps = 0
+        """The number of wide gaps, not counting the one after a bullet."""
+        if first is not last:
+            words = fragments[first.is_marker :]
+            self.pieces = tuple([piece for fragment in fragments for piece in fragment.pieces])
+            self.text, self.size = _shown(self.pieces), max([fragment.size for fragment in words])
+            self.wide_gaps = [fragment.gap for fragment in words[1:]].count(Gap.WIDE)
 
-    @cached_property
-    def text(self) -> str:
-        return _shown(self.pieces)
-
-    @cached_property
-    def size(self) -> float:
-        return max(fragment.size for fragment in self.fragments[self._has_marker :])
-
-    @cached_property
-    def bold(self) -> bool:
-        return self.fragments[0].bold and self.fragments[-1].bold
-
-    @cached_property
+    @property
     def starts_an_item(self) -> bool:
         return bool(_STARTS_AN_ITEM.match(self.text))
-
-    @cached_property
-    def _has_marker(self) -> bool:
-        return len(self.fragments) > 1 and self.fragments[0].is_marker
-
-    @property
-    def baseline(self) -> float:
-        return self.fragments[0].baseline
-
-    @property
-    def left(self) -> float:
-        return self.fragments[0].left
-
-    @property
-    def right(self) -> float:
-        return self.fragments[-1].right
-
-    @cached_property
-    def wide_gaps(self) -> int:
-        """The number of wide gaps, not counting the one after a bullet."""
-        return sum(fragment.gap is Gap.WIDE for fragment in self.fragments[1 + self._has_marker :])
 
 
 def _shown(pieces: Iterable[TextRun]) -> str:

@@ -65,7 +65,8 @@ def passages_of(page: Page) -> list[TableOrText]:
     blocks = _blocks(fragments, tables, page.angle)
     if 1 < len(blocks) <= _MOST_BLOCKS:
         drawn = _fragments_in(blocks)
-        arranged = _fragments_in(_ordered(_with_values_joined(list(_parted_over_columns(blocks)))))
+        whole = _with_late_cells(blocks, page)
+        arranged = _fragments_in(_ordered(_with_values_joined(list(_parted_over_columns(whole)))))
         if arranged != drawn:  # Rows may have come together that were drawn apart.
             fragments, tables = _with_unruled_tables(arranged, page)
             blocks = _blocks(fragments, tables, page.angle)
@@ -166,6 +167,27 @@ def _block_of(lines: list[TextLine], riders: list[TextLine]) -> _Block:
     return block
 
 
+def _with_late_cells(blocks: list[_Block], page: Page) -> list[_Block]:
+    """Puts in their rows the cells that were drawn after their table, as a spreadsheet's links and mixed fonts are."""
+    for table in [block for block in blocks if block.is_table and block.lines[0].fragments[0] not in page.tables]:
+        inside = (b for b in blocks if not b.is_table and b.is_level(table) and b.shares_column(table))
+        for block in list(inside):
+            rows = [next((at for at, row in enumerate(table.lines) if _fits(line, row)), -1) for line in block.lines]
+            if min(rows) >= 0:
+                for line, at in zip(block.lines, rows, strict=True):
+                    first, *rest = sorted((*table.lines[at].fragments, *line.fragments), key=lambda f: f.left)
+                    later = (replace(f, gap=Gap.WIDE) if f.gap is Gap.NEW_LINE else f for f in rest)
+                    table.lines[at] = TextLine((_starting_line(first), *later))
+                table.riders += block.riders
+                blocks = [other for other in blocks if other is not block]
+    return blocks
+
+
+def _fits(line: TextLine, row: TextLine) -> bool:
+    is_level = abs(line.baseline - row.baseline) < 0.3 * row.size
+    return is_level and not any(f.left < line.right and line.left < f.right for f in row.fragments)
+
+
 def _parted_over_columns(blocks: list[_Block]) -> Iterator[_Block]:
     """Headings that stand over two columns may have been drawn as one line."""
     for block in blocks:
@@ -177,6 +199,11 @@ def _parted_over_columns(blocks: list[_Block]) -> Iterator[_Block]:
                 yield from parts
                 continue
         yield block
+
+
+def _is_title(block: _Block, blocks: list[_Block]) -> bool:
+    """Whether a block stands above all the others, in larger type, and so belongs to no one column."""
+    return all(other is block or (other.top < block.bottom and other.size < block.size) for other in blocks)
 
 
 def _is_short(line: TextLine) -> bool:
@@ -192,7 +219,7 @@ def _with_values_joined(blocks: list[_Block]) -> list[_Block]:
     texts = [block for block in blocks if not block.is_table]
     short = (b for b in texts if all(_is_short(line) and not line.starts_an_item for line in b.lines))
     values = [b for b in short if not any(b.size > LARGER * other.size and b.is_just_above(other) for other in texts)]
-    others = [block for block in blocks if block not in values]
+    others = [block for block in blocks if block not in values and not _is_title(block, blocks)]
     changed: set[_Block] = set()
     for block in sorted(values, key=lambda block: block.left):
         beside = [other for other in texts if other is not block and other.lines and other.is_level(block)]
@@ -247,7 +274,7 @@ def _with_headings_attached(blocks: list[_Block]) -> list[_Block]:
     attached = {block: block for block in blocks}
     for heading in sorted((b for b in blocks if len(b.lines) <= 2 and not b.is_table), key=lambda block: -block.top):
         below = max((other for other in blocks if heading.is_just_above(other)), key=lambda b: b.top, default=None)
-        if not below:
+        if not below or _is_title(heading, blocks):
             continue
         if not any(attached[heading].shares_column(other) and other.is_beside(below) for other in blocks):
             above, text = attached.pop(heading), attached[below]

@@ -244,11 +244,10 @@ def _is_full(lines: list[TextLine], at: int, word: float) -> bool:
     """Whether a line has no room for a word of that width. The lines around it show where its column ends."""
     line = lines[at]
     reach = _WIDEST_SPACE * line.size
-    edge = max(
-        near.right
-        for near in lines[max(at - 4, 0) : at + 5]
-        if abs(near.left - line.left) <= reach and _looks_like(near, line)
-    )
+    left, edge = line.left, line.right
+    for near in lines[max(at - 4, 0) : at + 5]:
+        if near.right > edge and abs(near.left - left) <= reach and _looks_like(near, line):
+            edge = near.right
     is_wide = edge - line.left > _NARROWEST_COLUMN * line.size
     is_long = len(line.text) > _SHORTEST_WRAPPED or edge - line.right > 0.1
     return is_wide and is_long and line.right + word > edge and not line.wide_gaps

@@ -42,6 +42,8 @@ class _Sheet:
     visibility: Visibility
     notes: list[Annotation]
     is_unread: bool = False
+    has_drawn_ticks: bool = False
+    has_equation: bool = False
     is_odd: bool = False
     """Whether its tables or its order could not be worked out."""
 
@@ -105,7 +107,9 @@ def _read_page(source: OpenPage) -> _Sheet:
     angle, box = max(angles, key=angles.__getitem__, default=0), source.page.get_bbox()
     bottom, top = sorted((turned(box[0], box[1], angle)[1], turned(box[2], box[3], angle)[1]))
     page = Page(fragments, {}, angle, bottom, max(top, bottom + 1))
-    sheet = _Sheet(page, source.visibility, text.loose_notes)
+    sheet = _Sheet(
+        page, source.visibility, text.loose_notes, has_drawn_ticks=text.drawn_ticks > 0, has_equation=text.has_equation
+    )
     turn = PdfMatrix().rotate(angle).mirror(text.is_mirrored, False)
     try:
         for frame in frames_on(source.drawing, turn):
@@ -141,6 +145,10 @@ def _note_what_was_not_read(sheets: list[_Sheet], asker: QuestionCollector) -> N
         asker.note("picture", f"Pictures on {where} were left out. Type in any words or figures that they show.")
     if any(sheet.visibility.is_recognised for sheet in sheets):
         asker.note("scan", "The text was recognised from a scan. Check its figures against the original.")
+    if where := _pages(sheet.has_drawn_ticks for sheet in sheets):
+        asker.note("symbol", f"Ticks, crosses or boxes on {where} are drawings, and were read by shape. Check them.")
+    if where := _pages(sheet.has_equation for sheet in sheets):
+        asker.note("equation", f"An equation on {where} may have lost its layout, such as a fraction’s bar. Check it.")
     if where := _pages(any(UNREADABLE in fragment.text for fragment in sheet.page.fragments) for sheet in sheets):
         asker.note("symbol", f"The file does not say what some characters on {where} are. Each shows as {UNREADABLE}.")
 

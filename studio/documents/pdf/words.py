@@ -7,7 +7,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
@@ -24,6 +25,16 @@ _UNUSUAL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\xad\ue000-\uf8ff\ufffe]")
 _ACCENTS = dict(zip("´ˆ˜¨˚ˇ¸", "\u0301\u0302\u0303\u0308\u030a\u030c\u0327", strict=True))
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _BOLD = re.compile(r"bold|black|heavy", re.IGNORECASE)
+_MATHS = re.compile(r"CMEX|CMMI|Math", re.IGNORECASE)
+_RUN_TOGETHER = re.compile("[!-\u052f\u2010-\u20cf]+")
+_LONGEST_USUAL_WORD = 14
+_NARROWEST_SPACE = 0.075
+"""In type sizes. Kerning moves a letter on by less."""
+_BULLETS = {("CourierNew", "o"): "◦"} | {("OpenSymbol", code): "☐" for code in "\uf06f\uf071\uf072\uf0a3\uf0a8"}
+"""What these mean at the start of a line: Word's second bullet, and Wingdings' boxes in LibreOffice's own font."""
+_BULLET_CODES = {code for _, code in _BULLETS}
+_SIGNS_OF_SYMBOL = "£³¹\uf0a3\uf0b1\uf0b3\uf0b4\uf0b9"
+"""LibreOffice draws these of the Symbol font in its own OpenSymbol, and leaves their codes as they were."""
 _READ_FROM_SYMBOL = "×÷¬µ©®"
 """What PDFium gives for some of the Symbol font's characters. They are not to be taken for that font's codes."""
 
@@ -88,7 +99,27 @@ class PageWords:
         )
 
     def __iter__(self) -> Iterator[Word]:
-        """In PDFium's order. It makes one word of cells that touch, and of a figure and its footnote's mark."""
+        """In PDFium's order."""
+        for word in self._unspaced():
+            if len(word.text) > _LONGEST_USUAL_WORD and _RUN_TOGETHER.fullmatch(word.text):
+                yield from self._parted_at_tight_spaces(word)
+            else:
+                yield word
+
+    def _parted_at_tight_spaces(self, word: Word) -> Iterator[Word]:
+        """PDFium finds no space in a line that was squeezed to fit."""
+        letters = self.letters(word)
+        gaps = [(letter.left - before.right) / word.source.size for before, letter in pairwise(letters)]
+        least = max(median_low(gaps), 0) + _NARROWEST_SPACE
+        starts = [letter.start for letter, gap in zip(letters[1:], gaps, strict=True) if gap > least]
+        for start, end in pairwise([word.start, *starts, word.start + len(letters)]):
+            yield self._word(start, end, word.source)
+
+    def has_maths_font(self) -> bool:
+        return any(_MATHS.search(font.name) for font in self._fonts.values())
+
+    def _unspaced(self) -> Iterator[Word]:
+        """PDFium makes one word of cells that touch, and of a figure and its footnote's mark."""
         owner, current, source = self._owner, None, None
         for found in _WORD.finditer(self.text):
             start, end = found.span()
@@ -122,8 +153,9 @@ class PageWords:
         if angle := source.angle:
             left, baseline = turned(left, baseline, angle)
             right = max(turned(box.left, box.bottom, angle)[0], turned(box.right, box.top, angle)[0])
-        if text == "o" and source.font.name.startswith("CourierNew"):  # Word's bullet at the second level.
-            text = "◦" if self.text[start - 1 : start] in "\n" else text
+        is_first = text in _BULLET_CODES and self.text[start - 1 : start] in "\n"
+        if is_first and (bullet := _BULLETS.get((source.font.name[:10], text))):
+            text = bullet
         elif source.font.is_symbols or _UNUSUAL.search(text):
             text = "".join(_character(character, source.font) for character in text)
         return Word(text, start, left, right if right > left else left, baseline, source)
@@ -146,7 +178,7 @@ class PageWords:
         buffer = ctypes.create_string_buffer(128)
         pdfium.FPDFText_GetFontInfo(self._raw, at, buffer, len(buffer), None)
         name = buffer.value.decode(errors="replace").rpartition("+")[2]
-        return Font(name, bool(_BOLD.search(name)), is_symbol_font(name))
+        return Font(name, bool(_BOLD.search(name)), is_symbol_font(name) or name == "OpenSymbol")
 
 
 def _is_drawn_by_letter(word: str, first: TextObject, last: TextObject) -> bool:
@@ -160,7 +192,9 @@ def _character(character: str, font: Font) -> str:
     """What a character shows, as one character, so that positions in the page's text still hold."""
     if character in (_BREAK, "\xad"):  # A soft hyphen that is drawn is a hyphen.
         return "-"
-    is_read = "symbol" in font.name.lower() and character in _READ_FROM_SYMBOL
+    if font.name == "OpenSymbol":
+        return in_unicode(character, "Symbol") if character in _SIGNS_OF_SYMBOL else _character(character, Font())
+    is_read = "sym" in font.name.lower() and character in _READ_FROM_SYMBOL
     if "\uf020" <= character <= "\uf0ff" or (font.is_symbols and character <= "\xff" and not is_read):
         character = in_unicode(character, font.name)
     return UNREADABLE if character == UNKNOWN_SYMBOL or unicodedata.category(character) in ("Cc", "Co") else character

@@ -18,6 +18,7 @@ from studio.documents.model.symbols import bullet_label, in_unicode
         ("ar", "Webdings", "✓✗"),
         ("‚", "Wingdings", "②"),
         ("≤", "Symbol", "≤"),
+        ("£ m", "FAAAAA+StandardSymbolsPS", "≤ μ"),
         ("£5 ü", "Segoe UI Symbol", "£5 ü"),
         ("\uf0fc \uf041", "Arial", "✓ (symbol)"),
     ],

@@ -358,3 +358,112 @@ def test_real_files(shared):
     assert "Agência" in register
     assert "bone-anchored hearing aids" in real("Northwind_Standard_Benefits_Details.pdf")
     assert real("right_to_left_01.pdf").startswith("# تحسين الإنتاجية وحل المشكلات من خلال البرمجة")
+
+
+def stroke(canvas, *points, fill=False):
+    path = canvas.beginPath()
+    path.moveTo(*points[0])
+    for point in points[1:]:
+        path.lineTo(*point)
+    canvas.drawPath(path, fill=fill, stroke=not fill)
+
+
+def test_boxes_that_are_drawn_with_lines_say_what_is_ticked():
+    def draw(canvas):
+        for number, words in enumerate(["Laptop", "Car", "Phone", "Desk"]):
+            canvas.rect(72, 699 - 20 * number, 10, 10)
+            canvas.drawString(88, 700 - 20 * number, words)
+        canvas.lines([(72, 699, 82, 709), (72, 709, 82, 699)])
+        stroke(canvas, (73, 664), (76, 660), (81, 668))
+        canvas.drawString(73, 640, "X")
+
+    assert read(draw) == "- ☒ Laptop\n- ☐ Car\n- ☒ Phone\n- ☒ Desk"
+    assert "symbol" in kinds("a.pdf", pdf_file(draw))
+
+
+def test_a_drawn_tick_or_cross_stands_in_its_cell():
+    def draw(canvas):
+        canvas.grid([72, 172, 272], [640, 620, 600, 580, 560])
+        page((76, 626, "Item"), (176, 626, "Paid"), (76, 606, "Taxi"), (76, 586, "Bar"), (76, 566, "Bus"))(canvas)
+        stroke(canvas, (200, 610), (203, 606), (209, 615))
+        canvas.lines([(200, 586, 208, 594), (200, 594, 208, 586)])
+        stroke(canvas, (200, 569), (203, 566), (210, 573), (209, 574), (203, 568), (201, 570), (200, 569), fill=True)
+
+    assert rows_in(read(draw))[1:] == [["Taxi", "✓"], ["Bar", "✗"], ["Bus", "✓"]]
+
+
+def test_other_small_shapes_are_no_ticks():
+    def draw(canvas):
+        canvas.rect(72, 699, 8, 8, fill=True)
+        stroke(canvas, (72, 668), (76, 660), (80, 668))
+        stroke(canvas, (72, 628), (77, 624), (72, 620))
+        canvas.circle(76, 584, 4)
+        page(*((88, y, "Words.") for y in (700, 660, 620, 580)))(canvas)
+
+    assert read(draw).split() == ["Words."] * 4
+
+
+def test_a_mark_stays_raised_after_a_sum_that_stands_alone():
+    assert read(page((72, 700, "£150"), (96.6, 704, "2", 7))) == "£150²"
+
+
+def test_the_tightest_spaces_are_found_and_kerning_is_not():
+    line = "BT /F1 11 Tf 72 470 Td [(within)-100(ninety)-100(da)20(ys)-100(of)-100(tra)-30(v)10(el)] TJ ET"
+    assert read(lambda canvas: canvas.addLiteral(line)) == "within ninety days of travel"
+
+
+def test_a_compound_that_is_met_only_at_a_break_keeps_its_hyphen():
+    texts = [
+        "Staff may claim for the whole cost of their accom-",
+        "modation, if it is the most clearly cost-",
+        "effective.",
+    ]
+    assert read(page(*lines(72, 700, texts))).endswith("accommodation, if it is the most clearly cost-effective.")
+
+
+def test_ticks_that_are_drawn_before_their_items_join_them():
+    ticks = lines(72, 700, "✔✘", 11, "ZapfDingbats")
+    rest = (72, 650, "Orders"), (110, 650, "≤", 11, "Symbol"), (120, 650, "500 pass.")
+    assert (
+        read(page(*ticks, *lines(88, 700, ["Train", "Fines"]), *rest)) == "- ✔ Train\n- ✘ Fines\n\nOrders ≤ 500 pass."
+    )
+
+
+def test_a_title_comes_before_all_three_columns():
+    columns = [text for x in (40, 230, 420) for text in lines(x, 700, LEFT, 9)]
+    assert read(page((270, 740, "Travel", 24), *columns)).startswith("# Travel\n")
+
+
+def test_a_fraction_gets_a_note():
+    def draw(canvas):
+        page((72, 340, "Rate ="), (115, 347, "100"), (118, 332, "12"))(canvas)
+        canvas.line(112, 343, 138, 343)
+
+    assert "equation" in kinds("a.pdf", pdf_file(draw))
+
+
+def test_one_tiny_word_is_left_out():
+    assert read(page((72, 700, "Sign in first."), (72, 650, "hunter22", 1))) == "Sign in first."
+
+
+MEALS, CARS = [["City", "Meals"], ["Paris", "50"], ["Rome", "45"]], [["Car", "Pence"], ["Small", "30"], ["Big", "40"]]
+
+
+def cells(x, y, rows):
+    return [(x + 60 * at, y - 14 * number, text) for number, row in enumerate(rows) for at, text in enumerate(row)]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        cells(72, 700, MEALS) + cells(260, 700, CARS),
+        sorted(cells(72, 700, MEALS) + cells(260, 700, CARS), key=lambda text: -text[1]),
+        cells(72, 700, MEALS) + cells(72, 644, CARS),
+        cells(72, 700, MEALS) + cells(72, 644, [["Mileage"], *CARS]),
+        sorted(cells(72, 700, MEALS), key=lambda text: text[2] == "50") + cells(72, 500, CARS),
+    ],
+    ids=["beside", "beside, drawn across", "under", "under a title", "a cell drawn late"],
+)
+def test_two_tables_without_lines_stay_two(texts):
+    tables = [rows_in(part) for part in read(page(*texts)).split("\n\n") if part.startswith("|")]
+    assert tables == [MEALS, CARS]

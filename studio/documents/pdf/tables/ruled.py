@@ -1,16 +1,15 @@
 """Tables whose cells are marked off by ruling lines."""
 
-import ctypes
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import PdfMatrix
 
-from studio.documents.pdf.drawing import Drawing, placing
+from studio.documents.pdf.drawing import Drawing, DrawnPath
 from studio.documents.pdf.layout import Cell, Fragment, PlacedTable, Point, Rows, is_page_layout, lines_of
 
 NEAR = 3.5
@@ -32,11 +31,11 @@ class Frame(NamedTuple):
 
 def frames_on(drawing: Drawing, turn: PdfMatrix) -> list[Frame]:
     """The sets of ruling lines that cross each other on a page. `turn` brings the page's text upright."""
-    if sum(pdfium.FPDFPath_CountSegments(path) for path, _ in drawing.paths) > _MOST_SEGMENTS:
+    if sum(pdfium.FPDFPath_CountSegments(path.raw) for path in drawing.paths) > _MOST_SEGMENTS:
         return []
     across, down = [], []
-    for path, form in drawing.paths:
-        for points in _strokes(path, placing(path, form).multiply(turn)):
+    for path in drawing.paths:
+        for points in _strokes(path, turn):
             xs, ys = zip(*points, strict=True)
             left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
             if top - bottom < NEAR < right - left:
@@ -46,19 +45,12 @@ def frames_on(drawing: Drawing, turn: PdfMatrix) -> list[Frame]:
     return _frames(_joined(across), _joined(down))
 
 
-def _strokes(path: Any, matrix: PdfMatrix) -> Iterator[Iterable[Point]]:
+def _strokes(path: DrawnPath, turn: PdfMatrix) -> Iterator[Iterable[Point]]:
     """Each side of an outline, and each filled shape whole: many programs draw a line as a thin box."""
-    x, y = ctypes.c_float(), ctypes.c_float()
-    shapes: list[list[Point]] = []
-    for at in range(pdfium.FPDFPath_CountSegments(path)):
-        segment = pdfium.FPDFPath_GetPathSegment(path, at)
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        if not shapes or pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_MOVETO:
-            shapes.append([])
-        shapes[-1].append(matrix.on_point(x.value, y.value))
-    pdfium.FPDFPath_GetDrawMode(path, ctypes.c_int(), is_outlined := ctypes.c_int())
-    for points in shapes:
-        yield from pairwise(points) if is_outlined.value else [points]
+    _, is_outlined = path.paint()
+    for shape in path.shapes(turn):
+        points = [point for point, _ in shape]
+        yield from pairwise(points) if is_outlined else [points]
 
 
 def _joined(rules: list[RulingLine]) -> list[RulingLine]:

@@ -1,13 +1,14 @@
 """Tables with nothing to mark their cells. Programs write a table cell by cell, so the order of the text tells."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from studio.documents.pdf.layout import Cell, Fragment, Gap, Rows, left_of, right_of
-from studio.documents.pdf.tables.columns import in_columns
+from studio.documents.pdf.tables.columns import in_columns, is_figure
 
 _TALLEST_CELL = 15
 """In lines. A taller one is a column of running text."""
+_MOST_COLUMNS = 30
 _NEXT_LINE, _NEXT_PARAGRAPH, _NEXT_ROW = 1.5, 2.4, 4.0
 """The most from one baseline to the next, in type sizes."""
 
@@ -19,20 +20,39 @@ def unruled_tables(fragments: Sequence[Fragment]) -> Iterator[Rows]:
         placed = in_columns(rows)
         is_clear = [len({id(cell) for cell in row if cell}) == sum(map(bool, row)) > 1 for row in placed]
         if sum(is_clear) > max(sum(len(row) > 1 for row in rows) / 2, 1):
-            yield placed
+            yield from _apart(placed)
+
+
+def _apart(rows: Rows) -> list[Rows]:
+    """The tables that stand side by side in these rows: an empty column parts them, and each has its own labels."""
+    columns = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
+    if len(columns) < 4 or len(rows) < 3 or not all(columns):
+        return [rows]
+    lefts, rights = [min(map(left_of, cells)) for cells in columns], [max(map(right_of, cells)) for cells in columns]
+    gaps = [left - right for left, right in zip(lefts[1:], rights, strict=False)]
+    steps = [left - before for before, left in pairwise(lefts)]
+    at = gaps.index(max(gaps)) + 1
+    if not 2 <= at <= len(columns) - 2 or any(own[at - 1] < 1.8 * sorted(own)[-2] for own in (gaps, steps)):
+        return [rows]
+    has_labels = not any(map(is_figure, columns[at])) and all(rows[0])
+    is_whole = all(map(is_figure, columns[at - 1][1:])) or columns[0][0][0].text == columns[at][0][0].text
+    if not (has_labels and is_whole) or any(row[at] and row[at] is row[at - 1] for row in rows):
+        return [rows]
+    return [[row[part] for row in rows if any(row[part])] for part in (slice(at), slice(at, None))]
 
 
 def _rows(fragments: Sequence[Fragment]) -> list[Row]:
     """The fragments in rows of cells. A line of running text is a row with one cell."""
     rows: list[Row] = []
-    for fragment in fragments:
+    for at, fragment in enumerate(fragments):
         if not rows:
             rows.append([[fragment]])
         elif _goes_on(rows[-1], fragment):
             rows[-1][-1].append(fragment)
-        elif _is_beside(rows[-1], fragment):
+        elif _is_beside(rows[-1], fragment) and not _is_next_table(rows, fragment):
             if len(rows[-1]) == 1:
-                _gather_first_cell(rows, fragment)
+                later = fragments[at + 1 : at + _MOST_COLUMNS]
+                _gather_first_cell(rows, fragment, next((f for f in later if f.right < fragment.left), None))
             rows[-1].append([fragment])
         else:
             rows.append([[fragment]])
@@ -52,11 +72,20 @@ def _is_under(above: Fragment, below: Fragment, most: float) -> bool:
 
 
 def _is_beside(row: Row, fragment: Fragment) -> bool:
-    rise = fragment.baseline - _bottom(row)
+    rise, last = fragment.baseline - _bottom(row), row[-1][-1]
+    if len(row) == len(last.text) == 1 and last.is_marker and rise > fragment.size:  # A list's bullets, drawn first.
+        return False
     return fragment.left > right_of(row[-1]) - 1 and -fragment.size < rise < _TALLEST_CELL * 1.2 * fragment.size
 
 
-def _gather_first_cell(rows: list[Row], second: Fragment) -> None:
+def _is_next_table(rows: list[Row], fragment: Fragment) -> bool:
+    """Whether the text goes back up beyond the row before, and so to another table beside this one."""
+    if len(rows) < 2 or min(len(rows[-2]), len(rows[-1])) < 2:
+        return False
+    return fragment.baseline > _top(rows[-2]) - fragment.size / 2 > _top(rows[-1])
+
+
+def _gather_first_cell(rows: list[Row], second: Fragment, next_row: Fragment | None) -> None:
     """Only once a row has a second cell does it show that the lines before were its first, wrapped."""
 
     def could_join(at: int) -> bool:
@@ -77,7 +106,9 @@ def _gather_first_cell(rows: list[Row], second: Fragment) -> None:
     top, last = first, rows[-1][0][-1]
     while could_join(top - 1) and is_close(top - 1, _NEXT_LINE) and _looks_like(rows[top - 1][0][0], last):
         top -= 1
-    if not (top and 0 < _bottom(rows[top - 1]) - rows[top][0][0].baseline < 1.03 * _pitch(rows[top:])):
+    above = _bottom(rows[top - 1]) - rows[top][0][0].baseline if top else 0
+    below = last.baseline - next_row.baseline if next_row and top and len(rows[top - 1]) > 1 else 0
+    if not any(0 < step < 1.03 * _pitch(rows[top:]) for step in (above, below)):
         first = top
     rows[first:] = [[[fragment for row in rows[first:] for fragment in row[0]]]]
 
@@ -108,16 +139,28 @@ def _runs(rows: list[Row]) -> Iterator[list[Row]]:
     def is_wide(at: int) -> bool:
         return 0 <= at < len(rows) and len(rows[at]) > 1 and max(map(len, rows[at])) <= _TALLEST_CELL
 
+    def has_figures(at: int) -> bool:
+        return is_wide(at) and any(map(is_figure, rows[at][1:]))
+
+    def is_new_header(at: int) -> bool:
+        """Whether a row of words stands, set off and perhaps under a title, between rows of figures."""
+        last = at - 1 if is_wide(at - 1) else at - 2
+        if not (is_wide(at) and has_figures(last) and has_figures(at + 1)) or has_figures(at):
+            return False
+        return _bottom(rows[last]) - _top(rows[last + 1]) > 1.5 * (_bottom(rows[at]) - _top(rows[at + 1]))
+
     def is_row(at: int) -> bool:
         if is_wide(at) or not (is_wide(at - 1) and is_wide(at + 1)):
             return is_wide(at)
+        if is_new_header(at + 1):
+            return False
         is_alike = rows[at][0][0].size == rows[at + 1][0][0].size and len(rows[at]) == 1
         return is_alike and follows(at) and follows(at + 1) and left_of(rows[at][0]) < right_of(rows[at + 1][-1])
 
     for are_rows, places in groupby(range(len(rows)), is_row):
         run: list[Row] = []
         for at in places if are_rows else ():
-            if run and not follows(at):
+            if run and (not follows(at) or is_new_header(at)):
                 yield run
                 run = []
             run.append(rows[at])
