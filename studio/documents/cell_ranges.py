@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from studio.documents.clipboard import pasted_text
+from studio.documents.clipboard import has_meaningful_formatting, pasted_text
 from studio.documents.markdown.cell_words import cell_words
 from studio.documents.markdown.tree import Syntax, parse_blocks
 from studio.errors import StudioError
@@ -27,22 +27,39 @@ def pasted_cells(plain: str, html: str = "") -> list[list[str]]:
         rows += [[]] * (mark == "\n")
     rows.pop()
     if 0 < len(re.findall(r"<tr[\s>]", html, re.IGNORECASE)) < len(rows):
-        rows = _cells_of_html(html) or rows  # In Word's plain text, a cell's second paragraph passes for a row.
+        # In Word's plain text, a cell's second paragraph passes for a row.
+        rows = [list(map(_words_of, row)) for row in _cells_of_html(html)] or rows
     width = max(map(len, rows))
     if width * len(rows) > MOST_CELLS:
         raise StudioError(f"That is more than {MOST_CELLS:,} cells, which is the limit. Add it as a file instead.")
     return [[*row, *[""] * (width - len(row))] for row in rows]
 
 
+def formatted_cells(words: list[list[str]], html: str) -> dict[tuple[int, int], str]:
+    """As Markdown, by row and column, the pasted cells whose `words` have lost a strike, a raised figure or a link."""
+    rows = _cells_of_html(html) if has_meaningful_formatting(html) else []
+    if list(map(len, rows)) != list(map(len, words)):
+        return {}
+    return {
+        (row, column): markdown.replace(_STAND_IN, "<br>")
+        for row, cells in enumerate(rows)
+        for column, markdown in enumerate(cells)
+        if re.search(r"~~|<del>|\]\(", markdown) or _words_of(markdown).split() != words[row][column].split()
+    }
+
+
+def _words_of(markdown: str) -> str:
+    return cell_words(markdown).text.replace(_STAND_IN, "\n")
+
+
 def _cells_of_html(html: str) -> list[list[str]]:
+    """As Markdown."""
     from studio.documents.html.reader import markdown_from_html
 
     blocks = parse_blocks(markdown_from_html(_BREAK_IN_CELL.sub(_STAND_IN, html)))
     if [block.kind for block in blocks] != [Syntax.TABLE]:
         return []
-    header, _, *body = (
-        [cell_words(cell.text).text.replace(_STAND_IN, "\n") for cell in row.children] for row in blocks[0].children
-    )
+    header, _, *body = ([cell.text for cell in row.children] for row in blocks[0].children)
     return [header, *body] if any(header) else body
 
 

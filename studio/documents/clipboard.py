@@ -33,11 +33,15 @@ def pasted_text(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("", _LINE_BREAKS.sub("\n", text))
 
 
+def has_meaningful_formatting(html: str) -> bool:
+    return bool(_MEANING.search(html))
+
+
 def _markdown_from(html: str, plain: str) -> str:
     """Empty if `plain` says as much."""
     from studio.documents.html.reader import markdown_from_html
 
-    says_more = _MEANING.search(html) or (_STRUCTURE.search(html) and not _is_one_cell(html, plain))
+    says_more = has_meaningful_formatting(html) or (_STRUCTURE.search(html) and not _is_one_cell(html, plain))
     return pasted_text(markdown_from_html(html)).strip("\n") if says_more else ""
 
 

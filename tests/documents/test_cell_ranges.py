@@ -1,6 +1,6 @@
 import pytest
 
-from studio.documents.cell_ranges import MOST_CELLS, cells_as_html, cells_as_text, pasted_cells
+from studio.documents.cell_ranges import MOST_CELLS, cells_as_html, cells_as_text, formatted_cells, pasted_cells
 from studio.errors import StudioError
 
 
@@ -22,3 +22,12 @@ def test_what_is_copied_pastes_as_it_was_and_is_no_formula():
 def test_a_huge_range_is_refused():
     with pytest.raises(StudioError, match="limit"):
         pasted_cells("\t" * 1000 + "\n" * (MOST_CELLS // 1000 + 1))
+
+
+def test_a_pasted_range_keeps_struck_and_raised_text():
+    html = (
+        "<style>.xl65{text-decoration:line-through}</style><table><tr><td>a*b</td><td>£<s>30</s>35</td></tr>"
+        "<tr><td class=xl65>Rome</td><td>£150<sup>2</sup></td></tr></table>"
+    )
+    words = pasted_cells("a*b\t£3035\r\nRome\t£1502\r\n", html)
+    assert formatted_cells(words, html) == {(0, 1): "£~~30~~35", (1, 0): "~~Rome~~", (1, 1): "£150²"}

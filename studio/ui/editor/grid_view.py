@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QTableView
 
-from studio.documents.cell_ranges import cells_as_html, cells_as_text, pasted_cells
+from studio.documents.cell_ranges import cells_as_html, cells_as_text, formatted_cells, pasted_cells
 from studio.documents.clipboard import pasted_text
 from studio.documents.markdown.cell_words import reworded
 from studio.documents.markdown.edit import Edit
@@ -493,12 +493,15 @@ class GridView(SizedGrid):
         if self._typing and not is_range:
             return self.box.insertPlainText(pasted_text(text).removesuffix("\n"))
         words = pasted_cells(text, data.html())
-        if self._typing and len(words) == len(words[0]) == 1:
+        formatted = formatted_cells(words, data.html())
+        if self._typing and len(words) == len(words[0]) == 1 and not formatted:
             return self.box.insertPlainText(words[0][0])
         if self.cells.is_markdown and data.hasFormat(_STYLED_CELLS):
             values = json.loads(bytes(data.data(_STYLED_CELLS).data()))
         else:
             values = [[self._reworded("", Splice(0, "", cell)) for cell in row] for row in words]
+            for (row, column), markdown in formatted.items():
+                values[row][column] = markdown
         rows, columns = self._range
         if len(values) == len(values[0]) == 1:  # One cell fills all that is selected, as in Excel.
             values = [values[0] * len(columns)] * len(rows)

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QWidget
 
-from studio.documents.cell_ranges import pasted_cells
+from studio.documents.cell_ranges import formatted_cells, pasted_cells
 from studio.documents.clipboard import copied_forms, markdown_in, pasted_text
 from studio.documents.markdown import page_editing as editing
 from studio.documents.markdown.cell_words import with_mark_toggled
@@ -436,7 +436,7 @@ class PageEditor(PageView):
         if block.cell and ("\t" in plain or "<table" in html.lower()):
             cells = pasted_cells(plain, html)
             if len(cells) > 1 or len(cells[0]) > 1:
-                return self.tables.paste(cells, own)
+                return self.tables.paste(cells, own, formatted_cells(cells, html))
         markdown = own or (markdown_in(html, plain) if block.is_prose else "")
         words = self.selected_words()
         if words and block.is_prose and _ADDRESS.fullmatch(plain.strip()) and not _ADDRESS.match(words):

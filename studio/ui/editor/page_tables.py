@@ -108,13 +108,15 @@ class PageTables:
         if columns.start + by >= 0 and columns.stop + by <= table.column_count:
             self._apply(table.move_columns(columns, by), rows, range(columns.start + by, columns.stop + by))
 
-    def paste(self, words: list[list[str]], markdown: str) -> None:
+    def paste(self, words: list[list[str]], markdown: str, formatted: dict[tuple[int, int], str]) -> None:
         """Lays a range over the cells from the cursor's. One from a page has `markdown`, and keeps its styles."""
         table, rows, columns = self._selected()
         cells = [block.source.content for block in read_blocks(markdown) if block.cell and block.source]
         width = len(words[0])
         if len(cells) != len(words) * width:
             cells = [reworded("", Splice(0, "", cell)) for row in words for cell in row]
+            for (row, column), cell in formatted.items():
+                cells[row * width + column] = cell
         values = [cells[start : start + width] for start in range(0, len(cells), width)]
         area = range(rows[0], rows[0] + len(values)), range(columns[0], columns[0] + width)
         self._apply(table.paste(rows[0], columns[0], values), *area)
