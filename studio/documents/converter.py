@@ -104,8 +104,8 @@ def _note_formatting(content: Content, questions: QuestionCollector) -> None:
     spans = [
         span for paragraph in paragraphs_in(content.blocks) for span in paragraph.spans if span.struck or span.link
     ]
-    if any(span.struck for span in spans):
-        questions.note("struck-out", STRUCK_OUT)
+    if struck := [span.text for span in spans if span.struck]:
+        questions.note("struck-out", STRUCK_OUT, "".join(struck))
     lost = (s for s in spans if s.link[:1] not in ("", "#") and not is_usable(s.link) and holds(s.when, ()))
     words = ("".join(span.text for span in link).strip() for _, link in groupby(lost, lambda span: span.link))
     if labels := [f"“{shortened(label)}”" for label in dict.fromkeys(words) if label]:
@@ -163,11 +163,14 @@ def _cross_check(kind: str, data: bytes, content: Content, questions: QuestionCo
 
     try:
         if kind in _OFFICE_TYPES:
-            note_differences(plain_reading.of_office_file(containers.OfficeParts(data), progress), content, questions)
+            original = plain_reading.of_office_file(containers.OfficeParts(data), progress)
         elif kind == "pdf":
-            note_differences(plain_reading.of_pdf(data, progress), content, questions)
+            original = plain_reading.of_pdf(data, progress)
         elif kind in _WEB_TYPES:
-            note_differences(plain_reading.of_web_page(unpacked(data).html), content, questions)
+            original = plain_reading.of_web_page(unpacked(data).html)
+        else:
+            return
+        note_differences(original, content, questions, progress)
     except Cancelled:
         raise
     except Exception:  # Such as a damaged part that the reader did without.

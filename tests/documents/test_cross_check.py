@@ -131,3 +131,14 @@ def test_real_documents_get_no_note(shared):
     ]
     assert len(files) > 10
     assert {path.name: said for path in files if (said := notes(path.suffix[1:], path.read_bytes()))} == {}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<div style='display:flex'><span>Hotel</span><span>150</span><span>200</span></div>",
+        "<style>body{counter-reset:n 76}h2:before{counter-increment:n;content:counter(n)}</style><h2>Leave</h2>",
+    ],
+)
+def test_what_a_style_sheet_adds_is_no_difference(page):
+    assert notes("html", page.encode()) == []

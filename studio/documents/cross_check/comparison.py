@@ -6,20 +6,22 @@ and spacing count for nothing: they are what a converter is meant to change.
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from studio.documents.cross_check.plain_reading import Need, PlainReading, StoredText
+from studio.documents.cross_check.plain_reading import COMPARING, Need, PlainReading, StoredText
 from studio.documents.model.blocks import Content, Either, Paragraph
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
+from studio.progress import Progress
 from studio.wording import counted, shortened
 
 _MOST_NOTES = 8
 _MOST_SEARCHES = 300
 _SHORTEST_RUN = 3
+_TEXTS_AT_ONCE = 2000
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _SMALL_DIGITS = re.compile("[⁰¹²³⁴-⁹]+|[₀-₉]+")
 _ADDED = re.compile(r"\^?_?\((?=\d)")
@@ -37,9 +39,11 @@ class Difference(NamedTuple):
     is_new: bool = False
 
 
-def note_differences(original: PlainReading, content: Content, questions: QuestionCollector) -> None:
+def note_differences(
+    original: PlainReading, content: Content, questions: QuestionCollector, progress: Progress
+) -> None:
     """Adds a note for each place where `content` and the plain reading disagree."""
-    found = list({difference.line: difference for difference in differences(original, content)}.values())
+    found = list({difference.line: difference for difference in differences(original, content, progress)}.values())
     for words, line, place, is_new in found[:_MOST_NOTES]:
         at = max(_folded(line).find(words.split()[0]) - 50, 0)
         quoted = f"“{'…' * bool(at)}{shortened(' '.join(line[at:].split()), 160)}”"
@@ -56,14 +60,33 @@ def note_differences(original: PlainReading, content: Content, questions: Questi
         questions.note("difference", message, str(len(rest)))
 
 
-def differences(original: PlainReading, content: Content) -> Iterator[Difference]:
-    result = _Result(content, original.has_list_numbers)
-    needed = {need: _words("\n".join(t.text for t in original.texts if t.need is need)) for need in Need}
-    stored = Counter(needed[Need.EACH_TIME]) | Counter(set(needed[Need.ONCE]))
+def differences(original: PlainReading, content: Content, progress: Progress) -> Iterator[Difference]:
+    def stored_as(need: Need) -> Counter[str]:
+        return _counted([text.text for text in original.texts if text.need is need], progress)
+
+    result = _Result(content, original.has_list_numbers, progress)
+    stored = stored_as(Need.EACH_TIME) | Counter(set(stored_as(Need.ONCE)))
     if lacking := stored - result.counts:
         yield from _lost(original.texts, lacking, result)
-    if original.has_every_figure:
-        yield from result.figures_beyond(stored.keys() | needed[Need.NEVER])
+    if original.has_every_figure and (new := set(filter(str.isdigit, result.counts.keys() - stored.keys()))):
+        yield from result.with_figures(new - stored_as(Need.NEVER).keys())
+
+
+def _counted(texts: list[str], progress: Progress) -> Counter[str]:
+    """How often each word stands in the texts. Counting what lies between spaces first spares most of the work."""
+    pieces: Counter[str] = Counter()
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        progress(COMPARING, start, len(texts))
+        pieces.update("\n".join(texts[start : start + _TEXTS_AT_ONCE]).split())
+    by_count = defaultdict(list)
+    for piece, count in pieces.items():
+        by_count[count].append(piece)
+    words: Counter[str] = Counter()
+    for count, same in by_count.items():
+        progress(COMPARING, len(texts), len(texts))
+        for word in _words(" ".join(same)):
+            words[word] = words.get(word, 0) + count
+    return words
 
 
 def _folded(text: str) -> str:
@@ -81,20 +104,23 @@ def _run_together(line: str) -> list[str]:
 class _Result:
     """The words of a converted document."""
 
-    def __init__(self, content: Content, with_list_numbers: bool) -> None:
+    def __init__(self, content: Content, with_list_numbers: bool, progress: Progress) -> None:
         remarks = [remark for sheet in content.sheets for remark in sheet.remarks]
         paragraphs = list(paragraphs_in([*content.margins, *remarks, *content.blocks]))
         cells = {cell for sheet in content.sheets for row in sheet.rows.values() for cell in row.values()}
         shown = [cell.other if isinstance(cell, Either) else cell for cell in cells]
         self._lines = [*map(_line_of, paragraphs), *shown]
-        self._words = _words("\n".join(self._lines))
         labels = [paragraph.item.label for paragraph in paragraphs if paragraph.item and with_list_numbers]
-        self.counts = Counter(self._words)
+        self.counts = _counted(self._lines, progress)
         self.counts.update(_words(" ".join([content.title, *(label for label in labels if isinstance(label, str))])))
         self.counts.update(_WORD.findall(_PADDING.sub("", "\n".join(shown))))
         for line in self._lines:
-            if _SEAM in line or _SMALL_DIGITS.search(line) or "^(" in line:
+            if _SEAM in line or "^(" in line or (not line.isascii() and _SMALL_DIGITS.search(line)):
                 self.counts.update(Counter(_run_together(line)) - Counter(_words(line)))
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return _words("\n".join(self._lines))
 
     @cached_property
     def pairs(self) -> set[tuple[str, str]]:
@@ -104,14 +130,15 @@ class _Result:
     def letters(self) -> str:
         return "".join(self._words)
 
-    def figures_beyond(self, stored: set[str]) -> Iterator[Difference]:
-        if new := {word for word in self.counts.keys() - stored if word.isdigit()}:
-            for line in self._lines:
-                if (own := new.intersection(_words(line))) and new.intersection(_run_together(line)):
-                    yield Difference(min(own), line.replace(_SEAM, ""), is_new=True)
+    def with_figures(self, new: set[str]) -> Iterator[Difference]:
+        for line in self._lines if new else ():
+            if (own := new.intersection(_words(line))) and new.intersection(_run_together(line)):
+                yield Difference(min(own), line.replace(_SEAM, ""), is_new=True)
 
 
 def _line_of(paragraph: Paragraph) -> str:
+    if not any(span.added or span.when or span.struck for span in paragraph.spans):
+        return "".join([span.text for span in paragraph.spans])
     spans = [span._replace(text=" ") if span.added else span for span in paragraph.spans]
     runs = groupby(spans, lambda span: (span.when, span.struck))
     return _SEAM.join("".join(span.text for span in run) for _, run in runs)

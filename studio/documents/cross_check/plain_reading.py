@@ -13,6 +13,8 @@ from studio.documents.office.containers import OfficeParts
 from studio.documents.office.relations import Element, kinds_of, listed_in, related, tree
 from studio.progress import Progress
 
+COMPARING = "Comparing with the original"
+
 
 class Need(Enum):
     """How often the result must hold a text."""
@@ -38,7 +40,7 @@ class PlainReading(NamedTuple):
 
     texts: list[StoredText]
     has_every_figure: bool = True
-    """False where figures are stored as values, which show in another form."""
+    """False where figures are stored as values, which show in another form, or in an inserted file."""
     has_list_numbers: bool = False
 
 
@@ -65,12 +67,13 @@ def of_office_file(parts: OfficeParts, progress: Progress) -> PlainReading:
     main, kinds = related(parts, "", "officeDocument"), kinds_of(parts)
     slides = {name: f"on slide {number}" for number, name in enumerate(listed_in(parts, main, "sldId"), 1)}
     texts = [StoredText(" ".join(slides.values()), need=Need.NEVER)]
+    has_every_figure = {"worksheet", "chart", "chartEx", "aFChunk"}.isdisjoint(kinds.values())
     strings_in_use: set[int] = set()
     plain_styles = (
         _plain_styles(tree(parts, related(parts, main, "styles"))) if "worksheet" in kinds.values() else set()
     )
     for done, (name, kind) in enumerate(kinds.items()):
-        progress("Comparing with the original", done, len(kinds))
+        progress(COMPARING, done, len(kinds))
         if kind == "worksheet":
             strings_in_use.update(map(int, _STRING_IN_USE.findall(xml := parts.read(name))))
             texts += _stored_in(tree(parts, name), "", Need.ONCE) if b"inlineStr" in xml else []
@@ -84,7 +87,7 @@ def of_office_file(parts: OfficeParts, progress: Progress) -> PlainReading:
     strings = tree(parts, related(parts, main, "sharedStrings"))
     strings[:] = [string for number, string in enumerate(strings) if number in strings_in_use]
     texts += _stored_in(strings, "", Need.ONCE)
-    return PlainReading(texts, not {"worksheet", "chart", "chartEx"} & set(kinds.values()))
+    return PlainReading(texts, has_every_figure)
 
 
 def _plain_styles(styles: Element) -> set[int]:
@@ -138,13 +141,17 @@ _NOT_CONTENT = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|code|mark|small|abbr|ins|o:p|wbr)\b[^<>]*>", re.IGNORECASE)
+_BETWEEN_ELEMENTS = re.compile(r"</\w+>(?=<\w)")
 _TAG = re.compile(r"""<[/!?a-zA-Z](?:[^<>"']|"[^"]*"|'[^'<>]*'|["'])*+>""")
 
 
 def of_web_page(page: str) -> PlainReading:
     """What stands between a page's tags."""
-    between = _TAG.sub("\n", _INLINE_TAG.sub("", _NOT_CONTENT.sub("<br>", " ".join(page.split()))))
-    return PlainReading([StoredText(html.unescape(between)), StoredText(html.unescape(page), need=Need.NEVER)])
+    content = _NOT_CONTENT.sub("<br>", page.replace("\n", " ").replace("\r", " "))
+    if "flex" in page or "grid" in page:  # Elements that touch may then be set apart.
+        content = _BETWEEN_ELEMENTS.sub(r"\g<0> ", content)
+    between = html.unescape(_TAG.sub("\n", _INLINE_TAG.sub("", content)))
+    return PlainReading([*map(StoredText, between.split("\n\n")), StoredText(html.unescape(page), need=Need.NEVER)])
 
 
 _EDGE_LINES = 4
@@ -161,7 +168,7 @@ def of_pdf(data: bytes, progress: Progress) -> PlainReading:
     texts = []
     with opened(data) as document:
         for page in document:
-            progress("Comparing with the original", len(pages), len(document))
+            progress(COMPARING, len(pages), len(document))
             pages.append([line.strip() for line in page.get_textpage().get_text_range().splitlines() if line.strip()])
             texts += [StoredText(note.labelled, need=Need.NEVER) for note in annotations_of(page)]
             page.close()

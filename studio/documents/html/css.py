@@ -1,6 +1,7 @@
 """Works out what a page's style sheets and attributes declare for each element, as on a laptop's screen."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -18,7 +19,7 @@ _WITH_TEXT = ("content", "list-style", "list-style-type")
 _READ = re.compile(
     r"(?<![\w-])(?:display|(?:content-)?visibility|opacity|color|background|font|text-(?:decoration|indent|shadow)"
     r"|vertical-align|position|(?:margin-)?left|top|right|bottom|clip|(?:max-)?(?:height|width)|overflow|transform"
-    r"|content|list-style|counter-|order|flex-direction|padding-(?:top|bottom)|mso-(?:hide|element|list))",
+    r"|content|list-style|counter-|order|flex-direction|padding-(?:top|bottom)|mso-(?:hide|element|list)|--[\w-]+\s*(?::|$))",
     re.IGNORECASE,
 )
 """What a rule must mention to be worth matching."""
@@ -30,6 +31,9 @@ _BY_TAG_AND_CLASS = re.compile(r"(?:\s*[\w.*-]*+(?:::?(?:before|after|marker))?\
 _SCREEN_WIDTH = 1366
 _PIXELS = {"px": 1, "": 1, "pt": 4 / 3, "in": 96, "cm": 37.8, "mm": 3.78, "rem": 16, "vw": 13.66, "vh": 7.68}
 _LENGTH = re.compile(r"([-+]?\d*\.?\d+)([a-z%]*)")
+_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,[^()]*)?\)")
+_SET_VARIABLE = re.compile(r"(?<![\w-])(--[\w-]+)\s*:")
+_DEEPEST_VARIABLE, _LONGEST_VALUE = 3, 300
 _SEARCHES_SIBLINGS = re.compile(r"~(?!=)|-of-type|:has\(| of ")
 _MOST_SIBLINGS_SEARCHED = 300
 
@@ -51,6 +55,14 @@ class Cascade:
                 self._add(selectors, block)
         if rules:
             self._match(root, step)
+        self._variables = self._page_variables(root, [block for _, block in rules])
+
+    def _page_variables(self, root: HtmlElement, blocks: list[str]) -> Style:
+        """The custom properties that are set for the whole page, and nowhere else. Only those hold everywhere."""
+        inline = root.xpath("//@style[contains(., '--')]", smart_strings=False)
+        settings = Counter(_SET_VARIABLE.findall(";".join([*blocks, *inline]).lower()))
+        tops = (self._matched.get(element, _NOTHING)[0] for element in (root, *root.iterchildren("body")))
+        return {name: value for style in tops for name, value in style.items() if settings[name] == 1}
 
     def _add(self, selectors: str, block: str) -> None:
         if _SEARCHES_SIBLINGS.search(selectors) and not self._may_search_siblings:  # It would take quadratic time.
@@ -82,6 +94,12 @@ class Cascade:
         return self._wrappers[element]
 
     def style_of(self, element: HtmlElement) -> Style:
+        style = self._declared_for(element)
+        if self._variables and "var(" in "".join(style.values()):
+            return _with_variables(style, self._variables)
+        return style
+
+    def _declared_for(self, element: HtmlElement) -> Style:
         usual, important = self._matched.get(element, _NOTHING)
         if _STYLING_ATTRIBUTES.isdisjoint(element.keys()):
             return usual | important if important else usual
@@ -133,6 +151,25 @@ def _declared(*blocks: str) -> tuple[Style, Style]:
                 name, value = node.lower_name, tinycss2.serialize(node.value).strip()
                 styles[node.important].update(_longhands(name, value if name in _WITH_TEXT else value.lower()))
     return styles
+
+
+def _with_variables(style: Style, variables: Style) -> Style:
+    """A style with the values of the custom properties that it uses, where those are known."""
+
+    def value_of(found: re.Match[str]) -> str:
+        return variables.get(found[1], found[0])
+
+    resolved = dict(style)
+    for name, value in style.items():
+        if "var(" in value and not name.startswith("--"):
+            for _ in range(_DEEPEST_VARIABLE):
+                value = _VARIABLE.sub(value_of, value[:_LONGEST_VALUE])
+            is_shorthand = name == "background-image" and colour_of(value) is not None
+            if is_shorthand and style.get("background-color") != "transparent":
+                resolved[name] = "none"  # A later rule has set the colour.
+            else:
+                resolved |= _longhands("background" if is_shorthand else name, value)
+    return resolved
 
 
 def _longhands(name: str, value: str) -> Style:

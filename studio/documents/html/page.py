@@ -179,6 +179,11 @@ def _drawn_words(picture: HtmlElement) -> Iterator[str]:
 
 def _show_equations(root: HtmlElement) -> None:
     """KaTeX, MathJax and Wikipedia hide the MathML, and show a drawing of it that cannot be read as text."""
+    for script in root.xpath("//script[starts-with(@type, 'math/tex')]"):  # MathJax 2 keeps its source in one.
+        drawn = script.getprevious()
+        if drawn is None or drawn.tail or next(drawn.iter("math"), None) is None:
+            source, script.text, script.tag = script.text, None, "math"
+            etree.SubElement(script, "mtext").text = source
     for equation in list(root.iter("math")):
         wrapper = equation.getparent()
         if wrapper is None or len(wrapper) > 1 or (wrapper.text or "").strip() or (equation.tail or "").strip():

@@ -180,7 +180,7 @@ class _Converter:
         if before and element.tag == "li" and not any(map(str.isalnum, before)):
             before = bullet_label(before).replace(BULLET, "")
         if before := before or task_box(element):
-            self._add(f"{before} ", look._replace(ink=Ink()))
+            self._add(f"{before} ", _generated_look(look))
         self._add(element.text, look)
         is_spaced = style.get("display", "").endswith(("flex", "grid"))
         for child in self._in_order(element, style) if len(element) > 1 else element:
@@ -195,7 +195,7 @@ class _Converter:
                     raise
             self._add(child.tail, look)
         if generated:
-            self._add(self._generated(element, generated, "after", look), look._replace(ink=Ink()))
+            self._add(self._generated(element, generated, "after", look), _generated_look(look))
 
     def _last(self) -> Paragraph:
         return next((block for block in reversed(self._blocks) if isinstance(block, Paragraph)), Paragraph(()))
@@ -377,6 +377,10 @@ class _Converter:
                 yield from self._within(child, role, self._look(child, style, look), others)
             else:
                 others += self._inner(child, look)
+
+
+def _generated_look(look: _Look) -> _Look:
+    return look._replace(span=look.span._replace(added=True), ink=Ink())
 
 
 def _role(element: HtmlElement, style: Style) -> str:

@@ -138,3 +138,20 @@ def test_the_style_sheets_of_a_page_in_one_file_apply():
 )
 def test_one_cell_or_a_few_words_keep_their_meaning_when_pasted(html, plain, expected):
     assert pasted_markdown("", 0, 0, html, plain).text == expected
+
+
+@pytest.mark.parametrize(
+    ("sheet", "expected"),
+    [
+        (":root{--paper:#fff}b{color:var(--paper)}", "Pay"),
+        (":root{--ink:#000;--bar:var(--ink)}b{background:var(--bar)}", "Pay"),
+        (":root{--paper:#fff;--bar:#036}b{color:var(--paper);background:var(--bar)}", "Pay **rises**"),
+        (":root{--ink:#fff}p{--ink:#000}b{color:var(--ink)}", "Pay **rises**"),
+    ],
+)
+def test_colours_are_followed_through_variables(sheet, expected):
+    assert markdown("a.html", f"<style>{sheet}</style><p>Pay <b>rises</b></p>".encode()) == expected
+
+
+def test_an_equation_that_a_script_would_draw_is_kept():
+    assert markdown("a.html", b'<p>Area <script type="math/tex">r^2</script></p>') == "Area r^2"
