@@ -44,3 +44,10 @@ def test_a_document_is_one_skill_unless_it_is_to_be_split(shared, tmp_path, caps
     handbook = shared / "samples/People Handbook (final v3).docx"
     assert command(capsys, "import", handbook, "--into", tmp_path).out.count("Made ") == 1
     assert command(capsys, "import", handbook, "--into", tmp_path, "--split").out.count("Made ") == 3
+
+
+def test_no_sample_of_a_known_fault_is_refused_or_differs_from_its_original(shared, tmp_path, capsys):
+    for path in (shared / "failing" / "import").iterdir():
+        ran = command(capsys, "import", path, "--into", tmp_path / path.stem, "--json")
+        kinds = {note["kind"] for note in json.loads(ran.out)["notes"]}
+        assert (path.name, ran.status, kinds & {"difference", "unreadable", "not-compared"}) == (path.name, 0, set())

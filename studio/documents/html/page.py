@@ -33,7 +33,8 @@ _WORD_EQUATION = re.compile(
     r"(?:<!\[if !msEquation\]>(?:(?!<!\[endif\]>|msEquation).)*+<!\[endif\]>)?",
     re.S,
 )
-_WORD_CONDITION = re.compile(r"<!\[(?:if [^\]<>]*|endif)\]>")
+_IGNORED = re.compile(r"<(?:!\[(?:if [^\]<>]*|endif)\]|/body|/html|/BODY|/HTML)>")
+"""Word's conditions, and the ends of the page, after which a browser goes on reading."""
 _CLIPBOARD_HEADER = re.compile(r"\AVersion:[\d.]+\s+StartHTML:[^<]*")
 _SAVED_FROM = re.compile(r"(?:SourceURL:|<!-- saved from url=\(\d+\))(https?://\S+)")
 _FROM_AN_EDITOR = re.compile(r"schemas-microsoft-com|docs-internal-guid|content=.?LibreOffice")
@@ -61,7 +62,7 @@ class WebPage:
         html = _WORD_EQUATION.sub(_as_mathml, _CLIPBOARD_HEADER.sub("", saved.html))
         html = _WORD_FALLBACK.sub(lambda found: f"<list-label>{found[2]}</list-label>" * (found[1] == "Lists"), html)
         parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-        root = etree.fromstring(_WORD_CONDITION.sub("", html).encode(errors="replace") or b" ", parser)
+        root = etree.fromstring(_IGNORED.sub("", html).encode(errors="replace") or b" ", parser)
         self.root: HtmlElement = parser.makeelement("html") if root is None else root
         self._address = _address(self.root, saved)
         sheets = list(self._sheets(dict(saved.style_sheets)))

@@ -45,7 +45,9 @@ def pages_of(document: Any, structure: "PdfReader | None") -> Iterator[Callable[
     @contextmanager
     def open_page(number: int) -> Iterator[OpenPage]:
         with closing(document[number]) as page:
-            text_page, drawing, notes = page.get_textpage(), Drawing(page, has_layers), list(annotations_of(page))
+            drawing = Drawing(page, has_layers)
+            drawing.lift_corrections()
+            text_page, notes = page.get_textpage(), list(annotations_of(page))
             redactions = [note.box for note in notes if note.kind is AnnotationKind.REDACTION]
             yield OpenPage(page, text_page, drawing, visibility_of(page, text_page, drawing, redactions), notes)
 

@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from struct import Struct
 from typing import Any, NamedTuple
 
@@ -40,6 +41,8 @@ _NOT_TEXT, _OUTLINE = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDER
 _NO_INK = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _LAYER = "OC\0".encode("utf-16-le")
 _MOST_CORNERS = 200
+_LIFT = 0.08
+"""In type sizes."""
 
 
 class DrawnText(NamedTuple):
@@ -118,6 +121,15 @@ class Drawing:
                 (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
                 self.covers.append(Cover((left, bottom, right, top), None))
             pdfium.FPDFPage_CloseAnnot(note)
+
+    def lift_corrections(self) -> None:
+        """Moves up a little each text that is typed on a patch over the one before.
+
+        PDFium takes a character that lies just on its twin for the same one, so 41000 over 50000 would read as 41.
+        """
+        for before, text in pairwise(self.texts) if self.covers else ():
+            if text.covers_below > before.covers_below and not text.matrix and area(_shared(before.box, text.box)):
+                pdfium.FPDFPageObj_Transform(text.raw, 1, 0, 0, 1, 0, _LIFT * text.type_size())
 
     def _read(self, object_at: Callable[[int], Any], count: int, view: Box, matrix: Any = None, depth: int = 0) -> None:
         """Reads the objects of a page or a form, of which only what lies within `view` can show."""

@@ -57,12 +57,12 @@ class PageText:
         self.has_equation = self._words.has_maths_font() or any(map(self._has_fraction, self._lines))
 
     def fragments(self) -> Iterator[Fragment]:
-        for line in self._lines:
+        for above, line in pairwise([[], *self._lines]):
             if self._has_right_to_left and any(bidi.RIGHT_TO_LEFT.search(word.text) for word in line):
                 yield from self._closed(self._parted_both_ways(line))
             else:
                 for part in _from_left(line):
-                    yield from self._closed(self._parted(part))
+                    yield from self._closed(self._parted(part, above))
 
     def _placed(self, note: Annotation) -> bool:
         """Puts a field's value or a tick box in the line of the words beside it, which say what it means."""
@@ -115,19 +115,20 @@ class PageText:
         """Whether a space is written between two words. PDFium passes over one that is an object by itself."""
         return word.source.number > before.source.number + 1 or self._words.is_typed(before.start + len(before.text))
 
-    def _parted(self, line: list[Word]) -> list[tuple[Gap, list[Word]]]:
+    def _parted(self, line: list[Word], above: list[Word]) -> list[tuple[Gap, list[Word]]]:
         """A line's words in fragments, with the gap before each. It also settles which words follow a space."""
         parts = [(Gap.NEW_LINE, [line[0]])]
         is_justified = None
         for before, word in pairwise(line):
-            width = (word.left - before.right) / max(before.source.size, word.source.size)
+            size = word.source.size
+            width = (word.left - before.right) / (size if size > before.source.size else before.source.size)
             gap, word.spaced = None, True
             if width > _WIDE_GAP:
-                is_justified = _is_justified(line) if is_justified is None else is_justified
+                is_justified = _is_justified(line, above) if is_justified is None else is_justified
                 gap = None if is_justified else Gap.WIDE
             elif self._uprights and width > _WIDEST_KERN and self._is_ruled_off(before, word):
                 gap = Gap.WIDE
-            elif word.source is not before.source or min(word.start, before.start) < 0:
+            elif word.source is not before.source or word.start < 0 or before.start < 0:
                 word.spaced = self._is_spaced(before, word, width)
                 if self._tags.cells.get(word.source.content_id) != self._tags.cells.get(before.source.content_id):
                     gap = Gap.NARROW
@@ -325,13 +326,23 @@ def _from_left(line: list[Word]) -> list[list[Word]]:
     return [line[start:end] for start, end in pairwise([0, *backs, len(line)])]
 
 
-def _is_justified(line: list[Word]) -> bool:
+def _is_justified(line: list[Word], above: list[Word]) -> bool:
     """Whether a line's wide gaps are only spaces that were stretched, all alike, to reach the margin."""
-    if len(line) < 3 or 2 * sum(word.text[0].islower() for word in line) <= len(line):
+    spaces = _spaces_in(line)
+    if not spaces or max(spaces) > min(spaces) + _WIDEST_KERN:
         return False
-    gaps = [(word.left - before.right) / word.source.size for before, word in pairwise(line)]
-    spaces = [gap for gap in gaps if gap > _WIDEST_KERN]
-    return len(spaces) > 1 and max(spaces) < min(min(spaces) + _WIDEST_KERN, _WIDEST_JUSTIFIED)
+    if len(spaces) > 1 and max(spaces) < _WIDEST_JUSTIFIED and 2 * sum(w.text[0].islower() for w in line) > len(line):
+        return True
+    if len(above) < 3 or not (line[0].text[0].islower() and line[-1].text[0].isalpha()):
+        return False
+    is_flush = abs(above[0].left - line[0].left) < 1 and abs(above[-1].right - line[-1].right) < 1
+    is_next = 0 < above[0].baseline - line[0].baseline < 1.6 * line[0].source.size
+    return is_flush and is_next and (max(_spaces_in(above), default=0) < _WIDE_GAP or _is_justified(above, []))
+
+
+def _spaces_in(line: list[Word]) -> list[float]:
+    gaps = ((word.left - before.right) / word.source.size for before, word in pairwise(line))
+    return [gap for gap in gaps if gap > _WIDEST_KERN]
 
 
 def _find_shifted(words: list[Word]) -> Word:

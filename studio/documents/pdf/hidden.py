@@ -137,7 +137,8 @@ def _tiny(drawing: Drawing) -> list[DrawnText]:
 
 
 def _is_in_a_logo(texts: list[DrawnText], drawing: Drawing) -> bool:
-    shapes = [shape.box for shape in (*drawing.covers, *drawing.paths) if area(shape.box) < _LARGEST_LOGO]
+    boxes = [cover.box for cover in drawing.covers] + [path.box for path in drawing.paths]
+    shapes = [box for box in boxes if area(box) < _LARGEST_LOGO]
     return all(any(touch(text.box, box) for box in shapes) for text in texts)
 
 

@@ -147,6 +147,9 @@ def _blocks(fragments: Sequence[Fragment], tables: dict[Fragment, PlacedTable], 
                 (blocks[-1].riders if blocks else riders).append(line)
             elif blocks and not blocks[-1].is_table and _is_next_line(blocks[-1].lines[-1], line):
                 blocks[-1].lines.append(line)
+            elif len(blocks) > 1 and _is_taken_up(blocks[-2], blocks[-1], line):
+                blocks[-2].lines.append(line)
+                blocks[-2:] = blocks[-1], blocks[-2]
             else:
                 blocks.append(_Block([line]))
     for block in blocks:
@@ -159,6 +162,15 @@ def _blocks(fragments: Sequence[Fragment], tables: dict[Fragment, PlacedTable], 
 def _is_next_line(above: TextLine, line: TextLine) -> bool:
     is_close = 0 < above.baseline - line.baseline < _NEXT_LINE * min(above.size, line.size)
     return is_close and line.left < above.right and above.left < line.right
+
+
+def _is_taken_up(text: _Block, box: _Block, line: TextLine) -> bool:
+    """Whether a line goes on with a sentence, in the middle of which a box at its side was drawn."""
+    if text.is_table or box.is_table or len(box.lines) < 2 or not line.text[:1].islower():
+        return False
+    above = text.lines[-1]
+    is_aside = box.lines[0].left > above.right and box.lines[0].text[:1].isupper()
+    return is_aside and not _is_short(above) and above.text[-1].isalpha() and _is_next_line(above, line)
 
 
 def _block_of(lines: list[TextLine], riders: list[TextLine]) -> _Block:
@@ -290,7 +302,7 @@ def _is_side_box(block: _Block, blocks: list[_Block]) -> bool:
     column = [other for other in blocks if other.shares_column(block) and not other.shares_column(main)]
     is_narrow = all(other.right - other.left < _NARROWER * (main.right - main.left) for other in column)
     is_small = all(other.lines[-1].size < 0.95 * main.lines[-1].size for other in column)
-    return is_small or (is_narrow and block.is_prose and block.left > main.left)
+    return is_small or (is_narrow and not all(map(_is_short, block.lines)) and block.left > main.left)
 
 
 def _ordered(blocks: list[_Block]) -> list[_Block]:

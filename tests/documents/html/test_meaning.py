@@ -155,3 +155,7 @@ def test_colours_are_followed_through_variables(sheet, expected):
 
 def test_an_equation_that_a_script_would_draw_is_kept():
     assert markdown("a.html", b'<p>Area <script type="math/tex">r^2</script></p>') == "Area r^2"
+
+
+def test_what_follows_the_end_of_the_page_is_read_as_a_browser_does():
+    assert markdown("a.html", b"<html><body><p>One</p></body></html><p>Two</p>") == "One\n\nTwo"

@@ -467,3 +467,34 @@ def cells(x, y, rows):
 def test_two_tables_without_lines_stay_two(texts):
     tables = [rows_in(part) for part in read(page(*texts)).split("\n\n") if part.startswith("|")]
     assert tables == [MEALS, CARS]
+
+
+def test_a_figure_that_is_typed_on_a_patch_over_the_old_one_is_whole():
+    def draw(canvas):
+        page((50, 440, "Pay 50000"))(canvas)
+        canvas.setFillGray(1)
+        canvas.rect(70, 436, 50, 14, fill=True, stroke=False)
+        canvas.setFillGray(0)
+        canvas.drawString(72, 440, "41000")
+
+    assert read(draw).split() == ["Pay", "41000"]
+
+
+def test_a_few_words_that_are_stretched_over_a_column_are_no_row():
+    texts = [LEFT[0], "claim expenses", "for their accommodation and for meals", "provided receipts exist."]
+
+    def draw(canvas):
+        for number, text in enumerate(texts):
+            spare = 200 - stringWidth(text, "Helvetica", 11)
+            canvas.setFont("Helvetica", 11)
+            canvas.drawString(72, 700 - 14 * number, text, wordSpace=spare / text.count(" "))
+
+    assert read(draw) == " ".join(texts)
+
+
+def test_a_side_box_does_not_cut_the_sentence_that_it_was_drawn_in():
+    text, box = (
+        lines(50, 700, [*LEFT[:2], "of any tram or ferry or boat, as well as", LEFT[2]]),
+        ["Do ask us if a", "taxi is."],
+    )
+    assert read(page(*text[:3], *lines(300, 690, box), text[3])).startswith(" ".join(words for *_, words in text))
