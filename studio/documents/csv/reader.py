@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from functools import partial
 
 from studio.documents.csv.delimiters import delimiter_of
@@ -37,8 +38,7 @@ def convert(name: str, text: str, asker: QuestionCollector, progress: Progress) 
         for number, row in enumerate(reader):
             if number % 2000 == 0:
                 progress("Reading the table", reader.line_num, len(lines))
-            cells = (found[1] if (found := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in map(cell_text, row))
-            rows[number] = {column: cell for column, cell in enumerate(cells) if cell}
+            rows[number] = {column: cell for column, cell in enumerate(_cells(row)) if cell}
             widest = max(widest, max(rows[number], default=0) + 1)
             check_size(number + 1, widest, "The table")
             if reader.line_num > began:  # A stray quote swallows rows up to the next one, or to the end.
@@ -52,17 +52,29 @@ def convert(name: str, text: str, asker: QuestionCollector, progress: Progress) 
     return Content(sheets=(with_tables_asked(Sheet(name, rows), asker),))
 
 
+def _cells(row: list[str]) -> Iterator[str]:
+    whole = "".join(row)
+    if whole.isprintable() and "  " not in whole and '="' not in whole:
+        return map(str.strip, row)
+    return (found[1] if (found := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in map(cell_text, row))
+
+
 def _is_one_column(text: str) -> bool:
     """Whether the text is one column of numbers with decimal commas, which would pass for two."""
     header, *lines = text[:10_000].split("\n")
     return "," not in header and all(_COMMA_NUMBER.fullmatch(line) for line in lines[:-1] if line) and any(lines[:-1])
 
 
+def _with_a_point(before: str, whole: str, decimals: str, after: str) -> str:
+    digits = whole if whole.isdigit() else "".join(filter(str.isdigit, whole))
+    return f"{before}{digits}.{decimals}{after}" if decimals else f"{before}{digits}{after}"
+
+
 def _ask_about_decimal_commas(rows: Rows, asker: QuestionCollector) -> None:
     cells = [(row, column, cell) for row in rows.values() for column, cell in row.items() if isinstance(cell, str)]
-    lists = {column for _, column, cell in cells if _LIST_OF_NUMBERS.fullmatch(cell)}
+    lists = {column for _, column, cell in cells if cell.count(",") > 1 and _LIST_OF_NUMBERS.fullmatch(cell)}
     numbers = [
-        (row, column, cell, f"{found[1]}{re.sub(r'[^0-9]', '', found[2])}{f'.{found[3]}' * bool(found[3])}{found[4]}")
+        (row, column, cell, _with_a_point(*found.groups("")))
         for row, column, cell in cells
         if column not in lists and ("," in cell or "." in cell) and (found := _COMMA_NUMBER.fullmatch(cell))
     ]
@@ -70,7 +82,7 @@ def _ask_about_decimal_commas(rows: Rows, asker: QuestionCollector) -> None:
     if not with_commas:
         return
     plain = [number for number in with_commas if not _COULD_BE_THOUSANDS.fullmatch(number[2])]
-    point_columns = {column for _, column, cell in cells if _POINT_NUMBER.fullmatch(cell)}
+    point_columns = {column for _, column, cell in cells if "." in cell and _POINT_NUMBER.fullmatch(cell)}
     is_certain = bool(plain) and not point_columns & {column for _, column, _, _ in with_commas}
     *_, typed, pointed = (plain or with_commas)[0]
     as_typed, converted = Reading("Keep them as typed", typed), Reading("Use a decimal point", pointed)

@@ -1,8 +1,9 @@
 """Imports a PDF, by working out paragraphs, headings and tables from where its words lie."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from pypdfium2 import PdfMatrix  # type: ignore[import-untyped]
 
@@ -66,8 +67,8 @@ def convert(data: bytes, asker: QuestionCollector, progress: Progress) -> Conten
     for done, sheet in enumerate(sheets):
         progress("Finding tables", done, len(sheets))
         passages.append(_passages(sheet))
-    if where := _pages(sheet.is_odd for sheet in sheets):
-        asker.note("table", f"The layout of {where} could not be worked out. Check the order of the words there.")
+    odd = "The layout of {} could not be worked out. Check the order of the words there."
+    _note_pages(sheets, asker, "table", lambda sheet: sheet.is_odd, odd)
     flow = Flow(Hyphens(_texts(passages)), body_size(pages), asker)
     join_tables(passages, asker)
     for number, sheet in enumerate(sheets, 1):
@@ -138,25 +139,39 @@ def _texts(pages: list[list[TableOrText]]) -> Iterator[str]:
 
 
 def _note_what_was_not_read(sheets: list[_Sheet], asker: QuestionCollector) -> None:
-    if scans := [str(number) for number, sheet in enumerate(sheets, 1) if _is_scan(sheet)]:
-        named = listed(scans, _MOST_PAGES_NAMED)
-        asker.note("scan", f"These pages are pictures, so what they show was not read: {named}.")
-    if where := _pages(sheet.visibility.pictured > 0 and not _is_scan(sheet) for sheet in sheets):
-        asker.note("picture", f"Pictures on {where} were left out. Type in any words or figures that they show.")
+    note = partial(_note_pages, sheets, asker)
+    note("scan", _is_scan, "There are only pictures on {}, so what they show was not read.")
+    note(
+        "picture",
+        lambda sheet: sheet.visibility.pictured > 0 and not _is_scan(sheet),
+        "Pictures on {} were left out. Type in any words or figures that they show.",
+    )
     if any(sheet.visibility.is_recognised for sheet in sheets):
         asker.note("scan", "The text was recognised from a scan. Check its figures against the original.")
-    if where := _pages(sheet.has_drawn_ticks for sheet in sheets):
-        asker.note("symbol", f"Ticks, crosses or boxes on {where} are drawings, and were read by shape. Check them.")
-    if where := _pages(sheet.has_equation for sheet in sheets):
-        asker.note("equation", f"An equation on {where} may have lost its layout, such as a fraction’s bar. Check it.")
-    if where := _pages(any(UNREADABLE in fragment.text for fragment in sheet.page.fragments) for sheet in sheets):
-        asker.note("symbol", f"The file does not say what some characters on {where} are. Each shows as {UNREADABLE}.")
+    note(
+        "symbol",
+        lambda sheet: sheet.has_drawn_ticks,
+        "Ticks, crosses or boxes on {} are drawings, and were read by shape. Check them.",
+    )
+    note(
+        "equation",
+        lambda sheet: sheet.has_equation,
+        "An equation on {} may have lost its layout, such as a fraction’s bar. Check it.",
+    )
+    note(
+        "symbol",
+        lambda sheet: any(UNREADABLE in fragment.text for fragment in sheet.page.fragments),
+        f"The file does not say what some characters on {{}} are. Each shows as {UNREADABLE}.",
+    )
 
 
-def _pages(chosen: Iterable[bool]) -> str:
-    """Such as `pages 2 and 5`. Empty if none is chosen."""
-    numbers = [str(number) for number, is_chosen in enumerate(chosen, 1) if is_chosen]
-    return f"page{'s' * (len(numbers) > 1)} {listed(numbers, _MOST_PAGES_NAMED)}" if numbers else ""
+def _note_pages(
+    sheets: list[_Sheet], asker: QuestionCollector, kind: str, applies: Callable[[_Sheet], bool], message: str
+) -> None:
+    """Adds a note, if it applies to any page. Words such as `pages 2 and 5` take the place of its braces."""
+    if numbers := [str(number) for number, sheet in enumerate(sheets, 1) if applies(sheet)]:
+        pages = f"page{'s' * (len(numbers) > 1)} {listed(numbers, _MOST_PAGES_NAMED)}"
+        asker.note(kind, message.format(pages), " ".join(numbers))
 
 
 def _is_scan(sheet: _Sheet) -> bool:
