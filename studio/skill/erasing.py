@@ -13,7 +13,7 @@ from pathlib import Path
 
 from studio.documents.text import decode, encode_like
 from studio.errors import StudioError, explained
-from studio.skill.digests import NOT_KEPT, digests_of
+from studio.skill.digests import NOT_KEPT, are_alike, digests_of, lines_of
 from studio.skill.history import GoneFolder, History, with_texts_changed
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import is_own_record
@@ -60,7 +60,7 @@ def file_erasure(history: History, skill: Skill, path: str) -> FileErasure:
     @cache
     def lines_in(digest: str) -> frozenset[str]:
         data = on_disk[digest].read() if digest in on_disk else history.content(digest)
-        return _lines(decode(data) or "") if len(data) <= _LARGEST_COMPARED_FILE else frozenset()
+        return lines_of(decode(data) or "") if len(data) <= _LARGEST_COMPARED_FILE else frozenset()
 
     lists = [*history.file_lists(skill.folder), now]
     lives = [life for life in _lives(lists, lines_in) if any(name == path for _, name in life)]
@@ -70,7 +70,7 @@ def file_erasure(history: History, skill: Skill, path: str) -> FileErasure:
     imported = set()
     for name, text in (entry for origin in origins_of(skill) for entry in origin.baseline.items()):
         is_no_other_file = name not in now or name in present
-        if is_no_other_file and (name in names or any(_are_alike(_lines(text), lines_in(d)) for d in digests)):
+        if is_no_other_file and (name in names or any(are_alike(lines_of(text), lines_in(d)) for d in digests)):
             imported.add(name)
     imported |= {name for name in names if name not in now}  # An earlier record may have it, if this one does not.
     return FileErasure(frozenset(names), frozenset(digests - {NOT_KEPT}), present, frozenset(imported - {SKILL_FILE}))
@@ -86,20 +86,12 @@ def _lives(lists: Sequence[Mapping[str, str]], lines_in: Callable[[str], frozens
         gone = {digest: life for path, (life, digest) in latest.items() if path not in own and digest != NOT_KEPT}
         following = {}
         for path, digest in own.items():
-            alike = (life for old, life in gone.items() if _are_alike(lines_in(old), lines_in(digest)))
+            alike = (life for old, life in gone.items() if are_alike(lines_in(old), lines_in(digest)))
             life = latest[path][0] if path in latest else gone[digest] if digest in gone else next(alike, next(numbers))
             following[path] = (life, digest)
             lives[life].add((version, path))
         latest = following
     return list(lives.values())
-
-
-def _lines(text: str) -> frozenset[str]:
-    return frozenset(filter(None, map(str.strip, text.splitlines())))
-
-
-def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
-    return len(one & other) * 2 > max(len(one), len(other))
 
 
 @dataclass(frozen=True)

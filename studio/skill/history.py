@@ -323,7 +323,8 @@ def with_texts_changed(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def _sighting(skill: Skill) -> Sighting:
-    return Sighting(skill.folder, "" if skill.identity_is_provisional else skill.identity, text_digest(skill))
+    identity = "" if skill.identity_is_provisional else skill.identity
+    return Sighting(skill.folder, identity, text_digest(skill), skill.text)
 
 
 def _with_record(skill: Skill) -> Skill:
@@ -360,7 +361,8 @@ def _take_in(database: Connection, waiting: Connection) -> None:
         for old, new in renames:
             rename_home(database, Path(old), Path(new))
         for version, digests in versions.items():
-            key = key_of(database, Sighting(version.folder, identities[version.id], digests[SKILL_FILE]))
+            text = _content(waiting, digests[SKILL_FILE]).decode()
+            key = key_of(database, Sighting(version.folder, identities[version.id], digests[SKILL_FILE], text))
             _add(database, key, version, digests, partial(_content, waiting))
         database.execute("COMMIT")  # Before the second file lets go of them.
         database.execute("BEGIN")
@@ -454,8 +456,8 @@ def _erase_runs(database: Connection, digests: Collection[str]) -> None:
     database.execute(f"DELETE FROM test_runs WHERE id IN (SELECT run FROM test_run_files {having})", values)
     chats = f"SELECT id, record FROM chat_runs WHERE id IN (SELECT run FROM chat_run_files {having})"
     for number, record in database.execute(chats, values).fetchall():
-        run = json.loads(record)  # A model may reword a file anywhere after reading it, so all that it wrote goes.
-        run |= {"answer": _ERASED, "failure": run["failure"] and _ERASED}
+        run = json.loads(record)  # Once a file has been read, the model or the author may repeat it anywhere.
+        run |= {"request": _ERASED, "answer": _ERASED, "failure": run["failure"] and _ERASED}
         run |= {name: [] for name, value in run.items() if isinstance(value, list) and name not in _KEPT_LISTS}
         for step in run["steps"]:
             names = {name: value for name, value in step["arguments"].items() if name.endswith("_name")}

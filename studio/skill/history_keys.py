@@ -9,7 +9,9 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from studio.skill.digests import are_alike, lines_of
 from studio.skill.record import read_record
+from studio.store.database import unpacked
 
 
 class Sighting(NamedTuple):
@@ -19,6 +21,7 @@ class Sighting(NamedTuple):
     identity: str = ""
     digest: str = ""
     """That of its SKILL.md."""
+    text: str = ""
 
 
 def key_at(database: Connection, folder: Path) -> str | None:
@@ -39,7 +42,7 @@ def key_of(database: Connection, seen: Sighting) -> str:
         key: str = known[0]
         if here and here != key and not _is_identified(database, here) and not _was_deleted(database, here, folder):
             _join(database, here, key)  # This clone had a history of its own before the identity reached it.
-    elif here and not (_is_identified(database, here) and _was_deleted(database, here, folder)):
+    elif here and (not _is_identified(database, here) or _carries_on(database, here, seen)):
         key = here
     else:
         key = _key_by_content(database, seen) or os.urandom(16).hex()
@@ -54,6 +57,19 @@ def key_of(database: Connection, seen: Sighting) -> str:
         note = "UPDATE homes SET digest = :digest WHERE folder = :folder AND skill = :key AND digest != :digest"
         database.execute(note, {"digest": seen.digest, "folder": str(folder), "key": key})
     return key
+
+
+def _carries_on(database: Connection, key: str, seen: Sighting) -> bool:
+    """Whether a skill is the one that was last in its folder, though its record is lost or is now a colleague's."""
+    if _was_deleted(database, key, seen.folder):
+        return False
+    home = "SELECT digest FROM homes WHERE folder = ? AND skill = ?"
+    if database.execute(home, (str(seen.folder), key)).fetchone() == (seen.digest,):
+        return True
+    latest = """SELECT digest, data FROM version_files JOIN versions ON version = id JOIN contents USING (digest)
+        WHERE skill = ? AND path = 'SKILL.md' ORDER BY id DESC"""
+    found = database.execute(latest, (key,)).fetchone() if seen.identity else None
+    return bool(found) and are_alike(lines_of(unpacked(*found).decode()), lines_of(seen.text))
 
 
 def _is_a_clone(other: Path, seen: Sighting) -> bool:

@@ -26,6 +26,8 @@ class ChangedError(StudioError):
 class _Content:
     """Stands for the bytes that a file on disk had when they were first read, without holding them."""
 
+    checksum: int | None = None
+    """Compared at every read, so it is a quick one."""
     digest: str = ""
     is_outdated: bool = False
 
@@ -82,9 +84,9 @@ class SkillFile:
     @cached_property
     def digest(self) -> str:
         """The SHA-256 of the content."""
-        if self._content and not self._content.digest:
-            self.read()
-        return self._content.digest if self._content else hashlib.sha256(self.read()).hexdigest()
+        content = self._content or _Content()
+        content.digest = content.digest or hashlib.sha256(self.read()).hexdigest()
+        return content.digest
 
     def hold(self) -> None:
         """Reads the content now and keeps it, so that a later `read` does not wait for the disk."""
@@ -98,11 +100,11 @@ class SkillFile:
         assert self._content
         with explained(f"read {self.path}"), self.source.open("rb") as file:
             data = file.read(self.size + 1)
-        digest = hashlib.sha256(data).hexdigest()
+        checksum = hash(data)
         with _FIRST_READ:  # Until then, nothing rests on the content but its size.
-            if not self._content.digest and len(data) == self.size:
-                self._content.digest = digest
-        if digest != self._content.digest:
+            if self._content.checksum is None and len(data) == self.size:
+                self._content.checksum = checksum
+        if checksum != self._content.checksum:
             self._content.is_outdated = True
             raise ChangedError(f"{self.path} has been changed by another program since it was checked. Try again.")
         return data
@@ -180,7 +182,7 @@ def new_identity() -> str:
 
 
 def provisional_identity(folder: Path, copy_of: str = "") -> str:
-    """The identity of a skill whose record gives it none of its own. Its first save makes this one last."""
+    """The identity of a skill whose record gives it none of its own."""
     return hashlib.sha256(copy_of.encode() + os.fsencode(folder)).hexdigest()[:32]
 
 

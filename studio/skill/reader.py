@@ -15,8 +15,8 @@ from studio.store.files import TEMPORARY_PREFIX
 
 WORKSPACE_FILE = "skill-studio.yaml"
 WORD_LIST_FILE = "skill-studio-words.txt"
-WORKSPACE_FILES = r"skill-studio(?:[-_ .(].*)?\.yaml(?:\.orig)?"
-"""A pattern for the workspace file, and for the copies that sync clients and merge tools make of it."""
+WORKSPACE_FILES = r"skill-studio(?:[-_ .(].*)?\.ya?ml(?:\.orig|\.txt)?"
+"""A pattern for the workspace file, and for the copies that sync clients, merge tools and Notepad make of it."""
 LARGEST_SKILL_FILE = 5_000_000
 MOST_FILES = 10_000
 LARGEST_SKILL = 1_000_000_000

@@ -4,6 +4,7 @@ A save never overwrites another program's change. What it replaces, and what it 
 """
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -12,9 +13,10 @@ from pathlib import Path
 from studio.documents.text import encode_like
 from studio.errors import StudioError, explained
 from studio.skill.changes import changed_files, changed_paths, content_of, rebased
+from studio.skill.digests import lines_of
 from studio.skill.export_record import is_inner_path
 from studio.skill.history import History, VersionKind
-from studio.skill.model import SKILL_FILE, Choices, DoubtKind, Skill, SkillFile, new_identity
+from studio.skill.model import SKILL_FILE, Choices, DoubtKind, Skill, SkillFile, new_identity, provisional_identity
 from studio.skill.record import is_record, write_record
 from studio.skill.settings import FORMAT, settings_folder, update_settings
 from studio.skill.source_record import ORIGIN_FILE, origins_of, usable_origins, with_origins
@@ -55,20 +57,20 @@ class ConflictError(StudioError):
 
 
 def save_with_history(
-    base: Skill, edited: Skill, root: Path, history: History, keep_base: bool
+    base: Skill, edited: Skill, root: Path, history: History, keep_base: bool, is_retry: bool = False
 ) -> SaveResult | SaveFailure:
     """Saves and records a version, or keeps the edits in the history. `keep_base` first records what is on disk."""
     changed = edited != base
-    if changed and keep_base:
+    if changed and keep_base and not is_retry:
         with history_may_fail():
             history.record(read_again(base), VersionKind.BEFORE)
     try:
         saved = save_skill(base, edited, root)
     except StudioError as error:
-        return _not_saved(error, base, edited, history)
+        return _not_saved(error, base, edited, history, is_retry)
     except Exception:  # Whatever the cause, the edits are kept and the author is told.
         log.exception("A save failed")
-        return _not_saved(StudioError("Something went wrong in Skill Studio."), base, edited, history)
+        return _not_saved(StudioError("Something went wrong in Skill Studio."), base, edited, history, is_retry)
     with history_may_fail():
         if edited.folder != base.folder:
             history.follow_rename(base.folder, edited.folder)
@@ -86,9 +88,12 @@ def history_may_fail() -> Iterator[None]:
         log.warning("The history was not updated", exc_info=True)
 
 
-def _not_saved(error: StudioError, base: Skill, edited: Skill, history: History) -> SaveFailure:
+def _not_saved(error: StudioError, base: Skill, edited: Skill, history: History, is_retry: bool) -> SaveFailure:
     with suppress(StudioError):
         base = _after_failed_save(base, edited)
+    if not is_retry:
+        with history_may_fail():  # Only against this can the edits later be told from what others have changed.
+            history.record(still_readable(base), VersionKind.BEFORE)
     with history_may_fail():
         history.record(replace(still_readable(edited), folder=base.folder), VersionKind.UNSAVED)
         return SaveFailure(error, True, base)
@@ -108,11 +113,12 @@ def _after_failed_save(base: Skill, edited: Skill) -> Skill:
 
 
 def still_readable(skill: Skill) -> Skill:
-    """A skill without the files that have gone from the disk since it was read, and with others as they now are."""
+    """A skill whose files, unless they are in memory, are as they now are on disk, or gone."""
     files = []
     for file in skill.files:
         with suppress(OSError):
-            files.append(file if isinstance(file.source, bytes) else SkillFile.on_disk(file.path, file.source))
+            on_disk = not file.in_memory and isinstance(file.source, Path) and SkillFile.on_disk(file.path, file.source)
+            files.append(on_disk or file)
     return replace(skill, files=tuple(files))
 
 
@@ -127,6 +133,8 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
     if clashes := [path for path in changed_paths(base, edited) & outside if not _agree(edited, on_disk, path)]:
         raise ConflictError(on_disk, sorted(clashes))
     merged = rebased(edited, base, on_disk)
+    if merged.identity_is_provisional and merged.identity == provisional_identity(on_disk.folder):
+        merged = replace(merged, identity=new_identity())  # A later skill at this path must not get the same one.
     # Whenever this stops, all that is held back before or after it is held back.
     if merged.choices.held_back != on_disk.choices.held_back:
         _record_choices(on_disk, replace(merged, choices=merged.choices.joined(on_disk.choices.held_back)), root)
@@ -157,7 +165,12 @@ def _write_files(before: Skill, after: Skill) -> None:
     last = {ORIGIN_FILE} if is_update else set()
     if is_update:
         _write_new_labels(before, after)
-    for path in _in_writing_order(before, after, changed - removed - last):
+    order, at_risk = _writing_order(before, after, changed - removed - last)
+    spares = {f"{path}.orig": path for path in at_risk if not os.path.lexists(folder / f"{path}.orig")}
+    for spare, path in spares.items():  # After a stop, the checks take it for a second version and offer to compare.
+        with explained(f"save {path}"):
+            write_file(folder / spare, (before.text_of(path) or "").encode())
+    for path in order:
         if path == SKILL_FILE:
             _write_main_file(before, after)
             continue
@@ -167,7 +180,7 @@ def _write_files(before: Skill, after: Skill) -> None:
                 rename(folder / old, folder / path)
                 removed.remove(old)
             write_file(_inside(folder, path), after.files_by_path[path].read())
-    _remove(folder, removed - in_the_way)
+    _remove(folder, removed - in_the_way | spares.keys())
     for path in last:
         with explained(f"save {path}"):
             write_file(folder / path, after.files_by_path[path].read())
@@ -192,18 +205,22 @@ def _write_main_file(before: Skill, after: Skill) -> None:
             rename(main, before.folder / after.main_file)
 
 
-def _in_writing_order(before: Skill, after: Skill, paths: set[str]) -> list[str]:
-    """`paths` and SKILL.md. A file that lines have moved into comes before the one that they have left."""
-    waiting = [*sorted(path for path in paths & before.files_by_path.keys() if path.endswith(".md")), SKILL_FILE]
+def _writing_order(before: Skill, after: Skill, paths: set[str]) -> tuple[list[str], list[str]]:
+    """`paths` and SKILL.md, where a file that lines have moved into comes before the one that they have left.
+
+    Files that swap lines have no such order. The second list has those that lose lines too early."""
+    texts = (path for path in paths & before.files_by_path.keys() if path.endswith((".md", ".csv")))
+    waiting, at_risk = [*sorted(texts), SKILL_FILE], []
     order = sorted(paths.difference(waiting))
     if len(waiting) > 1:
-        old, new = ({p: set((skill.text_of(p) or "").splitlines()) for p in waiting} for skill in (before, after))
+        old, new = ({p: lines_of(skill.text_of(p) or "") for p in waiting} for skill in (before, after))
         arriving, leaving = ({p: one[p] - other[p] for p in waiting} for one, other in ((new, old), (old, new)))
         while len(waiting) > 1:
-            at_risk = set().union(*(arriving[path] for path in waiting))
-            order.append(min(waiting, key=lambda path: len(leaving[path] & at_risk)))
-            waiting.remove(order[-1])
-    return order + waiting
+            awaited = set[str]().union(*(arriving[path] for path in waiting))
+            order.append(path := min(waiting, key=lambda path: len(leaving[path] & awaited)))
+            waiting.remove(path)
+            at_risk += [path] if leaving[path] & awaited else []
+    return order + waiting, at_risk
 
 
 def _nested(one: str, other: str) -> bool:

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from studio.errors import StudioError, explained
-from studio.store.files import rename, temporary_path
+from studio.store.files import rename, temporary_path, write_file
 from studio.store.folders import data_folder
-from studio.store.salvage import copy_readable_rows, opened_leniently, tables_of
+from studio.store.salvage import copy_readable_rows
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -97,6 +97,7 @@ MIGRATIONS: list[list[str]] = [
 
 # After a repair, these drop what has lost a part that it needs. A file without content counts as one that was not kept.
 _TIDYING = [
+    "DELETE FROM versions WHERE skill = ''",
     "DELETE FROM contents WHERE NOT is_intact(digest, data)",
     "UPDATE version_files SET digest = '' WHERE digest NOT IN (SELECT digest FROM contents)",
     "DELETE FROM versions WHERE id NOT IN (SELECT version FROM version_files WHERE path = 'SKILL.md' AND digest != '')",
@@ -205,26 +206,33 @@ def _is_intact(digest: str, data: bytes) -> bool:
 
 def _repair(path: Path) -> None:
     """Puts a new file, with every row that can still be read, in the place of a damaged one, which is set aside."""
-    fresh = temporary_path(path.parent)
+    fresh, data = temporary_path(path.parent), path.read_bytes()
     try:
+        # The file's own word for its format may be what is damaged, so each is tried.
+        tries = (_recovered(data, steps) for steps in range(len(MIGRATIONS), 0, -1))
         fresh.touch(mode=0o600)
-        with closing(_connect(fresh, 0)) as new, closing(opened_leniently(path)) as old:
-            new.create_function("is_intact", 2, _is_intact)
-            new.execute("BEGIN")
-            steps, tables = 0, tables_of(old)  # The tables tell the format, since the header may be what is damaged.
-            while steps < len(MIGRATIONS) and not tables <= tables_of(new):
-                _migrate(new, range(steps, steps := steps + 1))
-            copy_readable_rows(old, new)
-            _migrate(new, range(steps, len(MIGRATIONS)))
-            for statement in _TIDYING:
-                new.execute(statement)
-            new.execute("COMMIT")
+        write_file(fresh, max(tries, key=lambda found: found[0])[1])
         aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
         rename(path, aside)
         fresh.replace(path)
     finally:
         fresh.unlink(missing_ok=True)
     log.warning("The history was damaged. What could be read was recovered, and the file is set aside as %s.", aside)
+
+
+def _recovered(data: bytes, steps: int) -> tuple[int, bytes]:
+    """How many versions and runs a damaged file yields if it has had these `steps`, and a sound file with them."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as new:
+        new.execute("PRAGMA secure_delete = ON")
+        new.execute("PRAGMA auto_vacuum = FULL")
+        new.create_function("is_intact", 2, _is_intact)
+        _migrate(new, range(steps))
+        copy_readable_rows(data, new)
+        _migrate(new, range(steps, len(MIGRATIONS)))
+        for statement in _TIDYING:
+            new.execute(statement)
+        counts = (new.execute(f"SELECT count(*) FROM {table}") for table in ("versions", "chat_runs", "test_runs"))
+        return sum(count for [(count,)] in counts), new.serialize()
 
 
 def damaged_copies(path: Path) -> list[Path]:

@@ -95,9 +95,8 @@ def test_the_choice_and_the_identity_travel_with_the_folder(saved, tmp_path, shi
     assert (shipped(tmp_path / "elsewhere"), skill_in(tmp_path / "elsewhere").identity) == ({"SKILL.md"}, identity)
 
 
-def test_the_first_save_keeps_the_identity_that_the_skill_was_opened_with(unsaved):
-    identity = skill_in(unsaved).identity
-    edit(unsaved, lambda skill: skill.with_dismissed("long:1"))
+def test_the_identity_from_the_first_save_lasts(unsaved):
+    identity = edit(unsaved, lambda skill: skill.with_dismissed("long:1")).identity
     renamed_outside(unsaved)
     assert skill_in(unsaved).identity == identity
 
@@ -223,6 +222,8 @@ def test_a_record_that_is_not_understood_holds_the_export_and_is_never_written_o
         "skill-studio-LAPTOP.yaml",
         "skill-studio (Ana's conflicted copy 2027-01-02).yaml",
         "skill-studio.sync-conflict-20270102-101500-AB2CD3E.yaml",
+        "skill-studio.yml",
+        "skill-studio.yaml.txt",
         None,
     ],
 )

@@ -1,16 +1,19 @@
 import shutil
-from contextlib import suppress
+import sqlite3
+import zlib
+from contextlib import closing, suppress
 
 import pytest
 
 from studio.errors import StudioError
-from studio.skill.digests import digests_of
+from studio.skill.digests import digests_of, text_digest
 from studio.skill.history import MOST_AUTOMATIC_VERSIONS, History, VersionKind
 from studio.skill.lifecycle import renamed
 from studio.skill.reader import read_skill
+from studio.skill.record import RECORD_FILE
 from studio.skill.saving import save_with_history
 from studio.skill.workspace import open_workspace
-from studio.store.database import damaged_copies
+from studio.store.database import MIGRATIONS, damaged_copies
 from tests.support.history import erase_file, locked
 from tests.support.skills import noise, write_skill
 
@@ -168,6 +171,7 @@ def with_page_lost(data, start):
 
 DAMAGE = {
     "header": lambda data: bytes(100) + data[100:],
+    "first page": lambda data: with_page_lost(data, 0),
     "cut short": lambda data: data[:-20_000],
     "a page": lambda data: with_page_lost(data, data.index(noise(9000, 30)[50:70]) // 4096 * 4096),
     "content": lambda data: data.replace(noise(9000, 5)[6000:6020], bytes(20)),
@@ -205,3 +209,38 @@ def test_a_file_that_changes_after_it_was_hashed_does_not_cost_the_version(histo
     (skill.folder / "assets/a.png").write_bytes(b"later")
     history.record(skill.with_text("Mine"), VersionKind.UNSAVED)
     assert history.revived(history.versions(skill.folder)[0], skill.folder).files[0].read() == b"later"
+
+
+@pytest.mark.parametrize("steps", [1, 2], ids=["from 0.2.0", "new"])
+@pytest.mark.parametrize("damage", [lambda data: data[: len(data) * 3 // 4], DAMAGE["first page"]])
+def test_a_small_database_is_recovered_without_its_list_of_tables(history, tmp_path, steps, damage):
+    skill = read_skill(write_skill(tmp_path))
+    if steps == 1:
+        with closing(sqlite3.connect(history.path, isolation_level=None)) as old:
+            old.executescript(";".join(["PRAGMA auto_vacuum = FULL", *MIGRATIONS[0], "PRAGMA user_version = 1"]))
+            old.execute("INSERT INTO versions VALUES (1, ?, 0, 'named', 'Approved')", (str(skill.folder),))
+            old.execute("INSERT INTO version_files VALUES (1, 'SKILL.md', ?)", (digest := text_digest(skill),))
+            old.execute("INSERT INTO contents VALUES (?, 1, ?)", (digest, zlib.compress(skill.text.encode())))
+    else:
+        history.record(skill, VersionKind.NAMED, "Approved")
+    history.path.write_bytes(damage(history.path.read_bytes()))
+    assert (labels(history, skill.folder), texts(history, skill)) == (["Approved"], [skill.text])
+
+
+def test_a_fresh_skill_at_the_old_path_of_a_moved_workspace_has_a_history_of_its_own(approved, history, tmp_path):
+    (tmp_path / "a").rename(tmp_path / "b")
+    write_skill(tmp_path / "a")
+    fresh = saved(opened(tmp_path / "a", history)["leave"], "Fresh.", history)
+    moved = opened(tmp_path / "b", history)["leave"]
+    assert (labels(history, fresh.folder), labels(history, moved.folder)) == ([], ["Approved"])
+    assert not any("Fresh." in text for text in texts(history, moved))
+
+
+def test_a_skill_keeps_its_history_if_its_record_is_lost_or_a_colleague_s_takes_its_place(approved, history, tmp_path):
+    record = approved.folder / RECORD_FILE
+    theirs = record.read_text().replace(approved.identity, "c0ffee")
+    record.unlink()
+    assert labels(history, opened(tmp_path / "a", history)["leave"].folder) == ["Approved"]
+    record.write_text(theirs)
+    (approved.folder / "SKILL.md").write_text(f"{approved.text}\nTheirs.\n")
+    assert labels(history, opened(tmp_path / "a", history)["leave"].folder) == ["Approved"]

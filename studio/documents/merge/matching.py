@@ -14,6 +14,7 @@ _RELATED = 0.3
 _MOST_PAIRS = 2_500
 _YEAR = re.compile(r"\b(?:(?:fy ?)?(?:19|20)|fy ?)\d\d(?:[-–/]\d\d)?\b")
 _ROW_NUMBER = re.compile(r"(?:#|no|nr|id|row|item)?\.?")
+_NEGATIONS = frozenset({"no", "non", "not", "never", "cannot", "except", "excluding", "outside", "without"})
 _BLOCKS = (PartKind.LINE, PartKind.LIST, PartKind.ITEM, PartKind.TABLE)
 
 Files = Mapping[str, Part]
@@ -30,6 +31,15 @@ def is_reworded(old: str, new: str) -> bool:
     """Whether a name has only gained or lost words, or has another year. `UK staff` is not `US staff`."""
     fewer, more = sorted(({w.removesuffix("s") for w in words_in(_YEAR.sub("", n))} for n in (old, new)), key=len)
     return fewer <= more and (bool(fewer) or not more)
+
+
+def names_something_else(old: Part, new: Part) -> bool:
+    """Whether a section under a new heading is about others: the heading is negated, or its subject has left the text."""
+    before, after = (set(re.findall(r"[^\W\d_]+", _YEAR.sub("", part.name))) for part in (old, new))
+    if (before ^ after) & _NEGATIONS:
+        return True
+    texts = [words_in(" ".join(part.content[1:])) for part in (old, new)]
+    return bool((before - after) & (texts[0] - texts[1]) and (after - before) & (texts[1] - texts[0]))
 
 
 def _grouped(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> dict[Hashable, list[Part]]:

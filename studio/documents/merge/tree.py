@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from studio.documents.diff import longest_rising
-from studio.documents.merge.matching import Files, Matcher, is_reworded, titles_in
+from studio.documents.merge.matching import Files, Matcher, is_reworded, names_something_else, titles_in
 from studio.documents.merge.parts import Part, PartKind, likeness
 
 _SAME_SUBJECT = 0.8
@@ -97,7 +97,9 @@ class MergedTree:
         return not is_reworded(*names) and likeness(old.words, new.words) < _SAME_SUBJECT
 
     def _has_another_subject(self, old: Part) -> bool:
-        """Whether they have replaced an item that I added to, or the caption of a list or table that I edited."""
+        """Whether they have replaced a heading, an item or a caption under which I have made an edit."""
+        if old.kind is PartKind.SECTION and old not in self._titles and old.name != self._to_theirs[old].name:
+            return names_something_else(old, self._to_theirs[old]) and bool(self._my_work_in(old))
         if old.kind is PartKind.ITEM:
             inner = (part for part in self._my_work_in(old) if part is not self._to_mine[old])
             return any(part.kind is PartKind.ITEM for part in inner) and self._is_replaced(old)

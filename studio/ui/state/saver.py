@@ -131,12 +131,12 @@ class Saver(QObject):
             self.problems.pop(draft, None)
             return
         self._saving[draft] = draft.skill.folder
-        base, sent, keep_base = draft.saved, draft.skill, draft.keep_saved and draft not in self.problems
+        base, sent, keep_base = draft.saved, draft.skill, draft.keep_saved
         draft.keep_saved &= not draft.unsaved
-        session, root = self._session, self._session.root
+        session, root, is_retry = self._session, self._session.root, draft in self.problems
 
         def work(_: Task) -> tuple[SaveResult | SaveFailure, bool]:
-            result = save_with_history(base, sent, root, session.history, keep_base)
+            result = save_with_history(base, sent, root, session.history, keep_base, is_retry)
             if isinstance(result, SaveFailure):
                 return result, False
             if not result.on_disk == sent == base:

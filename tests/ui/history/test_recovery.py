@@ -117,6 +117,24 @@ def test_bringing_edits_back_compares_first_and_keeps_a_colleagues_later_work(la
     assert (example / "annual-leave/references/later.md").exists()
 
 
+@pytest.mark.parametrize("path", ["SKILL.md", "notes.md"])
+def test_edits_that_were_left_in_a_clash_come_back_without_reverting_the_colleague_s(launch, tmp_path, path):
+    text = "# Leave\n\nYou get 5 days.\n\nAsk first.\n"
+    file = write_skill(tmp_path / "hr", body=text, files={"notes.md": text}) / path
+    app = launch(tmp_path / "hr")
+    app.open("leave", path)
+    change_outside(file, "5 days", "10 days")
+    app.session.edit_text(app.session.text.replace("Ask first.", "Ask Priya first."))
+    app.wait(lambda: app.buttons("Compare and choose"))
+    app.window.close()
+    app.buttons("Close anyway")[0].click()
+    app = launch(tmp_path / "hr")
+    app.click("Bring them back")
+    app.click("Bring them back")
+    app.save()
+    assert file.read_text(encoding="utf-8").endswith("You get 10 days.\n\nAsk Priya first.\n")
+
+
 @pytest.mark.parametrize("edit", ["Mine. ", ""], ids=["saved", "never saved"])
 def test_a_moved_workspace_keeps_its_versions_and_its_deleted_skills(launch, example, edit):
     app = launch(example)
@@ -156,7 +174,7 @@ def test_erasing_follows_a_file_and_its_skill_through_renames_and_reaches_every_
     app.session.edit(app.session.skill.with_dismissed("none"))
     app.choose("show-chat")
     server.script(load("leave"), read("leave", "pay.csv"), f"It is {PAY}.")
-    app.fill("Message", "Pay?\n")
+    app.fill("Message", "What is Morgan paid?\n")
     app.wait(lambda: app.buttons("Ask again"))
     app.choose("show-write")
     app.fill("Name", "holiday\n")
