@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from studio.checks.conflicts import COMPARE
-from studio.checks.finding import Comparison, Finding, Fix
+from studio.checks.finding import Comparison, Finding, Fix, leave_out
 from studio.package import Package
 from studio.skill import doubts
 from studio.skill.model import Doubt, DoubtKind, Skill
@@ -16,6 +16,10 @@ from studio.wording import listed, shortened
 def unmatched(package: Package) -> Iterator[Finding]:
     yield from _lost_files(package.skill)
     yield from (_lost_skill(package.skill, doubt) for doubt in _doubts(package, DoubtKind.LOST_SKILL))
+    for doubt in _doubts(package, DoubtKind.LEFT_OUT_NEXT_DOOR):
+        if (path := doubt.subject) in (file.path for file in package.companions):
+            problem = f"{path} is left out of {doubt.within[-1]}, and the same file would ship with this skill."
+            yield Finding(problem, path, about=(path,), fixes=(leave_out(path),))
 
 
 def _lost_files(skill: Skill) -> Iterator[Finding]:

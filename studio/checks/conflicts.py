@@ -1,11 +1,13 @@
 """Review items about a skill's files in which two people's changes met: conflict copies, and git's markers."""
 
 import re
+import zlib
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from heapq import nsmallest
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -15,7 +17,9 @@ from studio.errors import StudioError
 from studio.package import Package
 from studio.package.content import once_per_version, shipped_digest
 from studio.skill.conflicts import marked_conflicts, possible_originals, sides_of
+from studio.skill.digests import lines_of
 from studio.skill.file_operations import PICTURE_TYPES
+from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.reader import main_text
 from studio.wording import counted
@@ -25,34 +29,84 @@ T = TypeVar("T")
 COMPARE = "Compare and choose"
 _SHARED_LINES, _SHARED_WORD_PAIRS = 0.75, 0.85
 _LARGEST_COMPARED = 20_000_000
+_SAMPLES, _MOST_CANDIDATES = 16, 3
 _DOCUMENT_TYPES = frozenset({"docx", "xlsx", "pptx", "pdf"})
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 
 
 def copies(package: Package) -> Iterator[Finding]:
     skill = package.skill
+    left_out = _LeftOutFiles(skill)
     for copy in package.companions:
-        for path, is_sure in possible_originals(copy.path):
-            original = package.main if path == SKILL_FILE else skill.files_by_path.get(path)
-            is_left_out = path in skill.choices.left_out
-            if not original or not (is_sure or _is_bare_copy(skill, copy, original, is_left_out)):
-                continue
-            problem = f"{copy.path} looks like a second version of {path}"
-            problem += ", which is left out." if is_left_out else ", and the agent would get both."
-            compare = Fix.comparing(COMPARE, partial(_compare_copy, copy=copy.path, original=path))
-            yield Finding(
-                problem,
-                copy.path,
-                advice="OneDrive and Dropbox make one when two people change a file at once.",
-                about=(copy.path, shipped_digest(copy)),
-                fixes=(compare, leave_out(copy.path)),
-            )
-            break
+        if not (path := _original_by_name(package, copy) or left_out.original_of(copy)):
+            continue
+        problem = f"{copy.path} looks like a second version of {path}"
+        compare = Fix.comparing(COMPARE, partial(_compare_copy, copy=copy.path, original=path))
+        if path in skill.choices.left_out:
+            problem, advice = f"{problem}, which is left out.", "As it is, the copy would ship."
+        else:
+            problem += ", and the agent would get both."
+            advice = "OneDrive and Dropbox make one when two people change a file at once."
+        about = (copy.path, shipped_digest(copy))
+        yield Finding(problem, copy.path, advice=advice, about=about, fixes=(compare, leave_out(copy.path)))
 
 
-def _is_bare_copy(skill: Skill, copy: SkillFile, original: SkillFile, is_left_out: bool) -> bool:
-    """Whether a file with a suffix such as `-LAPTOP` has nearly the original's content, and no purpose of its own."""
-    if not original.size or (not is_left_out and copy.path.rpartition("/")[2] in skill.text):
+def _original_by_name(package: Package, copy: SkillFile) -> str | None:
+    skill = package.skill
+    for path, is_sure in possible_originals(copy.path):
+        if original := package.main if path == SKILL_FILE else skill.files_by_path.get(path):
+            has_purpose = path not in skill.choices.left_out and _is_named(copy, skill)
+            if is_sure or (not has_purpose and _have_nearly_one_content(copy, original)):
+                return path
+    return None
+
+
+def _is_named(file: SkillFile, skill: Skill) -> bool:
+    name = file.path.rpartition("/")[2]
+    return any(spelled in skill.text for spelled in (name, link_target(name, SKILL_FILE)))
+
+
+class _LeftOutFiles:
+    """Finds the left-out file of which another is a copy, whatever it is called, without comparing every pair."""
+
+    def __init__(self, skill: Skill) -> None:
+        self._skill = skill
+        self._by_class: dict[tuple[str, int], list[SkillFile]] = defaultdict(list)
+        self._by_sample: dict[int, list[SkillFile]] = defaultdict(list)
+        for file in filter(None, map(skill.files_by_path.get, sorted(skill.choices.left_out))):
+            self._by_class[_kind(file), file.size.bit_length()].append(file)
+
+    def original_of(self, copy: SkillFile) -> str | None:
+        classes = [(_kind(copy), copy.size.bit_length() + step) for step in (-1, 0, 1)]
+        if self._by_class.keys().isdisjoint(classes) or _is_named(copy, self._skill):
+            return None
+        for unread in (self._by_class[near] for near in classes if near in self._by_class):
+            while unread:
+                with suppress(StudioError):  # It does not ship, so it may be locked or unreadable.
+                    for sample in _samples(file := unread.pop()):
+                        self._by_sample[sample].append(file)
+        shared = Counter(file for sample in _samples(copy) for file in self._by_sample.get(sample, ()))
+        for original, _ in shared.most_common(_MOST_CANDIDATES):
+            is_itself_the_copy = any(path == copy.path for path, _ in possible_originals(original.path))
+            if not is_itself_the_copy and _have_nearly_one_content(copy, original):
+                return original.path
+        return None
+
+
+def _kind(file: SkillFile) -> str:
+    """A document is slow to read, so it is compared only with others of its type."""
+    return file.suffix if file.suffix in _DOCUMENT_TYPES else ""
+
+
+@once_per_version
+def _samples(file: SkillFile) -> list[int]:
+    """Checksums of a few of a file's lines, picked so that nearly equal files have some in common."""
+    lines = lines_of(_text_of(file)) if file.size <= _LARGEST_COMPARED else ()
+    return nsmallest(_SAMPLES, (zlib.crc32(line.encode(errors="replace")) for line in lines)) or [file.size]
+
+
+def _have_nearly_one_content(copy: SkillFile, original: SkillFile) -> bool:
+    if not original.size:
         return False
     if copy.size == original.size and shipped_digest(copy) == shipped_digest(original):
         return True

@@ -7,7 +7,7 @@ from studio.checks.rules import AGENT_RULES, SKILL_RULES
 from studio.cli import common
 from studio.errors import StudioError
 from studio.export import Export, prepare_export
-from studio.importer.source_changes import outdated
+from studio.importer.source_changes import changed_or_missing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def cleared(options: Namespace, target_id: str | None) -> Export | None:
     export = prepare_export(*common.open_as_one_agent(options.paths, target_id))
     for line in common.finding_lines(export.report):
         common.remark(line)
-    for stale in outdated(export.workspace.ticked):
+    for stale in changed_or_missing(export.workspace.ticked):
         common.remark(f"warning: {stale.message}")
     if not (blocking := export.report.blocking(options.accept)):
         return export

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -107,6 +107,11 @@ def outdated(skills: Iterable[Skill]) -> list[OutdatedSkill]:
 def unwatched(skills: Iterable[Skill]) -> list[OutdatedSkill]:
     """The missing sources of `skills`, each edition once."""
     return _by_edition((skill, origin, None) for skill in skills for origin in missing_sources(skill))
+
+
+def changed_or_missing(skills: Sequence[Skill]) -> list[OutdatedSkill]:
+    """The sources that an author should hear of. One known only by its name was never on this computer."""
+    return [*outdated(skills), *(gone for gone in unwatched(skills) if gone.origin.path != gone.origin.name)]
 
 
 def _by_edition(sources: Iterable[tuple[Skill, Origin, Path | None]]) -> list[OutdatedSkill]:

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from studio.documents.text import decode, encode_like
 from studio.errors import StudioError, explained
-from studio.skill.digests import NOT_KEPT, are_alike, digests_of, lines_of
+from studio.skill.digests import NOT_KEPT, all_files, are_alike, digests_of, lines_of
 from studio.skill.history import GoneFolder, History, with_texts_changed
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.paths import is_own_record
+from studio.skill.paths import is_own_record, shown_name
 from studio.skill.record import RECORD_FILE
 from studio.skill.source_record import ORIGIN_FILE, Origin, origins_of, with_origins
 from studio.store.database import damaged_copies
@@ -48,7 +48,7 @@ class FileErasure:
 
     def erase_copies(self, history: History, folder: Path) -> None:
         history.erase_files(folder, self.names, self.digests)
-        history.rewrite_files(folder, ORIGIN_FILE.__eq__, lambda _, record: _changed_record(record, self._without))
+        history.rewrite_files(folder, _is_source_record, lambda _, record: _changed_record(record, self._without))
         _erase_strays(history, folder)
 
 
@@ -99,7 +99,7 @@ class TextErasure:
     """Private words that the author has removed, such as a password."""
 
     rule: str
-    """The rule that found them, by which an update from the source keeps them out."""
+    """The rule that found them, by which an update from the source keeps them out. Empty if none did."""
     values: frozenset[str]
     replacement: str
 
@@ -108,15 +108,15 @@ class TextErasure:
         try:
             return _with_sources_changed(skill, self._without)
         except StudioError:  # The checks report a damaged record.
-            return skill.with_text_of(ORIGIN_FILE, self._blanked(skill.text_of(ORIGIN_FILE) or ""))
+            return skill.with_text_of(ORIGIN_FILE, self.blanked(skill.text_of(ORIGIN_FILE) or ""))
 
     def _without(self, origin: Origin) -> Origin:
-        baseline = {path: self._blanked(text) for path, text in origin.baseline.items()}
+        baseline = {path: self.blanked(text) for path, text in origin.baseline.items()}
         if baseline == origin.baseline:
             return origin
-        return replace(origin, baseline=baseline, removed=tuple(sorted({*origin.removed, self.rule})))
+        return replace(origin, baseline=baseline, removed=tuple(sorted({*origin.removed, self.rule} - {""})))
 
-    def _blanked(self, text: str) -> str:
+    def blanked(self, text: str) -> str:
         for value in sorted(self.values, key=len, reverse=True):
             if value in text:  # A short one may also stand by chance inside a longer word or number.
                 text = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", self.replacement, text)
@@ -124,18 +124,30 @@ class TextErasure:
 
     def erase_copies(self, history: History, folder: Path) -> None:
         def change(path: str, data: bytes) -> bytes:
-            if path == ORIGIN_FILE:
+            if _is_source_record(path):
                 return _changed_record(data, self._without)
             text = decode(data) or ""
             with suppress(ValueError, RecursionError):  # In JSON, as in a skill's tests, some characters are escaped.
                 old = json.loads(text) if path.endswith(".json") else None
-                if (new := with_texts_changed(old, self._blanked)) != old:
+                if (new := with_texts_changed(old, self.blanked)) != old:
                     return json.dumps(new, indent=2).encode()
-            return data if (blanked := self._blanked(text)) == text else encode_like(blanked, data)
+            return data if (blanked := self.blanked(text)) == text else encode_like(blanked, data)
 
         history.rewrite_files(folder, RECORD_FILE.__ne__, change)
-        history.rewrite_runs(self._blanked)
+        history.rewrite_runs(self.blanked)
         _erase_strays(history, folder)
+
+
+def words_erasure(skill: Skill, words: str) -> TextErasure:
+    """Erases words that the author names, and has already deleted from the skill."""
+    if not words:
+        raise StudioError("Type the words to erase.")
+    erasure = TextErasure("", frozenset([words]), "[erased]")
+    for file in all_files(skill):
+        is_searched = file.size <= _LARGEST_COMPARED_FILE and not is_own_record(file.path)
+        if is_searched and erasure.blanked(text := file.read_text() or "") != text:
+            raise StudioError(f"Those words are still in {shown_name(file.path)}. Delete them there first.")
+    return erasure
 
 
 def erase_gone_folder(history: History, gone: GoneFolder) -> None:
@@ -143,8 +155,15 @@ def erase_gone_folder(history: History, gone: GoneFolder) -> None:
     _erase_strays(history, gone.folder)
 
 
+def _is_source_record(path: str) -> bool:
+    """Whether this is the source record, or a copy that a sync client or a merge tool made of it."""
+    return path.startswith(ORIGIN_FILE.removesuffix(".json"))
+
+
 def _with_sources_changed(skill: Skill, change: Callable[[Origin], Origin]) -> Skill:
     """Raises `StudioError` if the record cannot be read, since it may then hold what is to be erased."""
+    copies = (file for file in skill.files if _is_source_record(file.path) and file.path != ORIGIN_FILE)
+    skill = skill.with_files({copy.path: _changed_record(copy.read(), change) or None for copy in copies})
     origins = origins_of(skill)
     changed = tuple(map(change, origins))
     return skill if changed == origins else with_origins(skill, changed)

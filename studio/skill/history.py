@@ -70,6 +70,8 @@ class GoneFolder:
     """The skill's key in the history. Empty for a workspace, of which it holds chats."""
     version: Version | None = None
     """The last version, unless there are only chats and test runs."""
+    text: str = ""
+    """That version's SKILL.md."""
 
 
 class _FirstFileError(Exception):
@@ -426,7 +428,8 @@ def _gone_folders(database: Connection) -> tuple[list[GoneFolder], set[Path]]:
         if os.path.exists(folder := Path(place)) and key_at(database, folder) == key:
             in_use.add(folder.parent)
         elif last := _versions(database, "skill = ? AND folder = ? ORDER BY id DESC LIMIT 1", key, place):
-            gone.append(GoneFolder(folder, key, last[0]))
+            text = _content(database, _digests(database, last[0].id)[SKILL_FILE]).decode()
+            gone.append(GoneFolder(folder, key, last[0], text))
         elif _seen_digests(database, key) and not any(map(os.path.exists, set(homes_of(database, key)) - {folder})):
             gone.append(GoneFolder(folder, key))
     gone.sort(key=lambda each: -each.version.time if each.version else 0)

@@ -159,6 +159,8 @@ class DoubtKind(Enum):
     UNKNOWN_KEY = auto()
     LOST_SKILL = auto()
     """The workspace file has choices about a folder that is not there."""
+    LEFT_OUT_NEXT_DOOR = auto()
+    """The workspace file leaves the very same file out of another skill, of which this one may be a copy."""
     CONFLICT_COPY = auto()
     CONFLICT_MARKERS = auto()
 
@@ -170,9 +172,9 @@ class Doubt:
     kind: DoubtKind
     file: Path
     subject: str = ""
-    """The key, the lost folder, or why the file cannot be read."""
+    """The key, the lost folder, the left-out file, or why the file cannot be read."""
     within: tuple[str, ...] = ()
-    """The keys above an unknown one."""
+    """The keys above an unknown one, or those of the other skill."""
     choices: Choices = Choices()
     """What was chosen for a lost skill."""
 

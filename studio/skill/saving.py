@@ -132,9 +132,7 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
         raise StudioError(on_disk.unreadable)
     if clashes := [path for path in changed_paths(base, edited) & outside if not _agree(edited, on_disk, path)]:
         raise ConflictError(on_disk, sorted(clashes))
-    merged = rebased(edited, base, on_disk)
-    if merged.identity_is_provisional and merged.identity == provisional_identity(on_disk.folder):
-        merged = replace(merged, identity=new_identity())  # A later skill at this path must not get the same one.
+    merged = _identified(rebased(edited, base, on_disk), on_disk.folder)
     # Whenever this stops, all that is held back before or after it is held back.
     if merged.choices.held_back != on_disk.choices.held_back:
         _record_choices(on_disk, replace(merged, choices=merged.choices.joined(on_disk.choices.held_back)), root)
@@ -254,6 +252,18 @@ def _record_choices(on_disk: Skill, skill: Skill, root: Path) -> None:
     _bar_earlier_releases(skill, home)
     write_record(skill, folder)
     update_settings(home, lambda kept: kept.with_choices(folder, Choices()))
+
+
+def move_choices_into_record(skill: Skill, root: Path) -> None:
+    """Does for a skill's choices what its first save would, so that they go wherever its folder does."""
+    if not (on_disk := read_again(skill)).unreadable:
+        _record_choices(on_disk, _identified(on_disk, on_disk.folder), root)
+
+
+def _identified(skill: Skill, folder: Path) -> Skill:
+    """A skill without the identity that comes from its folder's path, which a later skill there would have too."""
+    is_from_path = skill.identity_is_provisional and skill.identity == provisional_identity(folder)
+    return replace(skill, identity=new_identity()) if is_from_path else skill
 
 
 def _bar_earlier_releases(skill: Skill, home: Path) -> None:

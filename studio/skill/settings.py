@@ -1,5 +1,6 @@
 """`skill-studio.yaml`: the target, the agent's details, and any choices that are not yet in their skill's record."""
 
+import filecmp
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -83,6 +84,16 @@ class Settings:
         for doubt in self.doubts:
             if doubt.within[:1] != ("skills",) or doubt.within[1] in (self.key_of(skill.folder), *self._lost):
                 yield doubt
+        if skill.files and self.skills and self.key_of(skill.folder) not in self.skills:
+            yield from self._left_out_next_door(skill)
+
+    def _left_out_next_door(self, skill: Skill) -> Iterator[Doubt]:
+        for key, choices in self.skills.items():
+            paths = (choices.left_out - skill.choices.left_out) & skill.files_by_path.keys()
+            for path in sorted(paths) if paths and key not in self._lost else ():
+                with suppress(OSError):
+                    if filecmp.cmp(skill.folder / path, self.folder / key / path, shallow=False):
+                        yield Doubt(DoubtKind.LEFT_OUT_NEXT_DOOR, self.folder / WORKSPACE_FILE, path, ("skills", key))
 
     @cached_property
     def _lost(self) -> set[str]:

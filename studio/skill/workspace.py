@@ -111,7 +111,8 @@ def read_skills(root: Path, folders: Sequence[Path], progress: Progress = silent
 def read_under(settings: Settings, folder: Path) -> Skill:
     """Reads a skill, with what its workspace file chooses and leaves in doubt."""
     skill = read_skill(folder, settings.choices_for(folder))
-    return replace(skill, doubts=(*skill.doubts, *settings.doubts_about(skill))) if settings.doubts else skill
+    doubts = tuple(settings.doubts_about(skill))
+    return replace(skill, doubts=skill.doubts + doubts) if doubts else skill
 
 
 def _copies_among(skills: Sequence[Skill]) -> set[Path]:

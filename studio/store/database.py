@@ -14,7 +14,7 @@ from typing import TypeVar
 from studio.errors import StudioError, explained
 from studio.store.files import rename, temporary_path, write_file
 from studio.store.folders import data_folder
-from studio.store.salvage import copy_readable_rows
+from studio.store.salvage import copy_readable_rows, user_version_of
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -97,7 +97,6 @@ MIGRATIONS: list[list[str]] = [
 
 # After a repair, these drop what has lost a part that it needs. A file without content counts as one that was not kept.
 _TIDYING = [
-    "DELETE FROM versions WHERE skill = ''",
     "DELETE FROM contents WHERE NOT is_intact(digest, data)",
     "UPDATE version_files SET digest = '' WHERE digest NOT IN (SELECT digest FROM contents)",
     "DELETE FROM versions WHERE id NOT IN (SELECT version FROM version_files WHERE path = 'SKILL.md' AND digest != '')",
@@ -208,8 +207,8 @@ def _repair(path: Path) -> None:
     """Puts a new file, with every row that can still be read, in the place of a damaged one, which is set aside."""
     fresh, data = temporary_path(path.parent), path.read_bytes()
     try:
-        # The file's own word for its format may be what is damaged, so each is tried.
-        tries = (_recovered(data, steps) for steps in range(len(MIGRATIONS), 0, -1))
+        formats, stated = range(len(MIGRATIONS), 0, -1), user_version_of(data)
+        tries = (_recovered(data, steps) for steps in ([stated] if stated in formats else formats))
         fresh.touch(mode=0o600)
         write_file(fresh, max(tries, key=lambda found: found[0])[1])
         aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
@@ -231,7 +230,8 @@ def _recovered(data: bytes, steps: int) -> tuple[int, bytes]:
         _migrate(new, range(steps, len(MIGRATIONS)))
         for statement in _TIDYING:
             new.execute(statement)
-        counts = (new.execute(f"SELECT count(*) FROM {table}") for table in ("versions", "chat_runs", "test_runs"))
+        sources = ("versions WHERE skill != ''", "chat_runs", "test_runs")
+        counts = (new.execute(f"SELECT count(*) FROM {source}") for source in sources)
         return sum(count for [(count,)] in counts), new.serialize()
 
 

@@ -5,34 +5,50 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any
 
-_PAGE_SIZE, _PAGE_COUNT = 4096, slice(28, 32)  # https://www.sqlite.org/fileformat.html#the_database_header
+# https://www.sqlite.org/fileformat.html#the_database_header
+_PAGE_SIZE, _HEADER_SIZE, _PAGE_COUNT, _USER_VERSION = 4096, 100, slice(28, 32), slice(60, 64)
 _MOST_MISSES_IN_A_ROW = 10_000
 _UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError)
+_TABLES = "SELECT name, rootpage, sql FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+
+
+def user_version_of(damaged: bytes) -> int:
+    return int.from_bytes(damaged[_USER_VERSION])
 
 
 def copy_readable_rows(damaged: bytes, new: sqlite3.Connection) -> None:
-    """Fills the empty tables of `new` from a file that was made by the same statements."""
-    query = "SELECT name, rootpage, sql FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-    for table, root, definition in new.execute(query).fetchall():
+    """Fills the empty tables of `new` from a file that was made by the same statements.
+
+    Where the file's own list of tables is lost, each table is sought on the page that it has in `new`."""
+    roots = {}
+    with suppress(*_UNREADABLE), closing(_opened(_first_page()[:_HEADER_SIZE], damaged)) as old:
+        old.execute("PRAGMA writable_schema = ON")  # It then passes over the entries that make no sense.
+        roots = {name: root for name, root, _ in old.execute(_TABLES)}
+    for table, root, definition in new.execute(_TABLES).fetchall():
         columns = [name for (name,) in new.execute("SELECT name FROM pragma_table_info(?)", (table,))]
         key = columns[0] if definition.endswith("WITHOUT ROWID") else "rowid"
-        with closing(_with_one_table(damaged, table, root, definition)) as old:
+        with closing(_opened(_first_page((table, roots.get(table, root), definition)), damaged)) as old:
             for rows in _rows_by_key(old, table, key):
                 with suppress(sqlite3.DatabaseError):
                     new.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
 
 
-def _with_one_table(damaged: bytes, table: str, root: int, definition: str) -> sqlite3.Connection:
-    """A copy of the file under a sound first page. SQLite reads nothing if the header or the list of tables is lost."""
+def _first_page(*tables: tuple[str, int, str]) -> bytes:
+    """A sound header, and a list of these tables: each one's name, root page and definition."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as sound:
-        sound.execute(f"PRAGMA page_size = {_PAGE_SIZE}")
-        sound.execute("PRAGMA writable_schema = ON")
-        entry = (table, table, root, definition.replace("AUTOINCREMENT", ""))
-        sound.execute("INSERT INTO sqlite_master VALUES ('table', ?, ?, ?, ?)", entry)
-        first = bytearray(sound.serialize())
-    first[_PAGE_COUNT] = bytes(4)  # So that it is taken from the size of the file, which may have been cut short.
+        sound.executescript(f"PRAGMA page_size = {_PAGE_SIZE}; CREATE TABLE any (thing); PRAGMA writable_schema = ON")
+        sound.execute("DELETE FROM sqlite_master")
+        for name, root, definition in tables:
+            sound.execute("INSERT INTO sqlite_master VALUES ('table', ?, ?, ?, ?)", (name, name, root, definition))
+        page = bytearray(sound.serialize()[:_PAGE_SIZE])
+    page[_PAGE_COUNT] = bytes(4)  # So that it is taken from the size of the file, which may have been cut short.
+    return bytes(page)
+
+
+def _opened(start: bytes, damaged: bytes) -> sqlite3.Connection:
+    """A copy of the file in memory, with another start."""
     database = sqlite3.connect(":memory:")
-    database.deserialize((first + damaged[_PAGE_SIZE:]).ljust(root * _PAGE_SIZE, b"\0"))
+    database.deserialize(start + memoryview(damaged)[len(start) :])
     return database
 
 

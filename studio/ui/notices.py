@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from studio.skill.draft import Draft
 from studio.skill.history import Version, VersionKind
-from studio.skill.saving import ConflictError
+from studio.skill.saving import ConflictError, move_choices_into_record
 from studio.store.database import damaged_copies
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker, ignore
@@ -38,12 +38,35 @@ class Notices(QFrame):
         context.saver.history_read.connect(self._look_for_unsaved)
         context.saver.history_read.connect(self._look_for_damage)
         context.saver.saved.connect(self._look_for_damage)
+        self._offer_to_move_choices()
 
     def post(self, topic: str, message: str = "", choices: Choices | None = None) -> None:
         """Posts a notice less urgent than saving, or with no message takes down the one on that topic."""
         self._others.pop(topic, None)
         self._others |= {topic: (message, choices or {})} if message else {}
         self._show()
+
+    def _offer_to_move_choices(self) -> None:
+        session, saver = self._context.session, self._context.saver
+        listed = {session.settings.folder / key for key, chosen in session.settings.skills.items() if chosen.left_out}
+        drafts = [draft for draft in session.drafts if draft.saved.folder in listed]
+
+        def move() -> None:
+            self.post("choices")
+            skills, root = [draft.saved for draft in drafts], session.root
+
+            def work(_: object) -> None:
+                for skill in skills:
+                    move_choices_into_record(skill, root)
+
+            saver.disk.run(work, lambda _: saver.rescan(), writes=True)
+
+        if drafts:
+            message = (
+                "If a skill’s folder is taken out of this workspace, the files that you left out of it would ship. "
+                "Store those choices in the skills themselves? Colleagues will then need this version of Skill Studio."
+            )
+            self.post("choices", message, {"Store them": move, "Not now": partial(self.post, "choices")})
 
     def _look_for_damage(self) -> None:
         database = self._context.session.history.path
@@ -117,7 +140,7 @@ class Notices(QFrame):
                 "Save a copy…": partial(recovery.save_copy, self, context, draft),
             }
             return f"{name} is not saved. {problem.error} {safety}", choices
-        return next(iter(self._others.values()), ("", {}))
+        return next((self._others[t] for t in sorted(self._others, key="choices".__eq__)), ("", {}))
 
     def _show(self) -> None:
         message, choices = self._most_urgent()

@@ -135,9 +135,37 @@ def test_a_left_out_file_is_known_under_another_name(saved, shipped, carry):
 
 
 def test_leaving_out_one_of_two_equal_files_lets_the_other_ship(tmp_path, shipped):
-    root = write_skill(tmp_path / "hr", files={"a.md": PLAN, "b.md": PLAN}).parent
+    root = write_skill(tmp_path / "hr", body="See a.md.\n", files={"a.md": PLAN, "b.md": PLAN}).parent
     edit(root, lambda skill: skill.with_left_out("b.md"))
     assert shipped(root) == {"SKILL.md", "a.md"}
+
+
+def test_leaving_out_a_conflict_copy_lets_the_original_ship(tmp_path, shipped):
+    root = write_skill(tmp_path / "hr", files={"a.md": PLAN, "a-LAPTOP.md": f"{PLAN}More.\n"}).parent
+    edit(root, fixes_of(root, "conflict-copy")[1].apply)
+    assert shipped(root) == {"SKILL.md", "a.md"}
+
+
+@pytest.mark.parametrize("workspace", ["unsaved", "saved"])
+@pytest.mark.parametrize("name", ["ideas.txt", "plan.md.bak", "old/plan.md"])
+def test_a_left_out_file_that_is_edited_and_copied_holds_the_export(request, shipped, workspace, name):
+    folder = request.getfixturevalue(workspace) / "leave"
+    (folder / "old").mkdir()
+    (folder / "plan.md").write_text(f"{PLAN}One more line.\n")
+    (folder / name).write_text(f"{PLAN}Another.\n")
+    (folder / "other.md").write_text(PLAN.replace("closes", "opens"))
+    assert shipped(folder) is None
+    edit(folder, fixes_of(folder, "conflict-copy")[1].apply)
+    assert shipped(folder) == {"SKILL.md", "other.md"}
+
+
+def test_a_skill_that_is_copied_within_the_workspace_before_its_first_save_is_asked_about(unsaved, shipped):
+    copy = shutil.copytree(unsaved / "leave", unsaved / "holiday")
+    (copy / "SKILL.md").write_text(skill_text("holiday"))
+    write_skill(unsaved, "pay", files={"plan.md": "Another plan."})
+    assert (shipped(unsaved), shipped(copy), shipped(unsaved / "pay")) == (None, None, {"SKILL.md", "plan.md"})
+    edit(copy, fixes_of(copy, "unmatched-choice")[0].apply)
+    assert shipped(copy) == {"SKILL.md"}
 
 
 @pytest.mark.parametrize("workspace", ["unsaved", "saved"])

@@ -68,6 +68,7 @@ def test_a_missing_or_unreadable_source_is_named(capsys, work):
     (work / "sources/policy.md").unlink()
     ran = command(capsys, "update", work)
     assert (ran.status, "policy.md cannot be found" in ran.out) == (1, True)
+    assert "policy.md cannot be found" in command(capsys, "export", work, "--out", work.parent / "out").err
 
 
 @pytest.mark.parametrize(

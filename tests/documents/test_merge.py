@@ -324,3 +324,13 @@ def test_whatever_the_texts_a_line_that_i_added_is_kept_once(base, mine, theirs,
     pieces = result.files.get(path, ["Priya"])
     assert kept(pieces).count("Priya") == 1
     assert len(result.sites) == len(clashes(pieces))
+
+
+@pytest.mark.parametrize(
+    ("heading", "subject", "clash"),
+    [("Canadian staff", "Canadian", True), ("Non-US staff", "US", True), ("American employees", "US", False)],
+)
+def test_an_edit_follows_a_renamed_heading_only_if_its_subject_is_the_same(heading, subject, clash):
+    section = "# Leave\n\n## {}\n\n{} staff get 15 days.\n\nCarry over 3.\n\nAsk a month ahead.\n".format
+    base = section("US staff", "US")
+    assert bool(clashes(merged(base, f"{base}\nMine.\n", section(heading, subject)))) == clash

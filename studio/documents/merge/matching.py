@@ -34,7 +34,7 @@ def is_reworded(old: str, new: str) -> bool:
 
 
 def names_something_else(old: Part, new: Part) -> bool:
-    """Whether a section under a new heading is about others: the heading is negated, or its subject has left the text."""
+    """Whether a renamed section has another subject: its heading is negated, or its text has the new name too."""
     before, after = (set(re.findall(r"[^\W\d_]+", _YEAR.sub("", part.name))) for part in (old, new))
     if (before ^ after) & _NEGATIONS:
         return True

@@ -15,7 +15,7 @@ from studio.errors import StudioError
 from studio.export import Export, prepare_export, write_export
 from studio.export.contents import Contents, contents_of, with_contents_sheet
 from studio.export.plan import ExportPlan
-from studio.importer.source_changes import OutdatedSkill, outdated
+from studio.importer.source_changes import OutdatedSkill, changed_or_missing
 from studio.progress import Progress
 from studio.skill.history import VersionKind
 from studio.skill.model import ChangedError
@@ -65,7 +65,7 @@ def _prepare(parent: QWidget, context: WorkspaceContext, fill_in: "Callable[[Exp
         workspace = session.current_workspace()
         export = prepare_export(workspace, load_target(workspace.settings.target), progress)
         tested = latest_summary(replace(setup, packages=export.packages), export.packages, RunStore())
-        return _Ready(export, contents_of(export, progress), tested, outdated(export.workspace.ticked))
+        return _Ready(export, contents_of(export, progress), tested, changed_or_missing(export.workspace.ticked))
 
     def show(ready: _Ready) -> None:
         fill_in(dialog := ExportDialog(parent, context, ready))
@@ -111,8 +111,8 @@ class ExportDialog(Dialog):
 
     def _stale_notice(self, stale: OutdatedSkill) -> QWidget:
         words = label(stale.message, wrap=True)
-        review = button("See what changed…", partial(self._review, stale.origin), "small")
-        return frame(row(words, review, margins=10, grow=words), "notice")
+        review = [button("See what changed…", partial(self._review, stale.origin), "small")] if stale.file else []
+        return frame(row(words, *review, margins=10, grow=words), "notice")
 
     def _review(self, origin: Origin) -> None:
         from studio.ui.importer.update import review_update

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from studio.skill.history import Version, VersionKind
 from studio.skill.summary import change_summary
-from studio.ui.history.recovery import erase_a_file, name_version, restore_version, when
+from studio.ui.history.recovery import erase_a_file, erase_words, name_version, restore_version, when
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Task, Worker, ignore
 from studio.ui.widgets.controls import button, label
@@ -43,9 +43,11 @@ class HistoryPage(QFrame):
         self.restore = button("Restore this version", self._restore, "primary")
         name = button("Name the current version…", partial(name_version, self, context))
         erase = button("Erase a file for good…", partial(erase_a_file, self, context))
+        words = button("Erase words for good…", partial(erase_words, self, context))
         detail = column(row(self.caption, self.restore, grow=self.caption), self.differences, grow=self.differences)
         both = row(self.list, detail, spacing=12, grow=detail)
-        self.setLayout(column(row(name, erase, STRETCH), both, margins=(20, 14, 20, 16), spacing=12, grow=both))
+        actions = row(name, erase, words, STRETCH)
+        self.setLayout(column(actions, both, margins=(20, 14, 20, 16), spacing=12, grow=both))
         starts_at(self, self.list)
         self.list.currentRowChanged.connect(self._compare)
         context.session.opened.connect(self._start_afresh)

@@ -12,7 +12,7 @@ from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.changes import rebased
 from studio.skill.draft import Draft
-from studio.skill.erasing import FileErasure, erase_gone_folder, file_erasure
+from studio.skill.erasing import FileErasure, TextErasure, erase_gone_folder, file_erasure, words_erasure
 from studio.skill.history import GoneFolder, Version, VersionKind
 from studio.skill.lifecycle import with_name_of
 from studio.skill.model import SKILL_FILE, Skill
@@ -20,6 +20,7 @@ from studio.skill.names import free_name
 from studio.skill.paths import is_own_record
 from studio.skill.saving import ConflictError, create_skill, still_readable
 from studio.skill.source_record import ORIGIN_FILE, usable_origins
+from studio.skill.titles import skill_title
 from studio.skill.unsaved_edits import with_edits_of
 from studio.ui.dialogs.base import Dialog, ask_for_text
 from studio.ui.dialogs.choices import compare
@@ -121,9 +122,12 @@ def _offer_deleted(parent: QWidget, context: WorkspaceContext, found: list[GoneF
     if not found:
         raise StudioError("The history holds no deleted skill from this workspace.")
 
+    def title(gone: GoneFolder) -> str:
+        return skill_title(Skill(gone.folder, gone.text)) if gone.key else gone.folder.name
+
     def described(gone: GoneFolder) -> str:
         place = "" if gone.folder.is_relative_to(home) else f", from {gone.folder.parent}"
-        return f"{gone.folder.name}  ({when(gone.version) if gone.version else 'only chats or test results'}{place})"
+        return f"{title(gone)}  ({when(gone.version) if gone.version else 'only chats or test results'}{place})"
 
     hint = "Each comes back as it last was, with its files."
     dialog, choices = _choose(parent, "Restore a deleted skill", hint, [described(gone) for gone in found])
@@ -131,7 +135,7 @@ def _offer_deleted(parent: QWidget, context: WorkspaceContext, found: list[GoneF
     def restore() -> None:
         gone = found[choices.currentRow()]
         if not gone.version:
-            raise StudioError(f"The history holds no version of {gone.folder.name}. Its records can only be erased.")
+            raise StudioError(f"The history holds no version of {title(gone)}. Its records can only be erased.")
         version, parent_folder = gone.version, gone.folder.parent if gone.folder.is_relative_to(home) else home
 
         def work(progress: Progress) -> Skill:
@@ -150,7 +154,7 @@ def _offer_deleted(parent: QWidget, context: WorkspaceContext, found: list[GoneF
             run_with_progress(parent, "Erasing", lambda _: erase_gone_folder(history, gone), writes=True)
 
         question = (
-            f"Erase all that the history holds of {gone.folder.name}? This cannot be undone. "
+            f"Erase all that the history holds of {title(gone)}? This cannot be undone. "
             "If its folder is in the bin, empty the bin too."
         )
         ask(parent, question, {"Erase": start})
@@ -201,6 +205,30 @@ def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, kn
 
     dialog.add_button("Erase…", start)
     dialog.open()
+
+
+def erase_words(parent: QWidget, context: WorkspaceContext) -> None:
+    draft = context.session.current
+
+    def start(words: str) -> None:
+        def find(_: Progress) -> TextErasure:
+            hold_files(draft.skill, [ORIGIN_FILE])
+            return words_erasure(draft.skill, words)
+
+        def erase(erasure: TextErasure) -> None:
+            context.session.edit(erasure.applied(draft.skill), draft=draft)
+            erase_copies(parent, context, draft, erasure, draft.forget_steps)
+
+        def confirm(erasure: TextErasure) -> None:
+            ask(parent, f"Erase “{words}” for good? This cannot be undone.", {"Erase": partial(erase, erasure)})
+
+        run_with_progress(parent, "Searching", find, confirm)
+
+    hint = (
+        "For words that you have already deleted from the skill. Type them exactly as they were. They are removed "
+        "from every version in the history, and from the records of chats and tests."
+    )
+    ask_for_text(parent, "Erase words for good", hint, "", "Erase…", start)
 
 
 def settle_conflict(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:

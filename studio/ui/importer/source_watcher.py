@@ -84,7 +84,6 @@ def _identity(source: "OutdatedSkill") -> tuple[object, ...]:
 
 
 def _outdated(skills: list[Skill]) -> "list[OutdatedSkill]":
-    from studio.importer.source_changes import outdated, unwatched
+    from studio.importer.source_changes import changed_or_missing
 
-    # A source that came by name only, in a colleague's zip, was never on this computer.
-    return [*outdated(skills), *(gone for gone in unwatched(skills) if gone.origin.path != gone.origin.name)]
+    return changed_or_missing(skills)

@@ -9,6 +9,7 @@ import pytest
 
 from studio.agent.models import Endpoint
 from studio.skill.history import History
+from studio.skill.reader import read_skill
 from tests.support.commands import command
 from tests.support.documents import heading, paragraph, word_file
 from tests.support.history import holders_of, locked
@@ -193,6 +194,8 @@ def test_erasing_follows_a_file_and_its_skill_through_renames_and_reaches_every_
 def imported(launch, capsys):
     def imported(source):
         command(capsys, "import", source, "--into", source.parent / "hr")
+        [record] = (source.parent / "hr").glob("*/.skill-studio-source.json")
+        shutil.copy(record, record.with_stem(f"{record.stem}-LAPTOP"))
         app = launch(source.parent / "hr")
         app.session.edit(app.session.skill.with_files({"mine.md": b"Mine."}))
         name_version(app, "Imported")
@@ -239,3 +242,41 @@ def test_removing_an_imported_password_erases_it_and_no_update_brings_it_back(im
     edition(28)
     update(app)
     assert ("28 days" in app.session.skill.text, holders_of("Tr0ub4dor9x", tmp_path / "hr")) == (True, [])
+
+
+def test_words_that_were_deleted_by_typing_can_be_erased(app, example):
+    def erase_words():
+        app.choose("show-history")
+        app.click("Erase words for good")
+        app.type("Morgan earns 91234\n")
+
+    app.write("Morgan earns 91234 a year.\n")
+    name_version(app, "First")
+    erase_words()
+    app.wait(lambda: app.sees("Those words are still in"))
+    app.dialog().reject()
+    app.choose("show-write")
+    app.write("Ask payroll.\n")
+    erase_words()
+    app.wait(lambda: app.sees("This cannot be undone"))
+    app.click("Erase")
+    app.settle()
+    assert (holders_of("91234", example), "[erased] a year." in kept_texts(app)) == ([], True)
+
+
+def test_deleted_skills_are_listed_by_their_titles(launch, tmp_path):
+    folder = write_skill(tmp_path / "hr", "pto", body="# Paid time off\n")
+    History().record(read_skill(folder))
+    shutil.rmtree(folder)
+    app = launch(write_skill(tmp_path / "hr").parent)
+    app.choose("restore-deleted")
+    assert app.field("Restore a deleted skill").item(0).text().startswith("Paid time off")
+
+
+def test_choices_from_0_2_can_be_stored_in_their_skills_without_an_edit(launch, tmp_path):
+    folder = write_skill(tmp_path / "hr", files={"plan.md": "Private."})
+    (tmp_path / "hr/skill-studio.yaml").write_text("format: 1\nskills:\n  leave:\n    left_out: [plan.md]\n")
+    app = launch(folder.parent)
+    app.click("Store them")
+    app.settle()
+    assert read_skill(shutil.copytree(folder, tmp_path / "alone")).choices.left_out == {"plan.md"}
