@@ -69,7 +69,7 @@ def _carries_on(database: Connection, key: str, seen: Sighting) -> bool:
     latest = """SELECT digest, data FROM version_files JOIN versions ON version = id JOIN contents USING (digest)
         WHERE skill = ? AND path = 'SKILL.md' ORDER BY id DESC"""
     found = database.execute(latest, (key,)).fetchone() if seen.identity else None
-    return bool(found) and are_alike(lines_of(unpacked(*found).decode()), lines_of(seen.text))
+    return found is not None and are_alike(lines_of(unpacked(*found).decode()), lines_of(seen.text))
 
 
 def _is_a_clone(other: Path, seen: Sighting) -> bool:

@@ -1,0 +1,65 @@
+BEGIN TRANSACTION;
+CREATE TABLE chat_run_files (
+            run INTEGER NOT NULL REFERENCES chat_runs ON DELETE CASCADE,
+            skill TEXT NOT NULL,
+            path TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            PRIMARY KEY (run, skill, path, digest)
+        ) WITHOUT ROWID;
+CREATE TABLE chat_runs (id INTEGER PRIMARY KEY AUTOINCREMENT, workspace TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE contents (digest TEXT PRIMARY KEY, size INTEGER NOT NULL, data BLOB NOT NULL);
+INSERT INTO "contents" VALUES('ca8757a738114cb40e2ebee762892a75c9891cb1ae3db9e8b0c0d3b28eb2d30f',25,X'780173CC53484D2CCAC94C2D522849AD28D1E3020035FB05D1');
+INSERT INTO "contents" VALUES('af24bf8846d11d351755abd882ecc523673acbe7fe96fb27058a0457db7d4363',207,X'78011D8D4B8EC4200C44F79CC2D2EC23853049E00AB3EC03B4F818C56A08113889FAF643B7E445B95ED9F5038F17A5040F3E0315B82B3136E08D1A444A38C01FE201C470136FDD47689FBCF958CDBE1BDC1BF9ED9B6D90CFC6B0974E363A06114BCD960D48410177267E1B086E961EAD1BD1C73ED28EB30A73886ED651EB49F5A314B01A48682F1482C9BF3018E07AF62D61E46739D9088023D97DC81D69908B762A4C8B948B73AB738B9FA45E57A946E9949F7E85A898CBD5FF0811A8656AEDAB632DF9D9B05EBD50FC03B9565699');
+INSERT INTO "contents" VALUES('279b4d37227bb8bb7c329882412b4c352245089c7f5006f0d2941a5869e1df1b',17,X'78010B28CA2C4B2C49D5E3020011560314');
+CREATE TABLE homes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            folder TEXT NOT NULL,
+            skill TEXT NOT NULL,
+            digest TEXT NOT NULL DEFAULT '',
+            UNIQUE (folder, skill)
+        );
+INSERT INTO "homes" VALUES(1,'HOME/workspace/leave','f74872c19f14ad24430bbda0cff43a02','ca8757a738114cb40e2ebee762892a75c9891cb1ae3db9e8b0c0d3b28eb2d30f');
+CREATE TABLE identities (identity TEXT PRIMARY KEY, skill TEXT NOT NULL);
+INSERT INTO "identities" VALUES('db62ceab1ecfecf2a164d6dfb69f9934','f74872c19f14ad24430bbda0cff43a02');
+CREATE TABLE test_run_files (
+            run INTEGER NOT NULL REFERENCES test_runs ON DELETE CASCADE,
+            skill TEXT NOT NULL,
+            path TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            PRIMARY KEY (run, skill, path, digest)
+        ) WITHOUT ROWID;
+CREATE TABLE test_runs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            skill TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            record TEXT NOT NULL
+        );
+INSERT INTO "test_runs" VALUES(1,'f74872c19f14ad24430bbda0cff43a02','triggers','{}');
+CREATE TABLE version_files (
+            version INTEGER NOT NULL REFERENCES versions ON DELETE CASCADE,
+            path TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            PRIMARY KEY (version, path)
+        ) WITHOUT ROWID;
+INSERT INTO "version_files" VALUES(1,'plan.md','279b4d37227bb8bb7c329882412b4c352245089c7f5006f0d2941a5869e1df1b');
+INSERT INTO "version_files" VALUES(1,'.skill-studio-skill.yaml','af24bf8846d11d351755abd882ecc523673acbe7fe96fb27058a0457db7d4363');
+INSERT INTO "version_files" VALUES(1,'SKILL.md','ca8757a738114cb40e2ebee762892a75c9891cb1ae3db9e8b0c0d3b28eb2d30f');
+CREATE TABLE versions (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            folder TEXT NOT NULL,
+            time REAL NOT NULL,
+            kind TEXT NOT NULL,
+            label TEXT NOT NULL
+        , skill TEXT NOT NULL DEFAULT '');
+INSERT INTO "versions" VALUES(1,'HOME/workspace/leave',1800000000.0,'named','Approved','f74872c19f14ad24430bbda0cff43a02');
+CREATE TABLE waiting_renames (id INTEGER PRIMARY KEY, old TEXT NOT NULL, new TEXT NOT NULL);
+CREATE INDEX version_files_by_digest ON version_files (digest);
+CREATE INDEX test_runs_by_folder ON test_runs (skill);
+CREATE INDEX versions_by_skill ON versions (skill);
+CREATE INDEX homes_by_skill ON homes (skill);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('homes',1);
+INSERT INTO "sqlite_sequence" VALUES('versions',1);
+INSERT INTO "sqlite_sequence" VALUES('test_runs',1);
+COMMIT;
+PRAGMA user_version = 2;
