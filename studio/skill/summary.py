@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from studio.documents.csv.delimiters import delimiter_of
 from studio.documents.diff import longest_rising
+from studio.documents.markdown.plain_lines import plain_lines
 from studio.documents.text import decode
 from studio.skill.changes import changed_files, content_of
 from studio.skill.model import Skill
@@ -21,8 +22,6 @@ from studio.wording import shortened
 
 _LARGEST_COMPARED_FILE = 5_000_000
 _MOST_COMPARED_WORDS, _MOST_PAIRED_LINES, _MOST_QUOTED_WORDS = 400, 50, 5
-_HEADING, _FENCE = re.compile(r" {0,3}#{1,6}\s+(.*)"), re.compile(r"\s*(?:```|~~~)")
-_MARKS = re.compile(r"\*\*|__|`|\\(?=\W)|(?<=\])\([^()\s]*\)|[\[\]]|^\s*(?:[-*+>]|\d+[.)])\s+")
 _WORD = re.compile(r"[$€£¥]?\d+(?:[.,:/-]\d+)*%?(?!\w)|\w+(?:['’-]\w+)*")
 _FIGURE = re.compile(r"[$€£¥]?\d")
 _NO_UNITS = frozenset({"a", "and", "at", "by", "for", "from", "if", "in", "is", "of", "on", "or", "per", "the", "to"})
@@ -126,22 +125,18 @@ def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
 
 def _lines(text: str, file: str) -> list[_Line]:
     """The lines that say something, without their Markdown marks."""
-    lines, place, in_code = [], file or "Instructions", False
+    lines, place = [], file or "Instructions"
     columns: tuple[str, ...] = ()
     if file.lower().endswith((".csv", ".tsv")):
         with suppress(csv.Error):
             reader = csv.reader(io.StringIO(text), delimiter=delimiter_of(text) or ",")
             rows = [tuple(row) for row in reader if any(row)]
             return [_Line(" | ".join(row), place, False, row, rows[0]) for row in rows]
-    for raw in text.splitlines():
-        in_code ^= bool(_FENCE.match(raw))
-        heading = None if in_code else _HEADING.match(raw)
-        words = _MARKS.sub("", heading[1] if heading else raw).strip()
-        cells = tuple(cell.strip() for cell in words.strip("|").split("|")) if words.startswith("|") else ()
+    for words, _, is_heading, cells in plain_lines(text):
         columns = (columns or cells) if cells else ()
-        place = shortened(words, 40) if heading else place
+        place = shortened(words, 40) if is_heading else place
         if _WORD.search(words):
-            lines.append(_Line(" | ".join(cells) or words, place, bool(heading), cells, columns))
+            lines.append(_Line(words.strip(), place, is_heading, cells, columns))
     return lines
 
 

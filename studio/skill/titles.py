@@ -2,8 +2,11 @@
 
 from pathlib import PurePosixPath
 
+from studio.documents.markdown.formatted_text import Caret, FormattedText
+from studio.documents.markdown.page_editing import type_text
 from studio.documents.markdown.pieces import pieces
 from studio.documents.markdown.tree import plain_words
+from studio.skill.edits import with_body
 from studio.skill.model import Skill
 
 _OPENING = 400
@@ -11,9 +14,22 @@ _OPENING = 400
 
 def skill_title(skill: Skill) -> str:
     """The top-level heading that the instructions open with, or else the skill's name in words."""
-    first_line = skill.body[:_OPENING].lstrip("\n").partition("\n")[0]
-    headings = [heading for piece in pieces(first_line) for heading in piece.structure.headings]
-    return next((plain_words(title) for _, level, title in headings if level == 1), "") or in_words(skill.name)
+    return plain_words(_opening_heading(skill)) or in_words(skill.name)
+
+
+def _opening_heading(skill: Skill) -> str:
+    two_lines = "\n".join(skill.body[:_OPENING].lstrip("\n").split("\n")[:2])  # It may be underlined.
+    headings = (heading for piece in pieces(two_lines) for heading in piece.structure.headings)
+    return next((title for offset, level, title in headings if level == 1 and not offset), "")
+
+
+def with_title(skill: Skill, title: str) -> Skill:
+    """With other words in the heading that the instructions open with, if they have one."""
+    if not _opening_heading(skill):
+        return skill
+    page = FormattedText(skill.body)
+    type_text(page, Caret(0), Caret(0, len(page.blocks[0].text)), title, ())
+    return skill.with_text(with_body(skill.text, page.text))
 
 
 def file_title(path: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-BRITISH, AMERICAN = "en-GB", "en-US"
+BRITISH, AMERICAN, ENGLISH = "en-GB", "en-US", "en"
 
 _SAMPLE = 12_000
 _LEAST_SHARE = 0.07  # The commonest words make about a quarter of prose, and far less of a language that is not listed.
@@ -37,10 +37,10 @@ _AMERICAN_SPELLING = re.compile(
 )
 
 
-def language_of(text: str, english: str = AMERICAN) -> str | None:
+def language_of(text: str) -> str | None:
     """The language as a tag such as `de` or `en-GB`. None if it is not known, or there is too little to go by.
 
-    `english` is the answer for English that could be either British or American.
+    It is `ENGLISH` for a text that could be either British or American.
     """
     half = _SAMPLE // 2
     prose = _CODE.sub(" ", text[: 20 * _SAMPLE])
@@ -52,8 +52,12 @@ def language_of(text: str, english: str = AMERICAN) -> str | None:
     # Tables and lists of names dilute the share, but then many of the commonest words still turn up.
     if variety < 2 or (scores[best] < _LEAST_SHARE * counts.total() and variety < len(_WORDS_OF[best]) * 0.6):
         return None
-    if best != "en":
-        return best
-    british = sum(n for word, n in counts.items() if _BRITISH_SPELLING.fullmatch(word)) + ("£" in sample)
+    return best if best != ENGLISH else english_of(sample)
+
+
+def english_of(text: str) -> str:
+    """`BRITISH` or `AMERICAN`, or `ENGLISH` if the spellings do not tell."""
+    counts = Counter(_WORD.findall(text.lower()))
+    british = sum(n for word, n in counts.items() if _BRITISH_SPELLING.fullmatch(word)) + ("£" in text)
     american = sum(n for word, n in counts.items() if _AMERICAN_SPELLING.fullmatch(word))
-    return english if british == american else BRITISH if british > american else AMERICAN
+    return ENGLISH if british == american else BRITISH if british > american else AMERICAN

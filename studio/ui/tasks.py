@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from functools import partial
+from functools import cache, partial
 from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -88,18 +88,33 @@ class Task:
             raise error
 
 
+class _Relay(QObject):
+    """Carries calls to the UI thread. It outlives every worker: a signal from an object being destroyed crashes Qt."""
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _call(self, function: Callable[[], object]) -> None:
+        function()
+
+
+_relay = cache(_Relay)
+
+
 class Worker(QObject):
     """One thread, whose tasks run and report in the order given. They are cancelled when its parent is destroyed."""
 
     ended = Signal()
     """The work of a task is over. Its outcome is reported next."""
-    _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
         self._queue: deque[tuple[Task, Future[Any]]] = deque()
-        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._relay = _relay()
         self.destroyed.connect(partial(_shut_down, self._thread, self._queue))
 
     @property
@@ -136,11 +151,7 @@ class Worker(QObject):
 
     def post(self, function: Callable[[], object]) -> None:
         """From any thread: have the UI thread call a function."""
-        if isValid(self):
-            self._posted.emit(function)
-
-    def _call(self, function: Callable[[], object]) -> None:
-        function()
+        self._relay.posted.emit(lambda: isValid(self) and function())
 
     def _report(self) -> None:
         while self._queue and self._queue[0][1].done():

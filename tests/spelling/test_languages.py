@@ -24,5 +24,5 @@ def test_the_language_is_told_from_the_text(text, language):
     assert language_of(text) == language
 
 
-def test_english_that_could_be_either_is_the_usual_kind():
-    assert language_of("Ask for the form.", english="en-GB") == "en-GB"
+def test_english_that_could_be_either_is_neither():
+    assert language_of("Ask for the form.") == "en"

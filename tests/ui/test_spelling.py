@@ -45,6 +45,12 @@ def test_words_are_underlined_corrected_and_added_to_a_list_that_never_ships(lau
     assert not Package(read_skill(folder), app.session.target).companions
 
 
+def test_english_that_could_be_either_follows_the_other_skills(launch, tmp_path):
+    write_skill(tmp_path, "a-plain", body="Ask for the form and send it to your manager.\n")
+    write_skill(tmp_path, "british", body=TEXT)
+    assert launch(tmp_path).buttons("English (UK)")
+
+
 def test_the_language_is_detected_and_another_choice_is_remembered(launch, tmp_path):
     app = launch(folder := write_skill(tmp_path, body=TEXT))
     app.menu("English (UK)", "English (US)")

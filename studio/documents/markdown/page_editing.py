@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 
 from studio.documents.markdown.cell_words import reworded
 from studio.documents.markdown.edit import replacing_each
@@ -233,6 +233,32 @@ def shift_items(page: FormattedText, first: int, last: int, outwards: bool) -> b
     return True
 
 
+def move_blocks(page: FormattedText, first: int, last: int, upwards: bool) -> int:
+    """Swaps paragraphs, or items with all that is under them, with their neighbour. Returns how far they went."""
+    style = page.blocks[first].style
+    depth = len(style.nest) - bool(style.item)
+
+    def starts(number: int) -> bool:
+        """Whether a block begins something that moves as one."""
+        block = page.block(number)
+        if not block:
+            return True
+        inner = block.style.nest[depth : depth + 1]
+        return not (block.cell and block.cell.number) and (not inner or inner[0].opens)
+
+    stop = next(filter(starts, count(last + 1)))
+    if upwards:
+        low, middle, high = next(filter(starts, count(first - 1, -1))), first, stop
+    else:
+        low, middle, high = first, stop, next(filter(starts, count(stop + 1)))
+    moved = page.blocks[max(low, 0) : high]
+    stays_inside = all(len(b.style.nest) >= depth and not any(c.opens for c in b.style.nest[:depth]) for b in moved)
+    if low < 0 or high > len(page.blocks) or not starts(first) or not stays_inside or moved[-1] is SPACER:
+        return 0
+    top = page.replace(low, high, [*moved[middle - low :], *moved[: middle - low]])
+    return top - first if upwards else top + high - middle - first
+
+
 def _restyle(page: FormattedText, first: int, last: int, change: Callable[[PageBlock], PageBlock]) -> None:
     page.replace(first, last + 1, [change(block) for block in page.blocks[first : last + 1]])
 
@@ -376,9 +402,9 @@ def move(page: FormattedText, start: Caret, end: Caret, target: Caret) -> Caret 
         delete(page, start, end)
         return paste_blocks(page, target, target, blocks)
     caret = paste_blocks(page, target, target, blocks)
-    count, length = len(page.blocks), len(page.blocks[caret.block].text)
+    before, length = len(page.blocks), len(page.blocks[caret.block].text)
     delete(page, start, end)
-    number = caret.block - (count - len(page.blocks))
+    number = caret.block - (before - len(page.blocks))
     return Caret(number, caret.offset + len(page.blocks[page.clamped(Caret(number)).block].text) - length)
 
 

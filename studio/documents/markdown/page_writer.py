@@ -125,7 +125,8 @@ def _gap(before: PageBlock, block: PageBlock, neighbours: Sequence[BlockSource],
     gaps = (
         later.gap
         for earlier, later in pairwise(neighbours)
-        if _levels(later.style.nest) == _levels(nest) and len(earlier.style.nest) >= len(nest)
+        if _levels(later.style.nest) == _levels(nest)
+        and [c.is_numbered for c in earlier.style.nest[: len(nest)]] == [c.is_numbered for c in nest]
     )
     return blank_line if next(gaps, "").count("\n") > 1 else "\n"
 

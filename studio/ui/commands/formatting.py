@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import PurePosixPath
 
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -17,6 +18,7 @@ from studio.errors import StudioError
 from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
+from studio.skill.titles import in_words
 from studio.ui.editor.links import edit_link
 from studio.ui.editor.page import MARKS
 from studio.ui.editor.text_pane import TextPane
@@ -77,7 +79,7 @@ def link_to_file(pane: TextPane, context: WorkspaceContext, add_file: Callable[[
     session, menu = context.session, QMenu(pane)
     paths = [file.path for file in session.package_of(session.current).companions if file.path != session.path]
     for path in paths:
-        words = pane.page.selected_words() or path.rpartition("/")[2]
+        words = pane.page.selected_words() or in_words(PurePosixPath(path).stem)
         menu.addAction(literal(path), partial(_link, pane, link_target(path, session.path), words))
     menu.addSeparator()
     menu.addAction("Add a file from this computer…", add_file)

@@ -13,6 +13,7 @@ from studio.skill.history import VersionKind
 from studio.skill.lifecycle import duplicated, renamed
 from studio.skill.model import Skill
 from studio.skill.saving import create_skill, forget_skill, history_may_fail, still_readable
+from studio.skill.titles import skill_title, with_title
 from studio.ui.dialogs.base import ask_for_text
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
@@ -31,14 +32,14 @@ def duplicate(parent: QWidget, context: WorkspaceContext) -> None:
 
 def rename(parent: QWidget, context: WorkspaceContext) -> None:
     session = context.session
-    hint = "The folder is renamed too. Capitals, accents and spaces are simplified."
+    hint = "Its title changes, and so do its folder and its name for the agent, in small letters and hyphens."
     ask_for_text(
         parent,
         "Rename the skill",
         hint,
-        session.skill.name,
+        skill_title(session.skill),
         "Rename",
-        lambda name: session.edit(renamed(session.skill, name)),
+        lambda name: session.edit(with_title(renamed(session.skill, name), name.strip())),
     )
 
 

@@ -14,7 +14,7 @@ from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.models.choice import ask_before_sending, setup_of, with_model
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.widgets.diff_html import differences_html
+from studio.ui.widgets.diff_html import markdown_differences
 from studio.ui.widgets.messages import tell
 
 
@@ -52,7 +52,7 @@ def _propose(
 
         async def work(_: object) -> tuple[Skill, str]:
             after = await write(setup)
-            return after, differences_html(part(before), part(after))
+            return after, markdown_differences(part(before), part(after))
 
         def show(written: tuple[Skill, str]) -> None:
             after, differences = written

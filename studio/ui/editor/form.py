@@ -1,4 +1,4 @@
-"""The top of a skill's page: its name as the title, and a card for the rest. Each field edits its own span."""
+"""The top of a skill's page: its name, and a card for the rest. Each field edits its own span."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -52,8 +52,10 @@ class HeaderForm(QFrame):
         card = frame(column(top, self.description, self._details, margins=(8, 6, 8, 4), spacing=0), "summary")
         with_role(self.name, "page_title")
         with_role(self.description, "bare").setToolTip(DESCRIPTION_LABEL)
-        title = row(self.name, button("Draft it for me", draft, "link"), grow=self.name)
-        self.setLayout(column(title, self.name_hint, 4, card, margins=(0, 16, 0, 0), spacing=2))
+        self._name_label = label("Name for the agent", "hint")
+        self._name_label.hide()
+        title = row(self._name_label, self.name, button("Draft it for me", draft, "link"), grow=self.name)
+        self.setLayout(column(title, self.name_hint, 4, card, spacing=2))
         for field in (self.name, self.description):
             SharedUndo(field)
         SpellingMarks(context, self.description, self.description.setExtraSelections)
@@ -94,7 +96,7 @@ class HeaderForm(QFrame):
         if afresh or name != self._stored_name:
             self._stored_name = name
             if afresh or derive_name(self.name.text()) != name:
-                self.name.setText(_as_title(name))
+                self._show_name()
             self._hint_name()
         if afresh or clean_value(self.description.text()) != description:
             self._showing = True
@@ -103,6 +105,17 @@ class HeaderForm(QFrame):
         self.counter.setText(f"{len(description):,} of {LONGEST['description']:,}")
         self.counter.setVisible(len(description) > LONGEST["description"] * 0.75)
         with_role(self.counter, "error" if len(description) > LONGEST["description"] else "hint")
+
+    def put_under_title(self, is_under: bool) -> None:
+        """The name is the page's title, unless the instructions open with one of their own."""
+        self._name_label.setVisible(is_under)
+        with_role(self.name, "subtitle" if is_under else "page_title")
+        self._show_name()
+
+    def _show_name(self) -> None:
+        """A name that breaks the rules is shown as it is, so that it can be seen and mended."""
+        name = self._stored_name
+        self.name.setText(in_words(name) if self._name_label.isHidden() and derive_name(name) == name else name)
 
     def _hint_name(self) -> None:
         name = derive_name(self.name.text()) if self.name.isModified() else self._stored_name
@@ -119,7 +132,7 @@ class HeaderForm(QFrame):
         try:
             self._session.edit(renamed(self._session.skill, self.name.text()))
         except StudioError as error:
-            self.name.setText(_as_title(self._stored_name))
+            self._show_name()
             with_role(self.name_hint, "error").setText(str(error))
             self.name_hint.show()
 
@@ -129,8 +142,3 @@ class HeaderForm(QFrame):
             self._session.edit(
                 skill.with_text(with_field(skill.text, "description", self.description.text())), "description"
             )
-
-
-def _as_title(name: str) -> str:
-    """A name that breaks the rules is shown as it is, so that it can be seen and mended."""
-    return in_words(name) if derive_name(name) == name else name

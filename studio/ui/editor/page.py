@@ -62,6 +62,7 @@ class WritePage(QFrame):
         self._tools = frame(row(self._style, *marks, self._table, link, link_file, spacing=2))
         bar = frame(row(self._tools, self._title, STRETCH, source, margins=(14, 3, 14, 3)), "ruled")
         self.setLayout(column(bar, self._finder, self.pane, self.findings, spacing=0, grow=self.pane))
+        self.pane.page.title_changed.connect(self.form.put_under_title)
         self.pane.page.set_header(self.form)
         self.link_bar = LinkBar(self.pane.page, actions["link"].trigger)
         self.pane.page.addActions([actions[name] for name in ("paste-plain", "link", "move-section")])

@@ -54,6 +54,7 @@ class PageDocument(QTextDocument):
         self.is_changing = False
         self.column_width = 600
         self.grid_height = 400
+        self._room_under = (0, 0)
         self._char_format = lru_cache(2000)(self._new_char_format)
         self._block_format = lru_cache(500)(self._new_block_format)
         self._text_widths = lru_cache(4000)(self._measure)
@@ -263,6 +264,11 @@ class PageDocument(QTextDocument):
         following = self.blocks[number + 1] if number + 1 < len(self.blocks) else None
         if block is SPACER and not number and following and following.cell:
             return self._block_format(BlockStyle(BlockKind.CELL), "")  # Qt gives it no room.
+        if self._room_under[1] and number == self._room_under[0]:
+            look = QTextBlockFormat(self._block_format(block.style, ""))
+            look.setTopMargin(0)
+            look.setBottomMargin(self._room_under[1])
+            return look
         in_list = following and following.style.item and any(container.is_item for container in block.style.nest)
         nest = tuple(container._replace(marker="-" if container.is_item else ">") for container in block.style.nest)
         return self._block_format(BlockStyle(block.kind, nest, block.style.level), "list" if in_list else "")
@@ -286,6 +292,14 @@ class PageDocument(QTextDocument):
         elif not padding and not style.level:
             look.setLineHeight(110, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
         return look
+
+    def leave_room_under(self, number: int, height: int) -> None:
+        """Keeps a gap clear under one block, in place of any that there was."""
+        was, self._room_under, self.is_changing = self._room_under[0], (number, height), True
+        for each in {was, number, min(was + 1, len(self.blocks) - 1), max(was - 1, 0)}:  # It may have moved by one.
+            if 0 <= each < len(self.blocks):
+                self._reformat(QTextCursor(self), each)
+        self.is_changing = False
 
     def set_room(self, column_width: int, grid_height: int) -> None:
         """Fits tables to the room that there is."""

@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QContextMenuEvent,
     QDragLeaveEvent,
     QDropEvent,
+    QFocusEvent,
     QInputMethodEvent,
     QKeyEvent,
     QKeySequence,
@@ -64,6 +65,8 @@ class PageEditor(PageView):
         self._next_marks: tuple[Caret, Marks] | None = None
         """The marks that were chosen for what is typed next, as long as the cursor stays there."""
         self._is_editing = False
+        self._is_writing = False
+        """Whether the author has typed or clicked here. Then Tab stays, or their next words would press buttons."""
         self.cursorPositionChanged.connect(self._forget_marks)
         self.shown.contentsChange.connect(self._note_stray_change)
 
@@ -87,11 +90,12 @@ class PageEditor(PageView):
             self.ensureCursorVisible()
         finally:
             self._is_editing = False
-        if is_typing:
-            self.viewport().repaint()  # The letter shows first, and then the rest of the window hears of it.
+        is_a_letter = is_typing and start == end and carets[0] == Caret(start.block, start.offset + 1)
+        if is_typing:  # It shows first, and then the rest of the window hears of it. Qt adds the lines that moved.
+            self.viewport().repaint(self.cursorRect() if is_a_letter and before else self.viewport().rect())
         if self.text != before:
             (self.typed if is_typing else self.commanded).emit()
-        if not (is_typing and start == end and carets[0] == Caret(start.block, start.offset + 1)):  # Not for a letter.
+        if not is_a_letter:
             self.moved.emit()
 
     def replace(self, spans: Sequence[tuple[int, int]], new: str) -> None:
@@ -138,6 +142,10 @@ class PageEditor(PageView):
     def focusNextPrevChild(self, forwards: bool) -> bool:  # noqa: N802
         return self._is_for_a_child() and QWidget.focusNextPrevChild(self, forwards)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._is_writing &= event.reason() not in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        super().focusInEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, held, text = event.key(), event.modifiers(), event.text()
         deletion = next((move for keys, move in _DELETIONS.items() if event.matches(keys)), None)
@@ -149,6 +157,11 @@ class PageEditor(PageView):
             self._delete(deletion or _Move.PreviousCharacter)
         elif key in (_Key.Key_Return, _Key.Key_Enter) or event.matches(_Standard.InsertLineSeparator):
             self._enter(held)
+        elif key in (_Key.Key_Up, _Key.Key_Down) and _Held.AltModifier | _Held.ShiftModifier in held:
+            self._move_blocks(upwards=key == _Key.Key_Up)
+        elif key == _Key.Key_Escape:
+            self._is_writing = False
+            event.ignore()
         elif key in (_Key.Key_Tab, _Key.Key_Backtab):
             self._tab(backwards=key == _Key.Key_Backtab or bool(held & _Held.ShiftModifier))
         # Ctrl with Alt is how Windows reports AltGr, which types letters too.
@@ -158,6 +171,7 @@ class PageEditor(PageView):
             and text != "\x7f"
             and not (held & _Held.ControlModifier and not held & _Held.AltModifier)
         ):
+            self._is_writing = True
             self.type_text(text)
         else:
             if any(map(event.matches, _TO_THE_END)):
@@ -215,8 +229,23 @@ class PageEditor(PageView):
             self._edit(lambda start, end: editing.shift_items(self.page, start.block, end.block, backwards))
         elif self.block.kind is BlockKind.CODE and not backwards:
             self.type_text("    ")
-        else:
+        elif backwards or not self._is_writing:
             QWidget.focusNextPrevChild(self, not backwards)
+        elif self.carets()[0].offset and not self.textCursor().hasSelection():  # An indent would make code of it.
+            self.type_text("\t")
+
+    def _move_blocks(self, upwards: bool) -> None:
+        start, end = self.carets()
+        last = end.block - (end.block > start.block and not end.offset)
+
+        def change(*_: Caret) -> None:
+            nonlocal start, end
+            by = editing.move_blocks(self.page, start.block, last, upwards)
+            start, end = (caret._replace(block=caret.block + by) for caret in (start, end))
+
+        self._edit(change)
+        self.setTextCursor(self.shown.cursor_over(self.page.clamped(start), self.page.clamped(end)))
+        self.ensureCursorVisible()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         """What is finished is typed. What is still being composed is left to Qt, which keeps it out of the document."""
@@ -376,6 +405,7 @@ class PageEditor(PageView):
         elif is_left and event.modifiers() & _Held.ControlModifier and (address := self._link_under(point)):
             self.link_opened.emit(address)
         else:
+            self._is_writing = True
             super().mousePressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
     QPainter,
     QPaintEvent,
     QPen,
@@ -20,7 +22,7 @@ from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret, FormattedText, fits_a_page
-from studio.documents.markdown.page_blocks import BlockKind, PageBlock
+from studio.documents.markdown.page_blocks import BlockKind, BlockStyle, PageBlock
 from studio.documents.markdown.page_editing import link_at
 from studio.documents.markdown.tables import MarkdownTable
 from studio.documents.markdown.tree import Syntax
@@ -51,6 +53,8 @@ class PageView(QTextEdit):
     """An `Edit` that the page did not take, because its text is too long for one."""
     scrolled = Signal(int)
     """The offset of the top line."""
+    title_changed = Signal(bool)
+    """Whether the text now opens with a title, which the header then stands under."""
 
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
@@ -64,7 +68,8 @@ class PageView(QTextEdit):
         self.grids: list[GridView] = []
         self._long_tables: list[int] = []
         self._header: QWidget | None = None
-        self._margin = 0
+        self._title: int | None = None
+        self._margin, self._announced = 0, -1
         self._outlined: QRectF | None = None
         self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
         self._unplaced: dict[str, Sequence[Mark]] = {}
@@ -136,10 +141,20 @@ class PageView(QTextEdit):
 
     def _show_blocks(self) -> None:
         self.shown.show_blocks(self.page.blocks)
+        if (title := self._title_number()) != self._title:
+            self._title = title
+            self.title_changed.emit(title is not None)
+            self._arrange()
         self._show_grids()
         self._decorator.start()
         if not self.page.is_read:
             self._filler.start(_PAUSE)  # Typing goes first.
+
+    def _title_number(self) -> int | None:
+        """The top-level heading that the text opens with, after any empty paragraphs."""
+        written = (n for n, block in enumerate(self.page.blocks) if block.source)
+        number = next(written, None)
+        return number if number is not None and self.page.blocks[number].style == BlockStyle(level=1) else None
 
     def _fill(self) -> None:
         """Adds a slice more of a long text."""
@@ -254,7 +269,12 @@ class PageView(QTextEdit):
         """The numbers of the blocks on screen, or in an area of it, and a few more."""
         area = area or self.viewport().rect()
         bottom = self.verticalScrollBar().value() + area.bottom() + BOX_PADDING
-        first = self.cursorForPosition(QPoint(self._margin, area.top())).blockNumber()
+        first = self.textCursor().blockNumber()
+        if area.top() <= self.cursorRect().top() <= area.bottom():  # Qt takes a while to find a point in a long text.
+            while first and self._rect_of(first).top() > area.top():
+                first -= 1
+        else:
+            first = self.cursorForPosition(QPoint(self._margin, area.top())).blockNumber()
         first -= cell.column if (cell := self.shown.blocks[first].cell) else 0
         block, layout = self.shown.findBlockByNumber(max(first - 1, 0)), self.shown.documentLayout()
         for number in range(block.blockNumber(), len(self.shown.blocks)):
@@ -311,11 +331,25 @@ class PageView(QTextEdit):
         self._decorator.start()
         if self._outlined or self.textCursor().currentTable():
             self.viewport().update()
+        if not self.shown.is_changing and (number := self.textCursor().blockNumber()) != self._announced:
+            self._announced = number
+            if QAccessible.isActive() and (words := self.spoken_marker(number)):
+                QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, words))
+
+    def spoken_marker(self, number: int) -> str:
+        """A block's bullet, number or box for a screen reader. It cannot find them, since they are painted."""
+        style = self.page.blocks[number].style if number < len(self.page.blocks) else BlockStyle()
+        if not style.item:
+            return ""
+        level = sum(container.is_item for container in style.nest)
+        marker = self.page.label_of(number, len(style.nest) - 1) if style.item.is_numbered else "Bullet"
+        box = style.box and (", not ticked" if style.box == "[ ]" else ", ticked")
+        return marker + f", level {level}" * (level > 1) + box
 
     # What stands on the page besides its text: the header above it, and the grids of long tables.
 
     def set_header(self, header: QWidget) -> None:
-        """Puts a widget above the text, where it scrolls with it. While it is hidden, it takes no room."""
+        """The bullet, number or box of a block, which is painted, so that a screen reader cannot find it."""
         self._header = header
         header.setParent(self.viewport())
         header.setCursor(Qt.CursorShape.ArrowCursor)
@@ -327,7 +361,8 @@ class PageView(QTextEdit):
         """Scrolls to a field that has taken the focus, unless it is on screen."""
         if self._header and field and self._header.isAncestorOf(field):
             self._arrange()
-            place, bar = field.rect().translated(field.mapTo(self._header, QPoint())), self.verticalScrollBar()
+            bar = self.verticalScrollBar()
+            place = field.rect().translated(field.mapTo(self.viewport(), QPoint(0, bar.value())))
             if place.bottom() < bar.value() or place.top() > bar.value() + self.viewport().height():
                 bar.setValue(max(place.bottom() + _TOP - self.viewport().height(), 0))
 
@@ -352,13 +387,15 @@ class PageView(QTextEdit):
         if (header := self._header) and not header.isHidden():
             height = header.heightForWidth(width) if header.hasHeightForWidth() else header.sizeHint().height()
             header.resize(width, height)
-        margins = self.shown.rootFrame().frameFormat()
-        if (margins.leftMargin(), margins.topMargin()) != (self._margin, height + _TOP):
+        above, under = (height and height + _TOP, 0) if self._title is None else (0, height and height + _TOP)
+        self.shown.leave_room_under(self._title or 0, under)
+        margins, wanted = self.shown.rootFrame().frameFormat(), (self._margin, above + _TOP, round(3 * line) + under)
+        if (margins.leftMargin(), margins.topMargin(), margins.bottomMargin()) != wanted:
             margins.setMargin(self._margin)
             margins.setLeftMargin(self._margin)
             margins.setRightMargin(self._margin)
-            margins.setTopMargin(height + _TOP)
-            margins.setBottomMargin(3 * line)
+            margins.setTopMargin(wanted[1])
+            margins.setBottomMargin(wanted[2])  # Qt leaves no room under a title that is the last block.
             self.shown.is_changing = True
             self.shown.rootFrame().setFrameFormat(margins)
             self.shown.is_changing = False
@@ -376,8 +413,11 @@ class PageView(QTextEdit):
         return QRectF(left, top, self.shown.column_width, rect.height())
 
     def _place_widgets(self) -> None:
-        if self._header:
-            self._header.move(self._margin - self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
+        if self._header and not self.shown.is_changing:
+            top = (
+                _TOP - self.verticalScrollBar().value() if self._title is None else self._rect_of(self._title).bottom()
+            )
+            self._header.move(self._margin - self.horizontalScrollBar().value(), round(top))
         for grid, number in zip(self.grids, self._long_tables, strict=True) if not self.shown.is_changing else ():
             rect = self._rect_of(number).toRect()
             grid.setGeometry(QRect(rect.left(), rect.top(), rect.width(), self.shown.grid_height))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from studio.skill.draft import Draft
 from studio.spelling.dictionary import LANGUAGES, Dictionary, dictionary_for
-from studio.spelling.languages import AMERICAN, BRITISH, language_of
+from studio.spelling.languages import AMERICAN, BRITISH, ENGLISH, english_of, language_of
 from studio.spelling.word_list import add_word, read_words
 from studio.store.preferences import Preferences
 from studio.ui.state.session import Session
@@ -17,6 +17,7 @@ from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.properties import literal
 
 NO_SPELLING = "none"
+_SKILLS_SAMPLED, _SAMPLE = 20, 40_000
 _PAUSE = 500  # Hunspell holds up every thread while it loads, so that waits until no key has come for this many ms.
 
 
@@ -106,10 +107,16 @@ class Spelling(QObject):
             self.changed.emit()
 
     def _detected(self) -> str | None:
-        skill, locale = self._session.skill, QLocale.system()
-        is_british = locale.language() is QLocale.Language.English and locale.name() != "en_US"
-        english = self.language if self.language in (BRITISH, AMERICAN) else BRITISH if is_british else AMERICAN
-        return language_of(f"{skill.description}\n{skill.body}", english or AMERICAN)
+        """English that could be either goes by the workspace's other skills, and then by the computer's region."""
+        skill = self._session.skill
+        language = language_of(f"{skill.description}\n{skill.body}")
+        if language == ENGLISH:
+            others = self._session.drafts[:_SKILLS_SAMPLED]
+            language = english_of(" ".join(draft.skill.body[: _SAMPLE // len(others)] for draft in others))
+        if language == ENGLISH:
+            is_american = QLocale.system().territory() in (QLocale.Country.UnitedStates, QLocale.Country.AnyCountry)
+            return AMERICAN if is_american else BRITISH
+        return language
 
     def _take(self, language: str, dictionary: Dictionary) -> None:
         self._loaded = dict([*self._loaded.items(), (language, dictionary)][-2:])

@@ -1,15 +1,17 @@
 """How two texts or two skills differ, as HTML. Comparing is slow, so it belongs on a worker."""
 
 from html import escape
+from pathlib import Path
 
 from studio.documents.diff import differences
+from studio.documents.markdown.plain_lines import plain_text
 from studio.skill.changes import changed_paths
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import is_own_record, shown_name
 from studio.skill.search import editable_text
 from studio.wording import file_size
 
-_MOST_CHANGED_LINES = 400
+_MOST_CHANGED_LINES, _MOST_COMPARED_FILES = 400, 12
 _SIGNS = {"same": "   ", "removed": "−  ", "added": "+  ", "gap": "⋯"}
 
 
@@ -28,7 +30,17 @@ def differences_html(before: str, after: str) -> str:
     return "".join(lines)
 
 
-_MOST_COMPARED_FILES = 12
+def markdown_differences(before: str, after: str) -> str:
+    """How the words of two Markdown texts differ. If it is only their marks that do, those are shown."""
+    return differences_html(plain_text(before), plain_text(after)) or differences_html(before, after)
+
+
+def _file_differences(path: str, before: str, after: str) -> str:
+    if path != SKILL_FILE:
+        return (markdown_differences if path.lower().endswith(".md") else differences_html)(before, after)
+    old, new = (Skill(Path(), text) for text in (before, after))
+    headers = differences_html(before[: old.body_start], after[: new.body_start])
+    return headers + markdown_differences(old.body, new.body)
 
 
 def skill_differences(before: Skill, after: Skill) -> str:
@@ -45,7 +57,9 @@ def skill_differences(before: Skill, after: Skill) -> str:
         what = "" if path == SKILL_FILE or (old and new) else " (new)" if new else " (removed)"
         texts = [editable_text(skill, path) for skill in (before, after)] if number < _MOST_COMPARED_FILES else []
         sizes = " → ".join(file_size(file.size) for file in (old, new) if file)
-        detail = differences_html(texts[0] or "", texts[1] or "") if any(texts) else f'<p class="same">{sizes}</p>'
+        detail = f'<p class="same">{sizes}</p>'
+        if any(texts):
+            detail = _file_differences(path, texts[0] or "", texts[1] or "")
         if detail:
             parts.append(f"<h4>{escape(shown_name(path))}{what}</h4>{detail}<p></p>")
     return "".join(parts) or '<p class="muted">There is no difference.</p>'

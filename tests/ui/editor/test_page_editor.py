@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from studio.documents.markdown.formatted_text import Caret
+from studio.skill.titles import skill_title
 from tests.support.skills import tree, write_skill
 
 TABLE = "| a | b |\n|---|---|\n| c | d |\n"
@@ -101,6 +102,14 @@ HABITS = [
     ("[a‸b](x.md) c\n", ["x", "<Right>", "y"], "[axb](x.md)y c\n"),
     ("[a‸]\n\n[a]: http://x.org\n", ["<Left>", "<Right>", "<Backspace>"], "[a]: http://x.org\n"),
     ("<!-- a‸ -->\n", ["*b*"], "<!-- a*b* -->\n"),
+    ("- a‸\n", ["\n\n1. b\nc"], "- a\n\n1. b\n2. c\n"),
+    ("a‸\n", ["!", "<Tab>", "b", "<Home>", "<Tab>", "c"], "ca!\tb\n"),
+    # Moving paragraphs and items.
+    ("1. a\n   - x\n2. b‸\n3. c\n", ["<Alt+Shift+Up>", "<Alt+Shift+Up>", "!"], "1. b!\n2. a\n   - x\n3. c\n"),
+    ("1. a‸\n   - x\n2. b\n3. c\n", ["<Alt+Shift+Down>", "!"], "1. b\n2. a!\n   - x\n3. c\n"),
+    ("- a\n  - x\n  - y‸\n- b\n", ["<Alt+Shift+Down>", *["<Alt+Shift+Up>"] * 2], "- a\n  - y\n  - x\n- b\n"),
+    ("a‸\n\n" + TABLE + "\n__z__\n", ["<Alt+Shift+Down>", "!"], TABLE + "\na!\n\n__z__\n"),
+    ("y\n\n" + TABLE + "\nz‸\n", ["<Alt+Shift+Up>", "<Alt+Shift+Up>", "!"], "z!\n\ny\n\n" + TABLE),
     # Tables.
     (
         "z‸\n",
@@ -220,6 +229,11 @@ def test_a_link_to_a_file_opens_it_and_a_box_is_ticked_by_a_click(app):
     app.wait(lambda: app.session.path == "references/allowances.csv")
 
 
+def test_a_screen_reader_is_told_of_bullets_and_numbers(app):
+    begin(app, "‸a\n\n1. b\n1. c\n   - [x] d\n")
+    assert list(map(app.editor.spoken_marker, range(4))) == ["", "1.", "2.", "Bullet, level 2, ticked"]
+
+
 def test_a_link_to_a_heading_goes_there(app):
     begin(app, "[do‸wn](#who-may-ask)\n\n## Who may ask?\n")
     app.press("Ctrl+Return")
@@ -251,6 +265,26 @@ def test_a_skill_opens_at_its_first_cell_and_the_title_scrolls_away(launch, tmp_
     assert not title.visibleRegion().isEmpty()
     use(app, "<Ctrl+End>", "<Shift+Tab>")
     assert not QApplication.focusWidget().visibleRegion().isEmpty()
+
+
+def test_a_skill_has_one_title_which_is_that_of_the_list(launch, tmp_path):
+    app = launch(write_skill(tmp_path, body="# Time off\n\nWords.\n"))
+    form, editor = app.workbench.write.form, app.editor
+    app.type("Paid ")
+    assert editor.cursorRect().bottom() <= form.y() < form.geometry().bottom() < editor.cursorRect(end_of(editor)).top()
+    assert (form.name.text(), app.sees("Name for the agent")) == ("leave", True)
+    app.choose("rename")
+    app.type("Days *off*\n")
+    app.activate()
+    assert (app.session.skill.name, skill_title(app.session.skill)) == ("days-off", "Days *off*")
+    editor.select(2, 2)
+    use(app, "{plain}")
+    app.settle()
+    assert (form.name.text(), form.geometry().bottom() < editor.cursorRect().top()) == ("Days off", True)
+
+
+def end_of(editor):
+    return editor.cursor_over(*[len(editor.text)] * 2)
 
 
 def test_the_cursor_stays_through_changes_from_outside_and_of_size(launch, tmp_path):
