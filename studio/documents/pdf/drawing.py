@@ -89,9 +89,12 @@ class DrawnPath(NamedTuple):
         pdfium.FPDFPath_GetDrawMode(self.raw, fill := ctypes.c_int(), stroke := ctypes.c_int())
         return bool(fill.value), bool(stroke.value)
 
+    def is_inked(self) -> bool:
+        """Whether it is filled, and not with white."""
+        return self.paint()[0] and min(self.fill) <= 255 - FAINTEST
+
     def is_hollow(self) -> bool:
-        is_filled, is_outlined = self.paint()
-        return is_outlined and (not is_filled or min(self.fill) > 255 - FAINTEST)
+        return self.paint()[1] and not self.is_inked()
 
     def is_solid(self) -> bool:
         """Whether it is filled, or is a line as broad as a marker pen's."""

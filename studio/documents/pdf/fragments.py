@@ -132,7 +132,7 @@ class PageText:
                 word.spaced = self._is_spaced(before, word, width)
                 if self._tags.cells.get(word.source.content_id) != self._tags.cells.get(before.source.content_id):
                     gap = Gap.NARROW
-                elif width > (_WIDEST_KERN if self._types_spaces else _WIDEST_SPACE):
+                elif width > (_WIDEST_KERN if self._types_spaces and before.start >= 0 else _WIDEST_SPACE):
                     is_alike = word.source.size == before.source.size or width > _WIDEST_SPACE / 2
                     gap = Gap.NARROW if is_alike and not self._is_typed(before, word) else None
             if gap:

@@ -9,7 +9,7 @@ from pypdfium2 import PdfMatrix  # type: ignore[import-untyped]
 
 from studio.documents.model.symbols import tick_box
 from studio.documents.pdf.annotations import Annotation, AnnotationKind
-from studio.documents.pdf.drawing import Box, DrawnPath, box_round, touch
+from studio.documents.pdf.drawing import Box, DrawnPath, area, box_round, touch
 from studio.documents.pdf.layout import Point
 
 _SMALLEST_SIGN, _LARGEST_SIGN = 5, 24
@@ -42,11 +42,25 @@ class _Line(NamedTuple):
 def drawn_ticks(paths: list[DrawnPath]) -> Iterator[Annotation]:
     """Each sign, as if it were a tick box of a form."""
     small = [path for path in paths if 2 < max(_sides(path.box)) <= _LARGEST_SIGN]
+    rings: list[tuple[Box, bool]] = []
     for group in _touching(small) if len(small) <= _MOST_PATHS else ():
         box = box_round([path.box for path in group])
         short, long = sorted(_sides(box))
-        if short >= _SMALLEST_SIGN and long <= min(_LARGEST_SIGN, 2 * short) and (sign := _sign(group, box)):
+        if short < _SMALLEST_SIGN or long > min(_LARGEST_SIGN, 2 * short):
+            continue
+        if sign := _sign(group, box):
             yield Annotation(AnnotationKind.DRAWN_TICK, box, sign)
+        elif short > 0.9 * long and any(path.is_hollow() and not any(_straight_lines(path)) for path in group):
+            rings.append((box, _is_filled_in(group, box)))
+    # Rings are bullets, unless one of their size is chosen.
+    chosen = {round(_sides(box)[0]) for box, is_chosen in rings if is_chosen}
+    for box, is_chosen in rings:
+        if round(_sides(box)[0]) in chosen:
+            yield Annotation(AnnotationKind.DRAWN_TICK, box, tick_box(is_chosen))
+
+
+def _is_filled_in(group: list[DrawnPath], box: Box) -> bool:
+    return any(path.is_inked() and area(path.box) < 0.8 * area(box) for path in group)
 
 
 def _sides(box: Box) -> tuple[float, float]:
@@ -69,7 +83,7 @@ def _sign(group: list[DrawnPath], box: Box) -> str:
     mark = _mark(list(dict.fromkeys(slants)), max(_sides(box)))
     if not _is_box([line for path, own in lines if mark or path.is_hollow() for line in own], box):
         return mark
-    return tick_box(bool(mark)) if mark or not slants else ""
+    return tick_box(bool(mark) or _is_filled_in(group, box)) if mark or not slants else ""
 
 
 def _straight_lines(path: DrawnPath) -> Iterator[_Line]:

@@ -498,3 +498,13 @@ def test_a_side_box_does_not_cut_the_sentence_that_it_was_drawn_in():
         ["Do ask us if a", "taxi is."],
     )
     assert read(page(*text[:3], *lines(300, 690, box), text[3])).startswith(" ".join(words for *_, words in text))
+
+
+@pytest.mark.parametrize("is_round", [True, False])
+def test_a_button_or_box_that_is_filled_in_is_the_chosen_one(is_round):
+    def draw(canvas):
+        for x, side, is_filled in ((150, 10, False), (150, 5, True), (210, 10, False)):
+            canvas.roundRect(x - side / 2, 584 - side / 2, side, side, side / 2 * is_round, fill=is_filled)
+        page((72, 580, "Approved?"), (160, 580, "Yes"), (220, 580, "No"))(canvas)
+
+    assert read(draw) == "Approved? | ☒ Yes | ☐ No"
