@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from studio.documents.markdown.tree import plain_words
 from studio.documents.model.renderer import RenderedBlock
@@ -86,13 +86,13 @@ def chapter_splits(parts: Sequence[RenderedBlock], vocabulary: Vocabulary) -> li
     """Where a document's chapters start, if it has several and most name a subject."""
     places = split_points(parts)
     chapters = [place for place in places if place.level == 1] or places
-    ends = [*(place.position for place in chapters[1:]), len(parts)]
-    total = sum(len(part.markdown) for part in parts)
-    for place, end in zip(list(chapters), ends, strict=False):
+    sizes = list(accumulate((len(part.markdown) for part in parts), initial=0))
+    for level in range(1, max((place.level for place in places), default=0)):
         # One heading over nearly everything is a second title, and the chapters are under it.
-        if sum(len(part.markdown) for part in parts[place.position : end]) > total * _MOST_OF_A_DOCUMENT:
-            chapters += [inner for inner in places if inner.level == 2 and place.position < inner.position < end]
-    chapters.sort(key=lambda place: place.position)
+        bounds = pairwise([*(place.position for place in chapters), len(parts)])
+        for start, end in [(a, b) for a, b in bounds if sizes[b] - sizes[a] > sizes[-1] * _MOST_OF_A_DOCUMENT]:
+            chapters += [inner for inner in places if inner.level == level + 1 and start < inner.position < end]
+        chapters.sort(key=lambda place: place.position)
     subjects = [place for place in chapters if not vocabulary.is_generic(place.title)]
     return chapters[chapters.index(subjects[0]) :] if len(subjects) >= max(2, len(chapters) / 2) else []
 
