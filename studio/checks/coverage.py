@@ -11,10 +11,10 @@ from studio.skill.source_record import usable_origins
 from studio.topics.descriptions import Topic, topics_of, uncovered, vocabulary_of, with_topics_added
 from studio.wording import listed, shortened
 
-_SHORTEST_SECTION = 60
+_SHORTEST_SECTION, _LONGEST_SUBJECT = 30, 45
 _OF_A_TASK = re.compile(
-    r"^(?:```|#+ [^\w\n]*(?:\w+ ){0,2}(?:steps?|phases?|workflows?|instructions|output|inputs?|usage|when to|how it works"
-    r"|prerequisites|tools|guardrails|schritt|étape|paso)\b)",
+    r"^(?:```|#+ [^\w\n]*(?:\w+ ){0,2}(?:steps?|phases?|workflows?|instructions|output|inputs?|usage|when to"
+    r"|how it works|prerequisites|tools|guardrails|schritt|étape|paso)\b)",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -30,7 +30,7 @@ def uncovered_sections(package: Package) -> Iterator[Finding]:
 
 
 def _missing(skill: Skill) -> Sequence[Topic]:
-    """The steps of one task need no mention. So in a skill that was written by hand, only a subject of its own counts."""
+    """The steps of one task need no mention, so a skill that was written by hand counts only if it is a handbook."""
     is_imported = bool(usable_origins(skill))
     if not is_imported and _OF_A_TASK.search(skill.body):
         return ()
@@ -38,12 +38,14 @@ def _missing(skill: Skill) -> Sequence[Topic]:
     if sum(bool(topic.title) for topic in topics) < 2:
         return ()
     vocabulary = vocabulary_of(topics)
-    missing = [t for t in uncovered(skill, topics, vocabulary) if len(t.text) - len(t.title) >= _SHORTEST_SECTION]
-    if is_imported:
-        return missing
-    subjects = [topic for topic in topics if vocabulary.subjects_in(topic.title)]
-    is_handbook = len(subjects) >= 2 and len(subjects) * 3 >= len(topics) - 1
-    return [topic for topic in missing if topic in subjects] if is_handbook else ()
+    subjects = (
+        []
+        if is_imported
+        else [t for t in topics if len(t.title) < _LONGEST_SUBJECT and vocabulary.subjects_in(t.title)]
+    )
+    if not is_imported and (len(subjects) < 2 or len(subjects) * 2 <= sum(bool(topic.title) for topic in topics)):
+        return ()
+    return [t for t in uncovered(skill, topics, vocabulary) if len(t.text) - len(t.title) >= _SHORTEST_SECTION]
 
 
 def _with_all_covered(skill: Skill) -> Skill:

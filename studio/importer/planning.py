@@ -16,7 +16,7 @@ from studio.skill.names import name_apart_from
 from studio.targets import Target
 from studio.topics.descriptions import Topic
 from studio.topics.grouping import Likeness, grouped, likeness_of, titles_for, user_of
-from studio.topics.vocabulary import Vocabulary, vocabulary_for
+from studio.topics.vocabulary import vocabulary_for
 
 if TYPE_CHECKING:
     from studio.passages.encoder import Encoder
@@ -51,7 +51,7 @@ def suggest_plan(
     most = wanted or max((target.limits.skills or max(_USUAL_SKILLS, len(cuts) + existing)) - existing, 1)
     units: list[list[Member]] = []
     for cut in cuts:
-        is_main = sizes[cut] > room_in(target) and sizes[cut] * 2 > sum(sizes.values())
+        is_main = sizes[cut] > room_in(target) and sizes[cut] * 2 > sum(sizes.values()) and documents - 1 <= most / 2
         chapters = [member for member in cut.members if member.section]
         units += _parts(chapters) if documents < most and (is_main or wanted) else [chapters] * bool(chapters)
     units = _fewer(units)
@@ -63,10 +63,11 @@ def suggest_plan(
         for unit in units
     ]
     likeness = likeness_of(topics, vocabulary, encoder if len(units) > most else None, progress)
-    groups = _grouped_with_tables(likeness, units, most, bool(wanted), progress)
-    named = _titles(
-        [[units[i] for i in group] for group in groups], [[topics[i] for i in g] for g in groups], vocabulary
-    )
+    # Beside a handbook that is cut up, each of a few other documents is a subject of its own.
+    whole_ones = [i for i, unit in enumerate(units) if whole.get(unit[0].id) == len(unit)]
+    alone = whole_ones if len(whole_ones) < documents and len(whole_ones) <= most / 2 else []
+    groups = _grouped_with_tables(likeness, units, alone, most, bool(wanted), progress)
+    named = _titles(likeness, units, groups)
     members = [tuple(member.id for i in group for member in units[i]) for group in groups]
     return replace(plan, groups=tuple(map(Group, map(_id_for, members), members, named)))
 
@@ -117,9 +118,14 @@ def _topic(unit: Sequence[Member], document_title: str) -> Topic:
 
 
 def _grouped_with_tables(
-    likeness: Likeness, units: Sequence[Sequence[Member]], most: int, is_asked: bool, progress: Progress
+    likeness: Likeness,
+    units: Sequence[Sequence[Member]],
+    alone: Sequence[int],
+    most: int,
+    is_asked: bool,
+    progress: Progress,
 ) -> list[list[int]]:
-    """The numbers of the units in each group, with its text before its tables."""
+    """The numbers of the units in each group, with its text before its tables. Those in `alone` share none."""
     texts = {i: [i] for i, unit in enumerate(units) if unit[0].section}
     unused: dict[Source, list[int]] = {}
     users = list(texts)
@@ -127,28 +133,24 @@ def _grouped_with_tables(
         if first.grid:
             user = users[0] if len(users) == 1 else user_of(likeness, i, users)
             (unused.setdefault(first.source, []) if user is None else texts[user]).append(i)
-    bundles = [*texts.values(), *unused.values()]
-    if len(bundles) > most and not is_asked:  # Some places are left for the skills that the author will add.
-        most = min(most, max(math.ceil(most * 3 / 4), math.isqrt(len(bundles))))
-    apart = list(unused.values()) if texts and len(unused) <= most // 4 else []
-    bundles = list(texts.values()) if apart else bundles
+    count, apart = len(texts) + len(unused), [texts.pop(i) for i in alone]
+    if count > most and not is_asked and not alone:  # Some places are left for the skills that the author will add.
+        most = min(most, max(math.ceil(most * 3 / 4), math.isqrt(count)))
+    bundles = list(texts.values())
+    (apart if texts and len(unused) <= most // 4 else bundles).extend(unused.values())
     return [*grouped(likeness, bundles, most - len(apart), progress), *apart]
 
 
-def _titles(
-    groups: Sequence[Sequence[Sequence[Member]]], topics: Sequence[Sequence[Topic]], vocabulary: Vocabulary
-) -> list[str]:
-    """Nothing for a group that has a title already: that of its one chapter, or of its one file."""
-    texts = [
-        [topic for unit, topic in zip(units, own, strict=True) if unit[0].section]
-        for units, own in zip(groups, topics, strict=True)
-    ]
-    titles = titles_for([text or own for text, own in zip(texts, topics, strict=True)], vocabulary)
-    is_one_file = (len({unit[0].source for unit in units}) == 1 for units in groups)
-    return [
-        text[0].title if len(text) == 1 else "" if not text and one_file else title
-        for text, title, one_file in zip(texts, titles, is_one_file, strict=True)
-    ]
+def _titles(likeness: Likeness, units: Sequence[Sequence[Member]], groups: Sequence[Sequence[int]]) -> list[str]:
+    """A chapter, a part or a document keeps its title. The tables of one file get none, and so take the file's."""
+    texts = [[i for i in group if units[i][0].section] for group in groups]
+    titles = titles_for(likeness, [text or group for text, group in zip(texts, groups, strict=True)])
+    for number, (text, group) in enumerate(zip(texts, groups, strict=True)):
+        if len(text) == 1:
+            titles[number] = likeness.topics[text[0]].title
+        elif not text and len({units[i][0].source for i in group}) == 1:
+            titles[number] = ""
+    return titles
 
 
 def inner_sections(member: Member) -> list[tuple[str, str]]:

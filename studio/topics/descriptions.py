@@ -6,6 +6,7 @@ words and other names for it. The sections take turns at the room that is left, 
 
 import math
 import re
+import string
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,8 +15,9 @@ from itertools import chain, islice, pairwise, zip_longest
 
 from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.tree import plain_words
+from studio.package.content import once_per_version
 from studio.skill.edits import with_field
-from studio.skill.model import Skill
+from studio.skill.model import Skill, SkillFile
 from studio.skill.names import topic_of
 from studio.skill.titles import skill_title
 from studio.topics.vocabulary import WORD, Vocabulary, language_in, vocabulary_for
@@ -25,7 +27,8 @@ LONGEST_DESCRIPTION = 1024
 
 _FIRST_LENGTH = 900  # The rest is for the author's own words, and for next year's chapters.
 _MOST_KEY_WORDS, _MOST_DETAILS, _LONGEST_NAME, _STEM = 8, 14, 60, 5
-_MOST_READ, _LARGEST_REFERENCE = 30_000, 2_000_000
+_LONGEST_ABBREVIATION, _MANY_HEADINGS = 6, 12
+_MOST_READ, _READ_FOR_LANGUAGE, _LARGEST_REFERENCE = 30_000, 4_000, 2_000_000
 _LINK = re.compile(r"\[[^\[\]\n]*\]\(([^()\s]+)\)")
 _NOT_PROSE = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*`|{_LINK.pattern}|(?<!\S)\S*[\d@/_]\S*|<[^<>\n]*>", re.DOTALL)
 _TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
@@ -39,13 +42,13 @@ class Topic:
     title: str
     subheadings: tuple[str, ...]
     text: str
-    offset: int = 0
-    """Where in the instructions it starts, or is linked to."""
 
 
 def in_a_sentence(title: str, language: str = "en") -> str:
     """A title as it reads within a sentence, without the angle brackets that hosts refuse in a description."""
     words = shortened(" ".join(re.sub(r"[<>]", " ", topic_of(title)).split()), 90)
+    if words.isupper() and len(words) > _LONGEST_ABBREVIATION:
+        words = string.capwords(words)
     if language == "de":  # Its nouns keep their capitals.
         return words
     return WORD.sub(lambda word: word[0].lower() if word[0].istitle() and word[0] != "I" else word[0], words)
@@ -55,28 +58,30 @@ def topics_of(skill: Skill) -> list[Topic]:
     """The skill's sections. The text before the first is a topic too, with no title."""
     read: set[str] = set()
 
-    def references(text: str) -> Iterator[str]:
+    def references(text: str) -> Iterator[tuple[Topic, ...]]:
         for path in _LINK.findall(text):
-            file = skill.files_by_path.get(path)
-            if file and path not in read and path not in skill.choices.left_out and file.size < _LARGEST_REFERENCE:
+            if (file := skill.files_by_path.get(path)) and path not in read and path not in skill.choices.left_out:
                 read.add(path)
-                if file.suffix in ("md", "csv"):
-                    content = skill.text_of(path) or ""
-                    yield content if file.suffix == "md" else content.partition("\n")[0]
+                yield _topics_in(file)
 
     topics = []
     for topic in _cut(skill.body):
-        linked = list(references(topic.text))
-        inner = [part for text in linked for part in _cut(text)]
+        inner = [part for parts in references(topic.text) for part in parts]
         if topic.title:
             headings = [*topic.subheadings, *(h for part in inner for h in (part.title, *part.subheadings) if h)]
-            topics.append(Topic(topic.title, tuple(headings), "\n\n".join([topic.text, *linked]), topic.offset))
+            topics.append(Topic(topic.title, tuple(headings), "\n\n".join(part.text for part in (topic, *inner))))
         else:
-            topics += [topic, *(Topic(part.title, part.subheadings, part.text) for part in inner)]
+            topics += [topic, *inner]
     return topics
 
 
-@lru_cache(maxsize=256)
+@once_per_version
+def _topics_in(file: SkillFile) -> tuple[Topic, ...]:
+    """Of a table, only the header counts."""
+    text = (file.suffix in ("md", "csv") and file.size < _LARGEST_REFERENCE and file.read_text()) or ""
+    return _cut(text) if file.suffix == "md" else (Topic("", (), text.partition("\n")[0]),)
+
+
 def _cut(text: str) -> tuple[Topic, ...]:
     headings = outline(text).headings
     headings = headings[bool(headings and _TOP_HEADING.match(text)) :]
@@ -88,19 +93,19 @@ def _cut(text: str) -> tuple[Topic, ...]:
         under = sorted(headings[first + 1 : last], key=lambda heading: heading.level)
         titles = tuple(plain_words(heading.title) for heading in under)
         own = text[offsets[first] : offsets[last]]
-        topics.append(Topic(plain_words(headings[first].title), titles, own, offsets[first]))
+        topics.append(Topic(plain_words(headings[first].title), titles, own))
     return tuple(topics)
 
 
 def vocabulary_of(topics: Iterable[Topic]) -> Vocabulary:
-    return vocabulary_for(language_in("\n".join(topic.text[:_MOST_READ] for topic in topics)))
+    return vocabulary_for(language_in("\n".join(topic.text[:_READ_FOR_LANGUAGE] for topic in topics)))
 
 
 def stem(word: str) -> str:
     return word.lower().removesuffix("s")[:_STEM]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def phrases_in(text: str, language: str) -> Counter[str]:
     """How often each telling word occurs, and each pair of them. Do not change the result, which is shared."""
     vocabulary, prose = vocabulary_for(language), _NOT_PROSE.sub(" . ", text[:_MOST_READ])
@@ -140,7 +145,7 @@ def key_words(text: str, vocabulary: Vocabulary, common: Collection[str] = ()) -
 
 def _name(title: str, vocabulary: Vocabulary) -> str:
     """A heading as an item of the list, without the marks that divide the list."""
-    words = " ".join(re.sub(r"[();]", " ", in_a_sentence(title, vocabulary.language)).split())
+    words = " ".join(re.sub(r"[();]", " ", in_a_sentence(title, vocabulary.language)).split()).replace(" ,", ",")
     return shortened(words.rstrip("?!"), _LONGEST_NAME)
 
 
@@ -157,9 +162,12 @@ def _own_words(language: str) -> Iterable[str]:
 def _details(topic: Topic, title: str, vocabulary: Vocabulary, common: Collection[str]) -> list[str]:
     """What to say of a section besides its title, the most useful first. None repeats an earlier one."""
     headings = [_name(heading, vocabulary) for heading in topic.subheadings if not vocabulary.is_generic(heading)]
+    common_stems = {stem(word) for word in common if " " not in word}
+    headings = [heading for heading in headings if _stems(heading, vocabulary) - common_stems]
     names = vocabulary.other_names(" ; ".join([title, *topic.subheadings[:_MOST_DETAILS]]))
     words = key_words(topic.text, vocabulary, {*common, *_own_words(vocabulary.language)})
-    mixed = chain.from_iterable(zip_longest(headings[::2], headings[1::2], words, names, fillvalue=""))
+    step = 2 if len(headings) <= _MANY_HEADINGS else _MANY_HEADINGS
+    mixed = chain.from_iterable(zip_longest(*(headings[at::step] for at in range(step)), words, names, fillvalue=""))
     said, details = _stems(title, vocabulary), list[str]()
     for detail in mixed:
         stems = _stems(detail, vocabulary)
@@ -180,12 +188,15 @@ def _listing(topics: Sequence[Topic], title: str, vocabulary: Vocabulary, common
     names = _fitted(list(entries), vocabulary, room)
     chosen: dict[str, list[str]] = {name: [] for name in names.values()}
     left, said = room - len("; ".join(chosen)), set(chosen)
-    for turn in zip_longest(*(entries[name] for name in names), fillvalue=""):
-        for name, detail in zip(names.values(), turn, strict=True):
-            if detail and detail not in said and (cost := len(detail) + (2 if chosen[name] else 3)) <= left:
-                chosen[name].append(detail)
-                said.add(detail)
-                left -= cost
+    # A section with more to say gets more turns, but not in step with that.
+    turns = [
+        (at / len(entries[key]) ** 0.7, name, d) for key, name in names.items() for at, d in enumerate(entries[key])
+    ]
+    for _, name, detail in sorted(turns, key=lambda turn: turn[0]):
+        if detail not in said and (cost := len(detail) + (2 if chosen[name] else 3)) <= left:
+            chosen[name].append(detail)
+            said.add(detail)
+            left -= cost
     return "; ".join(f"{name} ({', '.join(details)})" if details else name for name, details in chosen.items())
 
 
@@ -213,7 +224,7 @@ def describe(skill: Skill, vocabulary: Vocabulary | None = None, common: Collect
     topics, title = topics_of(skill), skill_title(skill)
     vocabulary = vocabulary or vocabulary_of(topics)
     common = common_words([topic.text for topic in topics], vocabulary.language) if common is None else common
-    subject = in_a_sentence(title, vocabulary.language)
+    subject = in_a_sentence(title, vocabulary.language).rstrip("?!")
     frame = len(vocabulary.say("answers", title=subject, topics=""))
     is_crowded = sum(len(topic.title) + 2 for topic in topics) > _FIRST_LENGTH - frame
     room = (LONGEST_DESCRIPTION if is_crowded else _FIRST_LENGTH) - frame

@@ -16,9 +16,8 @@ from numpy.typing import NDArray
 
 from studio.passages.words import words_of
 from studio.progress import Progress, silently
-from studio.skill.names import topic_of
 from studio.topics.descriptions import Topic, in_a_sentence, stem
-from studio.topics.vocabulary import Vocabulary, vocabulary_for
+from studio.topics.vocabulary import WORD, Vocabulary, vocabulary_for
 from studio.wording import shortened
 
 if TYPE_CHECKING:
@@ -29,8 +28,9 @@ Matrix = NDArray[np.float32]
 _MOST_READ, _MOST_READ_FOR_SUBJECTS, _COLUMNS = 20_000, 2_500, 2**13
 _TITLE_WEIGHT, _SUBHEADING_WEIGHT = 6, 2
 _SUBJECT_WEIGHT, _MEANING_WEIGHT, _NEIGHBOUR_WEIGHT = 0.35, 0.8, 0.04
-_FAMILY_WEIGHT = 0.5
-_ENOUGH, _MOST = 0.4, 0.7  # Shares of a group's sections that its title speaks for.
+_SCRAP = 1_000
+_FAMILY_WEIGHT, _ELSEWHERE = 0.5, 0.5
+_ENOUGH, _MOST = 0.3, 0.7  # Shares of a group's sections that its title speaks for.
 _FAMILIES = (
     ("pay", "benefits", "expenses", "purchasing"),
     ("conduct", "leaving", "security"),
@@ -68,6 +68,7 @@ def likeness_of(
     # A subject that every section has, as health has in a health plan, tells none apart.
     subjects /= np.linalg.norm(subjects, axis=1, keepdims=True) + _TITLE_WEIGHT / 2
     subjects -= subjects.mean(axis=0)
+    subjects *= 1 if _is_about_work(topics, vocabulary) else _ELSEWHERE
     keys = list(vocabulary.subjects)
     kinship = np.eye(len(keys), dtype=np.float32)
     for family in _FAMILIES if keys else ():
@@ -112,7 +113,7 @@ def _cosines(vectors: Matrix) -> Matrix:
 def grouped(
     likeness: Likeness, units: Sequence[Sequence[int]], count: int, progress: Progress = silently
 ) -> list[list[int]]:
-    """The topics of `units` in `count` groups, in their own order. Those of one unit stay together."""
+    """The topics of `units` in `count` groups at most, in their own order. Those of one unit stay together."""
     if len(units) <= count:
         return [list(unit) for unit in units]
     shares = np.zeros((len(units), len(likeness.topics)), np.float32)
@@ -128,9 +129,12 @@ def grouped(
         runs = np.arange(len(units)) * count // len(units)
         results.append(_settled(matrix, random.permutation(runs) if done else runs, count))
     _, best = max(results, key=lambda result: round(result[0], 4))
-    return sorted(
-        sorted(i for row in np.flatnonzero(best == group).tolist() for i in units[row]) for group in range(count)
-    )
+    sizes = (shares > 0) @ np.array([len(topic.text) for topic in likeness.topics])
+    for row in np.flatnonzero(sizes < min(sizes.sum() / 100, _SCRAP)):  # A cover is like nothing else, yet no skill.
+        if (best == best[row]).sum() == 1:
+            best[row] = best[np.where(best == best[row], -np.inf, matrix[row]).argmax()]
+    rows = (np.flatnonzero(best == group).tolist() for group in np.unique(best))
+    return sorted(sorted(i for row in group for i in units[row]) for group in rows)
 
 
 def _settled(matrix: Matrix, groups: NDArray[np.int64], count: int) -> tuple[float, NDArray[np.int64]]:
@@ -179,9 +183,16 @@ def _main_subject(topic: Topic, vocabulary: Vocabulary) -> str:
     return next((key for key, n in counts.most_common(1) if n >= _TITLE_WEIGHT and n * 3 > counts.total()), "")
 
 
-def titles_for(groups: Sequence[Sequence[Topic]], vocabulary: Vocabulary) -> list[str]:
-    """A title for each group: the subjects that most of its sections have, or else its leading sections' own."""
-    subjects = [Counter(filter(None, (_main_subject(topic, vocabulary) for topic in group))) for group in groups]
+def _is_about_work(topics: Sequence[Topic], vocabulary: Vocabulary) -> bool:
+    """Whether the everyday subjects apply. In other documents, an interview or a file is something else."""
+    return sum(bool(vocabulary.subjects_in(topic.title)) for topic in topics) >= _ENOUGH * len(topics)
+
+
+def titles_for(likeness: Likeness, groups: Sequence[Sequence[int]]) -> list[str]:
+    """A title for each group: the subjects that most of its sections have, or else words from their own titles."""
+    vocabulary, is_about_work = likeness.vocabulary, _is_about_work(likeness.topics, likeness.vocabulary)
+    main = [_main_subject(topic, vocabulary) if is_about_work else "" for topic in likeness.topics]
+    subjects = [Counter(main[i] for i in group if main[i]) for group in groups]
     titles = []
     for group, counts in zip(groups, subjects, strict=True):
         # A subject names only the group that has most of it.
@@ -190,21 +201,32 @@ def titles_for(groups: Sequence[Sequence[Topic]], vocabulary: Vocabulary) -> lis
             own.pop()
         names, share = [vocabulary.subjects[key]["title"] for key in own], sum(counts[k] for k in own) / len(group)
         if len(group) == 1 or share < _ENOUGH:
-            names = _leading_titles(group, vocabulary)
+            names = _own_names(likeness, group)
         elif len(own) == 1 and share < _MOST:
-            names += _leading_titles([t for t in group if _main_subject(t, vocabulary) != own[0]], vocabulary)[:1]
+            names += _own_names(likeness, [i for i in group if main[i] != own[0]])[:1]
         titles.append(_joined(names, vocabulary))
     return titles
 
 
-def _leading_titles(group: Sequence[Topic], vocabulary: Vocabulary) -> list[str]:
-    longest = sorted(group, key=lambda topic: (vocabulary.is_generic(topic.title), -len(topic.text)))
-    return list(dict.fromkeys(topic_of(topic.title) for topic in longest))[:2]
+def _own_names(likeness: Likeness, group: Sequence[int]) -> list[str]:
+    """A word that several of the sections' titles share, and the titles of the most typical among the rest."""
+    vocabulary, topics = likeness.vocabulary, likeness.topics
+    closeness = {i: likeness.matrix[i, list(group)].sum() + np.log1p(len(topics[i].text)) / 10 for i in group}
+    typical = sorted(group, key=lambda i: (vocabulary.is_generic(topics[i].title), -closeness[i]))
+    titles = [in_a_sentence(topics[i].title, vocabulary.language).rstrip("?!") for i in typical]
+    words = [
+        list(dict.fromkeys(w for w in WORD.findall(title) if vocabulary.is_telling(w.lower()))) for title in titles
+    ]
+    for shared, count in Counter(word for each in words for word in each).most_common(1):
+        if count > 2 and count >= _ENOUGH * len(group):
+            rest = [title for title, each in zip(titles, words, strict=True) if shared not in each]
+            return [shared, *rest[: count < _MOST * len(group)]]
+    return list(dict.fromkeys(titles))[: 2 + (len(group) > 4)]
 
 
 def _joined(names: Sequence[str], vocabulary: Vocabulary) -> str:
     if len(names) == 1:
-        return shortened(names[0], 2 * _LONGEST_TITLE)
+        return shortened(names[0][:1].upper() + names[0][1:], 2 * _LONGEST_TITLE)
     if len(", ".join(names)) > _LONGEST_TITLE:
         return _joined(names[:-1], vocabulary)
     link = vocabulary.say("pair", first="", second="")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QComboBox, QFrame
 
 from studio.importer.drafts import Group, ImportPlan, Member, ProposedSkill
 from studio.importer.planning import inner_sections, with_merged, with_moved, with_title
@@ -14,11 +14,11 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.organise.board import Board, Card, Column
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
-from studio.ui.widgets.properties import named
+from studio.ui.widgets.properties import named, with_role
 from studio.ui.widgets.theme import Theme
 from studio.wording import counted, file_size, shortened
 
-_MOST_SKILLS, _FEWEST_TO_GROUP = 99, 9
+_MOST_SKILLS, _FEWEST_TO_GROUP = 20, 9
 
 
 class GroupingBoard(QFrame):
@@ -33,9 +33,7 @@ class GroupingBoard(QFrame):
         self._earlier: list[tuple[Group, ...]] = []
         self._later: list[tuple[Group, ...]] = []
         self._moved: Sequence[str] = ()
-        self._count = named(QSpinBox(minimum=1, maximum=_MOST_SKILLS), "Number of skills")
-        for field in self._count.findChildren(QLineEdit):
-            named(field, self._count.accessibleName())
+        self._count = with_role(named(QComboBox(), "Number of skills"), "small")
         self._undo = button("Undo", lambda: self._go(self._earlier, self._later), "small")
         self._redo = button("Redo", lambda: self._go(self._later, self._earlier), "small")
         for keys, step in ((QKeySequence.StandardKey.Undo, self._undo), (QKeySequence.StandardKey.Redo, self._redo)):
@@ -48,7 +46,7 @@ class GroupingBoard(QFrame):
         offer = row(label(words, "hint", wrap=True), button("Download", self._download, "small"), margins=8)
         offer.setStretch(0, 1)
         self._offer = frame(offer, "notice")
-        tools = row(self._count, label("skills"), regroup, STRETCH, self._undo, self._redo)
+        tools = row(self._count, regroup, STRETCH, self._undo, self._redo)
         self.setLayout(column(tools, self.board, self._offer, spacing=6, grow=self.board))
         self.board.moved.connect(self._move)
         self.board.split.connect(self._move)
@@ -57,7 +55,9 @@ class GroupingBoard(QFrame):
 
     def show_drafts(self, plan: ImportPlan, drafts: Sequence[ProposedSkill], left_out: Collection[str]) -> None:
         if len(drafts) != len(self.board.views):
-            self._count.setValue(len(drafts))
+            self._count.clear()
+            self._count.addItems([counted(n + 1, "skill") for n in range(max(len(drafts), _MOST_SKILLS))])
+            self._count.setCurrentIndex(len(drafts) - 1)
         self._plan, moved, self._moved = plan, self._moved, ()
         self.board.show_columns([_column(draft, draft.id in left_out) for draft in drafts], moved)
         members = sum(len(draft.members) for draft in drafts)
@@ -83,7 +83,7 @@ class GroupingBoard(QFrame):
         self.take(with_moved(self._plan, cards, group, before).groups)
 
     def _regroup(self) -> None:
-        self.regrouping_wanted.emit(self._count.value())
+        self.regrouping_wanted.emit(self._count.currentIndex() + 1)
 
     def _download(self) -> None:
         def use(_: None) -> None:

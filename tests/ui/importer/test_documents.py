@@ -268,7 +268,7 @@ def test_the_review_works_by_keyboard_and_every_control_has_a_name(launch, handb
     tab_to("Keep the old wording")
     app.press("Right")
     tab_to("Number of skills")
-    app.press("Up")
+    app.press("Down")
     tab_to("Group again")
     app.press("Space")
     app.wait(lambda: app.buttons("Create 2 skills"))

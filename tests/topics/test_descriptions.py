@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import pytest
+
+from studio.checks import check_skill
+from studio.checks.coverage import uncovered_sections
+from studio.importer.drafts import ImportPlan, review
+from studio.importer.recipes import with_appended
+from studio.importer.sources import read_source
+from studio.package import Package
+from studio.skill.edits import new_header, with_field
+from studio.skill.model import Skill
+from studio.skill.reader import read_skill
+from studio.targets import load_target
+from studio.topics.descriptions import kept_in_step
+from studio.topics.vocabulary import vocabulary_for
+
+TARGET = load_target("agent-builder")
+LEAVE = "## Annual leave\n\nYou get 25 days, and can carry five of them over.\n\n### Buying days\n\nAsk in May.\n\n"
+PARENTS = "## Parental leave\n\nEach parent may stay at home for up to a year.\n\n"
+PETS = "## Pet insurance\n\nWe pay half of the premium for one cat or dog.\n\n"
+
+
+def imported(tmp_path, text):
+    (tmp_path / "a.md").write_text(text, encoding="utf-8")
+    return review([read_source(tmp_path / "a.md")], ImportPlan(), TARGET).drafts[0].skill
+
+
+def described(skill, description):
+    return skill.with_text(with_field(skill.text, "description", description))
+
+
+def missed(skill):
+    return [f for f in check_skill(Package(skill, TARGET)).findings if f.rule == "uncovered-sections"]
+
+
+def test_it_names_sections_and_subsections_and_the_words_that_people_ask_with(tmp_path):
+    description = imported(tmp_path, f"# Staff guide\n\n{LEAVE}{PETS}").description
+    assert [w for w in ("annual leave", "buying days", "vacation", "pet insurance") if w not in description] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "opening"),
+    [
+        ("Die Anträge werden bei der Leitung gestellt, und sie ist für die Antwort zuständig.", "Beantwortet Fragen"),
+        ("Les demandes sont faites à la direction, qui est responsable de la réponse.", "Répond aux questions"),
+        ("Las solicitudes se presentan a la dirección, que es la que debe dar una respuesta.", "Responde preguntas"),
+        ("Le richieste sono presentate alla direzione, che è responsabile della risposta per il mese.", "alfa: beta"),
+        ("従業員は休暇を取得できる。", "alfa: beta"),
+    ],
+)
+def test_no_english_is_added_to_another_language(tmp_path, text, opening):
+    skill = imported(tmp_path, f"# Alfa\n\n## Beta\n\n{text}\n\n## Gamma\n\n" + f"{text}\n\n" * 600)
+    assert skill.description.startswith(opening)
+    assert "(references/gamma.md)" in skill.body
+    assert not {"the", "this", "use", "for", "read", "and", "keep"} & set(skill.text.lower().split())
+
+
+@pytest.mark.parametrize("language", ["de", "fr", "es"])
+def test_each_language_has_the_same_phrases_and_subjects(language):
+    own, english = vocabulary_for(language), vocabulary_for("en")
+    assert (own.phrases.keys(), own.subjects.keys()) == (english.phrases.keys(), english.subjects.keys())
+
+
+def test_a_real_handbook_as_one_skill_is_covered_and_a_short_list_of_chapters_is_mended(shared):
+    [draft] = review([read_source(shared / "real/handbook/Clef handbook.docx")], ImportPlan(), TARGET).drafts
+    assert (missed(draft.skill), len(draft.skill.description) <= 1024) == ([], True)
+    skill = described(draft.skill, "Use when someone asks about budgeting, code of conduct and complaint policy.")
+    [finding] = missed(skill)
+    assert {"Sabbatical", "Working Remotely", "Hack Weeks"} <= set(finding.about)
+    assert not {"Budgeting", "Code of Conduct"} & set(finding.about)
+    mended = finding.fixes[0].apply(skill)
+    assert (missed(mended), mended.description.startswith(skill.description)) == ([], True)
+
+
+def test_a_section_that_is_added_by_hand_is_noticed_though_it_shares_a_word():
+    skill = Skill(Path("days-off"), new_header("days-off", "Use when someone asks about annual leave.") + LEAVE)
+    assert missed(skill) == []
+    [finding] = missed(with_appended(skill, PARENTS + PETS))
+    assert finding.about == ("Parental leave", "Pet insurance")
+
+
+def test_a_full_description_is_written_anew(tmp_path):
+    skill = described(imported(tmp_path, f"# Guide\n\n{LEAVE}{PETS}"), "Use when asked about annual leave. " * 29)
+    mended = missed(skill)[0].fixes[0].apply(skill)
+    assert (missed(mended), len(mended.description) <= 1024) == ([], True)
+
+
+def test_a_list_of_sections_follows_them_and_the_authors_own_words_stay(tmp_path):
+    before = imported(tmp_path, f"# Guide\n\n{LEAVE}{PETS}")
+    after = before.with_text(before.text.replace(PETS.strip(), PARENTS.strip()))
+    description = kept_in_step(before, after).description
+    assert [w in description for w in ("annual leave", "parental leave", "pet")] == [True, True, False]
+    own = described(after, "Use for anything on days off or pets.")
+    assert kept_in_step(before, own) == own
+
+
+def test_no_public_skill_is_nagged(shared):
+    skills = (read_skill(path.parent) for path in (shared / "corpus").rglob("SKILL.md"))
+    assert [skill.name for skill in skills if any(uncovered_sections(Package(skill, TARGET)))] == []
