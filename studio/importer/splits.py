@@ -1,5 +1,6 @@
 """The places at which a document can be split into skills, and the sections that result."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ _LINES_ON_A_COVER = 6
 _LONGEST_SHARED_OPENING = 2_000
 _MOST_OF_A_DOCUMENT = 0.8
 _RANK_OF_BOLD = 99
+_TYPED_TITLE = re.compile(r"\\?# ?[A-ZÀ-Þ]\w*(?: [\w&’'-]+){1,7}")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class SplitPoint:
     id: str
     title: str
     level: int
-    """From 1 for the highest headings. 0 for a line in bold."""
+    """From 1 for the highest headings. 0 for a line that only looks like one."""
     position: int
     """Its index among the document's blocks."""
 
@@ -64,12 +66,18 @@ def split_points(parts: Sequence[RenderedBlock]) -> list[SplitPoint]:
     seen: Counter[str] = Counter()
     places = []
     for position, part in enumerate(parts):
-        if part.heading or part.bold:
+        if part.heading or part.bold or _is_typed_title(part):
             title = plain_words(part.markdown)
+            title = title.removeprefix("#").strip() if _is_typed_title(part) else title
             topic = topic_key(title)
             seen[topic] += 1
             places.append(SplitPoint(f"{topic}#{seen[topic]}", title, levels.index(part.heading), position))
     return places
+
+
+def _is_typed_title(part: RenderedBlock) -> bool:
+    """Whether it is a chapter's title that came from Markdown as a plain line, with its mark still on."""
+    return not (part.heading or part.bold) and bool(_TYPED_TITLE.fullmatch(part.markdown))
 
 
 def match_split_points(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, SplitPoint]:
@@ -85,7 +93,7 @@ def match_split_points(keys: Iterable[str], places: Sequence[SplitPoint]) -> dic
 def chapter_splits(parts: Sequence[RenderedBlock], vocabulary: Vocabulary) -> list[SplitPoint]:
     """Where a document's chapters start, if it has several and most name a subject."""
     places = split_points(parts)
-    chapters = [place for place in places if place.level == 1] or places
+    chapters = [p for p in places if p.level == 1 or _is_typed_title(parts[p.position])] or places
     sizes = list(accumulate((len(part.markdown) for part in parts), initial=0))
     for level in range(1, max((place.level for place in places), default=0)):
         # One heading over nearly everything is a second title, and the chapters are under it.

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -38,9 +39,13 @@ def titles(drafts):
     return {draft.title: [member.title for member in draft.members] for draft in drafts}
 
 
+def words_of(texts):
+    return Counter(re.findall(r"\w+", " ".join(texts)))
+
+
 def words_in(drafts):
     texts = (d.skill.text_of(p) or "" for d in drafts for p in ["SKILL.md", *d.skill.files_by_path] if p[0] != ".")
-    return Counter(" ".join(texts).split())
+    return words_of(texts)
 
 
 @pytest.mark.parametrize("by_meaning", [False, True])
@@ -55,7 +60,8 @@ def test_a_real_handbook_and_its_rates_become_six_skills_and_no_word_is_lost(sha
     assert home["Interview Process"] == home["Sourcing Candidates"] != home["Complaint Policy"]
     assert home["Code of Conduct"] == home["Complaint Policy"]
     assert home["Per diem rates"] == home["Budgeting"]
-    assert not Counter(" ".join(part.markdown for part in handbook.version().parts[1:]).split()) - words_in(drafts)
+    assert home["Salary and Equity Compensation"] == home["Healthcare and Disability Insurance"]
+    assert not words_of(part.markdown for part in handbook.version().parts[1:]) - words_in(drafts)
     found = [finding for draft in drafts for finding in check_skill(Package(draft.skill, TARGET)).findings]
     assert [finding.rule for finding in found if finding.field == "description" or finding.severity == "error"] == []
 
