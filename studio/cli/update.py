@@ -9,16 +9,17 @@ from pathlib import Path
 
 from studio.cli import COULD_NOT_WORK, FOUND_PROBLEMS, SUCCESS, common
 from studio.errors import StudioError
-from studio.importer.editions import new_questions, same_edition
+from studio.importer.editions import new_questions
 from studio.importer.new_chapters import homes_for
 from studio.importer.source_changes import changed_file, unwatched
 from studio.importer.sources import Source, read_source
 from studio.importer.update import CLASH_CAUSES, place_name, prepare_update
 from studio.skill.history import History, VersionKind
 from studio.skill.model import Skill
+from studio.skill.reader import read_skill
 from studio.skill.saving import history_may_fail, save_skill
 from studio.skill.source_record import Origin, followed_origins
-from studio.skill.workspace import open_paths
+from studio.skill.workspace import Workspace, is_skill_folder, open_paths
 from studio.wording import listed, shortened
 
 _LONGEST_QUOTED = 200
@@ -56,7 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     read, reports = cache(read_source), []
     for workspace in open_paths(options.paths):
-        adopted = _adopter(workspace.skills)
+        adopted = _adopter(workspace)
         for skill in workspace.skills:
             reports.append(report := UpdateReport(skill.name, str(skill.folder)))
             try:
@@ -73,16 +74,24 @@ def run(options: Namespace) -> int:
     return FOUND_PROBLEMS if any(report.clashes or report.missing for report in reports) else SUCCESS
 
 
-def _adopter(skills: Sequence[Skill]) -> _Adopter:
-    homes: dict[Source, dict[Origin, frozenset[str]]] = {}
+def _adopter(workspace: Workspace) -> _Adopter:
+    """It looks at the skills' neighbours too, so that a chapter has one home whichever of them are updated."""
+    homes: dict[tuple[Source, str], dict[Origin, frozenset[str]]] = {}
 
     def adopted(source: Source, origin: Origin) -> frozenset[str]:
-        if origin not in homes.setdefault(source, {}):
-            followers = [(skill, kept) for skill in skills for kept in same_edition(skill, origin)]
-            homes[source] |= zip((kept for _, kept in followers), homes_for(source, followers), strict=True)
-        return homes[source][origin]
+        if not origin.recipe.is_group:
+            return frozenset()
+        if (source, origin.digest) not in homes:
+            homes[source, origin.digest] = homes_for(source, origin, _with_neighbours(workspace.skills))
+        return homes[source, origin.digest].get(origin, frozenset())
 
     return adopted
+
+
+def _with_neighbours(skills: Sequence[Skill]) -> list[Skill]:
+    folders = {folder for place in {skill.folder.parent for skill in skills} for folder in place.glob("*/")}
+    others = sorted(folders - {skill.folder for skill in skills})
+    return [*skills, *map(read_skill, filter(is_skill_folder, others))]
 
 
 def _update(skill: Skill, root: Path, read: Callable[[Path], Source], adopted: _Adopter, report: UpdateReport) -> None:

@@ -134,3 +134,12 @@ def test_a_stored_group_is_updated_and_a_new_chapter_joins_the_closest_skill(tmp
     assert (figures(leave.body), figures(money.body)) == (["26 days", "by 9"], ["3 weeks", "500 miles"])
     assert ["a year of leave" in skill.body for skill in (leave, money)] == [True, False]
     assert "parental leave" in leave.description
+
+
+@pytest.mark.parametrize("order", [("time-off", "expenses"), ("expenses", "time-off")])
+def test_a_new_chapter_has_one_home_though_the_skills_are_updated_one_by_one(tmp_path, capsys, order):
+    skills = imported(tmp_path, 2)
+    (tmp_path / "handbook.md").write_text(HANDBOOK + "\n## Parental leave\n\nParents get a year of leave.\n")
+    for name in order:
+        assert command(capsys, "update", tmp_path / "skills" / name).status == 0
+    assert ["a year of leave" in read_skill(skill.folder).body for skill in skills] == [True, False]

@@ -89,8 +89,8 @@ def review_update(parent: QWidget, context: WorkspaceContext, origin: Origin, pa
         same = [(draft, skill, kept) for draft, skill in drafts for kept in same_edition(skill, origin)]
         files = (changed_file(skill, kept) or find_file(skill, kept) for _, skill, kept in same)
         source = read_source(path or next(filter(None, files), Path(origin.path)), progress)
-        homes = homes_for(source, [(skill, kept) for _, skill, kept in same])
-        return source, [(draft, kept, adopt) for (draft, _, kept), adopt in zip(same, homes, strict=True)]
+        homes = homes_for(source, origin, [skill for _, skill in drafts])
+        return source, [(draft, kept, homes.get(kept, frozenset())) for draft, _, kept in same]
 
     run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, context, *found, {}, is_first=True))
 

@@ -2,6 +2,7 @@ import pytest
 
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
+from studio.importer.planning import suggest_plan
 from studio.importer.source_changes import changed_sources
 from studio.importer.sources import read_source
 from studio.skill.source_record import ORIGIN_FILE
@@ -220,3 +221,22 @@ def test_a_missing_source_is_said_to_be_and_can_be_found_again(app, source, tmp_
     app.pick(moved)
     app.click("Mark as up to date")
     assert app.wait(lambda: "cannot be found" not in app.words())
+
+
+@pytest.mark.parametrize("is_wanted", [True, False])
+def test_a_new_chapter_is_offered_to_the_group_that_it_is_closest_to(launch, tmp_path, is_wanted):
+    more = [heading("Sick leave"), paragraph("Ring in."), heading("Expenses"), paragraph("Keep receipts.")]
+    read = read_source(source := edition(tmp_path / "Handbook 2027.docx", more=more))
+    drafts = review([read], suggest_plan([read], load_target(""), wanted=2), load_target("")).drafts
+    import_skills([draft.skill for draft in drafts], tmp_path / "skills")
+    app = launch(tmp_path / "skills")
+    edition(source, more=[*more, heading("Hotel expenses"), paragraph("Up to 90 a night.")])
+    app.choose("update-from-source")
+    assert app.wait(lambda: app.buttons("Add the new chapter “Hotel expenses”"))
+    if not is_wanted:
+        app.click("Add the new chapter")
+    app.wait(lambda: not app.front.worker.busy)
+    app.click("Apply the update" if is_wanted else "Mark as up to date")
+    app.wait(lambda: not any(changed_sources(draft.skill) for draft in app.session.drafts))
+    homes = [draft.skill.name for draft in app.session.drafts if "90 a night" in draft.skill.body]
+    assert homes == ["expenses"] * is_wanted
