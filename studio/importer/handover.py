@@ -1,5 +1,6 @@
 """Hands a section's link to its source from one skill to another, so that an update reaches it where it now is."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -108,7 +109,13 @@ def _original(topic: str, text: str, imported: list[_Imported]) -> _Imported | N
 def _divided(found: _Imported) -> tuple[Origin, Origin]:
     """The record without the section, and a record of the section alone."""
     origin, text = found.origin, found.text
-    own = {path: content for path, content in origin.baseline.items() if path != SKILL_FILE and quote(path) in text}
+    files = {path: content for path, content in origin.baseline.items() if path != SKILL_FILE}
+    linking = "\n".join([text, *(content for path, content in files.items() if quote(path) in text)])  # As an index is.
+    own = {
+        path: content
+        for path, content in files.items()
+        if re.search(rf"[(/]{re.escape(_linked_name(path))}\)", linking)
+    }
     whole = origin.baseline[found.path]
     rest = {path: content for path, content in origin.baseline.items() if path not in own}
     rest[found.path] = (whole[: found.start] + whole[found.end :]).rstrip("\n") + "\n"
@@ -120,6 +127,10 @@ def _divided(found: _Imported) -> tuple[Origin, Origin]:
     else:
         left = replace(origin, recipe=kept, baseline=rest)
     return left, replace(origin, recipe=moved, baseline={SKILL_FILE: section, **own})
+
+
+def _linked_name(path: str) -> str:
+    return quote(posixpath.basename(path))
 
 
 def _divided_sheets(found: _Imported) -> tuple[Recipe | None, Recipe]:
