@@ -130,7 +130,7 @@ def grouped(
         results.append(_settled(matrix, random.permutation(runs) if done else runs, count))
     _, best = max(results, key=lambda result: round(result[0], 4))
     sizes = (shares > 0) @ np.array([len(topic.text) for topic in likeness.topics])
-    for row in np.flatnonzero(sizes < min(sizes.sum() / 100, _SCRAP)):  # A cover is like nothing else, yet no skill.
+    for row in np.flatnonzero(sizes < min(sizes.sum() / 100, _SCRAP)).tolist():  # A cover makes no skill.
         if (best == best[row]).sum() == 1:
             best[row] = best[np.where(best == best[row], -np.inf, matrix[row]).argmax()]
     rows = (np.flatnonzero(best == group).tolist() for group in np.unique(best))
