@@ -3,7 +3,7 @@ import re
 from functools import partial
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QContextMenuEvent, QInputMethodEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -179,3 +179,14 @@ def test_a_misspelt_word_is_underlined_and_corrected_from_the_menu(app):
     go(table, 1, 0)
     choose(table, "approval")
     assert rows(app) == ["approval"]
+
+
+def test_a_pasted_range_keeps_its_struck_and_raised_figures(app):
+    go(sheet(app), 3, 0)
+    copied = QMimeData()
+    copied.setText("3035\t1502\n")
+    copied.setHtml("<table><tr><td><s>30</s>35</td><td>150<sup>2</sup></td></tr></table>")
+    QApplication.clipboard().setMimeData(copied)
+    app.press("Ctrl+V")
+    QApplication.clipboard().clear()
+    assert rows(app)[-1] == "~~30~~35,150²"
