@@ -18,7 +18,7 @@ _STRUCTURE = re.compile(r"<(?:p|h[1-6]|table|tr|[ou]l|li|a|b|i|em|strong|blockqu
 # What the plain text has lost, however short it is.
 _MEANING = re.compile(
     r"<(?:s|strike|del|su[pb]|input|select|math|m:omath)[\s>]|<a\s[^<>]*href|line-through|vertical-align:\s*su"
-    r"|(?:font-family:|face=)[\s\"']*(?:&quot;)?(?:symbol|wingdings|webdings)",
+    r"|mso-text-raise|(?:font-family:|face=)[\s\"']*(?:&quot;)?(?:symbol|wingdings|webdings)",
     re.IGNORECASE,
 )
 _CLEARLY_MARKDOWN = re.compile(

@@ -159,3 +159,8 @@ def test_an_equation_that_a_script_would_draw_is_kept():
 
 def test_what_follows_the_end_of_the_page_is_read_as_a_browser_does():
     assert markdown("a.html", b"<html><body><p>One</p></body></html><p>Two</p>") == "One\n\nTwo"
+
+
+def test_a_pasted_figure_that_word_moved_up_stays_raised():
+    html = '150<span style="font-size:7pt;position:relative;top:-4pt;mso-text-raise:4pt">2</span>'
+    assert pasted_markdown("", 0, 0, html, "1502").text == "150²"
