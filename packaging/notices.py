@@ -28,6 +28,7 @@ _SUPPLEMENTS = {
     "deno": ("deno",),
     "mini-racer": ("mini-racer",),
     "sentencepiece": ("sentencepiece", "Apache-2.0"),
+    "stopwordsiso": ("stopwordsiso",),
     "xllamacpp": ("llama.cpp",),
 }
 
