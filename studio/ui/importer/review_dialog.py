@@ -66,11 +66,11 @@ class ReviewDialog(LargeDialog):
         lists = column(self.grouping, self._advice, spacing=4, grow=self.grouping)
         asked = [question for _, question in self.questions.asked]
         found = f"1. Check what was found ({len(asked):,})"
-        advice = "The first choice is cautious" if any(question.other for question in asked) else ""
+        advice = "The first choice is the cautious one" if any(question.other for question in asked) else ""
         steps = row(spacing=18)
         for width, step in (
-            (26 if asked or top else 1, _step(found, advice, self.questions)),
-            (41, _step("2. Choose the skills", "Drag sections between them", lists)),
+            (42 if asked or top else 0, _step(found, advice, self.questions)),
+            (25 if asked or top else 43, _step("2. Choose the skills", "Drag the sections", lists)),
             (33, _step("3. Read the result", "You can edit it afterwards too", self.panel)),
         ):
             steps.addWidget(step, width)
