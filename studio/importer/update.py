@@ -24,6 +24,7 @@ from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import shown_name
 from studio.skill.source_record import ORIGIN_FILE, ChapterKey, Edition, Origin, Recipe, Role, origins_of, with_origins
 from studio.topics.descriptions import kept_in_step
+from studio.skill.unfinished_update import before_unfinished_update
 from studio.wording import listed
 
 CLASH_CAUSES = {
@@ -111,6 +112,7 @@ def prepare_update(
     `watch_both` says whether the file followed until now is still watched. By default it is, unless `source` is
     named as its successor. `adopt` has the keys of the new chapters that join this skill.
     """
+    skill = before_unfinished_update(skill)
     asked = {question.id for question in source.document.questions}
     keys = origin.recipe.other if other is None else source.keys_among(other)
     recipe = replace(origin.recipe, other=tuple(key for key in keys if key in asked))

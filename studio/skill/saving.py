@@ -20,6 +20,7 @@ from studio.skill.model import SKILL_FILE, Choices, DoubtKind, Skill, SkillFile,
 from studio.skill.record import is_record, write_record
 from studio.skill.settings import FORMAT, settings_folder, update_settings
 from studio.skill.source_record import ORIGIN_FILE, origins_of, usable_origins, with_origins
+from studio.skill.unfinished_update import MERGED_TYPES, SPARE_SUFFIX, UNFINISHED_FILE, note_of
 from studio.skill.workspace import read_again
 from studio.store.files import remove_abandoned_files, rename, scratch_folder, write_file
 
@@ -164,7 +165,10 @@ def _write_files(before: Skill, after: Skill) -> None:
     if is_update:
         _write_new_labels(before, after)
     order, at_risk = _writing_order(before, after, changed - removed - last)
-    spares = {f"{path}.orig": path for path in at_risk if not os.path.lexists(folder / f"{path}.orig")}
+    if is_update and (note := note_of(before, after)):
+        with explained(f"save {UNFINISHED_FILE}"):
+            write_file(folder / UNFINISHED_FILE, note)
+    spares = {path + SPARE_SUFFIX: path for path in at_risk if not os.path.lexists(folder / (path + SPARE_SUFFIX))}
     for spare, path in spares.items():  # After a stop, the checks take it for a second version and offer to compare.
         with explained(f"save {path}"):
             write_file(folder / spare, (before.text_of(path) or "").encode())
@@ -178,7 +182,9 @@ def _write_files(before: Skill, after: Skill) -> None:
                 rename(folder / old, folder / path)
                 removed.remove(old)
             write_file(_inside(folder, path), after.files_by_path[path].read())
-    _remove(folder, removed - in_the_way | spares.keys())
+    _remove(folder, removed - in_the_way - {UNFINISHED_FILE} | spares.keys())
+    if is_update or UNFINISHED_FILE in removed:
+        _remove(folder, {UNFINISHED_FILE})
     for path in last:
         with explained(f"save {path}"):
             write_file(folder / path, after.files_by_path[path].read())
@@ -207,7 +213,7 @@ def _writing_order(before: Skill, after: Skill, paths: set[str]) -> tuple[list[s
     """`paths` and SKILL.md, where a file that lines have moved into comes before the one that they have left.
 
     Files that swap lines have no such order. The second list has those that lose lines too early."""
-    texts = (path for path in paths & before.files_by_path.keys() if path.endswith((".md", ".csv")))
+    texts = (path for path in paths & before.files_by_path.keys() if path.endswith(MERGED_TYPES))
     waiting, at_risk = [*sorted(texts), SKILL_FILE], []
     order = sorted(paths.difference(waiting))
     if len(waiting) > 1:

@@ -3,6 +3,7 @@
 from studio.documents.merge import merge, resolved
 from studio.skill.changes import changed_paths, rebased
 from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.unfinished_update import MERGED_TYPES
 
 
 def with_edits_of(edited: Skill, base: Skill, current: Skill) -> Skill:
@@ -12,7 +13,7 @@ def with_edits_of(edited: Skill, base: Skill, current: Skill) -> Skill:
         if path == SKILL_FILE:
             old, own, theirs = (side.text[: side.body_start] for side in sides)
             skill = skill.with_text((theirs if own == old else own) + _merged(path, *(side.body for side in sides)))
-        elif path.lower().endswith((".md", ".csv")) and all(texts := [side.text_of(path) or "" for side in sides]):
+        elif path.lower().endswith(MERGED_TYPES) and all(texts := [side.text_of(path) or "" for side in sides]):
             skill = skill.with_text_of(path, _merged(path, *texts))
     return skill
 

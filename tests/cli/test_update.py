@@ -90,3 +90,27 @@ def test_a_kill_at_any_write_loses_no_edit_and_the_next_update_finishes(capsys, 
         assert texts() == finished
     assert "28 days" in finished["SKILL.md"]
     assert ("Ask Priya." in finished.get("references/us-staff.md", "")) == bool(more)
+
+
+@pytest.mark.parametrize(
+    ("cases", "rules"),
+    [(("", "BA", "C"), (40, 40, 3)), (("B", "A", "C"), (40, 40, 3)), (("A", "B", "C"), (40, 3, 40))],
+    ids=["moved", "swapped", "one chapter in and one out"],
+)
+def test_after_a_kill_while_text_changes_files_the_next_update_gives_the_same_skill(capsys, tmp_path, cases, rules):
+    def write_edition(cases, rules):
+        parts = ["# Handbook"]
+        for topic in range(3):
+            parts += [f"## Topic {topic}", *(f"Rule {topic}.{n} holds." + " Amen." * 60 for n in range(rules[topic]))]
+            parts += [f"### Case {case}\n\nCase {case} is special." for case in cases[topic]]
+        (tmp_path / "Handbook.md").write_text("\n\n".join(parts))
+
+    write_edition("ABC", (40, 40, 3))
+    command(capsys, "import", tmp_path / "Handbook.md", "--into", work := tmp_path / "work")
+    for file in work.rglob("*.md"):
+        file.write_text(file.read_text().replace("Rule 1.2", "Ask Priya.\n\nRule 1.2"))
+    write_edition(cases, rules)
+    finished = {}
+    for _ in killed_at_each_write(work / "handbook", lambda: (updated(capsys, work), finished.update(tree(work)))):
+        assert updated(capsys, work)[0] == 0
+        assert {path: data for path, data in tree(work).items() if "-tmp-" not in path} == finished

@@ -6,7 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from studio.skill.history import History
-from studio.skill.model import Choices
+from studio.skill.model import Choices, Skill
+from studio.skill.unfinished_update import UNFINISHED_FILE, before_unfinished_update
 from studio.skill.workspace import open_workspace
 from studio.spelling.word_list import read_words
 
@@ -34,3 +35,9 @@ def test_the_database_knows_the_skill_by_its_identity(tmp_path):
 
 def test_the_word_list():
     assert set(read_words(SAMPLE)) == {"Contoso", "flexitime"}
+
+
+def test_the_note_of_an_update_that_was_cut_short():
+    files = {"a.md": b"One\nTwo\n", "b.md": b"Two\nThree\n", UNFINISHED_FILE: (SAMPLE / "unfinished.json").read_bytes()}
+    skill = before_unfinished_update(Skill(SAMPLE, "").with_files(files))
+    assert [file.read() for file in skill.files] == [b"One\nTwo\n", b"Three\n"]
