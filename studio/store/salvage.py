@@ -25,9 +25,11 @@ def copy_readable_rows(damaged: bytes, new: sqlite3.Connection) -> None:
         old.execute("PRAGMA writable_schema = ON")  # It then passes over the entries that make no sense.
         roots = {name: root for name, root, _ in old.execute(_TABLES)}
     for table, root, definition in new.execute(_TABLES).fetchall():
+        if (root := roots.get(table, root)) not in range(1, len(damaged) // _PAGE_SIZE + 1):
+            continue
         columns = [name for (name,) in new.execute("SELECT name FROM pragma_table_info(?)", (table,))]
         key = columns[0] if definition.endswith("WITHOUT ROWID") else "rowid"
-        with closing(_opened(_first_page((table, roots.get(table, root), definition)), damaged)) as old:
+        with closing(_opened(_first_page((table, root, definition)), damaged)) as old:
             for rows in _rows_by_key(old, table, key):
                 with suppress(sqlite3.DatabaseError):
                     new.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
