@@ -20,8 +20,8 @@ import psutil
 from studio.errors import StudioError, explained
 
 CONTEXT_TOKENS = 16_384
-_TOKENS_BETWEEN_CHECKS = 64  # A request that was stopped is noticed only between batches.
-_PROMPT_CACHE_MIB = 1024
+_TOKENS_BETWEEN_CHECKS = 64  # A stopped request is noticed only between batches, and larger ones are no quicker.
+_PROMPT_CACHE_MIB = 512
 _STALLED_SECONDS = 60
 
 
@@ -103,6 +103,8 @@ def _serve(file: str, key: str, to_parent: Connection) -> None:
 
     settings = xllamacpp.CommonParams()
     settings.model.path = file
+    # The weights are copied into a layout for this processor, so a mapped file would hold them a second time.
+    settings.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     settings.hostnames, settings.port, settings.api_keys = ["127.0.0.1"], 0, [key]
     settings.ui = settings.endpoint_slots = settings.cors_credentials = False
     settings.cors_origins = "localhost"

@@ -29,7 +29,12 @@ from studio.wording import shortened
 _ANSWER = "answer"
 _ENOUGH_TO_ANSWER = "the text above already has all the facts and figures"
 _ENOUGH_TO_RUN = "every figure that the script needs is already given above"
-_MOST_STEPS = 6
+_BRIEFLY = "Answer briefly, in the language of my message."
+_FROM_THE_TEXT = (
+    "Answer my message now, in its language and in one or two sentences if that is enough. Use only the information"
+    " above, and keep its figures exact. If it does not hold the answer, say that it does not say."
+)
+_MOST_STEPS = 8
 _MOST_TRIES_OF_A_SCRIPT = 2
 _MOST_SCRIPT_CHARACTERS = 3000
 
@@ -72,10 +77,17 @@ class GuidedMode(ChatMiddleware):
             chances = await choose_skill(self._connection, self._skills, self._question, earlier[-2:])
             skill = max(chances, key=chances.__getitem__)
             return Step(LOAD, {"skill_name": skill}) if skill else None
-        if not (offers := self._offers()):
+        offers = first = self._offers()
+        if excerpts := self._tools.excerpts:  # The search picks the files, and the model only its scripts' figures.
+            unread = {step.subject: step for step in offers.values() if step.tool == READ}
+            if step := next((unread[path] for path in excerpts.files if path in unread), None):
+                return step
+            first = {offer: step for offer, step in offers.items() if step.tool == RUN}
+            offers = first | {offer: step for offer, step in offers.items() if step.subject in excerpts.short_files}
+        if not first:
             return None
-        self._turn.listener.on_status(f"Reading {self._steps[0].skill}")
-        step, self._postponed = self._postponed or await self._pick(offers, _ANSWER, _ENOUGH_TO_ANSWER), None
+        self._turn.listener.on_status("Choosing the next step")
+        step, self._postponed = self._postponed or await self._pick(first, _ANSWER, _ENOUGH_TO_ANSWER), None
         if not step or step.tool != RUN:
             return step
         # Asked again, because a small model would sooner invent a script's figures than look them up.
@@ -128,27 +140,27 @@ class GuidedMode(ChatMiddleware):
 
     def _answer_request(self) -> str:
         if self._loaded is None:
-            return ""
+            return _BRIEFLY if self._tools.excerpts else ""
         if (runs := [step for step in self._steps if step.tool == RUN]) and not runs[-1].succeeded:
             return "The script gave no result. Tell me so, and why. Do not guess what it would have given."
         again = f"\n{self._question}" if len(self._steps) > 1 else ""
-        return f"Answer my message now, using the information above.{again}"
+        return f"{_FROM_THE_TEXT}{again}"
 
     def _prompt(self, request: str) -> list[Message]:
         *earlier, last = self._messages
         found = [_step_report(step) for step in self._steps if step.tool != LOAD or not step.succeeded]
         turns = [
-            ("system", _system_text(self._instructions, self._loaded)),
+            ("system", _system_text(self._instructions, self._loaded and without_lists(self._loaded))),
             *((message.role, "\n\n".join(part.text or "" for part in message.contents)) for message in earlier),
             ("user", "\n\n".join([*(part.text or "" for part in last.contents), *found, request]).strip()),
         ]
         return [Message(role, [without_control_tokens(text)]) for role, text in turns if text]
 
 
-def _system_text(instructions: str, loaded: str | None) -> str:
-    if loaded is None:
+def _system_text(instructions: str, skill_text: str | None) -> str:
+    if skill_text is None:
         return instructions
-    return f"{instructions}\n\nFollow this skill.\n\n{without_lists(loaded)}".strip()
+    return f"{instructions}\n\nFollow this skill.\n\n{skill_text}".strip()
 
 
 def _step_report(step: Step) -> str:
@@ -168,11 +180,11 @@ def _as_tool_call(step: Step) -> ResponseStream[ChatResponseUpdate, ChatResponse
 
 
 async def preload_prompts(
-    connection: Connection, skills: Mapping[str, str], instructions: str, loaded: str | None
+    connection: Connection, skills: Mapping[str, str], instructions: str, skill_text: str | None
 ) -> None:
     """Has the engine read the starts of the prompts that the next message will need."""
     await choose_skill(connection, skills, "")
-    if loaded:
-        system = without_control_tokens(_system_text(instructions, loaded))
+    if skill_text:
+        system = without_control_tokens(_system_text(instructions, skill_text))
         opening = [Message("system", [system]), Message("user", [""])]
         await connection.ask_engine("/completion", prompt=await engine_prompt(connection, opening), n_predict=1)

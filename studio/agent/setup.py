@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from studio.agent.models import Model
 from studio.checks import undecided_reviews
@@ -19,6 +20,9 @@ from studio.skill.workspace import open_paths, with_choices_on_disk
 from studio.targets import Target
 from studio.wording import counted
 
+if TYPE_CHECKING:
+    from studio.passages.index import PassageIndex
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -31,6 +35,8 @@ class Setup:
     """Ask before loading and reading too, as Agent Framework does by default."""
     may_send: frozenset[str] = frozenset()
     """From `HeldBackError.keys`: undecided review items that the author agreed to send to this model."""
+    index: "PassageIndex | None" = None
+    """Any earlier index of these skills. It only saves time."""
 
 
 class HeldBackError(StudioError):

@@ -1,4 +1,4 @@
-"""What the test agent adds to the provider's tools: scripts in the sandbox, and Office files and PDFs as text."""
+"""What the test agent adds to the provider's tools: scripts in the sandbox, documents as text, and excerpts."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -7,8 +7,10 @@ from typing import Any
 from agent_framework import FunctionInvocationContext, FunctionMiddleware
 
 from studio.agent.attachments import document_text
+from studio.agent.excerpts import Excerpts
+from studio.agent.provider import without_lists
 from studio.agent.sandbox.runner import download_notice, run_script, script_arguments, why_not_runnable
-from studio.agent.steps import ERROR_PREFIX, READ, RUN, Approval, Step
+from studio.agent.steps import ERROR_PREFIX, LOAD, READ, RUN, Approval, Step
 from studio.documents.text import decode
 from studio.errors import StudioError
 from studio.package import Package
@@ -18,9 +20,14 @@ from studio.skill.model import SkillFile
 
 class SkillTools(FunctionMiddleware):
     def __init__(
-        self, packages: Sequence[Package], attachments: Mapping[str, bytes], on_status: Callable[[str], None]
+        self,
+        packages: Sequence[Package],
+        attachments: Mapping[str, bytes],
+        on_status: Callable[[str], None],
+        excerpts: Excerpts | None = None,
     ) -> None:
-        self._on_status = on_status
+        self._on_status, self.excerpts = on_status, excerpts
+        self._parts: dict[tuple[str, str], str] = {}
         self._packages = {package.name: package for package in packages}
         self._attachments = dict(attachments)
         self._made: list[tuple[str, Mapping[str, bytes]]] = []
@@ -67,9 +74,27 @@ class SkillTools(FunctionMiddleware):
         at = next((at for at, (told, _) in enumerate(self._made) if told == result), None)
         return {} if at is None else self._made.pop(at)[1]
 
+    def part_given(self, step: Step) -> str:
+        """How much of a step's text the model got, if not all of it."""
+        return self._parts.get((step.tool, step.subject), "")
+
     async def process(self, context: FunctionInvocationContext, call_next: Callable[[], Awaitable[None]]) -> None:
-        """Turns a document into text once the provider, which reads only UTF-8, has let the agent see it."""
         step = Step(context.function.name, dict(context.arguments))
+        await self._call(step, context, call_next)
+        if not self.excerpts or step.tool == RUN or (text := _text_of(context)).startswith(ERROR_PREFIX):
+            return
+        if step.tool == LOAD:
+            excerpt = await asyncio.to_thread(self.excerpts.of_instructions, self._packages[step.skill], text)
+            lists = text.removeprefix(without_lists(text))
+        else:
+            excerpt, lists = self.excerpts.of_file(step.subject, text), ""
+        if excerpt:
+            context.result, self._parts[step.tool, step.subject] = f"{excerpt.text}\n\n{lists}".rstrip(), excerpt.part
+
+    async def _call(
+        self, step: Step, context: FunctionInvocationContext, call_next: Callable[[], Awaitable[None]]
+    ) -> None:
+        """Turns a document into text once the provider, which reads only UTF-8, has let the agent see it."""
         found = self._file_of(step) if step.tool == READ else None
         try:
             await call_next()
@@ -78,10 +103,13 @@ class SkillTools(FunctionMiddleware):
                 raise
             context.result = await _as_document(*found) or f"{ERROR_PREFIX} {step.subject} cannot be read as text."
             return
-        result: Any = context.result
-        text = "".join(part.text or "" for part in result) if isinstance(result, list) else str(result)
-        if found and not text.startswith(ERROR_PREFIX):  # Some PDFs are all ASCII.
+        if found and not _text_of(context).startswith(ERROR_PREFIX):  # Some PDFs are all ASCII.
             context.result = await _as_document(*found) or context.result
+
+
+def _text_of(context: FunctionInvocationContext) -> str:
+    result: Any = context.result
+    return "".join(part.text or "" for part in result) if isinstance(result, list) else str(result)
 
 
 async def _as_document(package: Package, file: SkillFile) -> str | None:

@@ -8,7 +8,7 @@ from agent_framework import Agent, AgentSession, Content, Message
 
 from studio.agent.clients import Usage
 from studio.agent.errors import NoAnswerError
-from studio.agent.steps import AUTOMATIC, ERROR_PREFIX, Listener, Reply, Step, without_thinking
+from studio.agent.steps import AUTOMATIC, ERROR_PREFIX, Listener, Reply, Step, ThinkingFilter
 from studio.agent.tools import SkillTools
 from studio.errors import StudioError
 
@@ -25,13 +25,14 @@ class Turn:
         self._guided = guided
         self._started = time.monotonic()
         self._text: list[str] = []
+        self._thoughts = ThinkingFilter()
         self._calls: dict[str | None, Content] = {}
         self._decisions: dict[str | None, bool] = {}
 
     @property
     def reply(self) -> Reply:
         """The reply as far as it has got."""
-        answer, steps, notes = without_thinking("".join(self._text)).strip(), tuple(self.steps), tuple(self.notes)
+        answer, steps, notes = "".join(self._text).strip(), tuple(self.steps), tuple(self.notes)
         return Reply(answer, steps, notes, self._guided, self._seconds, self.usage.tokens_in, self.usage.tokens_out)
 
     @property
@@ -48,6 +49,7 @@ class Turn:
                         self._take(content, tools)
                     ending = update.finish_reason or (None if update.text else ending)
                 response = await stream.get_final_response()
+            self._end_text()
             if _LIBRARY_GAVE_UP in self.reply.answer:
                 break
             if not response.user_input_requests:
@@ -66,14 +68,19 @@ class Turn:
             self.notes.append("The answer stops early, because it reached the longest that this model may write.")
 
     def _take(self, content: Content, tools: SkillTools) -> None:
-        if content.type == "text" and (text := content.text if self._text else (content.text or "").lstrip()):
-            self._say(text)
+        if content.type == "text":
+            was_thinking = self._thoughts.thinking
+            self._say(self._thoughts.visible(content.text or ""))
+            if self._thoughts.thinking != was_thinking:
+                self.listener.on_status("Writing the answer" if was_thinking else "Thinking")
         elif content.type == "function_call":
             call_id = content.call_id or next(reversed(self._calls), None)
             self._calls[call_id] = self._calls[call_id] + content if call_id in self._calls else content
         elif content.type == "function_result" and (call := self._calls.pop(content.call_id, None)):
             result = str(content.result or "")
-            step = replace(self._ended(call, result), files=tools.take_files(result))
+            step = self._ended(call, result)
+            step = replace(step, files=tools.take_files(result), part=tools.part_given(step))
+            self._end_text()
             self.steps.append(step)
             self.listener.on_step(step)
             if self._text and self._text[-1] != "\n\n":
@@ -91,9 +98,13 @@ class Turn:
         decided = [call for call_id, call in self._calls.items() if call_id in self._decisions]
         self.steps += [self._ended(call, f"{ERROR_PREFIX} The run ended before this step did.") for call in decided]
 
+    def _end_text(self) -> None:
+        self._say(self._thoughts.rest)
+        self._thoughts = ThinkingFilter()
+
     def _say(self, text: str) -> None:
-        self._text.append(text)
-        if _LIBRARY_GAVE_UP not in text:
+        self._text += [text] if text else []
+        if text and _LIBRARY_GAVE_UP not in text:
             self.listener.on_text(text)
 
     async def _decide(self, request: Content, tools: SkillTools) -> Content:

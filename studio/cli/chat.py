@@ -12,12 +12,14 @@ from pathlib import Path
 from studio.agent.attachments import read_attachment
 from studio.agent.chat_log import ChatLog
 from studio.agent.setup import Setup
-from studio.agent.steps import Approval, Listener, Reply
+from studio.agent.steps import Approval, Evidence, Listener, Reply
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common
+from studio.cli.find import described
 from studio.cli.model_options import add_model_arguments, chosen_model, may_send
 from studio.errors import StudioError, explained
 from studio.package import Package
 from studio.skill.history import History
+from studio.wording import listed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,9 +54,10 @@ def run(options: Namespace) -> int:
         reply = asyncio.run(chat.ask(message, setup, _listener(options), attachments))
         attachments = []
         if options.json:
-            common.print_json(reply.as_json())
+            common.print_json(reply.as_json() | reply.evidence.as_json())
         else:
             print()
+            _explain(reply.evidence)
         for note in reply.notes:
             if note not in noted:
                 common.remark(note)
@@ -79,6 +82,17 @@ def _listener(options: Namespace) -> Listener:
         approve=approve,
         approver="command line",
     )
+
+
+def _explain(evidence: Evidence) -> None:
+    for passage in evidence.sources:
+        common.remark(f"From {described(passage)}")
+    if not evidence.skills:
+        common.remark("No skill was loaded, so this answer is not from your skills.")
+    elif evidence.unsupported:
+        common.remark(f"Not found in any passage: {listed(evidence.unsupported, 10)}.")
+    if evidence.missed:
+        common.remark(f"This seems to be answered in a skill that was not picked: {described(evidence.missed)}")
 
 
 def _save_files(reply: Reply, folder: Path | None) -> None:

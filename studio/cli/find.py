@@ -46,9 +46,9 @@ def run(options: Namespace) -> int:
         common.remark(problem)
     passages = [match.passage for match in index.search(options.text)]
     if options.json:
-        common.print_json({"passages": [passage_json(passage) for passage in passages]})
+        common.print_json({"passages": [passage.as_json() for passage in passages]})
     else:
-        common.say("\n\n".join(map(_described, passages)) or "No passage was found.")
+        common.say("\n\n".join(map(described, passages)) or "No passage was found.")
     return FOUND_PROBLEMS if index.problems else SUCCESS
 
 
@@ -59,10 +59,6 @@ def _packages_at(path: Path) -> list[Package]:
     return [Package(skill, target) for skill in workspace.ticked]
 
 
-def passage_json(passage: SkillPassage) -> dict[str, object]:
-    return {field: getattr(passage, field) for field in ("skill", "file", "line", "heading", "text")}
-
-
-def _described(passage: SkillPassage) -> str:
+def described(passage: SkillPassage) -> str:
     place = f"{passage.skill}/{passage.file}{f':{passage.line}' if passage.line else ''}"
     return f"{place}{f': {passage.heading}' if passage.heading else ''}\n{indent(passage.words, '    ')}"

@@ -34,11 +34,12 @@ class ExpectationKind(Enum):
     NOT_LOADED = "The agent did not load the skill"
     READ = "The agent read the file"
     RAN = "The agent ran the script"
+    DOES_NOT_KNOW = "It says that it does not know"
     JUDGED = "A model judges that"
 
     @property
     def about_the_answer(self) -> bool:
-        return self in (ExpectationKind.CONTAINS, ExpectationKind.LACKS, ExpectationKind.JUDGED)
+        return self is not ExpectationKind.NOT_LOADED and self not in KIND_OF_TOOL.values()
 
 
 KIND_OF_TOOL = {LOAD: ExpectationKind.LOADED, READ: ExpectationKind.READ, RUN: ExpectationKind.RAN}
@@ -47,12 +48,14 @@ KIND_OF_TOOL = {LOAD: ExpectationKind.LOADED, READ: ExpectationKind.READ, RUN: E
 @dataclass(frozen=True)
 class Expectation:
     kind: ExpectationKind
-    text: str
+    text: str = ""
     entry: Any = field(default=None, compare=False, repr=False)
     """The JSON that it was read from."""
 
     @property
     def sentence(self) -> str:
+        if self.kind is ExpectationKind.DOES_NOT_KNOW:
+            return ExpectationKind.DOES_NOT_KNOW.value
         quoted = self.text.replace('"', '""')
         return self.text if self.kind is ExpectationKind.JUDGED else f'{self.kind.value} "{quoted}"'
 
@@ -165,9 +168,11 @@ def _case(skill: Skill, number: int, entry: dict[str, Any]) -> Case:
 
 
 def _expectation(sentence: str, entry: Any) -> Expectation:
+    if files.folded(sentence).rstrip(".") == files.folded(ExpectationKind.DOES_NOT_KNOW.value):
+        return Expectation(ExpectationKind.DOES_NOT_KNOW, "", entry)
     for kind in ExpectationKind:
         found = re.fullmatch(kind.value + _QUOTED, sentence.strip(), re.IGNORECASE)
-        if found and kind is not ExpectationKind.JUDGED:
+        if found and kind not in (ExpectationKind.JUDGED, ExpectationKind.DOES_NOT_KNOW):
             return Expectation(kind, found[2] or found[1].replace('""', '"'), entry)
     return Expectation(ExpectationKind.JUDGED, sentence, entry)
 

@@ -57,10 +57,14 @@ class Picks:
         chance = self.chance(skill)
         return f"{round(chance * self.tries)} of {self.tries}" if self.tries > 1 else f"{chance:.0%}"
 
-    def outcome(self, skill: str, should_trigger: bool) -> Outcome:
-        """How the test ends: unsure unless the skill is over twice as likely as its best rival, or under half."""
+    def outcome(self, skill: str, should_trigger: bool, meant_for: str = "") -> Outcome:
+        """How the test ends: unsure unless the skill is over twice as likely as its best rival, or under half.
+
+        A question that is `meant_for` another skill passes only if that one is picked."""
         if self.problem:
             return Outcome.NOT_MEASURED
+        if meant_for and not should_trigger:
+            return min(self.outcome(skill, False), self.outcome(meant_for, True), key=lambda outcome: outcome.rank)
         own = self.chance(skill)
         rival = min(max((chance for name, chance in self.chances.items() if name != skill), default=0), 1 - own)
         if max(own, rival) < _CLEAR_LEAD * min(own, rival):

@@ -3,9 +3,9 @@
 import csv
 import io
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from studio.documents.text import whole_characters
 from studio.errors import StudioError
@@ -15,6 +15,7 @@ from studio.skill.paths import TESTS_FOLDER
 from studio.wording import shortened
 
 QUESTIONS_FILE = f"{TESTS_FOLDER}/eval_queries.json"
+_MEANT_FOR = "expected_skill"
 _YES = dict.fromkeys(["yes", "y", "true", "1", "x", "✓", "should", "ja", "oui"], True)
 _ANSWERS = _YES | dict.fromkeys(["no", "n", "false", "0", "should not", "none", "nein", "non"], False)
 _HEADINGS = {"question", "questions", "query", "queries", "prompt", "prompts", "should use it", "should_trigger"}
@@ -28,6 +29,18 @@ class TriggerQuestion:
     """A model suggested it. It is not run until the author keeps it."""
     entry: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """The JSON that it was read from, with any keys of other tools."""
+    meant_for: str = ""
+    """The name of the other skill that must be picked, if it should not trigger this one."""
+
+    @property
+    def expectation(self) -> str:
+        """The answer to "Should use it"."""
+        return "Yes" if self.should_trigger else f"No, {self.meant_for}" if self.meant_for else "No"
+
+
+class _Answer(NamedTuple):
+    should_trigger: bool
+    meant_for: str = ""
 
 
 def read_questions(skill: Skill) -> list[TriggerQuestion]:
@@ -38,8 +51,9 @@ def read_questions(skill: Skill) -> list[TriggerQuestion]:
         if should is None or entry["should_trigger"] is None:
             cause = f"“should_trigger” in test {number + 1} must be true or false"
             raise files.UnreadableTestsError(skill, QUESTIONS_FILE, cause)
-        query = whole_characters(entry["query"])
-        questions.append(TriggerQuestion(query, should, entry.get("suggested") is True, entry))
+        query, other = whole_characters(entry["query"]), entry.get(_MEANT_FOR)
+        meant_for = whole_characters(other) if isinstance(other, str) and not should else ""
+        questions.append(TriggerQuestion(query, should, entry.get("suggested") is True, entry, meant_for))
     return questions
 
 
@@ -64,23 +78,28 @@ def with_more_questions(skill: Skill, more: Iterable[TriggerQuestion]) -> Skill:
         if place == len(questions):
             questions.append(question)
         elif not question.suggested:
-            questions[place] = replace(questions[place], should_trigger=question.should_trigger, suggested=False)
+            questions[place] = replace(question, query=questions[place].query, entry=questions[place].entry)
     return with_questions(skill, questions)
 
 
 def with_pasted_questions(
-    skill: Skill, text: str, should_trigger: bool = True, skill_names: Collection[str] = ()
+    skill: Skill, text: str, should_trigger: bool = True, titles: Mapping[str, str] | None = None
 ) -> Skill:
-    """The skill with questions from lines or a spreadsheet's cells. Beside each may stand yes, no or a skill's name."""
-    answers = dict.fromkeys(skill_names, False) | _ANSWERS | {skill.folder.name: True}
+    """The skill with questions from lines or a spreadsheet's cells.
+
+    Beside each may stand yes, no, or the name or title of a skill. `titles` holds the workspace's, by name."""
+    own = skill.folder.name
+    names = {files.folded(called): name for name, title in (titles or {}).items() for called in (title, name)}
+    answers = {called: _Answer(name == own, "" if name == own else name) for called, name in names.items()}
+    answers |= {word: _Answer(should) for word, should in (_ANSWERS | {own: True}).items()}
     rows = [row for row in ([cell.strip() for cell in row] for row in _cells(text)) if any(row)]
     if len(rows) > 1 and _HEADINGS.intersection(map(files.folded, rows[0])):
         del rows[0]
-    known = {files.folded(question.query): question.should_trigger for question in read_questions(skill)}
-    pasted = [
-        TriggerQuestion(query, known.get(files.folded(query), should_trigger) if should is None else should)
-        for query, should in (_read_row(row, answers) for row in rows)
-    ]
+    known = {files.folded(old.query): _Answer(old.should_trigger, old.meant_for) for old in read_questions(skill)}
+    pasted = []
+    for query, answer in (_read_row(row, answers) for row in rows):
+        should, meant_for = answer or known.get(files.folded(query), _Answer(should_trigger))
+        pasted.append(TriggerQuestion(query, should, meant_for=meant_for))
     return with_more_questions(skill, pasted)
 
 
@@ -92,7 +111,7 @@ def _cells(text: str) -> list[list[str]]:
         return [line.split("\t") for line in text.splitlines()]
 
 
-def _read_row(row: list[str], answers: Mapping[str, bool]) -> tuple[str, bool | None]:
+def _read_row(row: list[str], answers: Mapping[str, _Answer]) -> tuple[str, _Answer | None]:
     texts = [cell for cell in row if cell and files.folded(cell) not in answers] or row
     query = next((cell for cell in texts if " " in cell or cell.endswith("?")), max(texts, key=len))
     at = row.index(query)
@@ -100,16 +119,20 @@ def _read_row(row: list[str], answers: Mapping[str, bool]) -> tuple[str, bool | 
     others += [files.folded(cell) for cell in row[:at] if cell and not cell.rstrip(".").isdigit()]  # Not a row number.
     if not others:
         return query, None
-    if (should := next((answers[cell] for cell in others if cell in answers), None)) is None:
+    if not (said := [answers[cell] for cell in others if cell in answers]):
         raise StudioError(
             f"Nothing was added, because “{shortened(others[0])}” beside “{shortened(query)}” is not Yes or No."
             " Copy the questions alone, or with a column of Yes and No."
         )
-    return query, should
+    return query, next((answer for answer in said if answer.meant_for and not said[0].should_trigger), said[0])
 
 
 def _entry(question: TriggerQuestion) -> dict[str, Any]:
     entry = {**question.entry, "query": question.query, "should_trigger": question.should_trigger}
+    if question.meant_for:
+        entry[_MEANT_FOR] = question.meant_for
+    elif isinstance(entry.get(_MEANT_FOR), str) and not (question.should_trigger and question.entry["should_trigger"]):
+        del entry[_MEANT_FOR]
     if question.suggested:
         entry["suggested"] = True
     elif entry.get("suggested") is True:

@@ -77,8 +77,7 @@ def _section(card: Scorecard) -> Iterator[str]:
 
 def _question(card: Scorecard, row: QuestionRow) -> list[str]:
     chosen = escape(row.picks.summary(card.name_in_run)) if row.picks else ""
-    should = "Yes" if row.question.should_trigger else "No"
-    return [_text(row.question.query), should, _outcome(row.outcome, row.change), chosen]
+    return [_text(row.question.query), escape(row.question.expectation), _outcome(row.outcome, row.change), chosen]
 
 
 def _attempt_cell(attempt: Attempt) -> str:
@@ -137,6 +136,7 @@ def _trigger(card: Scorecard, row: QuestionRow) -> dict[str, Any]:
         "skill": card.skill,
         "query": row.question.query,
         "should_trigger": row.question.should_trigger,
+        "expected_skill": row.question.meant_for or None,
         "chosen": row.picks.chosen(card.name_in_run),
         "outcome": row.outcome,
         "change": row.change or None,
@@ -157,7 +157,8 @@ def _answer(card: Scorecard, row: CaseRow) -> dict[str, Any]:
 def explained_results(card: Scorecard) -> Iterator[tuple[str, Outcome | None, str]]:
     """Each test that counts: its question, how it ended, and why."""
     for asked in (row for row in card.questions if not row.question.suggested):
-        expected = f"Should {'' if asked.question.should_trigger else 'not '}use {card.skill}."
+        should, other = asked.question.should_trigger, asked.question.meant_for
+        expected = f"Should {'' if should or other else 'not '}use {other or card.skill}."
         found = asked.picks.summary(card.name_in_run) if asked.picks else "Not run yet."
         yield asked.question.query, asked.outcome, f"{expected} {'' if asked.outcome in _UNKNOWN else 'Chose: '}{found}"
     for row in card.cases:

@@ -131,7 +131,7 @@ def scorecard_of(kind: RunKind, skill: Skill, run: Run | None = None, before: Ru
 def _question_row(question: TriggerQuestion, run: Run | None, before: Run | None) -> QuestionRow:
     def outcome(of: Run | None) -> Outcome | None:
         measured = of.picks.get(question.query) if of and not question.suggested else None
-        return measured.outcome(of.skill, question.should_trigger) if of and measured else None
+        return measured.outcome(of.skill, question.should_trigger, question.meant_for) if of and measured else None
 
     now = outcome(run)
     return QuestionRow(now, outcome(before), question, run.picks[question.query] if run and now else None)
@@ -222,6 +222,8 @@ def confusion_matrix(cards: Sequence[Scorecard]) -> ConfusionMatrix:
                 chosen = renamed.get(chosen, chosen)
                 if row.question.should_trigger:
                     found.add((query, card.skill, chosen))
+                elif row.question.meant_for:
+                    found.add((query, row.question.meant_for, chosen))
                 elif chosen == card.skill:
                     found.add((query, owners.get(query, NO_SKILL), chosen))
     return ConfusionMatrix(Counter((meant, chosen) for _, meant, chosen in found))

@@ -64,6 +64,9 @@ class SkillPassage:
     def heading(self) -> str:
         return self.headings[-1] if self.headings else ""
 
+    def as_json(self) -> dict[str, object]:
+        return {field: getattr(self, field) for field in ("skill", "file", "line", "heading", "text")}
+
 
 class _Cut(NamedTuple):
     """A passage before it has a place in a file."""

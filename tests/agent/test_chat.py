@@ -76,7 +76,7 @@ def test_a_shell_script_cannot_be_tried(talk, server):
 def test_the_switch_asks_for_loading_and_reading_too(talk, server):
     server.script(load("annual-leave"), read("annual-leave", "references/allowances.csv"), "27.")
     assert all(step.succeeded for step in talk.ask("Holiday?", ask_for_all=True).steps)
-    assert [asked.step.question for asked in talk.asked] == ["Load annual-leave?", "Read references/allowances.csv?"]
+    assert [asked.step.action for asked in talk.asked] == ["Load annual-leave", "Read references/allowances.csv"]
 
 
 def test_calls_that_make_no_sense_are_shown_as_failed(talk, server):

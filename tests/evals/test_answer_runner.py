@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studio.evals.answer_runner import passage_with
+from studio.evals.cases import ExpectationKind
 from studio.evals.outcomes import AnswerMode, Outcome
 from studio.evals.runs import RunKind
 from studio.evals.scorecard import compare_modes
@@ -34,6 +35,32 @@ def test_each_kind_of_expectation_can_pass_and_fail(bench, server):
     server.script(load("leave"), read("leave", "references/days.md"), read("leave", "references/missing.md"))
     server.script("You have **25** days.")
     assert [check.outcome for check in checks(bench.run(ANSWERS))] == ["pass", "fail"] * 5
+
+
+@pytest.mark.parametrize(
+    ("replies", "more", "outcome"),
+    [
+        ([load("leave"), "Everyone has 25 days."], [], "pass"),
+        ([load("travel"), "25 days."], [], "fail"),
+        (["25 days."], [], "fail"),
+        (["25 days."], ['The agent did not load the skill "travel"'], "fail"),
+        (["25 days."], ['The agent did not load the skill "Leave"'], "pass"),
+        ([load("leave"), "Everyone has 25 days, and managers 30."], [], "unsure"),
+    ],
+)
+def test_the_right_words_do_not_pass_by_luck(bench, server, replies, more, outcome):
+    expecting(bench, 'The answer contains "25 days"', *more)
+    server.script(*replies)
+    assert outcomes(bench.run(ANSWERS)) == [outcome]
+
+
+@pytest.mark.parametrize(("said", "outcome"), [(verdict("yes", "does not say"), "pass"), (verdict("no"), "fail")])
+def test_it_can_be_expected_not_to_know(bench, server, said, outcome):
+    expecting(bench, "It says that it does not know.")
+    server.script(load("leave"), "The policy does not say.", said)
+    scorecard = bench.run(ANSWERS)
+    assert (outcomes(scorecard), checks(scorecard)[0].judged) == ([outcome], True)
+    assert scorecard.cases[0].case.expectations[0].kind is ExpectationKind.DOES_NOT_KNOW
 
 
 def test_what_a_model_only_thought_is_not_its_answer(bench, server):
@@ -80,7 +107,7 @@ def test_a_script_runs_only_if_allowed_and_a_refusal_is_no_failure(bench, server
 )
 def test_the_judge(bench, server, said, outcome, evidence):
     expecting(bench, "Says who to ask")
-    server.script("Ask HR.", said)
+    server.script(load("leave"), "Ask HR.", said)
     scorecard = bench.run(ANSWERS)
     assert outcomes(scorecard) == [outcome]
     assert evidence in checks(scorecard)[0].evidence
@@ -88,7 +115,8 @@ def test_the_judge(bench, server, said, outcome, evidence):
 
 def test_an_overruling_holds_only_for_the_same_answer(bench, server):
     expecting(bench, "Says who to ask")
-    server.script("Ask HR.", verdict("no"), "Ask HR.", verdict("no"), "No idea.", verdict("no"))
+    for answer in ("Ask HR.", "Ask HR.", "No idea."):
+        server.script(load("leave"), answer, verdict("no"))
     scorecard = bench.run(ANSWERS)
     bench.results.update(
         scorecard.run.with_verdict(scorecard.cases[0].case.key, AnswerMode.SKILLS, "Says who to ask", Outcome.PASS)
@@ -121,7 +149,7 @@ def test_three_ways(bench, server):
 
 def test_a_way_that_fails_does_not_spoil_the_others(bench, server):
     expecting(bench, 'The answer contains "25"')
-    server.script("25", "20", Fail(400, "context length exceeded"))
+    server.script(load("leave"), "Everyone has 25 days.", "20", Fail(400, "context length exceeded"))
     scorecard = bench.run(ANSWERS, compare=True)
     assert [mode.figures["Checks passed"] for mode in compare_modes(scorecard)] == ["1 of 1", "0 of 1", "Not measured"]
     assert outcomes(scorecard) == ["pass"]
@@ -129,7 +157,7 @@ def test_a_way_that_fails_does_not_spoil_the_others(bench, server):
 
 def test_a_missing_file_is_not_measured_and_no_expectation_is_no_pass(bench, server):
     write_tests(bench.folder, cases=[{"prompt": "One", "files": ["gone.csv"]}, {"prompt": "Two"}])
-    server.script("Hello.")
+    server.script(load("leave"), "Hello.")
     assert outcomes(bench.run(ANSWERS)) == ["not-measured", "unsure"]
 
 
@@ -150,6 +178,6 @@ def test_a_guided_model_is_compared_too(bench, server):
 )
 def test_a_plain_denial_is_put_to_the_judge_the_other_way_round(bench, server, sentence, asked, outcome):
     expecting(bench, sentence)
-    server.script("No.", verdict("no"))
+    server.script(load("leave"), "No.", verdict("no"))
     assert outcomes(bench.run(ANSWERS)) == [outcome]
     assert asked in text_of(server.requests[-1], "user")

@@ -8,6 +8,8 @@ from tests.support.commands import command
 from tests.support.evals import always, by_shared_words, write_office, write_tests
 from tests.support.model_server import ModelServer, load, run
 
+UNUSED = 'The agent did not load the skill "leave"'
+
 
 @pytest.fixture
 def test(capsys, server):
@@ -16,7 +18,7 @@ def test(capsys, server):
 
 
 def test_json_and_success(test, tmp_path):
-    write_office(tmp_path, cases=[{"id": 1, "prompt": "Hi", "assertions": ['The answer contains "help"']}])
+    write_office(tmp_path, cases=[{"id": 1, "prompt": "Hi", "assertions": ['The answer contains "help"', UNUSED]}])
     ran = test(tmp_path, "--json")
     found = json.loads(ran.out)
     last = {"skill": "leave", "query": "Which hotel may I book?", "should_trigger": False, "chosen": "travel"}

@@ -99,7 +99,7 @@ def test_keys_of_other_tools_survive_edits():
     ],
 )
 def test_cells_from_a_spreadsheet(pasted, expected):
-    skill = with_pasted_questions(EMPTY, pasted, skill_names=["leave", "travel"])
+    skill = with_pasted_questions(EMPTY, pasted, titles={"leave": "Holiday", "travel": "Trips"})
     assert [(question.query, question.should_trigger) for question in read_questions(skill)] == expected
 
 
@@ -119,7 +119,7 @@ def test_a_suggestion_or_a_bare_column_never_changes_a_kept_question():
     st.text(min_size=1).filter(str.strip) | st.sampled_from(['say "yes" or "no"', '"a"']),
 )
 def test_an_expectation_comes_back_as_it_was_chosen(kind, text):
-    case = Case("Why?", (Expectation(kind, text),))
+    case = Case("Why?", (Expectation(kind, "" if kind is ExpectationKind.DOES_NOT_KNOW else text),))
     assert read_cases(with_cases(EMPTY, [case])) == [case]
 
 

@@ -13,7 +13,7 @@ from tests.support.history import erase_file, erase_skill
 from tests.support.model_server import Fail
 from tests.support.skills import write_skill
 
-CASES = [{"prompt": "Hi", "assertions": ['The answer contains "help"']}]
+CASES = [{"prompt": "Hi", "assertions": ['The answer contains "help"', 'The agent did not load the skill "leave"']}]
 
 
 @pytest.fixture

@@ -7,12 +7,15 @@ import pytest
 from studio.agent.models import Endpoint
 from studio.agent.setup import HeldBackError
 from studio.evals.outcomes import Picks
+from studio.evals.questions import QUESTIONS_FILE, read_questions, with_pasted_questions
 from studio.evals.rate_limit import AT_ONCE
 from studio.evals.runner import run_tests
 from studio.evals.runs import RunKind
 from studio.evals.scorecard import confusion_matrix
+from studio.skill.reader import read_skill
 from tests.support.evals import Bench, always, by_shared_words, outcomes, text_of, write_office, write_tests
 from tests.support.model_server import Break, Fail, Stall, load
+from tests.support.skills import write_skill
 
 PICKED = RunKind.TRIGGERS
 
@@ -127,3 +130,16 @@ def test_confusions_count_both_ways(bench, server):
     confusion = confusion_matrix([bench.run(PICKED)])
     assert confusion.counts == {("leave", "leave"): 1, ("leave", "travel"): 1, ("", "leave"): 1}
     assert confusion.most_confused_with("leave") == "travel"
+
+
+def test_a_question_that_names_another_skill_passes_only_for_that_one(bench, server):
+    always(server, by_shared_words)
+    write_skill(bench.folder.parent, "parking", description="Explains garage permits.")
+    cells = "Which hotel?\tTrips\nHotel permits for the garage?\ttravel\nHello?\tparking\nThe garage?\tno"
+    titles = {"leave": "Leave", "travel": "Trips", "parking": "Parking"}
+    write_tests(bench.folder, questions={})
+    pasted = with_pasted_questions(read_skill(bench.folder), cells, titles=titles)
+    (bench.folder / QUESTIONS_FILE).write_text(pasted.text_of(QUESTIONS_FILE))
+    assert [question.meant_for for question in read_questions(pasted)] == ["travel", "travel", "parking", ""]
+    assert outcomes(bench.run(RunKind.TRIGGERS)) == ["pass", "fail", "fail", "pass"]
+    assert "expected_skill" not in with_pasted_questions(pasted, cells.replace("\t", "\tyes\t")).text_of(QUESTIONS_FILE)

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import psutil
 import pytest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from studio.agent.engine import engine_for
 from studio.agent.models import Endpoint, LocalModel, saved_model
+from studio.evals.questions import read_questions
 from studio.store.preferences import Preferences
+from studio.ui.chat.evidence import MissCard
 from tests.support.model_server import Fail, Stall, load, read, run
 from tests.support.skills import DESCRIPTION
 from tests.support.systems import needs_deno
@@ -71,8 +73,8 @@ def test_a_service_is_tested_calibrated_and_remembered_without_its_key(app, serv
 def test_steps_open_to_their_content_and_an_edit_can_be_asked_again(chat, server):
     server.script(load("annual-leave"), read("annual-leave", "references/allowances.csv"), "**27** days.")
     say(chat, "Holiday?", "27 days.")
-    chat.click("Read references/allowances.csv")
-    assert "United Kingdom,B,27" in chat.field("Read references/allowances.csv").toPlainText()
+    chat.click("Read Allowances · table")
+    assert "United Kingdom,B,27" in chat.field("Read Allowances · table").toPlainText()
     chat.write("Always say thirty.")
     server.script(load("annual-leave"), "Thirty.")
     chat.click("Ask again with my changes")
@@ -157,3 +159,26 @@ def test_choosing_a_service_gives_back_the_memory_of_the_model_on_this_computer(
     server.script("No skill needed.", "No skill needed.")
     app.click("Use this model")
     assert app.wait(lambda: not process.is_running())
+
+
+def test_an_answer_shows_its_passage_and_marks_a_figure_that_has_none(chat, server):
+    chat.session.open(chat.session.drafts[-1])
+    server.script(load("annual-leave"), "Up to **5 days** can be carried over, or 9 for managers.")
+    say(chat, "Can I keep unused holiday?", "Up to 5 days can be carried over, or 9 for managers.")
+    assert chat.buttons("Picked Annual leave")
+    assert ("No passage was found for 9." in chat.words(), "**" in chat.words()) == (True, False)
+    answer = chat.field("Answer").document()
+    assert [answer.find(figure).charFormat().background().style().value for figure in "59"] == [0, 1]
+    chat.click("Annual leave › Rules")
+    assert chat.session.skill.name == "annual-leave"
+
+
+def test_a_missed_skill_is_named_and_can_be_mended_or_tested(chat, server):
+    server.script("No idea.")
+    say(chat, "Can days be carried over, and when do they lapse?", "No idea.")
+    assert chat.sees("this answer is not from your skills")
+    (card,) = chat.visible(MissCard)
+    for offer in card.findChildren(QPushButton)[1:]:
+        offer.click()
+    assert chat.session.skill.description.endswith("Also covers: Rules.")
+    assert read_questions(chat.session.skill)[-1].query.startswith("Can days be carried over")

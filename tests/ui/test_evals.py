@@ -149,6 +149,7 @@ def test_an_answer_test_is_written_run_compared_and_overruled(start, server, tmp
     app = start()
     (tmp_path / "rota.csv").write_text("Monday,Ben")
     always(server, lambda request: verdict("no", reason="<i>Nobody</i>") if form_asked_for(request) else "25 days.")
+    server.replies.insert(0, load("leave"))
     app.click("Are the answers right?")
     app.click("Add a test")
     app.click("Save")

@@ -64,7 +64,9 @@ class Conversation:
 
     def _preparation(self, model: Model) -> Callable[[], tuple["Chat", Setup]]:
         """Takes the skills as they are now, and leaves the slow part to be called on another thread."""
-        setup = replace(setup_of(self._context, model), ask_for_all=self.ask_for_all)
+        if not (passages := self._context.passages).task:
+            passages.start()
+        setup = replace(setup_of(self._context, model), ask_for_all=self.ask_for_all, index=passages.index)
         trace, folders = self.trace, list(self.more_folders)
 
         def prepare() -> tuple["Chat", Setup]:

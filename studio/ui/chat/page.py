@@ -146,7 +146,7 @@ class ChatPage(QFrame):
             )
             self.composer.message.clear()
             self.composer.detach()
-        answer = AnswerView(self._context.theme, "With your changes" if question.again else "")
+        answer = AnswerView(self._context, question.message, "With your changes" if question.again else "")
         self._unanswered.addWidget(answer)
         self._waiting, self._end = (question, answer), 0
         self.conversation.ask(question, model, answer, self._finish, partial(self._fail, model=model))

@@ -1,4 +1,4 @@
-"""One answer in the chat: its steps, any question that waits for a yes, its words and its files."""
+"""One answer in the chat: its steps, any question that waits for a yes, its words, its evidence and its files."""
 
 import json
 import shlex
@@ -9,12 +9,15 @@ from pathlib import Path, PurePosixPath
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
-from studio.agent.steps import RUN, Approval, Reply, Step
+from studio.agent.steps import LOAD, READ, RUN, Approval, Reply, Step
 from studio.documents.markdown.render import render
 from studio.errors import explained
+from studio.skill.titles import file_title
 from studio.store.files import write_file
+from studio.ui.chat.evidence import caution, evidence_widgets, mark_figures, title_of
 from studio.ui.dialogs.file_pickers import pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.containers import Fold, LazyPage
 from studio.ui.widgets.controls import button, label, status_icon
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
@@ -41,10 +44,10 @@ def _arguments(step: Step) -> str:
 
 
 class ApprovalCard(QFrame):
-    def __init__(self, theme: Theme, approval: Approval, decide: Callable[[bool], object]) -> None:
+    def __init__(self, theme: Theme, approval: Approval, subject: str, decide: Callable[[bool], object]) -> None:
         super().__init__()
         step, is_script = approval.step, approval.step.tool == RUN
-        items: list[QWidget] = [label(step.question, "strong", wrap=True)]
+        items: list[QWidget] = [label(step.question_on(subject), "strong", wrap=True)]
         if is_script:
             items.append(code_box("Arguments", shlex.join(approval.arguments) or "No arguments", 6))
             safety = "It runs with no network, and sees only this skill’s files and those you attached."
@@ -60,18 +63,21 @@ class ApprovalCard(QFrame):
 
 
 class AnswerView(QFrame):
-    def __init__(self, theme: Theme, title: str = "") -> None:
+    def __init__(self, context: WorkspaceContext, question: str, title: str = "") -> None:
         super().__init__()
-        self._theme = theme
+        self._context, self._question, self._theme = context, question, context.theme
+        self._unsupported: tuple[str, ...] = ()
         self._text: list[str] = []
-        self._steps, self._ending = column(spacing=0), column(spacing=4)
-        self.words, self.status = RichText(theme, "Answer", fit=True), label("Working…", "hint", wrap=True)
+        self._steps, self._ending = column(spacing=0), column(spacing=6)
+        self.words, self.status = RichText(self._theme, "Answer", fit=True), label("Working…", "hint", wrap=True)
         self.words.hide()
+        self._finished = False
         self._card: ApprovalCard | None = None
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show_words)
         heading = [label(title, "section")] if title else []
-        self.setLayout(column(*heading, self._steps, self.words, self.status, self._ending, spacing=4))
+        self.setLayout(column(*heading, self._steps, self.words, self._ending, self.status, spacing=4))
+        self._theme.changed.connect(self._show_words)
 
     def show_status(self, doing: str) -> None:
         self.status.setText(f"{doing}…")
@@ -82,21 +88,33 @@ class AnswerView(QFrame):
             self._redraw.start()
 
     def _show_words(self) -> None:
-        self.words.show_html(render(abridged("".join(self._text))))
+        text = "".join(self._text)
+        self.words.show_html(render(abridged(text if self._finished else _with_bold_closed(text))))
+        if self._unsupported:
+            mark_figures(self.words, self._theme, self._unsupported)
         self.words.setVisible(bool(self._text))
 
+    def _subject(self, step: Step) -> str:
+        if step.tool == LOAD:
+            return title_of(self._context.session, step.skill)
+        return file_title(step.subject) if step.tool == READ else step.subject
+
     def add_step(self, step: Step) -> None:
-        given = _arguments(step)
-        content = LazyPage(lambda: code_box(step.summary, f"{given}\n\n{step.result}" if given else step.result, 12))
+        given, summary = _arguments(step), step.summary_of(self._subject(step))
+        if step.tool == LOAD and step.succeeded:
+            summary = f"Picked {self._subject(step)}"
+        content = LazyPage(lambda: code_box(summary, f"{given}\n\n{step.result}" if given else step.result, 12))
         icon = status_icon(self._theme, *(("good", "Done") if step.succeeded else ("error", "Not done")))
         self._steps.addLayout(
             row(
                 column(4, icon, STRETCH, spacing=0),
-                fold := Fold(self._theme, step.summary, content),
+                fold := Fold(self._theme, summary, content),
                 spacing=0,
                 grow=fold,
             )
         )
+        if step.tool == LOAD and step.part:
+            self._steps.addLayout(row(28, label(f"It is long, so the model read {step.part}.", "hint", wrap=True)))
         if self._text:
             self._text.append("\n\n")
 
@@ -105,7 +123,7 @@ class AnswerView(QFrame):
             self._drop_card()
             decide(approved)
 
-        self._card = ApprovalCard(self._theme, approval, answer)
+        self._card = ApprovalCard(self._theme, approval, self._subject(approval.step), answer)
         self._ending.addWidget(self._card)
         self.status.hide()
 
@@ -117,11 +135,14 @@ class AnswerView(QFrame):
             self.status.show()
 
     def finish(self, reply: Reply) -> None:
-        self._text = [reply.answer]
+        self._text, self._unsupported, self._finished = [reply.answer], reply.evidence.unsupported, True
         self._show_words()
         tokens = f" · {reply.tokens_in + reply.tokens_out:,} tokens" if reply.tokens_in else ""
-        unused = "" if reply.steps else "No skill was loaded · "
-        self.status.setText(f"{unused}{reply.seconds:.1f} seconds{tokens}")
+        self.status.setText(f"{reply.seconds:.1f} seconds{tokens}")
+        if not reply.steps and not reply.evidence.skills:
+            self._steps.addWidget(caution(self._theme, "Picked no skill, so this answer is not from your skills."))
+        for widget in evidence_widgets(self._context, self._question, reply):
+            self._ending.addWidget(widget)
         for note in reply.notes:
             self._ending.addWidget(label(note, "hint", wrap=True))
         for path, data in reply.files.items():
@@ -135,6 +156,12 @@ class AnswerView(QFrame):
         self._drop_card()
         self._show_words()
         with_role(self.status, "error").setText(message)
+
+
+def _with_bold_closed(text: str) -> str:
+    """An answer that is still being written, without the marks of bold that has not ended yet."""
+    text = text.rstrip("* ")
+    return f"{text}**" if text.rpartition("\n")[2].count("**") % 2 else text
 
 
 def _save(parent: QWidget, data: bytes, path: Path) -> None:

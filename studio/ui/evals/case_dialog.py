@@ -15,7 +15,7 @@ from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
-from studio.ui.widgets.layouts import STRETCH, clear, column, row, scrolling
+from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scrolling
 from studio.ui.widgets.properties import named
 from studio.ui.widgets.text_boxes import GrowingText
 from studio.wording import shortened
@@ -40,7 +40,7 @@ class _ExpectationRow(QFrame):
         self.choice = named(QComboBox(), "Which one", minimumContentsLength=10)
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.remove = icon_button(context.theme, "close", "Remove this expectation", self._remove)
-        value = row(self.text, self.choice)
+        value = frame(row(self.text, self.choice))
         self.setLayout(row(self.kind, value, self.remove, grow=value))
         self.kind.currentIndexChanged.connect(self._offer)
         self._offer()
@@ -53,6 +53,8 @@ class _ExpectationRow(QFrame):
     def expectation(self) -> Expectation | None:
         """The row's expectation: the original unless that was changed, so that what other tools put in it stays."""
         kind = self._kind
+        if kind is ExpectationKind.DOES_NOT_KNOW and not self.isHidden():
+            return self._start if kind is self._start.kind else Expectation(kind)
         text = self.text.text() if kind.about_the_answer else self.choice.currentText()
         if self.isHidden() or not text.strip():
             return None
@@ -60,7 +62,7 @@ class _ExpectationRow(QFrame):
 
     def _offer(self) -> None:
         kind, session = self._kind, self._context.session
-        self.text.setVisible(kind.about_the_answer)
+        self.text.setVisible(kind in _EXAMPLES)
         self.choice.setVisible(not kind.about_the_answer)
         self.text.setPlaceholderText(f"For example: {_EXAMPLES.get(kind)}")
         own = session.package_of(self._draft)

@@ -6,6 +6,7 @@ from studio.agent.steps import LOAD, Reply
 from studio.evals.cases import Case, Expectation, ExpectationKind, expectations_from
 from studio.evals.questions import TriggerQuestion, with_more_questions
 from studio.skill.draft import Draft
+from studio.skill.titles import skill_title
 from studio.ui.dialogs.base import Dialog
 from studio.ui.evals.case_dialog import CaseDialog
 from studio.ui.state.context import WorkspaceContext
@@ -24,7 +25,7 @@ class KeepDialog(Dialog):
         self._loaded = next((draft for draft in session.drafts if draft.skill.folder.name == loaded), None)
         self._otherwise = self._loaded or session.current
         self.skill = named(QComboBox(), "Which skill should it use?")
-        self.skill.addItems([draft.skill.folder.name if draft else "No skill" for draft in self._choices])
+        self.skill.addItems([skill_title(draft.skill) if draft else "No skill" for draft in self._choices])
         self.skill.setCurrentIndex(self._choices.index(self._loaded))
         self.answer_too = QCheckBox("Also say what the answer should be")
         self._where = label(role="hint", wrap=True)
@@ -44,7 +45,7 @@ class KeepDialog(Dialog):
         draft, should = self._subject
         kind = "should" if should else "should not"
         self._where.setText(
-            f"It goes on the Tests page of {draft.skill.folder.name}, as a question that {kind} use it."
+            f"It goes on the Tests page of {skill_title(draft.skill)}, as a question that {kind} use it."
         )
 
     def _keep(self) -> None:

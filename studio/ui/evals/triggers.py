@@ -17,6 +17,7 @@ from studio.evals.questions import (
 )
 from studio.evals.scorecard import QuestionRow, Scorecard
 from studio.skill.model import Skill
+from studio.skill.titles import skill_title
 from studio.ui.evals.table import Cell, ResultsTable
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import button, label
@@ -128,8 +129,8 @@ class TriggersView(QFrame):
         self.entry.clear()
 
     def _add(self, cells: str) -> None:
-        names = [draft.skill.folder.name for draft in self._session.drafts]
-        self._grow(with_pasted_questions(self._session.skill, cells, self.should.isChecked(), names))
+        titles = {draft.skill.folder.name: skill_title(draft.skill) for draft in self._session.drafts}
+        self._grow(with_pasted_questions(self._session.skill, cells, self.should.isChecked(), titles))
 
     def _grow(self, skill: Skill) -> None:
         self._session.edit(skill)
@@ -144,7 +145,7 @@ def _kept(question: TriggerQuestion) -> TriggerQuestion:
 
 
 def _switched(question: TriggerQuestion) -> TriggerQuestion:
-    return replace(question, should_trigger=not question.should_trigger)
+    return replace(question, should_trigger=not question.should_trigger, meant_for="")
 
 
 def _removed(question: TriggerQuestion) -> None:
@@ -156,7 +157,7 @@ def _cells(asked: QuestionRow, skill: str) -> list[Cell]:
     colour = "muted" if question.suggested else "text"
     cells = [
         Cell(question.query, colour, editable=True),
-        Cell("Yes" if question.should_trigger else "No", colour, hint="Click to switch, or press Space"),
+        Cell(question.expectation, colour, hint="Click to switch, or press Space"),
     ]
     if not picks or not asked.outcome:
         return [*cells, Cell("Suggested" if question.suggested else "", "review"), Cell()]

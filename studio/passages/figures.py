@@ -1,0 +1,70 @@
+"""The figures in a text, compared by value: `1,000`, `1.000`, `1 000` and `1k` are the same."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from studio.passages.cutting import STRIKE
+from studio.resources import RESOURCES
+
+_SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9, "万": 10**4}
+_DIGITS = r"\d{1,3}(?:[,.'’ \u00a0\u202f]\d{3}(?!\d)){1,6}(?:[.,]\d{1,2}(?!\d))?|\d{1,30}(?:[.,:]\d{1,30})?"
+_SCALE = r"(?:[kK]|m|bn| (?:thousand|million|billion))\b|万"
+_FIGURE = re.compile(rf"(?:[$£€¥₹] ?)?(?P<digits>{_DIGITS})(?P<scale>{_SCALE})?(?: ?%)?")
+_THOUSANDS = re.compile(r"(?<!^0)[,.'’ \u00a0\u202f](?=\d{3}(?!\d))")
+_LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)] ", re.MULTILINE)
+_WORD = re.compile(r"([^\W\d_]+)(?:-([^\W\d_]+))?")
+
+
+class Figure(NamedTuple):
+    start: int
+    end: int
+    text: str
+    values: frozenset[Decimal]
+    """What it may mean: `5m` is five metres or five million."""
+
+
+def figures_in(text: str) -> list[Figure]:
+    """The figures that a text states, in digits or in English words. The numbers of a list's items are not figures."""
+    text = _LIST_NUMBER.sub(lambda found: " " * len(found[0]), text)
+    spelled = (figure for figure in _in_words(text, "en") if min(figure.values) > 1)  # "One" is seldom a count.
+    return sorted([*_in_digits(text), *spelled])
+
+
+def values_in(text: str) -> set[Decimal]:
+    """Every number that a text may hold, in digits or in words. What is struck out does not count."""
+    text = re.sub(f".{STRIKE}", " ", text)
+    apart = _in_digits(re.sub(r"(?<=\d)[ \u00a0,:](?=\d)", "|", text)) if re.search(r"\d \d|,\d+,", text) else ()
+    spelled = (figure for language in _number_words() for figure in _in_words(text, language))
+    return {value for figure in (*_in_digits(text), *apart, *spelled) for value in figure.values}
+
+
+def _in_digits(text: str) -> Iterator[Figure]:
+    for found in _FIGURE.finditer(text):
+        digits = _THOUSANDS.sub("", unicodedata.normalize("NFKC", found["digits"]))
+        value, scale = Decimal(re.sub("[,:]", ".", digits)), (found["scale"] or "").strip().lower()
+        values = {value * _SCALES.get(scale, 1), *([value] if scale == "m" else [])}
+        yield Figure(*found.span(), found[0], frozenset(values))
+
+
+def _in_words(text: str, language: str) -> Iterator[Figure]:
+    numbers = _number_words()[language]
+    for found in _WORD.finditer(text):
+        if value := numbers.get(found[1].lower()):
+            units = numbers.get((found[2] or "").lower(), 0)
+            start, end = found.span(0 if units else 1)
+            # "Two-three days" is a range, and "twenty-three" a sum.
+            values = [value + units] if value > units else [value, units]
+            yield Figure(start, end, text[start:end], frozenset(map(Decimal, values)))
+
+
+@cache
+def _number_words() -> dict[str, dict[str, int]]:
+    """By language. The file lists each one's words for 1 to 20, then for the tens up to 100."""
+    languages = json.loads((RESOURCES / "numbers.json").read_bytes())
+    values = [*range(1, 21), *range(30, 101, 10)]
+    return {name: dict(zip(words.split(), values, strict=True)) for name, words in languages.items()}

@@ -1,0 +1,121 @@
+"""Traces an answer to the passages that it rests on. It needs no chat model, so the answer may be any agent's.
+
+An answer is traced sentence by sentence, by the words, figures and meaning that each shares with a passage. That shows
+where it came from, and not that it is right.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from studio.documents.markdown.tree import plain_words
+from studio.passages.cutting import SENTENCE_END, SkillPassage
+from studio.passages.figures import figures_in, values_in
+from studio.passages.index import PassageIndex, PassageMatch
+from studio.passages.words import terms_of, words_of
+
+_CANDIDATES, _BEST_FOR_QUESTION = 8, 3
+_MOST_SENTENCES, _MOST_WITHOUT_FIGURES, _FEWEST_WORDS = 40, 2, 3
+_RESTATES, _ON_THE_SUBJECT = 0.5, 0.25  # Shares of a sentence's words.
+_SAME_MEANING = 0.85
+_ANSWERS, _ANSWERS_IN_WORDS = 0.72, 0.5
+_CLEARLY_CLOSER, _CLEARLY_MORE_WORDS = 0.03, 1.5
+
+
+@dataclass(frozen=True)
+class Support:
+    sources: tuple[SkillPassage, ...] = ()
+    """In the order of the sentences that they support."""
+    unsupported: tuple[str, ...] = ()
+    """The figures, as the answer writes them, that are in none of those."""
+
+
+def support_for(
+    question: str, answer: str, index: PassageIndex, skills: Collection[str] | None = None, given: Sequence[str] = ()
+) -> Support:
+    """The passages behind an answer in Markdown or plain text, and its figures that have none.
+
+    Only `skills` are searched, or all if that is None. A figure needs no passage if it is in the question or in one
+    of the `given` texts, such as a script's output."""
+    text = "\n".join(plain_words(line) for line in _without_list_marks(answer).split("\n"))
+    known = values_in("\n".join([question, *given]))
+    asked = _search(index, question, skills)
+    sources: list[SkillPassage] = []
+    sentences = [sentence for sentence in SENTENCE_END.split(text) if words_of(sentence)]
+    for sentence in sentences[:_MOST_SENTENCES]:
+        needed = [figure.values for figure in figures_in(sentence) if not figure.values & known]
+        if needed or (len(sources) < _MOST_WITHOUT_FIGURES and len(words_of(sentence)) >= _FEWEST_WORDS):
+            sources += _sources_of(sentence, needed, asked, _search(index, sentence, skills), sources)
+    known = known.union(*map(_values, sources))
+    unsupported = (figure.text for figure in figures_in(text) if not figure.values & known)
+    return Support(tuple(sources), tuple(dict.fromkeys(unsupported)))
+
+
+def missed_passage(question: str, index: PassageIndex, loaded: Collection[str]) -> SkillPassage | None:
+    """The passage that seems to answer a question, if it is in none of the `loaded` skills and clearly beats theirs."""
+    best = next(iter(_search(index, question, None)), None)
+    if not best or best.passage.skill in loaded:
+        return None
+    rival = max((match.score for match in _search(index, question, loaded)), default=0)
+    in_words = _shared(question, best.passage) >= _ANSWERS_IN_WORDS
+    if best.similarity is None:
+        return best.passage if in_words and best.score > _CLEARLY_MORE_WORDS * rival else None
+    return best.passage if (in_words or best.score >= _ANSWERS) and best.score > rival + _CLEARLY_CLOSER else None
+
+
+def _without_list_marks(answer: str) -> str:
+    return re.sub(r"^[ >]*(?:\d{1,2}[.)]|[-*+]|#+) ", "", answer, flags=re.MULTILINE)
+
+
+def _search(index: PassageIndex, text: str, skills: Collection[str] | None) -> list[PassageMatch]:
+    """Scripts are left out: what counts is their output."""
+    each: list[str | None] = [None] if skills is None else list(skills)
+    found = (match for skill in each for match in index.search(text, _CANDIDATES, skill))
+    readable = (match for match in found if not match.passage.file.startswith("scripts/"))
+    return sorted(readable, key=lambda match: -match.score)
+
+
+def _sources_of(
+    sentence: str,
+    needed: Sequence[frozenset[Decimal]],
+    asked: Sequence[PassageMatch],
+    said: Sequence[PassageMatch],
+    shown: Sequence[SkillPassage],
+) -> Iterator[SkillPassage]:
+    """What a sentence adds to the passages `shown`: those with its `needed` figures or else one that it restates.
+
+    `asked` and `said` are the matches for the question and for the sentence."""
+    fitting = [match.passage for match in asked[:_BEST_FOR_QUESTION]]
+    alike = [match.passage for match in said[:1] if (match.similarity or 0) >= _SAME_MEANING]
+    shares = {passage: _shared(sentence, passage) for passage in (*shown, *(m.passage for m in (*asked, *said)))}
+    ranked = sorted(shares, key=lambda p: -shares[p] - _ON_THE_SUBJECT * ((p in shown) + (p in fitting)))
+    found = []
+    for passage in (p for p in ranked if p in fitting or p in alike or _is_on_subject(shares[p], p)):
+        values = _values(passage)
+        if len(rest := [figure for figure in needed if not figure & values]) < len(needed):
+            found.append(passage)
+            needed = rest
+    restated = [passage for passage in ranked if shares[passage] >= _RESTATES or passage in alike]
+    return (passage for passage in found or restated[:1] if passage not in shown)
+
+
+def _is_on_subject(share: float, passage: SkillPassage) -> bool:
+    """Rows of one table share their columns' names, so a figure from any other row would pass on few words."""
+    return share >= (_RESTATES if passage.cells else _ON_THE_SUBJECT)
+
+
+def _seen(passage: SkillPassage) -> str:
+    return "\n".join([*passage.headings, passage.words])
+
+
+def _values(passage: SkillPassage) -> set[Decimal]:
+    return values_in(_seen(passage))
+
+
+def _shared(text: str, passage: SkillPassage) -> float:
+    """How much of a text's wording a passage has, from 0 to 1. Long words count for more."""
+    theirs = set(terms_of(_seen(passage)).tolist())
+    words = [terms_of(word).tolist() for word in set(words_of(text))]
+    shared = sum(len(terms) for terms in words if 2 * len(theirs.intersection(terms)) >= len(terms))
+    return shared / max(sum(map(len, words)), 1)

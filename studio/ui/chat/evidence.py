@@ -1,0 +1,114 @@
+"""What stands under an answer: the passages behind it, the figures that have none, and a skill that was passed over."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
+
+from studio.agent.descriptions import unmentioned_topic, with_question_described
+from studio.agent.steps import RUN, Reply
+from studio.evals.questions import TriggerQuestion, with_more_questions
+from studio.passages.cutting import SkillPassage
+from studio.passages.figures import figures_in
+from studio.skill.draft import Draft
+from studio.skill.titles import in_words, skill_title
+from studio.ui.passages.card import PassageCard, open_passage, place_name
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.state.session import Place, Session
+from studio.ui.widgets.controls import button, label, shrinkable, status_icon
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
+from studio.ui.widgets.properties import tip, with_role
+from studio.ui.widgets.theme import Theme
+from studio.wording import listed
+
+_MOST_CARDS, _LONGEST_QUOTE = 6, 260
+
+
+def draft_named(session: Session, name: str) -> Draft | None:
+    """None for a skill from a further folder, which is not open here."""
+    return next((draft for draft in session.drafts if session.package_of(draft).name == name), None)
+
+
+def title_of(session: Session, name: str) -> str:
+    return skill_title(draft.skill) if (draft := draft_named(session, name)) else in_words(name)
+
+
+def caution(theme: Theme, text: str) -> QWidget:
+    icon, words = status_icon(theme, "warning", "Caution"), label(text, "hint", wrap=True)
+    return frame(row(column(icon, STRETCH, spacing=0), words, spacing=6, grow=words))
+
+
+def evidence_widgets(context: WorkspaceContext, question: str, reply: Reply) -> list[QWidget]:
+    from studio.passages.words import excerpt  # The chat has loaded NumPy by now.
+
+    session, evidence = context.session, reply.evidence
+    widgets: list[QWidget] = []
+    if reply.steps and not evidence.skills:
+        widgets.append(caution(context.theme, "This answer is not from your skills."))
+    elif evidence.skills and evidence.unsupported:
+        widgets.append(caution(context.theme, f"No passage was found for {listed(evidence.unsupported)}."))
+    elif evidence.skills and not evidence.sources and not any(step.tool == RUN for step in reply.steps):
+        widgets.append(label("No passage was found for this answer.", "hint", wrap=True))
+    for passage in evidence.sources[:_MOST_CARDS]:
+        quoted = excerpt(passage.words, reply.answer, _LONGEST_QUOTE)
+        widgets.append(card := PassageCard())
+        card.show_passage(passage, title_of(session, passage.skill), quoted)
+        card.chosen.connect(partial(open_passage, session))
+    if evidence.missed:
+        widgets.append(MissCard(session, question, evidence.missed))
+    return widgets
+
+
+def mark_figures(answer: QTextEdit, theme: Theme, unsupported: tuple[str, ...]) -> None:
+    """Underlines those figures wherever the answer states them."""
+    look, text = QTextCharFormat(), answer.document().toRawText().replace("\u2029", "\n")
+    look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+    look.setUnderlineColor(theme.colour("error"))
+    look.setBackground(theme.colour("removed"))
+    look.setToolTip(tip("No passage was found for this figure."))
+    for figure in (figure for figure in figures_in(text) if figure.text in unsupported):
+        start, end = (len(text[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in (figure.start, figure.end))
+        cursor = QTextCursor(answer.document())
+        cursor.setPosition(start)
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        cursor.mergeCharFormat(look)
+
+
+class MissCard(QFrame):
+    """Says where a question seems to be answered, and offers to get that skill picked."""
+
+    def __init__(self, session: Session, question: str, passage: SkillPassage) -> None:
+        super().__init__()
+        self._session, self._question, self._passage = session, question, passage
+        draft, place = draft_named(session, passage.skill), place_name(passage, title_of(session, passage.skill))
+        unmentioned = draft and unmentioned_topic(draft.skill, passage)
+        why = "That skill’s description does not mention it." if unmentioned else "That skill was not picked."
+        link = shrinkable(button(place, partial(open_passage, session, passage), "link"))
+        link.setToolTip(tip(passage.words))
+        self._outcome = label(why, wrap=True)
+        lines = [row(label("This seems to be answered in"), margins=(6, 0, 6, 0)), row(link, STRETCH)]
+        lines.append(row(self._outcome, margins=(6, 0, 6, 0)))
+        if draft:
+            offers = {"Add it to the description": self._describe, "Keep as a test": self._keep}
+            buttons = (self._offer(text, partial(act, draft)) for text, act in offers.items())
+            lines.append(row(*buttons, STRETCH, margins=(6, 6, 6, 0), spacing=6))
+        with_role(self, "notice").setLayout(column(*lines, margins=(6, 10, 6, 10), spacing=0))
+
+    def _offer(self, text: str, act: Callable[[], str]) -> QWidget:
+        def take() -> None:
+            self._outcome.setText(act())
+            offer.setEnabled(False)
+
+        offer = shrinkable(button(text, take, "small"))
+        return offer
+
+    def _describe(self, draft: Draft) -> str:
+        self._session.finishing_input.emit()
+        self._session.edit(with_question_described(draft.skill, self._question, self._passage), draft=draft)
+        self._session.reveal(Place(field="description"), draft)
+        return "The description now mentions it. Check the wording, then ask again."
+
+    def _keep(self, draft: Draft) -> str:
+        self._session.edit(with_more_questions(draft.skill, [TriggerQuestion(self._question)]), draft=draft)
+        return f"The question is now among the tests of {skill_title(draft.skill)}."
