@@ -20,7 +20,7 @@ _CANDIDATES, _MOST_PASSAGES, _ROWS_IN_A_PASSAGE, _MOST_CHARACTERS = 60, 3, 2, 20
 _NEARLY_AS_CLOSE, _SHARE_OF_BEST_WORDS = 0.1, 0.3
 
 
-class Excerpt(NamedTuple):
+class PartialText(NamedTuple):
     text: str
     part: str
     """How much that is, in words."""
@@ -37,7 +37,7 @@ class Excerpts:
         self.short_files: list[str] = []
         """Those that would be given whole."""
 
-    def of_instructions(self, package: Package, loaded: str) -> Excerpt | None:
+    def of_instructions(self, package: Package, loaded: str) -> PartialText | None:
         """What to give in place of `loaded`, the provider's text for the skill. None if it is short enough."""
         resources, opening = listed_in(loaded, "resource"), opening_of(package)
         sizes = {name: package.skill.files_by_path[name].size for name in resources}
@@ -51,12 +51,14 @@ class Excerpts:
             return None
         further = self._from(SKILL_FILE)
         part = f"the opening and {_amount(further)}" if further else "the opening"
-        return Excerpt(f"{opening.strip()}\n\n{_quoted(further)}".strip(), part)
+        return PartialText(f"{opening.strip()}\n\n{_quoted(further)}".strip(), part)
 
-    def of_file(self, path: str, text: str) -> Excerpt | None:
+    def of_file(self, path: str, text: str) -> PartialText | None:
         """What to give in place of a file's text. None if it is short enough."""
         passages = self._from(path)
-        return Excerpt(_quoted(passages), _amount(passages)) if passages and len(text) > _LONGEST_WHOLE_FILE else None
+        return (
+            PartialText(_quoted(passages), _amount(passages)) if passages and len(text) > _LONGEST_WHOLE_FILE else None
+        )
 
     def _from(self, path: str) -> list[SkillPassage]:
         return sorted((p for p in self._chosen if p.file == path), key=lambda passage: passage.span or (0, 0))

@@ -19,7 +19,7 @@ from agent_framework import (
 
 from studio.agent.clients import Connection
 from studio.agent.provider import listed_in, without_lists
-from studio.agent.skill_choice import choose_skill, engine_prompt
+from studio.agent.skill_choice import choice_prompts, choose_skill, engine_prompt
 from studio.agent.steps import LOAD, READ, RUN, Step
 from studio.agent.structured_output import ask_for_option, ask_for_value, unclear_reply, without_control_tokens
 from studio.agent.tools import SkillTools
@@ -183,8 +183,10 @@ async def preload_prompts(
     connection: Connection, skills: Mapping[str, str], instructions: str, skill_text: str | None
 ) -> None:
     """Has the engine read the starts of the prompts that the next message will need."""
-    await choose_skill(connection, skills, "")
+    prompts = await choice_prompts(connection, skills, "") if skills else []
     if skill_text:
         system = without_control_tokens(_system_text(instructions, skill_text))
         opening = [Message("system", [system]), Message("user", [""])]
-        await connection.ask_engine("/completion", prompt=await engine_prompt(connection, opening), n_predict=1)
+        prompts.insert(1, await engine_prompt(connection, opening))  # A second opinion is seldom needed.
+    for prompt in prompts:
+        await connection.ask_engine("/completion", prompt=prompt, n_predict=1)

@@ -20,10 +20,9 @@ from studio.wording import shortened
 
 # A model that writes this many characters without calling a tool is taken to be answering with no skill.
 _LONGEST_PREAMBLE = 400
-_ANYTHING_ELSE = (
-    "Anything else: general knowledge, personal matters, or a request that only shares a word with a skill."
-)
-_LEAD_IN = "\nThe best fit is **"
+_WEIGHT_OF_NONE = 0.05
+_NEEDS_NO_SECOND_OPINION, _FEWEST_FOR_A_SECOND_OPINION = 0.8, 3
+_NEVER_QUITE_ZERO = 1e-12
 _CANDIDATE_TOKENS = 60
 _WORTH_FOLLOWING = 0.03
 
@@ -61,25 +60,69 @@ async def choose_skill(
     The engine keeps what it has read of the list, so each further message costs only its own length."""
     if not skills:
         return {None: 1}
-    nothing = "none" if "none" not in skills else "no skill"
-    options = {**skills, nothing: _ANYTHING_ELSE}
-    request = _request(options, message, earlier)
+    nothing = _name_for_none(skills)
+    names = [*skills, nothing]
     if isinstance(connection.model, LocalModel):
-        prompt = await engine_prompt(connection, [Message("user", [request])]) + _LEAD_IN
-        chances = await _chances(connection, prompt, "", list(options), 1)
+        first, *second = await choice_prompts(connection, skills, message, earlier)
+        chances = await _chances(connection, first, "", names, 1)
+        # The fewer the skills, the more the model leans to none, whatever the message.
+        chances[nothing] *= min(1, _WEIGHT_OF_NONE * max(1, len(skills) / 2) ** 2)
+        if second and max(_as_shares(chances).values()) < _NEEDS_NO_SECOND_OPINION:
+            again = await _chances(connection, second[0], "", names, 1)
+            chances = {name: math.sqrt(chances[name] * again[name]) + _NEVER_QUITE_ZERO for name in names}
+        chances = _as_shares(chances)
     else:
-        picked = await ask_for_option(connection, [Message("user", [request])], "skill", list(options))
-        chances = {name: float(name == picked) for name in options}
-    return {None if name == nothing else name: chances[name] for name in options}
+        request = [Message("user", [_as_skills(skills, nothing, message, earlier)])]
+        picked = await ask_for_option(connection, request, "skill", names)
+        chances = {name: float(name == picked) for name in names}
+    return {None if name == nothing else name: chances[name] for name in names}
 
 
-def _request(options: Mapping[str, str], message: str, earlier: Sequence[str]) -> str:
-    listed = "".join(f"**{name}**: {description}\n\n" for name, description in options.items())
-    before = "".join(f'Earlier message: "{shortened(text, 300)}"\n' for text in earlier)
+async def choice_prompts(
+    connection: Connection, skills: Mapping[str, str], message: str, earlier: Sequence[str] = ()
+) -> list[str]:
+    """The engine's prompt for a choice and, among three skills or more, one for a second opinion.
+
+    The second has other words and the opposite order, since mistakes lean to the first skills listed."""
+    nothing = _name_for_none(skills)
+    requests = {_as_documents(skills, nothing, message, earlier): "\nThe answer would be in **"}
+    if len(skills) >= _FEWEST_FOR_A_SECOND_OPINION:
+        requests[_as_skills(dict(reversed([*skills.items()])), nothing, message, earlier)] = "\nThe best fit is **"
+    return [await engine_prompt(connection, [Message("user", [text])]) + lead_in for text, lead_in in requests.items()]
+
+
+def _name_for_none(skills: Mapping[str, str]) -> str:
+    return "none" if "none" not in skills else "no skill"
+
+
+def _as_documents(skills: Mapping[str, str], nothing: str, message: str, earlier: Sequence[str]) -> str:
     return without_control_tokens(
-        f"An assistant at work has these skills.\n\n{listed}Which one fits the message below best?\n\n"
-        f'{before}Message: "{message}"'
+        f"A company keeps these documents for its employees.\n\n{_listed(skills)}In which document would an employee"
+        f" find the answer to the question below? Say **{nothing}** if no document is likely to have it.\n\n"
+        f'{_recalled(earlier)}Question: "{message}"'
     )
+
+
+def _as_skills(skills: Mapping[str, str], nothing: str, message: str, earlier: Sequence[str]) -> str:
+    listed = _listed({**skills, nothing: "A different subject altogether."})
+    return without_control_tokens(
+        f"An assistant at work has these skills.\n\n{listed}An employee sent the message below. Which skill would"
+        " hold the answer? The message may use other words than the description.\n\n"
+        f'{_recalled(earlier)}Message: "{message}"'
+    )
+
+
+def _listed(skills: Mapping[str, str]) -> str:
+    return "".join(f"**{name}**: {description}\n\n" for name, description in skills.items())
+
+
+def _recalled(earlier: Sequence[str]) -> str:
+    return "".join(f'Earlier message: "{shortened(text, 300)}"\n' for text in earlier)
+
+
+def _as_shares(weights: Mapping[str, float]) -> dict[str, float]:
+    total = sum(weights.values())
+    return {name: weight / total for name, weight in weights.items()}
 
 
 async def engine_prompt(connection: Connection, messages: Sequence[Message]) -> str:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 NO_SKILL = ""
-_CLEAR_LEAD = 2.001
+_CLEAR_LEAD = 3
 NOTHING_TO_CHECK = "This test expects nothing yet. Add an expectation."
 
 
@@ -58,7 +58,7 @@ class Picks:
         return f"{round(chance * self.tries)} of {self.tries}" if self.tries > 1 else f"{chance:.0%}"
 
     def outcome(self, skill: str, should_trigger: bool, meant_for: str = "") -> Outcome:
-        """How the test ends: unsure unless the skill is over twice as likely as its best rival, or under half.
+        """How the test ends: unsure unless the skill is three times as likely as its best rival, or a third.
 
         A question that is `meant_for` another skill passes only if that one is picked."""
         if self.problem:
