@@ -25,6 +25,16 @@ Most findings have a button that fixes them. A fix that alters meaning shows its
 **Make it fit** proposes sections of over-long instructions to move into reference files. Each moves word for word and
 leaves its heading and a link. `skill-studio fix PATH --make-it-fit` accepts the proposal where length is an error.
 
+## Figures that disagree
+
+"25 days of vacation" in one place and "22 vacation days" in another, in one skill or two, is a finding. **Show both**
+sets them side by side, and leads to each. Figures for different countries, grades, conditions or table rows do not
+conflict, and neither do 3 weeks and 15 days. Times, money and percentages are read, in English and German, in Markdown
+and text files. It goes by the words and needs no model, so it misses sentences that are worded very differently.
+
+When you change a figure and pause, a notice offers to change the other places that still have the old one, in all
+skills and their answer tests. One Undo takes that back.
+
 ## Notes to self
 
 Notes such as `[Legal: is this still right?]`, `[check with Finance]` or `TBC` are found in English and German. A form's
@@ -108,7 +118,7 @@ def _rule_row(rule: Rule[Any]) -> tuple[str, str]:
 
 def checks_page() -> Iterator[str]:
     yield _CHECKS_OPENING
-    rules: list[Rule[Any]] = [UNREADABLE, *SKILL_RULES, *AGENT_RULES]
+    rules: list[Rule[Any]] = list({rule.id: rule for rule in (UNREADABLE, *SKILL_RULES, *AGENT_RULES)}.values())
     for severity, (title, meaning) in _SEVERITIES.items():
         yield f"## {title}\n\n{meaning}\n"
         yield _table(("Rule", "What it finds"), *(_rule_row(rule) for rule in rules if rule.severity is severity))

@@ -72,11 +72,14 @@ def first_obstacle(package: Package, accepted_rules: Collection[str] = ()) -> Fi
     return next((finding for finding in findings if blocks(finding, accepted_rules)), None)
 
 
-def check_agent(agent: AgentPackages) -> tuple[Finding, ...]:
+def check_agent(agent: AgentPackages, with_dismissed: bool = False) -> tuple[Finding, ...]:
+    """The findings that span skills. One with sides is dismissed once any of the skills has dismissed it."""
     try:
-        return tuple(_run(AGENT_RULES, agent, agent.target))
+        found = _run(AGENT_RULES, agent, agent.target)
     except StudioError as error:
         return (Finding(str(error), file=None, rule=UNREADABLE.id),)
+    dismissed = {key for package in agent.packages for key in package.skill.choices.dismissed}
+    return tuple(finding for finding in found if with_dismissed or not (finding.sides and finding.key in dismissed))
 
 
 def check_workspace(workspace: Workspace, target: Target, progress: Progress = silently) -> Report:

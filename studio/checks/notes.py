@@ -111,8 +111,7 @@ def _is_meant(text: str, start: int, end: int) -> bool:
     """Whether the text speaks of such a mark, or has it as one of a form's blanks."""
     if end - start > len("[FIXME]"):
         return text[start - 1 : start] in ('"', "“") and text[end : end + 1] in ('"', "”")
-    first, last = line_span(text, start)
-    before, after = text[max(first, start - 80) : start], text[end : min(last, end + 80)]
+    before, after = text[max(start - 80, 0) : start].rpartition("\n")[2], text[end : end + 80].partition("\n")[0]
     is_in_form = re.search(r"\[[^\]]*\](?!\()|\{|<\w", f"{before} {after}")
     return bool(is_in_form or _SPEAKS_OF_IT.search(before) or re.match(r"[-/_\"”]\S|\S* ?(?:/|or\b|means\b|=)", after))
 

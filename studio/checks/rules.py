@@ -7,6 +7,7 @@ from studio.checks import (
     content,
     coverage,
     encoding,
+    figures,
     files,
     header,
     hosts,
@@ -24,6 +25,7 @@ from studio.checks.finding import AgentPackages, Rule, Severity
 from studio.package import Package
 
 ERROR, REVIEW, WARNING = Severity
+_CONFLICTING = "Two places, in one skill or in two, give different figures for the same thing."
 
 UNREADABLE: Rule[Package] = Rule(
     "unreadable", ERROR, header.unreadable, "The skill or one of its files cannot be opened."
@@ -92,6 +94,7 @@ SKILL_RULES: list[Rule[Package]] = [
     ),
     Rule("empty-body", WARNING, content.empty_body, "There are no instructions, or only headings."),
     Rule("template-text", WARNING, content.template_text, "A template's own words are still there."),
+    Rule("conflicting-figures", WARNING, figures.within_skill, _CONFLICTING),
     Rule("note-to-self", WARNING, notes.notes_to_self, "A note such as “[Legal: still right?]” or “TBC” is left in."),
     Rule("large-table", WARNING, table_size.too_large, "A table is over 20,000 characters, and no script reads it."),
     Rule(
@@ -135,6 +138,7 @@ AGENT_RULES: list[Rule[AgentPackages]] = [
     Rule("agent-length", ERROR, agent.detail_lengths, "One of the agent's details is too long."),
     Rule("agent-text", ERROR, agent.manifest_text, "One of the agent's details cannot go into a manifest."),
     Rule("alike", WARNING, agent.alike_descriptions, "An agent could not tell two skills apart by their descriptions."),
+    Rule("conflicting-figures", WARNING, figures.across_skills, _CONFLICTING),
     Rule("agent-details", WARNING, agent.placeholders, "A Toolkit project would get placeholders."),
     Rule("agent-short-name", WARNING, agent.shortened_name, "A Toolkit project would cut the agent's name short."),
 ]

@@ -31,6 +31,7 @@ TABLE_TYPES = ("md", *DELIMITERS)
 
 _USUAL_PART, _FEWEST_ROWS, _TITLE_ROWS, _MOST_COLUMNS_TRIED = 12_000, 40, 10, 12
 _MOST_BLANK, _MOST_LISTED, _LONGEST_NAME = 0.1, 20, 60
+_MOST_IMPORTED_FILES = 20
 _MARKDOWN_TABLE = re.compile(r"^\|.*\n\|[ \t]*:?-[-:| \t]*(?:\n\|.*+)++", re.MULTILINE)
 _FIGURE = re.compile(r"\W*\d[\d\W]*")
 
@@ -137,9 +138,8 @@ def _parts(table: StoredTable, division: Division) -> list[list[int]]:
 
 
 def _fits(table: StoredTable, division: Division) -> bool:
-    parts = _parts(table, division) if division.column in table.values else []
-    sizes = [len(table.head) + sum(len(table.lines[row]) + 1 for row in rows) for rows in parts]
-    return bool(sizes) and max(sizes) <= LARGEST_TABLE
+    sizes = (sum(len(table.lines[row]) + 1 for row in rows) for rows in _parts(table, division))
+    return len(table.head) + max(sizes) <= LARGEST_TABLE
 
 
 def _stem(table: StoredTable) -> str:
@@ -156,32 +156,43 @@ def _free_stem(table: StoredTable, taken: Collection[str]) -> str:
 
 
 def _earlier_division(table: StoredTable, stem: str, earlier: Mapping[str, str]) -> Division | None:
-    """How the table was split last time, read from its parts: by the column whose values they hold in order."""
+    """How the table was split last time, read from its parts: by the column whose values they hold in order.
+
+    A part that was erased is empty, and stands for all the values between its neighbours."""
     paths = takewhile(earlier.__contains__, (_part_path(stem, number, table) for number in count(1)))
-    parts = [part for path in paths for part in _tables(path, earlier[path]) if part.rows]
-    for column in _ranked_columns(table) if len(parts) > 1 else ():
-        if all(column in part.values for part in parts):
-            keys = [sorted(map(_key, part.values[column])) for part in parts]
-            if all(one[-1] < other[0] for one, other in pairwise(keys)):
-                return Division(column, tuple(part[0] for part in keys[1:]))
+    parts = [next(_tables(path, earlier[path]), None) for path in paths]
+    for column in _ranked_columns(table) if any(parts) else ():
+        if all(column in part.values for part in parts if part):
+            keys = [sorted(map(_key, part.values[column])) if part else [] for part in parts]
+            if all(one[-1] < other[0] for one, other in pairwise(filter(None, keys))):
+                starts, after_last = list[_Key](), _key("")
+                for held in keys:
+                    starts.append(held[0] if held else after_last)
+                    after_last = (*held[-1], -1) if held else after_last
+                return Division(column, tuple(starts[1:]))
     return None
 
 
-def _split(texts: Mapping[str, str], table: StoredTable, division: Division, taken: Collection[str]) -> dict[str, str]:
+def _split(
+    texts: Mapping[str, str], table: StoredTable, division: Division, taken: Collection[str], in_english: bool = True
+) -> dict[str, str]:
     """The texts with the table's rows in parts. The index takes the table's place, and mentions of it lead there."""
     stem, result = _free_stem(table, [*texts, *taken]), dict(texts)
     is_sheet = not table.path.lower().endswith(".md")
     home = path_apart_from({path.lower() for path in (*texts, *taken)}, f"{stem}.md") if is_sheet else table.path
     column, values = escaped_words(shortened(division.column, _LONGEST_NAME)), table.values[division.column]
     index = [f"This table has {counted(len(values), 'row')}, kept in parts by {column}. Read the part that you need.\n"]
-    for number, rows in enumerate(filter(None, _parts(table, division)), 1):
+    index, blank = (
+        (index, f"No {column}, which may apply where no other row does") if in_english else ([], f"{column} –")
+    )
+    for number, rows in enumerate(_parts(table, division), 1):
         path = _part_path(stem, number, table)
         result[path] = table.head + "".join(f"{table.lines[row]}\n" for row in rows)
         names = [shortened(name, _LONGEST_NAME) for name in sorted({values[row] for row in rows} - {""}, key=_key)]
-        held = ", ".join(names) if len(names) <= _MOST_LISTED else f"from {names[0]} to {names[-1]}, in sorted order"
+        held = ", ".join(names) if len(names) <= _MOST_LISTED else f"{names[0]} … {names[-1]} (A–Z)"
         index += [f"- {column} {escaped_words(held)}: {link_to(path, home)}"] if names else []
         if any(not values[row] and any(table.rows[row]) for row in rows):
-            index.append(f"- No {column}, which may apply where no other row does: {link_to(path, home)}")
+            index.append(f"- {blank}: {link_to(path, home)}")
     if not is_sheet:
         start, end = table.span
         return result | {home: texts[home][:start] + "\n".join(index) + texts[home][end:]}
@@ -203,21 +214,20 @@ def _relinked(text: str, written_in: str, old: str, new: str) -> str:
 
 
 def with_tables_split(
-    texts: Mapping[str, str], taken: Collection[str], most_files: int, earlier: Mapping[str, str]
+    texts: Mapping[str, str], taken: Collection[str], earlier: Mapping[str, str], in_english: bool
 ) -> dict[str, str]:
-    """A conversion's texts with each large table split, as far as `most_files` for the whole skill allows.
+    """A conversion's texts with each large table split, as far as every target takes the files.
 
     `earlier` is the last conversion of the same source. Rows stay in the files that they were in then, where the
-    author may have edited them."""
+    author may have edited them, left them out or erased them, even if such a file is now too large."""
     result = dict(texts)
     for path in texts:
-        if large_tables(path, earlier.get(path, "")):
-            continue
         for table in reversed(large_tables(path, result[path])):
-            division = _earlier_division(table, _free_stem(table, [*result, *taken]), earlier)
-            if not (division and _fits(table, division)):
-                division = division_for(table, most_files - len({*result, *taken}))
-            result = _split(result, table, division, taken) if division else result
+            stem = _free_stem(table, [*result, *taken])
+            division = _earlier_division(table, stem, earlier)
+            if path not in earlier and _part_path(stem, 1, table) not in earlier:
+                division = division_for(table, _MOST_IMPORTED_FILES - len({*result, *taken}))
+            result = _split(result, table, division, taken, in_english) if division else result
     return result
 
 

@@ -13,6 +13,7 @@ from studio.store.preferences import Preferences
 from studio.ui.agent_page.page import AgentPage
 from studio.ui.bars import StatusBar, TopBar
 from studio.ui.dialogs.progress import awaited_work
+from studio.ui.editor.figure_watcher import FigureWatcher
 from studio.ui.editor.page import WritePage
 from studio.ui.notices import Notices
 from studio.ui.organise.paste_watcher import PasteWatcher
@@ -66,6 +67,7 @@ class Workbench(QFrame):
         self.chat = LazyPage(lambda: _chat_page(context), after_drawing=True)
         self.passages = LazyPage(lambda: _passages_page(context))
         PasteWatcher(self, context, self.notices)
+        FigureWatcher(self, context, self.notices)
         self.sharing = McpShare(context)
         self.status = StatusBar(context, self.show_findings, self.sharing, actions["share"].trigger)
         self.tabs = _tabs("Pages", {"Write": self.write, "Tests": self.tests, "History": self.history})

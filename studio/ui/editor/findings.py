@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from studio.checks.finding import Finding, Severity
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.state.session import place_of
+from studio.ui.state.session import Place, place_of
 from studio.ui.widgets.containers import FittingArea
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, clear, column, row
@@ -70,15 +70,22 @@ class FindingRow(QFrame):
         if self._dismissed:
             return {"Show again": partial(self._dismiss, False)}
         actions = {fix.label: partial(self._fix, number) for number, fix in enumerate(finding.fixes)}
+        actions |= {"Show both": partial(self._compare)} if finding.sides else {}
         report = self._context.checker.report
-        if finding.can_be_dismissed and report and finding in report.findings:
+        if finding.can_be_dismissed and (finding.sides or (report and finding in report.findings)):
             setting_aside = "Ship it anyway" if finding.severity is Severity.REVIEW else "Dismiss"
             actions[setting_aside] = partial(self._dismiss, True)
         return actions
 
     def _go(self) -> None:
         session = self._context.session
-        session.reveal(place_of(self.finding, session.skill, session.path))
+        own = next((side for side in self.finding.sides if side.identity == session.skill.identity), None)
+        session.reveal(Place(own.file, own.span) if own else place_of(self.finding, session.skill, session.path))
+
+    def _compare(self) -> None:
+        from studio.ui.dialogs.compare_dialog import CompareDialog
+
+        CompareDialog(self, self._context.session, self.finding.sides).open()
 
     def _fix(self, number: int) -> None:
         from studio.ui.dialogs.fix_dialog import offer_fix
@@ -86,7 +93,11 @@ class FindingRow(QFrame):
         offer_fix(self.window(), self._context, self.finding.fixes[number])
 
     def _dismiss(self, dismissed: bool) -> None:
-        self._context.session.edit(self._context.session.skill.with_dismissed(self.finding.key, dismissed))
+        session, key = self._context.session, self.finding.key
+        # A finding between two skills may have been dismissed in the other.
+        holding = [draft for draft in session.drafts if self.finding.sides and key in draft.skill.choices.dismissed]
+        for draft in holding or [session.current]:
+            session.edit(draft.skill.with_dismissed(key, dismissed), draft=draft)
 
 
 class FindingsPanel(QFrame):
@@ -125,7 +136,7 @@ class FindingsPanel(QFrame):
 
     def _show(self) -> None:
         checker = self._context.checker
-        dismissed = checker.report.dismissed if checker.report else ()
+        dismissed = checker.dismissed
         listed = [(f, False) for f in checker.findings] + [(f, True) for f in dismissed if self._with_dismissed]
         shown = listed[: self._most_rows]
         while len(self.rows) < len(shown):

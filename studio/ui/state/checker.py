@@ -64,7 +64,19 @@ class Checker(QObject):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return (*(self.report.findings if self.report else ()), *self.agent_findings)
+        spanning = (finding for finding in self.agent_findings if not finding.sides)
+        return (*(self.report.findings if self.report else ()), *spanning, *self._with_sides_here(dismissed=False))
+
+    @property
+    def dismissed(self) -> tuple[Finding, ...]:
+        return (*(self.report.dismissed if self.report else ()), *self._with_sides_here(dismissed=True))
+
+    def _with_sides_here(self, dismissed: bool) -> list[Finding]:
+        """The findings between the open skill and another."""
+        session = self._session
+        identity = session.draft and session.skill.identity
+        here = [finding for finding in self.agent_findings if any(side.identity == identity for side in finding.sides)]
+        return [f for f in here if any(f.key in d.skill.choices.dismissed for d in session.drafts) == dismissed]
 
     def _clear(self) -> None:
         """Forgets the last skill's meters and outline, which must not pass for those of the one just opened."""
@@ -122,7 +134,7 @@ class Checker(QObject):
             self._others.run(partial(_check_some, stale), self._show_others)
         elif not self._agent:
             agent = self._agent = self._agent_now()
-            self._others.run(lambda _: check_agent(agent), partial(self._show_agent, agent))
+            self._others.run(lambda _: check_agent(agent, with_dismissed=True), partial(self._show_agent, agent))
 
     def _show_others(self, reports: dict[Draft, SkillReport]) -> None:
         self.reports |= {draft: report for draft, report in reports.items() if report.package.skill is draft.skill}
@@ -142,7 +154,7 @@ def _check(package: Package, agent: AgentPackages, markdown: str, progress: Prog
         measured = meters(package, agent)
     except StudioError:  # A file cannot be read, which the report says.
         measured = ()
-    spanning = check_agent(agent) if len(agent.packages) <= _FEW_SKILLS else None
+    spanning = check_agent(agent, with_dismissed=True) if len(agent.packages) <= _FEW_SKILLS else None
     return CheckResult(report, measured, outline(markdown), spanning)
 
 
