@@ -2,7 +2,9 @@
 
 import pytest
 
+from studio.agent.models import Endpoint
 from studio.ui.export.export_dialog import ExportDialog
+from tests.support.model_server import load, read
 from tests.support.private_files import parts_of
 from tests.support.skills import tree, write_skill
 
@@ -57,3 +59,15 @@ def test_a_change_while_the_export_dialog_is_open_is_checked_again(launch, root,
     else:
         app.click("Export 1 skill")
         assert parts_of((tmp_path / "out/leave.zip").read_bytes()).keys() == {"SKILL.md"}
+
+
+def test_a_hosted_chat_follows_a_choice_that_has_just_changed_on_disk(launch, root, server):
+    write_skill(root, "pay", body="See [the list](list.md).\n", files={"list.md": "Morgan,91234"})
+    app = launch(root)
+    app.workbench.context.model.use(Endpoint("big-cloud", server.url), "")
+    app.choose("show-chat")
+    (root / "skill-studio.yaml").write_text("skills: {pay: {left_out: [list.md]}}")
+    server.script(load("pay"), read("pay", "list.md"), "I cannot say.")
+    app.fill("Message", "Pay?\n")
+    app.wait(lambda: app.buttons("Ask again"))
+    assert (len(server.requests), "91234" in str(server.requests)) == (3, False)

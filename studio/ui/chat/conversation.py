@@ -17,6 +17,7 @@ from studio.agent.models import Model
 from studio.agent.setup import Setup, gather_packages
 from studio.agent.steps import Approval, Listener, Reply, Step
 from studio.errors import StudioError
+from studio.package import Package
 from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Task, Worker, ignore
@@ -67,13 +68,17 @@ class Conversation:
         if not (passages := self._context.passages).task:
             passages.start()
         setup = replace(setup_of(self._context, model), ask_for_all=self.ask_for_all, index=passages.index)
-        trace, folders = self.trace, list(self.more_folders)
+        trace, folders, session = self.trace, list(self.more_folders), self._context.session
 
         def prepare() -> tuple["Chat", Setup]:
             from studio.agent.chat import Chat
 
             self._chat = self._chat or Chat(trace)
-            return self._chat, replace(setup, packages=[*setup.packages, *gather_packages([], folders, setup.target)])
+            own = setup.packages
+            if not model.on_this_computer:  # A colleague may have changed a file or a choice, and this is checked next.
+                known = {package.skill: package for package in own}
+                own = [known.get(skill) or Package(skill, setup.target) for skill in session.current_workspace().ticked]
+            return self._chat, replace(setup, packages=[*own, *gather_packages([], folders, setup.target)])
 
         return prepare
 
