@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
 
 from studio.documents.markdown.pieces import Heading
@@ -13,6 +13,7 @@ from studio.importer.sources import Source
 from studio.importer.splits import Section, chapter_at, match_split_points, sections, split_points, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.fitter import Excerpt, fit_document, reference_path, weight
+from studio.skill.large_tables import with_tables_split
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import path_apart_from
@@ -59,8 +60,12 @@ def sheet_title(grid: Grid, source_title: str) -> str:
     return source_title if _UNNAMED_SHEET.fullmatch(grid.name) else grid.name
 
 
-def convert(source: Source, recipe: Recipe, taken: Collection[str] = ()) -> Origin:
-    """The record of a conversion, with the text of each file. `taken` are paths that the skill already uses."""
+def convert(
+    source: Source, recipe: Recipe, taken: Collection[str] = (), earlier: Mapping[str, str] | None = None
+) -> Origin:
+    """The record of a conversion, with the text of each file.
+
+    `taken` are paths that the skill already uses, and `earlier` has the files of the last conversion."""
     vocabulary, version, title = vocabulary_for(recipe.language), source.version(recipe.other), title_of(source, recipe)
     files, grids, blocks = _References(taken, vocabulary), grids_for(source, recipe), title_and_rest(version.parts)[1]
     found = sections(blocks, match_split_points(recipe.splits, split_points(blocks)).values())
@@ -89,6 +94,7 @@ def convert(source: Source, recipe: Recipe, taken: Collection[str] = ()) -> Orig
         parts = [*text, *_chapters(recipe, found, title), *tables]
     rest = _fitted(own_title, parts, recipe.room - weight(joined(opening)), files)
     baseline = {SKILL_FILE: "\n\n".join(filter(None, [joined(opening), rest])) + "\n", **files.texts}
+    baseline = with_tables_split(baseline, taken, earlier or {}, in_english=vocabulary.language == ENGLISH)
     label, asked = source.document.label, tuple(mark_of(question.id) for question in source.questions)
     return Origin(str(source.path), source.digest, source.size, source.modified, label, recipe, baseline, asked)
 

@@ -129,9 +129,11 @@ def prepare_update(
         watch_both = bool(other_file and not is_successor(source.path.name, other_file.name))
     readings = frozenset(map(source.id_of, recipe.other))
 
+    earlier = {**dict.fromkeys(origin.erased, ""), **origin.baseline}
+
     def update_avoiding(taken: Collection[str]) -> tuple[Update, Collection[str]]:
         """Also gives the files that the update would write over."""
-        new, kept_out = without_erased(convert(source, recipe, taken), origin)
+        new, kept_out = without_erased(convert(source, recipe, taken, earlier), origin)
         new = replace(new, relative=relative_path(skill, new.path), master=other_file if watch_both else None)
         differences, merged, renamed, overwritten = _merged(skill, origin, new)
         recorded = with_origins(skill, [new if kept == origin else kept for kept in origins_of(skill)])
