@@ -21,6 +21,7 @@ COMMANDS = {
     "update": ("update", "Bring skills up to date with the documents that they were made from"),
     "chat": ("chat", "Talk to an agent that has the skills"),
     "test": ("test", "Run the skills' tests against a model"),
+    "questions": ("questions", "Read or write one sheet of questions and correct answers"),
     "code": ("code", "Write skills as Python or C# for Agent Framework"),
     "install": ("install", "Copy skills to where a coding agent on this computer finds them"),
     "serve": ("serve", "Publish the skills over MCP"),

@@ -27,6 +27,8 @@ from studio.evals.outcomes import AnswerMode, Attempt, ExpectationResult, Outcom
 from studio.evals.rate_limit import RateLimiter, gather_or_cancel
 from studio.evals.trigger_runner import view_for_testing
 from studio.package import Package
+from studio.passages.cutting import SENTENCE_END
+from studio.passages.figures import values_in, without_list_numbers
 from studio.store.keys import without_key
 from studio.wording import listed, shortened
 
@@ -188,9 +190,11 @@ def _check_exactly(expectation: Expectation, reply: Reply) -> ExpectationResult:
     """Checks an expectation that needs no judge."""
     kind = expectation.kind
     if kind.about_the_answer:
-        place = passage_with(expectation.text, reply.answer)
+        place = (_passage_with_figure if kind is ExpectationKind.FIGURE else passage_with)(
+            expectation.text, reply.answer
+        )
         evidence = f"Found in “{place}”" if place else "It is not in the answer."
-        outcome = passing_if(bool(place) == (kind is ExpectationKind.CONTAINS))
+        outcome = passing_if(bool(place) == (kind is not ExpectationKind.LACKS))
         return ExpectationResult(expectation.sentence, outcome, evidence)
     wanted = folded(expectation.text).replace("\\", "/")
     taken = ExpectationKind.LOADED if kind is ExpectationKind.NOT_LOADED else kind
@@ -213,6 +217,13 @@ def passage_with(wanted: str, answer: str) -> str | None:
         return None
     start, end = max(found.start() - _CHARACTERS_AROUND, 0), found.end() + _CHARACTERS_AROUND
     return f"{'…' if start else ''}{answer[start:end]}{'…' if end < len(answer) else ''}"
+
+
+def _passage_with_figure(wanted: str, answer: str) -> str | None:
+    """The sentence that gives any of the figures in `wanted`, however it is written: "twelve" is 12."""
+    values, sentences = values_in(wanted), SENTENCE_END.split(without_list_numbers(answer))
+    found = next((sentence for sentence in sentences if values & values_in(_plain(sentence))), None)
+    return found and shortened(_plain(found), 4 * _CHARACTERS_AROUND)
 
 
 def _plain(text: str) -> str:

@@ -30,6 +30,7 @@ class ExpectationKind(Enum):
 
     CONTAINS = "The answer contains"
     LACKS = "The answer does not contain"
+    FIGURE = "The answer gives the figure"
     LOADED = "The agent loaded the skill"
     NOT_LOADED = "The agent did not load the skill"
     READ = "The agent read the file"
@@ -75,12 +76,16 @@ class Case:
     def to_check(self) -> tuple[Expectation, ...]:
         if self.expectations or not self.expected_output.strip():
             return self.expectations
-        return (Expectation(ExpectationKind.JUDGED, f"The answer agrees with this: {self.expected_output}"),)
+        return (agreeing_with(self.expected_output),)
 
     @property
     def key(self) -> str:
         """A hash of the test as it is stored and judged. Stored results belong to it only while this is the same."""
         return json_digest([self.prompt, self.files, [expectation.sentence for expectation in self.to_check]])
+
+
+def agreeing_with(answer: str) -> Expectation:
+    return Expectation(ExpectationKind.JUDGED, f"The answer agrees with this: {answer}")
 
 
 def expectations_from(steps: Sequence[Step]) -> list[Expectation]:
@@ -101,10 +106,11 @@ def with_cases(skill: Skill, cases: Sequence[Case]) -> Skill:
     files.refuse_too_many(len(cases))
     usual_key = next((key for case in before for key in _LIST_KEYS if key in case.entry), _LIST_KEYS[0])
     last_id = max((case.entry["id"] for case in before if isinstance(case.entry.get("id"), int)), default=0)
-    entries = []
+    entries, has_ids = [], all("id" in case.entry for case in before)
     for case in cases:
-        last_id += not case.entry
-        entries.append(_entry(case, usual_key, case.entry or {"id": last_id}))
+        is_new = not case.entry or ("id" not in case.entry and has_ids)
+        last_id += is_new
+        entries.append(_entry(case, usual_key, {"id": last_id, **case.entry} if is_new else case.entry))
     text = json.dumps(_document(skill) | {"evals": entries}, indent=2, ensure_ascii=False)
     return skill.with_text_of(files.path_as_spelled(skill, CASES_FILE), f"{text}\n")
 

@@ -30,9 +30,14 @@ class Figure(NamedTuple):
 
 def figures_in(text: str) -> list[Figure]:
     """The figures that a text states, in digits or in English words. The numbers of a list's items are not figures."""
-    text = _LIST_NUMBER.sub(lambda found: " " * len(found[0]), text)
+    text = without_list_numbers(text)
     spelled = (figure for figure in _in_words(text, "en") if min(figure.values) > 1)  # "One" is seldom a count.
     return sorted([*_in_digits(text), *spelled])
+
+
+def without_list_numbers(text: str) -> str:
+    """The text with spaces for the numbers of a list's items."""
+    return _LIST_NUMBER.sub(lambda found: " " * len(found[0]), text)
 
 
 def values_in(text: str) -> set[Decimal]:

@@ -24,6 +24,8 @@ class SearchHit:
     span: tuple[int, int]
     line: str
     field: str | None = None
+    question: str = ""
+    """That of the test that it is in, if any."""
 
 
 def pattern_for(words: str, match_case: bool) -> re.Pattern[str]:
@@ -36,20 +38,20 @@ def editable_text(skill: Skill, path: str) -> str | None:
 
 
 def _text_files(skill: Skill) -> Iterator[tuple[str, str]]:
-    """Each editable file with its text. A replacement could break the JSON of tests and records, so not those."""
+    """Each editable file with its text. A replacement could break JSON, so not tests or records."""
     written = (file.path for file in skill.files if is_content(file.path))
     return ((path, text) for path in written if (text := editable_text(skill, path)))
 
 
 def hits(skill: Skill, pattern: re.Pattern[str]) -> Iterator[SearchHit]:
     for found in pattern.finditer(skill.description):
-        yield SearchHit(SKILL_FILE, (0, 0), _around(skill.description, found), "description")
+        yield SearchHit(SKILL_FILE, (0, 0), line_around(skill.description, found), "description")
     for path, text in [(SKILL_FILE, skill.text), *_text_files(skill)]:
         for found in pattern.finditer(text, skill.body_start if path == SKILL_FILE else 0):
-            yield SearchHit(path, found.span(), _around(text, found))
+            yield SearchHit(path, found.span(), line_around(text, found))
 
 
-def _around(text: str, found: re.Match[str]) -> str:
+def line_around(text: str, found: re.Match[str]) -> str:
     window = text[(first := max(found.start() - 40, 0)) : found.end() + 80]
     return window[slice(*line_span(window, found.start() - first))].strip()
 

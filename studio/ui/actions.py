@@ -159,6 +159,7 @@ MENUS: Menus = {
         Action("save", "&Save now", lambda window: window.context.saver.save_all(), _WORKSPACE, _Key.Save),
         Action("restore-deleted", "&Restore a deleted skill…", _in_context(recovery.restore_deleted), _WORKSPACE),
         Action("agent-details", "About the &agent", _agent_tab("about"), _WORKSPACE),
+        Action("agent-questions", "Questions &for the agent", _agent_tab("questions"), _WORKSPACE),
         None,
         Action("export", "&Export…", _in_context(export_dialog.start_export), shortcut="Ctrl+E"),
         Action(

@@ -93,3 +93,32 @@ class Bench:
 
 def outcomes(scorecard):
     return [row.outcome for row in scorecard.rows]
+
+
+LEAVE = """# Time off
+
+## Holiday
+
+Staff get 25 days of holiday every year. You can carry over up to 5 days into the next year.
+
+## Sabbatical
+
+After 5 years you may take a sabbatical. Ask Priya about it.
+"""
+TRAVEL = """# Travel
+
+## Hotels
+
+The hotel limit in London is £180 per night.
+
+## Claims
+
+Submit your claim within 30 days of the trip.
+"""
+
+
+def write_policies(root, cases=None, questions=None):
+    """Two skills with figures in them. The tests are those of `leave`."""
+    write_skill(root, "travel", description="Explains hotel limits and expense claims.", body=TRAVEL)
+    write_tests(write_skill(root, "leave", description=GOOD, body=LEAVE), questions, cases)
+    return root

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -24,8 +24,22 @@ def _about(context: WorkspaceContext) -> QWidget:
     return AboutPage(context)
 
 
+def _questions(context: WorkspaceContext) -> QWidget:
+    from studio.ui.questions.page import QuestionsPage
+
+    return QuestionsPage(context)
+
+
+@runtime_checkable
+class _FindsFields(Protocol):
+    """A tab whose fields are not widgets."""
+
+    def go_to_field(self, field: str, /) -> None: ...
+
+
 _TABS = {
     "about": _Tab("About the agent", _about),
+    "questions": _Tab("Questions", _questions),
 }
 """In the order shown. `Session.open_agent` takes the keys."""
 
@@ -44,5 +58,7 @@ class AgentPage(QTabWidget):
         if tab:
             self.setCurrentWidget(self.pages[tab])
         focus_in(page := self.currentWidget())
-        if field and (widget := page.findChild(QWidget, field)):
+        if field and isinstance(page, LazyPage) and isinstance(content := page.content(), _FindsFields):
+            content.go_to_field(field)
+        elif field and (widget := page.findChild(QWidget, field)):
             widget.setFocus(Qt.FocusReason.TabFocusReason)

@@ -1,6 +1,7 @@
 """Find and replace, in the open file or across the workspace."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -28,6 +29,13 @@ from studio.ui.widgets.properties import with_role
 from studio.wording import counted
 
 _MOST_MARKED, _MOST_LISTED = 200, 500
+
+
+def _all_hits(skill: Skill, pattern: re.Pattern[str]) -> Iterator[SearchHit]:
+    from studio.evals.search import hits_in_tests
+
+    yield from hits(skill, pattern)
+    yield from hits_in_tests(skill, pattern)
 
 
 class FindBar(QFrame):
@@ -70,6 +78,8 @@ class FindBar(QFrame):
         self.query.returnPressed.connect(self.go)
         self.replacement.returnPressed.connect(self.replace_one)
         self.results.currentRowChanged.connect(self._go_to_result)
+        for chosen in (self.results.itemClicked, self.results.itemActivated):
+            chosen.connect(self._open_test)
 
     def begin(self, everywhere: bool) -> None:
         editor = self._pane.editor
@@ -123,7 +133,7 @@ class FindBar(QFrame):
         if self.everywhere.isChecked() and self.query.text():
             self.count.setText("Searching…")
             skills, pattern = [(draft, draft.skill) for draft in self._session.drafts], self._pattern()
-            found = ((draft, hit) for draft, skill in skills for hit in hits(skill, pattern))
+            found = ((draft, hit) for draft, skill in skills for hit in _all_hits(skill, pattern))
             self._searcher.run(
                 lambda _: list(islice(found, _MOST_LISTED + 1)), self._list, lambda e: self.count.setText(str(e))
             )
@@ -137,14 +147,25 @@ class FindBar(QFrame):
             self._found = found
             self.results.clear()
             for draft, hit in found[:_MOST_LISTED]:
-                where = hit.field or ("instructions" if hit.path == SKILL_FILE else hit.path)
+                where = hit.field or (
+                    "instructions" if hit.path == SKILL_FILE else "test" if hit.question else hit.path
+                )
                 self.results.addItem(QListWidgetItem(f"{draft.skill.folder.name} · {where}:  {hit.line}"))
 
     def _go_to_result(self, number: int) -> None:
         if 0 <= number < len(self._found) and self._found[number][0] in self._session.drafts:
             draft, hit = self._found[number]
             focused = self.focusWidget() or self.results
-            self._session.reveal(Place(hit.path, hit.span, hit.field), draft, focused.setFocus)
+            if not hit.question:
+                self._session.reveal(Place(hit.path, hit.span, hit.field), draft, focused.setFocus)
+
+    def _open_test(self) -> None:
+        """Only on a click or Enter: a test is on the agent's page, where there is no Next to go on with."""
+        draft, hit = self._found[self.results.currentRow()]
+        if hit.question and draft.skill.choices.ticked:
+            self._session.open_agent("questions", hit.question)
+        elif hit.question:
+            self._session.reveal(Place(hit.path), draft)
 
     def go(self, backwards: bool = False) -> None:
         if self.everywhere.isChecked() and (count := self.results.count()):
@@ -181,11 +202,14 @@ class FindBar(QFrame):
         skills = [(draft, draft.skill) for draft in self._session.drafts]
 
         def replace_in_each(progress: Progress) -> list[tuple[Draft, Skill, Skill]]:
+            from studio.evals.search import with_tests_replaced
+
             edits = []
             for done, (draft, skill) in enumerate(skills):
                 progress(skill.folder.name, done, len(skills))
-                if any(hits(skill, pattern)):
-                    edits.append((draft, skill, hold_for_undo(skill, with_replaced(skill, pattern, new))))
+                if any(_all_hits(skill, pattern)):
+                    edited = with_tests_replaced(with_replaced(skill, pattern, new), pattern, new)
+                    edits.append((draft, skill, hold_for_undo(skill, edited)))
             return edits
 
         run_with_progress(self, "Replacing", replace_in_each, self._confirm)

@@ -23,6 +23,7 @@ from studio.wording import shortened
 _EXAMPLES = {
     ExpectationKind.CONTAINS: "5 days",
     ExpectationKind.LACKS: "guaranteed",
+    ExpectationKind.FIGURE: "1,500",
     ExpectationKind.JUDGED: "It says who to ask",
 }
 _BLANK = Case("")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError, explained
+from studio.evals.cases import read_cases
 from studio.evals.questions import TriggerQuestion, with_more_questions
 from studio.evals.reports import as_html, as_junit
 from studio.evals.runs import RunKind, RunStore
@@ -35,14 +36,18 @@ def workspace_drafts(context: WorkspaceContext) -> list[Draft]:
 
 
 def run(
-    page: QWidget, context: WorkspaceContext, runner: Runner, kind: RunKind, drafts: Sequence[Draft], compare: bool
+    page: QWidget,
+    context: WorkspaceContext,
+    runner: Runner,
+    kinds: Sequence[RunKind],
+    drafts: Sequence[Draft],
+    compare: bool,
 ) -> None:
-    if not (tested := [draft for draft in drafts if scorecard_of(kind, draft.skill).rows]):
+    if not (tested := [draft for draft in drafts if any(scorecard_of(kind, draft.skill).rows for kind in kinds)]):
         raise StudioError("There is nothing to run yet. Add a question, or keep a suggested one.")
-    start = partial(runner.run, kind, tested, compare)
-    packages = (
-        [context.session.package_of(draft) for draft in workspace_drafts(context)] if kind is RunKind.ANSWERS else []
-    )
+    start = partial(runner.run, kinds, tested, compare)
+    answers = RunKind.ANSWERS in kinds and any(read_cases(draft.skill) for draft in tested)
+    packages = [context.session.package_of(draft) for draft in workspace_drafts(context)] if answers else []
     scripts = [(p, file.path) for p in packages for file in p.companions if file.suffix in p.target.script_types]
 
     def downloads(progress: Progress) -> list[str]:

@@ -116,7 +116,7 @@ class TestsPage(QFrame):
         self._start(commands.workspace_drafts(self._context))
 
     def _start(self, drafts: list[Draft]) -> None:
-        commands.run(self, self._context, self.runner, self.kind, drafts, self.summary.compare.isChecked())
+        commands.run(self, self._context, self.runner, [self.kind], drafts, self.summary.compare.isChecked())
 
     def _overrule(self, change: Callable[[Run], Run]) -> None:
         if self._stored and self._stored.run:

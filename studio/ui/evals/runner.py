@@ -80,7 +80,9 @@ class Runner(QObject):
         if not self.busy:
             with_model(self._page, context, lambda model: context.saver.after_saving(partial(begin, model)))
 
-    def run(self, kind: RunKind, drafts: Sequence[Draft], compare: bool = False, allow_scripts: bool = False) -> None:
+    def run(
+        self, kinds: Sequence[RunKind], drafts: Sequence[Draft], compare: bool = False, allow_scripts: bool = False
+    ) -> None:
         post = self._worker.post
 
         def show(draft: Draft, run: Run) -> None:
@@ -95,7 +97,8 @@ class Runner(QObject):
 
             for draft, (setup, package) in zip(drafts, subjects, strict=True):
                 self._keeper = _Keeper(draft, partial(post, self.stored.emit))
-                await run_tests(kind, setup, package, self._keeper, partial(watch, draft), compare, allow_scripts)
+                for kind in kinds:
+                    await run_tests(kind, setup, package, self._keeper, partial(watch, draft), compare, allow_scripts)
 
         self.start("Getting ready", drafts, work, lambda _: None)
 

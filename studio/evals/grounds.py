@@ -1,0 +1,199 @@
+"""Finds the passage that a question rests on, what of its correct answer is not there, and the untested sections."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from studio.evals.cases import ExpectationKind
+from studio.evals.correct_answers import amounts_in, own_expectations
+from studio.evals.rows import AgentQuestion
+from studio.passages.cutting import SkillPassage
+from studio.passages.figures import values_in
+from studio.passages.index import PassageIndex, PassageMatch
+from studio.passages.words import terms_of, words_of
+from studio.skill.model import SKILL_FILE
+from studio.topics.vocabulary import language_in, vocabulary_for
+from studio.wording import listed
+
+_CANDIDATES, _LANGUAGE_SAMPLE = 12, 60
+_NEARLY_AS_CLOSE, _NEARLY_AS_MANY_WORDS = 0.04, 0.6
+_SAME_MEANING, _CLOSE, _RELATED = 0.76, 0.72, 0.68
+_MOST_WORDS, _SOME_WORDS = 0.5, 0.3  # Shares of a question's telling words.
+_NAME = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<=[a-z,] )[A-Z][a-z]{2,}|^[A-Z][a-z]{3,}(?=(?: [A-Z]\w+)*\.?$)")
+
+
+@dataclass(frozen=True)
+class Grounds:
+    passage: SkillPassage | None = None
+    """None if no passage fits well."""
+    missing: tuple[str, ...] = ()
+    """The figures and names of the correct answer that the skill does not give."""
+    elsewhere: SkillPassage | None = None
+    """A passage of another skill that does answer it, where this skill falls short."""
+
+    @property
+    def problem(self) -> str:
+        if not self.passage:
+            return "No passage found"
+        return f"Does not say {listed(self.missing, 3)}" if self.missing else ""
+
+
+class SectionKey(NamedTuple):
+    """The text under one heading, or a file that has none."""
+
+    skill: str
+    file: str
+    headings: tuple[str, ...]
+
+
+def section_of(passage: SkillPassage) -> SectionKey:
+    return SectionKey(passage.skill, passage.file, passage.headings)
+
+
+class GroundsFinder:
+    """Remembers what it has found in one index."""
+
+    def __init__(self, index: PassageIndex) -> None:
+        self.index = index
+        step = max(len(index.passages) // _LANGUAGE_SAMPLE, 1)
+        self.vocabulary = vocabulary_for(language_in("\n".join(passage.words for passage in index.passages[::step])))
+        self._words: dict[str, set[str]] = {}
+        self._asked: dict[str, tuple[list[str], list[list[str]]]] = {}
+        self._ranked = cache(self._rank)  # The search model takes its time over each question.
+        self._found: dict[tuple[str, str, str], Grounds] = {}
+
+    def best_skill(self, question: str, answer: str) -> str | None:
+        """The name of the skill with the best passage, however poor. None if nothing matches at all."""
+        return next((match.passage.skill for match in self._ranked(question, answer, None)), None)
+
+    def of_row(self, row: AgentQuestion) -> Grounds:
+        exact = (ExpectationKind.CONTAINS, ExpectationKind.FIGURE)
+        facts = [one.text for one in own_expectations(row.case) if one.kind in exact] if row.case else []
+        key = (row.question, "; ".join(filter(None, [row.answer, *facts])), row.folder.name)
+        if key not in self._found:
+            grounds = self._within(*key)
+            if grounds.problem and (other := self.best_skill(*key[:2])) not in (None, row.folder.name):
+                better = self._within(*key[:2], other or "")
+                grounds = Grounds(grounds.passage, grounds.missing, None if better.problem else better.passage)
+            self._found[key] = grounds
+        return self._found[key]
+
+    def untested(self, grounds: Iterable[Grounds]) -> list[SkillPassage]:
+        """The first passage of each section that no question rests on. A skill's opening lines are no section."""
+        tested, first = {section_of(one.passage) for one in grounds if one.passage}, dict[SectionKey, SkillPassage]()
+        for passage in filter(is_knowledge, self.index.passages):
+            first.setdefault(section_of(passage), passage)
+        sizes = Counter(section.skill for section in first)
+        openings = {next(t for t in first if t.skill == skill) for skill, size in sizes.items() if size > 1}
+        openings = {t for t in openings if t.file == SKILL_FILE and t.headings in ((), (self.index.titles[t.skill],))}
+        return [passage for key, passage in first.items() if key not in tested and key not in openings]
+
+    def _within(self, question: str, answer: str, skill: str) -> Grounds:
+        anywhere = self._ranked(question, answer, None)
+        ranked = [match for match in anywhere if match.passage.skill == skill]
+        if not ranked or ranked[0] is not anywhere[0]:
+            ranked = self._ranked(question, answer, skill)
+        if not (best := next((match for match in ranked if self._fits(question, answer, match)), None)):
+            return Grounds()
+        # An answer may draw on several passages, but a figure of some other subject proves nothing.
+        missing = _missing_amounts(question, answer, [best.passage])
+        if missing and len(missing) < len(amounts_in(answer)) and not best.passage.cells:
+            missing = _missing_amounts(question, answer, [match.passage for match in ranked])
+        if self.vocabulary.language != "de":  # Where every noun has a capital.
+            names = [name for name in _NAME.findall(answer) if self.vocabulary.is_telling(name.lower())]
+            missing += [name for name in names if not self._words_in(skill).issuperset(words_of(name))]
+        return Grounds(best.passage, tuple(dict.fromkeys(missing)))
+
+    def _rank(self, question: str, answer: str, skill: str | None) -> list[PassageMatch]:
+        """The best match that fits and those nearly as good, first any that has the answer's figures.
+
+        The figures are not searched for: one that has been changed must not lead away from its passage."""
+        words = answer
+        for figure in (figure for forms in amounts_in(answer) for figure in forms):
+            words = words.replace(figure.text, " ", 1)
+        wanted = f"{question} {words}"
+        if not self.index.has_meaning and len(telling := self._telling(wanted)) > 1:
+            # Or "how long is" would count for as much as the subject.
+            wanted = " ".join([*telling, *re.findall(r"(?<=. )[A-Z\d][\w&]*", question)])
+        near = self._near_best(wanted, question, answer, skill)
+        if self._has_all(question, answer, near) or not (others := self.vocabulary.other_names(question)):
+            return near
+        by_other_names = self._near_best(" ".join([wanted, *others]), question, answer, skill)
+        return by_other_names if not near or self._has_all(question, answer, by_other_names) else near
+
+    def _has_all(self, question: str, answer: str, ranked: Sequence[PassageMatch]) -> bool:
+        return any(
+            self._fits(question, answer, m) and not _missing_amounts(question, answer, [m.passage]) for m in ranked
+        )
+
+    def _near_best(self, wanted: str, question: str, answer: str, skill: str | None) -> list[PassageMatch]:
+        found = self.index.search(wanted, _CANDIDATES, skill)
+        found = [match for match in found if is_knowledge(match.passage)] or found
+        fitting = [match for match in found if self._fits(question, answer, match)]
+        if not fitting:  # Some row of a long table shares a few letters with anything.
+            return sorted(found, key=lambda match: bool(match.passage.cells))[:1]
+        best = fitting[0]
+        least = best.score * _NEARLY_AS_MANY_WORDS if best.similarity is None else best.score - _NEARLY_AS_CLOSE
+        share = self._share(question, best.passage) * (1 if best.passage.cells else _NEARLY_AS_MANY_WORDS)
+        near = [match for match in fitting if match.score >= least and self._share(question, match.passage) >= share]
+        return sorted(near, key=lambda match: len(_missing_amounts(question, answer, [match.passage])))
+
+    def _fits(self, question: str, answer: str, match: PassageMatch) -> bool:
+        passage = match.passage
+        share, similarity = self._share(question, passage), match.similarity or 0
+        if share > _MOST_WORDS:
+            return True
+        if not passage.cells and (similarity >= _SAME_MEANING or (share >= _MOST_WORDS and similarity >= _CLOSE)):
+            return True
+        if amounts_in(answer):
+            gives_it = not _missing_amounts(question, answer, [passage]) and _share_of(words_of(answer), passage) > 0.6
+        else:
+            gives_it = len(self._telling(answer)) > 1 and self._share(answer, passage) > _MOST_WORDS
+        return gives_it and (share >= _SOME_WORDS or similarity >= _RELATED)
+
+    def _telling(self, text: str) -> list[str]:
+        return [word for word in dict.fromkeys(words_of(text)) if self.vocabulary.is_telling(word)]
+
+    def _share(self, text: str, passage: SkillPassage) -> float:
+        """How many of a text's telling words a passage has, from 0 to 1. One may be there under another name."""
+        if text not in self._asked:
+            words = self._telling(text) or [word for word in words_of(text) if len(word) > 3]
+            self._asked[text] = words, [words_of(name) for name in self.vocabulary.other_names(text)]
+        words, others = self._asked[text]
+        renamed = [name for name in others if set(name).isdisjoint(words) and _share_of(name, passage) == 1]
+        found = _share_of(words, passage) * len(words)
+        is_named = any(not set(name).isdisjoint(words) and _share_of(name, passage) == 1 for name in others)
+        return min((found + (bool(renamed) and not is_named)) / max(len(words), 1), 1)
+
+    def _words_in(self, skill: str) -> set[str]:
+        if skill not in self._words:
+            self._words[skill] = {word for p in self.index.passages if p.skill == skill for word in words_of(_seen(p))}
+        return self._words[skill]
+
+
+def is_knowledge(passage: SkillPassage) -> bool:
+    """Whether a passage could answer a question, unlike a script or the line that sends the agent to a file."""
+    leads_on = "\n" not in passage.text and re.search(r"\[[^\]]+\.(?:md|csv)\]\(references/", passage.text)
+    return not (passage.file.startswith("scripts/") or leads_on)
+
+
+def _missing_amounts(question: str, answer: str, passages: Sequence[SkillPassage]) -> list[str]:
+    given = values_in(question).union(*(_values(passage) for passage in passages))
+    return [forms[0].text for forms in amounts_in(answer) if not any(figure.values & given for figure in forms)]
+
+
+def _share_of(words: Sequence[str], passage: SkillPassage) -> float:
+    """How many of some words a passage has, in any inflection."""
+    theirs, terms = _terms(passage), [terms_of(word).tolist() for word in words if not word[0].isdigit()]
+    return sum(2 * len(theirs.intersection(own)) > len(own) for own in terms) / len(terms) if terms else 1
+
+
+def _seen(passage: SkillPassage) -> str:
+    return "\n".join([*passage.headings, passage.words])
+
+
+_values = lru_cache(maxsize=5000)(lambda passage: values_in(_seen(passage)))
+_terms = lru_cache(maxsize=5000)(lambda passage: frozenset(terms_of(_seen(passage)).tolist()))

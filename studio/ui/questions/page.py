@@ -1,0 +1,250 @@
+"""The Questions tab."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShowEvent, Qt
+from PySide6.QtWidgets import QFrame, QProgressBar
+
+from studio.documents.converter import type_of
+from studio.evals.outcomes import Outcome
+from studio.evals.rows import results_by_row
+from studio.evals.runs import RunKind
+from studio.evals.scorecard import scorecard_of
+from studio.evals.sheet import SHEET_TYPES, read_pasted_sheet, read_sheet_file
+from studio.passages.words import excerpt
+from studio.ui.dialogs.file_pickers import pick_files, pick_new_file
+from studio.ui.evals import commands
+from studio.ui.evals.runner import Runner
+from studio.ui.models.choice import ModelButton
+from studio.ui.passages.card import PassageCard, open_passage, place_name
+from studio.ui.questions.grid import GridColumn, GridLine, QuestionGrid
+from studio.ui.questions.state import QuestionState
+from studio.ui.state.context import WorkspaceContext
+from studio.ui.widgets.containers import Fold
+from studio.ui.widgets.controls import button, icon_button, label
+from studio.ui.widgets.keyboard import starts_at
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
+from studio.ui.widgets.lists import list_box
+from studio.ui.widgets.messages import attempt
+from studio.ui.widgets.properties import literal, named
+from studio.wording import counted, shortened
+
+_LONGEST_QUOTE = 200
+
+
+class QuestionsPage(QFrame):
+    def __init__(self, context: WorkspaceContext) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self._context = context
+        self.state, self.runner = QuestionState(self, context), Runner(self, context)
+        self.grid = QuestionGrid(context.theme)
+        self._wanted = ""
+        self._title, self._tally = label(role="page_title"), label(role="muted", wrap=True)
+        self._to_check = button("", self._go_to_next_problem, "link")
+        self._suggest = button("Suggest tests", self.state.suggest)
+        self._import, self._export = button("Import a sheet…", self._pick), button("Save as a sheet…", self._save)
+        self._run = button("Run all", self._run_or_stop, "primary")
+        self._doing, self._bar = label(role="hint"), named(QProgressBar(), "Progress")
+        self._progress = frame(row(self._doing, self._bar, spacing=12, grow=self._bar))
+        self._remark = label(wrap=True)
+        self._keep = button("", self.state.keep_suggested, "small")
+        close = icon_button(context.theme, "close", "Dismiss", self._dismiss)
+        self._notice = frame(row(self._remark, self._keep, close, margins=(12, 4, 6, 4), grow=self._remark), "notice")
+        self._card, self._verdict = PassageCard(), label(wrap=True)
+        self._move = button("", self._move_to_other_skill, "small")
+        verdict = column(self._verdict, row(self._move, STRETCH), STRETCH, margins=(0, 6, 0, 0), spacing=4)
+        halves = row(self._card, verdict, spacing=16, grow=verdict)
+        halves.setStretch(0, 1)
+        self._details = frame(halves)
+        self.sections = list_box("Sections with no test", maximumHeight=150, uniformItemSizes=True)
+        self._untested = Fold(context.theme, "", self.sections, beside=ModelButton(context))
+        heading = column(self._title, self._tally, spacing=0)
+        top = row(heading, self._to_check, self._suggest, self._import, self._export, self._run, grow=heading)
+        parts = (top, self._progress, self._notice, self.grid, self._details, self._untested)
+        self.setLayout(column(*parts, margins=(32, 14, 32, 8), grow=self.grid))
+        starts_at(self, self.grid)
+        self._connect()
+        self._show()
+
+    def _connect(self) -> None:
+        session, state = self._context.session, self.state
+        for signal in (state.changed, self.runner.changed, self.runner.progressed):
+            signal.connect(self._show)
+        self.runner.stored.connect(state.refresh)
+        self.grid.edited.connect(self._edit)
+        self.grid.removing.connect(lambda rows: state.remove([self.grid.contents.lines[at].row for at in rows]))
+        self.grid.pasted.connect(lambda text: state.import_sheet(partial(read_pasted_sheet, text)))
+        self.grid.opening.connect(self._open_passage_of)
+        self.grid.moved.connect(self._show_details)
+        self._card.chosen.connect(partial(open_passage, session))
+        for signal in (self.sections.itemClicked, self.sections.itemActivated):
+            signal.connect(self._open_section)
+        session.finishing_input.connect(self._store_typing)
+        state.arrived.connect(self.go_to_field)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._context.passages.start()
+        self.state.refresh()
+
+    def go_to_field(self, question: str) -> None:
+        self._wanted = question
+        self.state.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if urls and all(url.isLocalFile() and type_of(url.fileName()) in SHEET_TYPES for url in urls):
+            event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the file manager delete the original.
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self._import_files([Path(url.toLocalFile()) for url in event.mimeData().urls()])
+
+    def _store_typing(self) -> None:
+        """Not while the last edit is being saved, which must not interrupt the next."""
+        if not self._context.joint.busy:
+            self.grid.finish_typing()
+
+    def _pick(self) -> None:
+        kinds = f"Sheets ({' '.join(f'*.{kind}' for kind in SHEET_TYPES)})"
+        pick_files(self, "Choose a sheet of questions and correct answers", self._import_files, kinds, several=False)
+
+    def _import_files(self, paths: list[Path]) -> None:
+        for path in paths:
+            self.state.import_sheet(partial(read_sheet_file, path))
+
+    def _save(self) -> None:
+        self.grid.finish_typing()
+        pick_new_file(self, "Save the questions as .xlsx or .csv", "Questions.xlsx", self.state.export_sheet)
+
+    def _run_or_stop(self) -> None:
+        if self.runner.busy:
+            self.runner.stop()
+        elif self.state.progress:
+            self.state.stop()
+        else:
+            self.grid.finish_typing()
+            run = partial(commands.run, self, self._context, self.runner, list(RunKind), compare=False)
+            self.state.when_idle(lambda: attempt(self, lambda: run(self.state.drafts)))
+
+    def _edit(self, at: int, place: int, value: str | Path) -> None:
+        line = self.grid.contents.line_at(at)
+        if line and line.row.is_near_miss and place != GridColumn.QUESTION:
+            return
+        if line and (value or place != GridColumn.QUESTION):
+            self.state.edit(line.row, **{("question", "answer", "folder")[place]: value})
+        elif not line and value:
+            self.state.add(str(value))
+
+    def _dismiss(self) -> None:
+        self.state.remark, self.state.suggested = "", []
+        self._show()
+
+    def _open_passage_of(self, at: int) -> None:
+        if (grounds := self.grid.contents.lines[at].grounds) and grounds.passage:
+            attempt(self, partial(open_passage, self._context.session, grounds.passage))
+
+    def _open_section(self) -> None:
+        if untested := self.state.untested:
+            attempt(self, partial(open_passage, self._context.session, untested[self.sections.currentRow()]))
+
+    def _move_to_other_skill(self) -> None:
+        if (line := self.grid.current_line) and (folder := self._better_folder(line)):
+            self.state.edit(line.row, folder=folder)
+
+    def _better_folder(self, line: GridLine) -> Path | None:
+        other = line.grounds.elsewhere if line.grounds else None
+        return next((folder for folder in self.state.labels if other and folder.name == other.skill), None)
+
+    def _problem_rows(self) -> list[int]:
+        return [at for at, line in enumerate(self.grid.contents.lines) if line.grounds and line.grounds.problem]
+
+    def _go_to_next_problem(self) -> None:
+        rows = self._problem_rows()
+        self.grid.go_to(next((at for at in rows if at > self.grid.currentIndex().row()), rows[0]))
+        self.grid.setFocus()
+
+    def _lines(self) -> list[GridLine]:
+        state = self.state
+        if live := self.runner.live:
+            own = [row for row in state.rows if row.folder == live[0].skill.folder]
+            state.results |= results_by_row(own, [scorecard_of(live[1].kind, live[0].skill, live[1])])
+        suggested = [GridLine(row, state.grounds.get(row), is_suggested=True) for row in state.suggested]
+        return suggested + [GridLine(row, state.grounds.get(row), state.results.get(row)) for row in state.rows]
+
+    def _show(self) -> None:
+        state, contents, lines = self.state, self.grid.contents, self._lines()
+        if state.suggested and not any(line.is_suggested for line in contents.lines):
+            self.grid.finish_typing()
+            self.grid.scrollToTop()
+        contents.labels = state.labels
+        contents.show_lines(lines)
+        if (at := next((at for at, line in enumerate(lines) if line.row.question == self._wanted), None)) is not None:
+            self.grid.go_to(at)
+            self._wanted = ""
+        self._show_heading(lines)
+        progress = self.runner.progress if self.runner.busy else state.progress
+        self._progress.setVisible(bool(progress))
+        if progress:
+            self._doing.setText(shortened(progress[0]))
+            self._bar.setRange(0, progress[2] if progress[1] else 0)
+            self._bar.setValue(progress[1])
+        self._run.setText("Stop" if progress else "Run all")
+        self._run.setEnabled(bool(progress or state.rows))
+        self._export.setEnabled(bool(state.rows) and not progress)
+        self._suggest.setEnabled(not progress)
+        offer = "These come from the figures in your skills. Reword or delete any, then keep the rest."
+        remarks = [*state.problems[:2], state.remark, offer * bool(state.suggested)]
+        self._remark.setText("\n".join(filter(None, remarks)))
+        self._notice.setVisible(any(remarks))
+        self._keep.setText(f"Keep {counted(len(state.suggested), 'test')}")
+        self._keep.setVisible(bool(state.suggested))
+        self._show_untested()
+        self._show_details()
+
+    def _show_heading(self, lines: list[GridLine]) -> None:
+        total, results = len(self.state.rows), [line.result for line in lines if line.result]
+        counts = Counter(result.outcome for result in results if not result.out_of_date)
+        parts = {outcome.label.lower(): counts[outcome] for outcome in reversed(Outcome)}
+        parts |= {"out of date": len(results) - counts.total(), "not run yet": total - len(results)}
+        self._title.setText(counted(total, "question") if total else "What will people ask?")
+        start = "Bring a sheet of questions and correct answers, or have some suggested."
+        self._tally.setText(" · ".join(f"{number:,} {words}" for words, number in parts.items() if number) or start)
+        self._to_check.setText(f"{len(problems := self._problem_rows()):,} to check")
+        self._to_check.setVisible(bool(problems))
+
+    def _show_untested(self) -> None:
+        titles = {folder.name: title for folder, title in self.state.labels.items()}
+        names = [place_name(passage, titles.get(passage.skill, passage.skill)) for passage in self.state.untested or ()]
+        if names != [self.sections.item(at).text() for at in range(self.sections.count())]:
+            self.sections.clear()
+            self.sections.addItems(names)
+        some = f"{counted(len(names), 'section has', 'sections have')} no test"
+        none = "Reading the skills…" if self.state.untested is None else "Every section has a test"
+        self._untested.toggle.setText(some if names else none)
+
+    def _show_details(self) -> None:
+        line = self.grid.current_line
+        self._details.setVisible(bool(line))
+        if not line:
+            return
+        grounds, result, folder = line.grounds, line.result, self._better_folder(line)
+        self._card.setVisible(bool(grounds and grounds.passage))
+        if grounds and grounds.passage:
+            quoted = excerpt(grounds.passage.words, f"{line.row.question} {line.row.answer}", _LONGEST_QUOTE)
+            self._card.show_passage(grounds.passage, self.state.labels.get(line.row.folder, ""), quoted)
+        said = []
+        if grounds and grounds.problem:
+            changed = f"{grounds.problem}. If the text is right, change the correct answer."
+            lacking = "Nothing in this skill seems to answer it. Choose another skill, or write the answer into one."
+            said.append(changed if grounds.passage else lacking)
+        if result:
+            said += [result.answer and f"The agent said: “{shortened(result.answer, 200)}”", result.reason]
+        self._verdict.setText("\n".join(shortened(" ".join(text.split()), 240) for text in said if text))
+        self._move.setVisible(bool(folder))
+        if folder:
+            self._move.setText(literal(f"Move it to {shortened(self.state.labels[folder], 40)}, which answers it"))

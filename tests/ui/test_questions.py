@@ -1,0 +1,155 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from studio.agent.models import Endpoint
+from studio.evals.rows import rows_of
+from studio.evals.sheet import read_sheet_file
+from studio.skill.workspace import open_workspace
+from tests.support.evals import always, by_shared_words, form_asked_for, verdict, write_policies
+
+HOLIDAY, HOTEL = "How much holiday do I get?", "What is the hotel limit?"
+
+
+@pytest.fixture
+def app(launch, tmp_path):
+    app = launch(write_policies(tmp_path / "office"))
+    app.session.open_agent("questions")
+    app.page = app.workbench.agent.content().pages["questions"].content()
+    app.sees("What will people ask?")
+    return app
+
+
+def shown(app, *columns):
+    app.wait(lambda: app.page.state.is_settled and not app.window.context.passages.busy and app.page.state.is_settled)
+    model = app.page.grid.model()
+    return [tuple(model.index(row, at).data() for at in columns) for row in range(model.rowCount() - 1)]
+
+
+def saved(app):
+    shown(app)
+    app.save()
+    return [(s.name, row.question, row.answer) for s in open_workspace(app.session.root).skills for row in rows_of(s)]
+
+
+def paste(app):
+    QApplication.clipboard().setText(f"{HOLIDAY}\t25 days\r\n{HOTEL}\t£180\r\n")
+    app.page.grid.setFocus()
+    app.press("Ctrl+V")
+    assert shown(app, 2, 3) == [("Time off", "Holiday"), ("Travel", "Hotels")]
+
+
+def click_cell(app, row, column):
+    grid = app.page.grid
+    QTest.mouseClick(
+        grid.viewport(), Qt.MouseButton.LeftButton, pos=grid.visualRect(grid.model().index(row, column)).center()
+    )
+
+
+def test_rows_are_typed_moved_removed_and_undone_in_place(app):
+    click_cell(app, 0, 0)
+    app.type(HOTEL)
+    app.press("Tab")
+    app.type("<b>1")
+    assert shown(app, 2) == [("Travel",)]  # Saving the question leaves the answer's box open.
+    app.type("80</b>\n")
+    assert saved(app) == [("travel", HOTEL, "<b>180</b>")]
+    click_cell(app, 0, 2)
+    choice = app.page.grid.indexWidget(app.page.grid.currentIndex())
+    for key in (Qt.Key.Key_Up, Qt.Key.Key_Return):
+        QTest.keyClick(choice.view(), key)
+    assert shown(app, 2, 3) == [("Time off", "No passage found")]
+    app.click("Move it to Travel")
+    assert saved(app) == [("travel", HOTEL, "<b>180</b>")]
+    app.activate()
+    click_cell(app, 0, 0)
+    app.press("F2")
+    app.type("Hotel cap?\n")
+    assert saved(app) == [("travel", "Hotel cap?", "<b>180</b>")]
+    app.press("Del")
+    assert saved(app) == []
+    app.choose("undo")
+    assert shown(app, 0) == [("Hotel cap?",)]
+
+
+def test_a_pasted_sheet_is_one_undo_step_and_comes_back_by_drop_and_by_button(app, tmp_path):
+    paste(app)
+    app.click("Save as a sheet")
+    app.pick(tmp_path / "q.xlsx")
+    app.sees("2 questions saved")
+    assert [row.skill for row in read_sheet_file(tmp_path / "q.xlsx", []).rows] == ["Time off", "Travel"]
+    app.choose("undo")
+    assert saved(app) == []
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(tmp_path / "q.xlsx")])
+    keys = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    app.page.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
+    assert len(saved(app)) == 2
+    app.click("Import a sheet")
+    app.pick(tmp_path / "q.xlsx")
+    app.sees("0 questions added, 2 here already")
+
+
+def test_a_cell_that_is_being_typed_in_is_saved_on_closing(app):
+    paste(app)
+    root = app.session.root
+    click_cell(app, 0, 1)
+    app.type("26 days")
+    app.window.close()
+    assert rows_of(open_workspace(root).skills[0])[0].answer == "26 days"
+
+
+def test_suggestions_are_stored_only_when_kept(app):
+    app.click("Suggest tests")
+    assert shown(app, 4) == [("Suggested",)] * 4
+    click_cell(app, 0, 0)
+    app.press("Del")
+    assert saved(app) == []
+    app.click("Keep 3 tests")
+    assert [answer for *_, answer in saved(app)] == ["Up to 5 days", "£180", "30 days"]
+    app.click("1 section has no test")
+    assert app.page.sections.item(0).text() == "Time off › Sabbatical"
+
+
+def test_one_button_runs_all_and_a_changed_figure_is_flagged(app, server):
+    def reply(request):
+        if form_asked_for(request):
+            return verdict("yes")
+        has_loaded = any(message["role"] == "tool" for message in request["messages"])
+        return "Staff get 25 days of holiday every year." if has_loaded else by_shared_words(request)
+
+    paste(app)
+    click_cell(app, 2, 0)
+    app.type("Is there carry-over?\n")
+    always(server, reply)
+    app.window.context.model.use(Endpoint("small", server.url), "")
+    app.click("Run all")
+    app.wait(lambda: shown(app, 4) == [("Passed",), ("Failed",), ("Passed",)] and not app.page.runner.busy)
+    click_cell(app, 0, 3)
+    app.wait(lambda: not app.session.at_agent)
+    skill = app.session.skill
+    assert skill.name == "leave"
+    app.session.edit(skill.with_text(skill.text.replace("25 days", "28 days")))
+    app.session.open_agent("questions")
+    app.wait(lambda: shown(app, 3, 4)[0] == ("Does not say 25", "Passed, but out of date"))
+
+
+def test_find_in_all_skills_opens_and_replaces_tests(app):
+    paste(app)
+    app.open("travel")
+    app.choose("find-everywhere")
+    app.type("180")
+    app.sees("2 places")
+    app.fill("Replace with", "200")
+    app.click("Replace all")
+    app.click("Replace all")
+    assert saved(app)[1] == ("travel", HOTEL, "£200")
+    app.fill("Find", "200")
+    app.sees("2 places")
+    results = app.field("Places found")
+    QTest.mouseClick(
+        results.viewport(), Qt.MouseButton.LeftButton, pos=results.visualItemRect(results.item(1)).center()
+    )
+    app.wait(lambda: app.session.at_agent and app.page.grid.currentIndex().row() == 1)
