@@ -104,6 +104,8 @@ def settings_folder(folder: Path, root: Path) -> Path:
     """The nearest folder at or above `folder` with a workspace file; else the opened `root`, if that holds it."""
     above = (folder, *folder.parents)
     nearest = next((place for place in above if os.path.isfile(os.path.join(place, WORKSPACE_FILE))), None)
+    if not nearest and folder == root:  # A skill on its own, whose choices may be left only in a conflict copy.
+        nearest = next(filter(_conflict_copies, above), None)
     return nearest or (root if folder.is_relative_to(root) else folder)
 
 
@@ -125,10 +127,10 @@ def read_settings(folder: Path) -> Settings:
 
 def _conflict_copies(folder: Path) -> list[Path]:
     try:
-        names = [name for name in os.listdir(folder) if name.startswith("skill-studio") and name != WORKSPACE_FILE]
+        names = [name for name in os.listdir(folder) if name[:12].lower() == "skill-studio" and name != WORKSPACE_FILE]
     except OSError:
         return []
-    return [folder / name for name in sorted(names) if re.fullmatch(WORKSPACE_FILES, name)]
+    return [folder / name for name in sorted(names) if re.fullmatch(WORKSPACE_FILES, name.lower())]
 
 
 def _names_a_skill(key: str, folder: Path) -> bool:

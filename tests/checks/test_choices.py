@@ -267,6 +267,13 @@ def test_choices_in_either_version_of_the_workspace_file_hold(unsaved, shipped, 
     assert (shipped(unsaved), open_workspace(unsaved).settings.agent.name) == ({"SKILL.md"}, ["", "Ours"][choice])
 
 
+@pytest.mark.parametrize("name", ["skill-studio-LAPTOP.yaml", "Skill-Studio.yaml"])
+@pytest.mark.parametrize("opened", ["", "leave"])
+def test_choices_that_are_left_only_under_another_name_hold(unsaved, shipped, name, opened):
+    (unsaved / "skill-studio.yaml").rename(unsaved / name)
+    assert shipped(unsaved / opened) in (None, {"SKILL.md"})
+
+
 def test_choices_in_a_conflict_copy_of_the_record_hold(saved, shipped):
     record = saved / "leave" / RECORD_FILE
     shutil.copy(record, record.with_stem(f"{record.stem}-LAPTOP"))

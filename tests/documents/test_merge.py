@@ -219,6 +219,12 @@ def test_a_value_whose_column_or_row_is_gone_or_taken_is_a_clash(path, mine, the
     assert records(path, kept(pieces, "theirs"))["Rome"] == records(path, table(path, *theirs))["Rome"]
 
 
+@pytest.mark.parametrize(("old", "new"), [("(GBP)", "(EUR)"), ("£", "€")])
+def test_my_figure_does_not_follow_its_column_into_another_currency(old, new):
+    base, theirs = (table("a.csv", f"City,Hotel {unit}", "Rome,150", "Lima,90") for unit in (old, new))
+    assert clashes(merged(base, f"{base}Oslo,210\n", theirs, "a.csv"))
+
+
 def test_a_table_that_a_spreadsheet_saved_with_semicolons_is_the_same_table():
     base, theirs = table("a.csv", *RATES), table("a.csv", *RATES[:2], "Lima,99,30")
     pieces = merged(base, base.replace(",", ";").replace("150", "155"), theirs, "a.csv")

@@ -12,6 +12,7 @@ from studio.documents.merge.parts import Part, PartKind, likeness, words_in
 ALIKE = 0.6
 _RELATED = 0.3
 _MOST_PAIRS = 2_500
+_UNIT = re.compile(r"\([^()]*\)|[£$€¥%]")
 _YEAR = re.compile(r"\b(?:(?:fy ?)?(?:19|20)|fy ?)\d\d(?:[-–/]\d\d)?\b")
 _ROW_NUMBER = re.compile(r"(?:#|no|nr|id|row|item)?\.?")
 _NEGATIONS = frozenset({"no", "non", "not", "never", "cannot", "except", "excluding", "outside", "without"})
@@ -40,6 +41,11 @@ def names_something_else(old: Part, new: Part) -> bool:
         return True
     texts = [words_in(" ".join(part.content[1:])) for part in (old, new)]
     return bool((before - after) & (texts[0] - texts[1]) and (after - before) & (texts[1] - texts[0]))
+
+
+def _unit(column: Part) -> str:
+    """What a header says its figures are in. The same figures in another unit are other values."""
+    return re.sub(r"[()\s]", "", "".join(_UNIT.findall(_YEAR.sub("", column.name))))
 
 
 def _grouped(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> dict[Hashable, list[Part]]:
@@ -268,13 +274,15 @@ class Matcher:
         }
 
         def share(one: Part, other: Part) -> float:
+            if _unit(one) and _unit(other) not in ("", _unit(one)):
+                return 0
             both = values[one] & values[other]
             tells = len(both) > 1 or is_reworded(one.name, other.name)
             return tells * both.total() / max(min(values[one].total(), values[other].total()), 1)
 
         self._same(old.columns, new.columns, attrgetter("name"))
         self._best(old.columns, new.columns, lambda one, other: (one.name == other.name) * (1 + share(one, other)), 0)
-        self._same(old.columns, new.columns, lambda column: words_in(_YEAR.sub("", column.name)) or column)
+        self._same(old.columns, new.columns, lambda c: (words_in(_YEAR.sub("", c.name)) or c, _unit(c)))
         self._best(old.columns, new.columns, share, 0.5)
 
 
