@@ -19,7 +19,8 @@ _CANDIDATES, _BEST_FOR_QUESTION = 8, 3
 _MOST_SENTENCES, _MOST_WITHOUT_FIGURES, _FEWEST_WORDS = 40, 2, 3
 _RESTATES, _ON_THE_SUBJECT = 0.5, 0.25  # Shares of a sentence's words.
 _SAME_MEANING = 0.85
-_ANSWERS, _ANSWERS_IN_WORDS = 0.72, 0.5
+_LONGEST_WHOLE_LINE = 160
+_ANSWERS, _ANSWERS_IN_WORDS = 0.75, 0.5
 _CLEARLY_CLOSER, _CLEARLY_MORE_WORDS = 0.03, 1.5
 
 
@@ -52,13 +53,27 @@ def support_for(
     return Support(tuple(sources), tuple(dict.fromkeys(unsupported)))
 
 
+def quotation(passage: SkillPassage, answer: str) -> str:
+    """The lines or sentences of a source that an answer draws on. All of it, if none stands out."""
+    lines = (line.removeprefix("• ") for line in passage.words.split("\n"))
+    parts = [p for line in lines for p in (SENTENCE_END.split(line) if len(line) > _LONGEST_WHOLE_LINE else [line])]
+    values, used = [values_in(part) for part in parts], set()
+    for sentence in SENTENCE_END.split(answer)[:_MOST_SENTENCES]:
+        shares = [_shared(sentence, part) for part in parts]
+        holders = ([n for n, held in enumerate(values) if figure.values & held] for figure in figures_in(sentence))
+        choices = list(filter(None, holders)) or [[n for n, share in enumerate(shares) if share >= _ON_THE_SUBJECT]]
+        used |= {max(among, key=shares.__getitem__) for among in choices if among}
+    shown = sorted(used) or range(len(parts))
+    return "\n".join("… " * (n > shown[0] and n - 1 not in shown) + parts[n] for n in shown if parts[n])
+
+
 def missed_passage(question: str, index: PassageIndex, loaded: Collection[str]) -> SkillPassage | None:
     """The passage that seems to answer a question, if it is in none of the `loaded` skills and clearly beats theirs."""
     best = next(iter(_search(index, question, None)), None)
     if not best or best.passage.skill in loaded:
         return None
     rival = max((match.score for match in _search(index, question, loaded)), default=0)
-    in_words = _shared(question, best.passage) >= _ANSWERS_IN_WORDS
+    in_words = _shared(question, _seen(best.passage)) >= _ANSWERS_IN_WORDS
     if best.similarity is None:
         return best.passage if in_words and best.score > _CLEARLY_MORE_WORDS * rival else None
     return best.passage if (in_words or best.score >= _ANSWERS) and best.score > rival + _CLEARLY_CLOSER else None
@@ -88,7 +103,7 @@ def _sources_of(
     `asked` and `said` are the matches for the question and for the sentence."""
     fitting = [match.passage for match in asked[:_BEST_FOR_QUESTION]]
     alike = [match.passage for match in said[:1] if (match.similarity or 0) >= _SAME_MEANING]
-    shares = {passage: _shared(sentence, passage) for passage in (*shown, *(m.passage for m in (*asked, *said)))}
+    shares = {passage: _shared(sentence, _seen(passage)) for passage in (*shown, *(m.passage for m in (*asked, *said)))}
     ranked = sorted(shares, key=lambda p: -shares[p] - _ON_THE_SUBJECT * ((p in shown) + (p in fitting)))
     found = []
     for passage in (p for p in ranked if p in fitting or p in alike or _is_on_subject(shares[p], p)):
@@ -113,9 +128,9 @@ def _values(passage: SkillPassage) -> set[Decimal]:
     return values_in(_seen(passage))
 
 
-def _shared(text: str, passage: SkillPassage) -> float:
-    """How much of a text's wording a passage has, from 0 to 1. Long words count for more."""
-    theirs = set(terms_of(_seen(passage)).tolist())
+def _shared(text: str, source: str) -> float:
+    """How much of a text's wording a source has, from 0 to 1. Long words count for more."""
+    theirs = set(terms_of(source).tolist())
     words = [terms_of(word).tolist() for word in set(words_of(text))]
     shared = sum(len(terms) for terms in words if 2 * len(theirs.intersection(terms)) >= len(terms))
     return shared / max(sum(map(len, words)), 1)

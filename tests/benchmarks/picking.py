@@ -1,4 +1,4 @@
-"""How often does a model pick the right one of six to eight similar skills, and how long does the test take?
+"""How often does a model pick the right skill, among six to eight similar ones or one or two short ones?
 
     python -m tests.benchmarks.picking [--model FILE.gguf] [--against-full-runs N] [SET...]
 
@@ -24,6 +24,8 @@ from studio.cli.model_options import add_model_arguments, chosen_model
 from studio.evals.outcomes import Outcome
 from studio.evals.trigger_runner import TRIES, measure_picks
 from studio.resources import RESOURCES
+from studio.skill.edits import new_header
+from studio.skill.model import Skill
 from studio.targets import load_target
 
 SHARED = Path(os.environ.get("SKILL_STUDIO_SHARED", "")).resolve()
@@ -36,12 +38,13 @@ def prepare(name, model):
         questions = json.loads((SHARED / "questions/finance.json").read_bytes())
         folder = "knowledge-work-plugins/finance"
     else:
-        questions, folder = SETS[name]["questions"], SETS[name]["folder"]
-    target = load_target("agent-builder")
+        questions, folder = SETS[name]["questions"], SETS[name].get("folder")
+    target, described = load_target("agent-builder"), SETS.get(name, {}).get("descriptions", {})
     home = SHARED / "corpus" / folder if folder else RESOURCES / "example"
-    folders = [home / skill for skill in questions if skill != "none"]
+    skills = [Skill(Path(skill), new_header(skill, description)) for skill, description in described.items()]
+    folders = [home / skill for skill in questions if skill not in ("none", *described)]
     wanted = {query: None if skill == "none" else skill for skill in questions for query in questions[skill]}
-    return Setup(gather_packages([], folders, target), target, model), wanted
+    return Setup(gather_packages(skills, folders, target), target, model), wanted
 
 
 async def picks_for(setup, queries):

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from studio.package import Package
 from studio.passages.figures import figures_in, values_in
 from studio.passages.index import build_index
 from studio.passages.search_model import load_encoder
-from studio.passages.support import missed_passage, support_for
+from studio.passages.support import missed_passage, quotation, support_for
 from studio.skill.reader import read_skill
 from studio.targets import load_target
 from tests.support.skills import write_skill
@@ -83,6 +85,13 @@ def test_a_figure_needs_its_own_row_or_a_scripts_output(index):
     assert [traced(price)[1] for price in ("$310", "$77")] == [("$310",), ("$77",)]
     assert traced("$496", given=["Total: 496.00"])[1] == ()
     assert traced("$248", skills=["leave"]) == ([], ("$248",))
+
+
+def test_a_quotation_is_the_part_that_the_answer_draws_on(index):
+    rules = replace(index.passages[0], words="• The year starts in May.\n• Five days carry over.\n• Book ahead.")
+    assert quotation(rules, "Up to **5**.") == "Five days carry over."
+    assert quotation(rules, "Your year starts in May. Please book ahead.") == "The year starts in May.\n… Book ahead."
+    assert quotation(rules, "Ja.").count("\n") == 2
 
 
 def test_a_miss_is_a_passage_in_a_skill_that_was_not_loaded(index):

@@ -22,7 +22,7 @@ from studio.ui.widgets.properties import tip, with_role
 from studio.ui.widgets.theme import Theme
 from studio.wording import listed
 
-_MOST_CARDS, _LONGEST_QUOTE = 6, 260
+_MOST_CARDS, _LONGEST_QUOTE = 6, 400
 
 
 def draft_named(session: Session, name: str) -> Draft | None:
@@ -40,7 +40,8 @@ def caution(theme: Theme, text: str) -> QWidget:
 
 
 def evidence_widgets(context: WorkspaceContext, question: str, reply: Reply) -> list[QWidget]:
-    from studio.passages.words import excerpt  # The chat has loaded NumPy by now.
+    from studio.passages.support import quotation  # The chat has loaded NumPy by now.
+    from studio.passages.words import excerpt
 
     session, evidence = context.session, reply.evidence
     widgets: list[QWidget] = []
@@ -51,7 +52,7 @@ def evidence_widgets(context: WorkspaceContext, question: str, reply: Reply) -> 
     elif evidence.skills and not evidence.sources and not any(step.tool == RUN for step in reply.steps):
         widgets.append(label("No passage was found for this answer.", "hint", wrap=True))
     for passage in evidence.sources[:_MOST_CARDS]:
-        quoted = excerpt(passage.words, reply.answer, _LONGEST_QUOTE)
+        quoted = excerpt(quotation(passage, reply.answer), reply.answer, _LONGEST_QUOTE)
         widgets.append(card := PassageCard())
         card.show_passage(passage, title_of(session, passage.skill), quoted)
         card.chosen.connect(partial(open_passage, session))
