@@ -114,11 +114,11 @@ def test_find_and_replace_in_the_file_and_across_the_workspace(app, example, in_
     app.click("In all skills")
     app.fill("Find", "£")
     app.fill("Replace with", "GBP ")
-    assert app.sees("7 places")
+    assert app.sees("9 places")  # Two are in tests.
     app.click("Replace all")
     app.click("Replace all")
     app.save()
-    assert not any("£".encode() in content for path, content in tree(example).items() if "/evals/" not in path)
+    assert not any("£".encode() in content for content in tree(example).values())
     assert b"GBP 190" in tree(example)["travel-expenses/references/limits.md"]
 
 
