@@ -18,6 +18,7 @@ from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import free_path, is_content
 from studio.skill.search import LARGEST_EDITED_FILE
 from studio.targets import Target
+from studio.topics.descriptions import topics_of, vocabulary_of
 
 _NAMES_FILES = SCRIPT_TYPES | {"md", "txt"}
 _ABOUT_A_FILE = (ExpectationKind.READ, ExpectationKind.RAN)
@@ -96,7 +97,12 @@ def answered_by(
         return lambda _: False
     index = build_index([Package(skill, target)], progress).with_meaning(load_encoder(), progress)
 
+    vocabulary = vocabulary_of(topics_of(skill))
+
     def is_answered(question: str) -> bool:
+        if not index.has_meaning:  # In one skill's few passages, even "can I" is rare enough to decide.
+            telling = [word for word in question.lower().split() if vocabulary.is_telling(word.strip("?.,!¿"))]
+            question = " ".join(telling) or question
         for passage, *_ in index.search(question, most=1):
             within = (passage.span and s.path == passage.file and s.start <= passage.span[0] < s.end for s in spans)
             return passage.file in paths or any(within)

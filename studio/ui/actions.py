@@ -261,6 +261,7 @@ MENUS: Menus = {
     "&Skill": [
         Action("rename", "&Rename…", _in_context(skills.rename), shortcut="F2"),
         Action("duplicate", "D&uplicate", _in_context(skills.duplicate)),
+        Action("organise", "Organis&e all skills", _agent_tab("organise")),
         Action("delete", "&Delete…", _in_context(skills.delete), icon="delete"),
         Action(
             "show-folder",

@@ -9,6 +9,7 @@ import pytest
 
 from studio.store.folders import data_folder
 from studio.ui.tasks import Worker
+from tests.support.board import click
 
 DISK_EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.remove", "sqlite3.connect"}
 ALLOWED = {
@@ -110,4 +111,16 @@ def test_creating_importing_and_exporting(app, tmp_path, waits):
     app.click("Apply the update")
     app.choose("export")
     assert app.sees("What ships")
+    assert waits == set()
+
+
+def test_moving_a_section_and_taking_it_back(app, waits):
+    app.choose("organise")
+    board = app.workbench.agent.content().pages["organise"].content().board
+    app.wait(lambda: board.views)
+    click(board, "Steps")
+    app.press("Alt+Shift+Right")
+    app.sees("Moved “Steps”")
+    app.click("Undo")
+    app.sees("Undone")
     assert waits == set()

@@ -24,6 +24,12 @@ def _about(context: WorkspaceContext) -> QWidget:
     return AboutPage(context)
 
 
+def _organise(context: WorkspaceContext) -> QWidget:
+    from studio.ui.organise.page import OrganisePage
+
+    return OrganisePage(context)
+
+
 def _questions(context: WorkspaceContext) -> QWidget:
     from studio.ui.questions.page import QuestionsPage
 
@@ -39,6 +45,7 @@ class _FindsFields(Protocol):
 
 _TABS = {
     "about": _Tab("About the agent", _about),
+    "organise": _Tab("Organise", _organise),
     "questions": _Tab("Questions", _questions),
 }
 """In the order shown. `Session.open_agent` takes the keys."""

@@ -17,6 +17,7 @@ _FIRST_PAGES = (
     "descriptions",
     "editing",
     "importing",
+    "organising",
     "finding",
     "chat",
     "scripts",

@@ -1,0 +1,130 @@
+import pytest
+from PySide6.QtWidgets import QApplication, QToolButton
+
+from studio.errors import StudioError
+from studio.skill import saving
+from tests.support.board import click, column, drop, pick, titles
+from tests.support.skills import tree, write_skill
+
+HOTELS = "## Hotels\n\nA night in any city costs at most the [rate](references/rates.csv), with breakfast included.\n"
+START = {"Pay": ["Payday"], "Travel": ["Hotels", "Trains"]}
+
+
+@pytest.fixture
+def root(tmp_path):
+    write_skill(tmp_path / "agent", "pay", body="# Pay\n\n## Payday\n\nMonthly.\n")
+    body = f"# Travel\n\n{HOTELS}\n## Trains\n\nSecond class.\n"
+    write_skill(tmp_path / "agent", "travel", body=body, files={"references/rates.csv": "City,Rate\nOslo,90\n"})
+    return tmp_path / "agent"
+
+
+@pytest.fixture
+def app(launch, root):
+    return launch(root)
+
+
+@pytest.fixture
+def board(app):
+    app.choose("organise")
+    board = app.workbench.agent.content().pages["organise"].content().board
+    app.wait(lambda: titles(board) == START)
+    return board
+
+
+def shows(app, board, expected):
+    app.wait(lambda: titles(board) == expected and not app.window.context.joint.busy)
+    app.settle()
+
+
+def move_hotels(app, board):
+    click(board, "Hotels")
+    drop(board, column(board, "Pay"), above="Payday")
+    shows(app, board, {"Pay": ["Hotels", "Payday"], "Travel": ["Trains"]})
+
+
+def test_a_move_is_one_step_to_undo_and_to_redo(app, board, root):
+    before = tree(root)
+    move_hotels(app, board)
+    after = tree(root)
+    assert "pay/references/rates.csv" in after
+    assert app.sees("Moved “Hotels” to Pay, with 1 file.")
+    app.press("Ctrl+Z")
+    shows(app, board, START)
+    assert tree(root) == before
+    app.press("Ctrl+Y")
+    app.wait(lambda: tree(root) == after)
+
+
+def test_undo_in_one_skill_takes_back_the_whole_move_and_keeps_a_mended_description(app, board, root):
+    move_hotels(app, board)
+    assert app.buttons("Check its description")
+    app.click("Mend its description")
+    app.type("Hotels. ")
+    app.open("travel")
+    app.press("Ctrl+Z")
+    app.wait(lambda: (root / "travel/references/rates.csv").exists() and not app.window.context.joint.busy)
+    pay = app.session.drafts[0].skill
+    assert (pay.body, pay.files, "Hotels." in pay.description) == ("# Pay\n\n## Payday\n\nMonthly.\n", (), True)
+
+
+def test_undo_never_throws_away_later_work_on_the_moved_text(app, board):
+    move_hotels(app, board)
+    app.open("pay")
+    app.session.edit_text(app.session.text.replace("breakfast", "dinner"))
+    app.open("travel")
+    app.press("Ctrl+Z")
+    assert app.sees("Pay has changed since")
+    assert ("dinner" in app.session.drafts[0].skill.body, "Hotels" in app.session.skill.body) == (True, False)
+
+
+def test_the_text_is_on_disk_at_every_moment_of_a_move_and_of_its_undo(app, board, root, monkeypatch):
+    write, copies = saving.write_file, []
+
+    def watched(path, data):
+        write(path, data)
+        copies.append(sum(HOTELS in file.read_text() for file in root.glob("*/SKILL.md")))
+        assert list(root.glob("*/references/rates.csv"))
+
+    monkeypatch.setattr(saving, "write_file", watched)
+    move_hotels(app, board)
+    app.click("Undo")
+    shows(app, board, START)
+    assert set(copies) == {1, 2}
+
+
+@pytest.mark.parametrize("locked", ["pay", "travel"])
+def test_a_skill_that_cannot_be_saved_leaves_both_as_they_were(app, board, root, monkeypatch, locked):
+    before, write = tree(root), saving.write_file
+
+    def refusing(path, data):
+        if path.is_relative_to(root / locked):
+            raise StudioError("The disk is full.")
+        write(path, data)
+
+    monkeypatch.setattr(saving, "write_file", refusing)
+    click(board, "Hotels")
+    app.press("Alt+Shift+Left")
+    assert app.sees("The disk is full.")
+    app.wait(lambda: not app.window.context.joint.busy)
+    assert (titles(board), tree(root)) == (START, before)
+
+
+def test_split_name_merge_and_all_the_way_back(app, board, root):
+    before = tree(root)
+    click(board, "Hotels")
+    drop(board, board.new_skill)
+    app.wait(lambda: QApplication.focusWidget().accessibleName() == "The skill’s title")
+    app.type("Nights away\n")
+    shows(app, board, {"Pay": ["Payday"], "Travel": ["Trains"], "Nights away": ["Hotels"]})
+    assert (root / "nights-away/references/rates.csv").exists()
+    assert app.session.drafts[0].skill.description.startswith("Answers questions about nights away.")
+    column(board, "Nights away").findChild(QToolButton).click()
+    pick("Merge into", "Pay")
+    shows(app, board, {"Pay": ["Payday", "Hotels"], "Travel": ["Trains"]})
+    assert not (root / "nights-away").exists()
+    for title in ("Nights away", "Hotels"):
+        app.click("Undo")
+        shows(app, board, {"Pay": ["Payday"], "Travel": ["Trains"], title: ["Hotels"]})
+    app.click("Undo")
+    shows(app, board, START)
+    assert tree(root) == before
