@@ -57,10 +57,6 @@ def changed_file(skill: Skill, origin: Origin) -> Path | None:
     return next((path for edition, path in found if path and _differs(path, edition)), None)
 
 
-def changed_sources(skill: Skill) -> list[Origin]:
-    return [origin for origin in usable_origins(skill) if changed_file(skill, origin)]
-
-
 def missing_sources(skill: Skill) -> list[Origin]:
     """The sources that cannot be watched from here. A copy that was used once need not stay."""
     return [origin for origin in usable_origins(skill) if not find_file(skill, origin.watched[0])]

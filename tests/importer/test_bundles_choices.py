@@ -7,7 +7,6 @@ from studio.checks.provenance import with_scripts_flagged
 from studio.errors import StudioError
 from studio.importer.bundles import bundle_of, import_skills, read_bundle
 from studio.importer.drafts import ImportPlan, review
-from studio.importer.source_changes import changed_sources
 from studio.importer.sources import read_source
 from studio.importer.update import forget_source, prepare_update
 from studio.skill.lifecycle import new_skill
@@ -21,6 +20,7 @@ from tests.support.exports import export_to
 from tests.support.kills import killed_at_each_write
 from tests.support.private_files import labelled, parts_of, word_file, zipped
 from tests.support.skills import findings, rules, skill_text, tree, write_skill
+from tests.support.sources import changed_sources
 
 SKILL = skill_text().encode()
 

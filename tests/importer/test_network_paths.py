@@ -3,10 +3,10 @@ from pathlib import Path
 
 from studio.importer.drafts import ImportPlan, review
 from studio.importer.network_paths import may_look_at, note_as_chosen
-from studio.importer.source_changes import changed_sources
 from studio.importer.sources import read_source
 from studio.skill.source_record import origins_of, with_origins
 from studio.targets import load_target
+from tests.support.sources import changed_sources
 
 
 def test_only_a_share_that_the_author_has_read_from_is_looked_at():

@@ -8,7 +8,7 @@ from studio.errors import StudioError
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
 from studio.importer.planning import suggest_plan
-from studio.importer.source_changes import changed_sources, find_file, missing_sources, outdated
+from studio.importer.source_changes import find_file, missing_sources, outdated
 from studio.importer.sources import read_source
 from studio.importer.update import prepare_update
 from studio.skill.fitter import section_at, with_parts_moved
@@ -19,6 +19,7 @@ from studio.targets import load_target
 from tests.support.documents import paragraph, run, saved, word_file, workbook
 from tests.support.kills import killed_at_each_write
 from tests.support.skills import rules
+from tests.support.sources import changed_sources
 
 TARGET = load_target("agent-builder")
 HANDBOOK = "# Handbook\n\n## 1. Leave\n\nAsk first.\n\nCarry over 5 days.\n\n## 2. Travel\n\nGo by train.\n"

@@ -3,11 +3,11 @@ import pytest
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
 from studio.importer.planning import suggest_plan
-from studio.importer.source_changes import changed_sources
 from studio.importer.sources import read_source
 from studio.skill.source_record import ORIGIN_FILE
 from studio.targets import load_target
 from tests.support.documents import deleted, heading, inserted, paragraph, run, word_file
+from tests.support.sources import changed_sources
 
 NOTICE = "Handbook 2027.docx has changed"
 
