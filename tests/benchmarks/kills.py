@@ -21,11 +21,11 @@ from studio.store.files import TEMPORARY_PREFIX
 from tests.support.skills import write_skill
 
 FILES = ["SKILL.md", "references/notes.md"]
-FILLER = "A line that makes the file take a while to write.\n" * 4000
+FILLER = "\n\n".join(["Words that make the file take a while to write." * 40] * 100)
 
 
 def key(number):
-    return f"{number:05d} "[number % 6]
+    return f"{number:05d}x"[number % 6]  # No space, which a page does not save at the end of a line.
 
 
 def type_until_killed(folder):

@@ -78,11 +78,12 @@ def time_skill(window, watch, draft, home):
     editor.select(*[len(editor.text) // 2] * 2)
     window.workbench.write.pane.focus()
     watch.rest(1)  # For the dictionary to load.
-    painted, checked = [], []
+    painted, checked, length = [], [], len(editor.text)
     for character in "The quick brown fox jumps over":
         watch.rest(0.12)
         painted.append(watch.ms(lambda character=character: QTest.keyClicks(window.focusWidget(), character)))
         checked.append(painted[-1] + watch.ms(lambda: None, lambda: checks_are_in(context)))
+    assert len(editor.text) > length, "The keys did not arrive."
     editor.select(0, 0)
     fence = replacing(editor.text, 0, 0, "```\n")  # Changes all that follows.
     watch.ms(lambda: editor.apply(fence), lambda: checks_are_in(context))
@@ -139,6 +140,7 @@ def main(root):
     window = make_window(application)
     window.show_welcome()
     window.show()
+    window.activateWindow()  # With no window manager it would not get the focus, and a grid would take no keys.
     watch = Stopwatch()
     watch.rest(1.5)
 

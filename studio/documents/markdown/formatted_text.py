@@ -3,14 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from studio.documents.markdown.page_blocks import SPACER, BlockKind, PageBlock, read_blocks, source_of
 from studio.documents.markdown.page_writer import renested, write_block, write_blocks
 from studio.documents.markdown.pieces import outline
-from studio.documents.markdown.runs import ReadRuns, character_extents, read_runs
+from studio.documents.markdown.runs import character_extents, read_runs
 from studio.documents.markdown.tree import Definitions
 from studio.documents.splice import Splice
 from studio.documents.text import line_span
@@ -302,13 +302,31 @@ def _is_reworded(old: PageBlock, new: PageBlock) -> bool:
     return old.style == new.style and old.source is new.source and is_filled
 
 
-def _extents(block: PageBlock, definitions: Definitions) -> tuple[list[int], list[int]]:
+@dataclass(frozen=True)
+class _Offsets:
+    """Offsets in a block's content as offsets in its source. Each is worked out when asked for, since code is long."""
+
+    in_content: Sequence[int] = ()
+    places: Sequence[int] = ()
+    shifts: Sequence[int] = ()
+
+    def __len__(self) -> int:
+        return len(self.in_content)
+
+    def __getitem__(self, number: int) -> int:
+        at = self.in_content[number]
+        return at + self.shifts[bisect_right(self.places, at)]
+
+
+def _extents(block: PageBlock, definitions: Definitions) -> tuple[_Offsets, _Offsets]:
     """Where each character of a block starts and ends in its source, counted from the start of its gap."""
     if not (source := block.source) or not block.runs:
-        return [], []
+        return _Offsets(), _Offsets()
     content = source.content
-    reading = read_runs(content, bool(block.cell), definitions) if block.is_prose else ReadRuns(block.runs, (0,))
-    starts, ends = character_extents(block.text, reading)
+    starts: Sequence[int] = range(len(block.text))
+    ends: Sequence[int] = range(1, len(block.text) + 1)
+    if block.is_prose:
+        starts, ends = character_extents(block.text, read_runs(content, bool(block.cell), definitions))
     # What the body has beyond the content: a backslash before each bar of a cell, or the margin of each line.
     if block.cell:
         places = [found.end() for found in re.finditer(r"\|", content)]
@@ -317,7 +335,4 @@ def _extents(block: PageBlock, definitions: Definitions) -> tuple[list[int], lis
         places = [0, *(found.end() for found in re.finditer("\n", content))]
         extra = list(map(len, source.margins))
     shifts = list(accumulate(extra, initial=len(source.gap) + len(source.head)))
-    return (
-        [at + shifts[bisect_right(places, at)] for at in starts],
-        [at + shifts[bisect_right(places, at)] for at in ends],
-    )
+    return _Offsets(starts, places, shifts), _Offsets(ends, places, shifts)

@@ -296,9 +296,11 @@ class PageDocument(QTextDocument):
     def leave_room_under(self, number: int, height: int) -> None:
         """Keeps a gap clear under one block, in place of any that there was."""
         was, self._room_under, self.is_changing = self._room_under[0], (number, height), True
-        for each in {was, number, min(was + 1, len(self.blocks) - 1), max(was - 1, 0)}:  # It may have moved by one.
-            if 0 <= each < len(self.blocks):
+        for each in {was, number, was + 1, max(was - 1, 0)}:  # It may have moved by one.
+            if each < len(self.blocks):
                 self._reformat(QTextCursor(self), each)
+            if any(block.cell and not block.cell.number for block in self.blocks[each + 1 : each + 2]):
+                self._fit_table(each + 1)
         self.is_changing = False
 
     def set_room(self, column_width: int, grid_height: int) -> None:
@@ -319,8 +321,8 @@ class PageDocument(QTextDocument):
 
     def _fit_table(self, number: int) -> None:
         table, wanted = self.table_at(number), self._table_format(number)
-        widths = wanted.columnWidthConstraints()
-        if (look := table.format()).columnWidthConstraints() != widths or look.leftMargin() != wanted.leftMargin():
+        was, now = ((f.columnWidthConstraints(), f.leftMargin(), f.topMargin()) for f in (table.format(), wanted))
+        if was != now:
             table.setFormat(wanted)
 
     def _table_format(self, number: int) -> QTextTableFormat:
@@ -329,7 +331,7 @@ class PageDocument(QTextDocument):
         look.setBorder(0)
         look.setCellSpacing(0)
         look.setLeftMargin(indent)
-        look.setTopMargin(self.line * 0.45)
+        look.setTopMargin(max(self.line * 0.45, self._format_of(number - 1).bottomMargin()))  # Qt ignores that one.
         look.setBottomMargin(self.line * 0.7)
         widths = _shared(list(self._column_needs(number)), self.column_width - indent - 2)
         look.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, width) for width in widths])

@@ -349,7 +349,7 @@ class PageView(QTextEdit):
     # What stands on the page besides its text: the header above it, and the grids of long tables.
 
     def set_header(self, header: QWidget) -> None:
-        """The bullet, number or box of a block, which is painted, so that a screen reader cannot find it."""
+        """Puts a widget above the text or under its title, to scroll with it. While hidden, it takes no room."""
         self._header = header
         header.setParent(self.viewport())
         header.setCursor(Qt.CursorShape.ArrowCursor)

@@ -267,8 +267,9 @@ def test_a_skill_opens_at_its_first_cell_and_the_title_scrolls_away(launch, tmp_
     assert not QApplication.focusWidget().visibleRegion().isEmpty()
 
 
-def test_a_skill_has_one_title_which_is_that_of_the_list(launch, tmp_path):
-    app = launch(write_skill(tmp_path, body="# Time off\n\nWords.\n"))
+@pytest.mark.parametrize("below", ["Words.\n", TABLE])
+def test_a_skill_has_one_title_which_is_that_of_the_list(launch, tmp_path, below):
+    app = launch(write_skill(tmp_path, body=f"# Time off\n\n{below}"))
     form, editor = app.workbench.write.form, app.editor
     app.type("Paid ")
     assert editor.cursorRect().bottom() <= form.y() < form.geometry().bottom() < editor.cursorRect(end_of(editor)).top()
