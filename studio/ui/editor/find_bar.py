@@ -14,6 +14,7 @@ from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.search import SearchHit, hits, outside_addresses, pattern_for, replaced_in, with_replaced
+from studio.skill.titles import file_title, skill_title
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.editor.grid_view import GridView
 from studio.ui.editor.page_editor import PageEditor
@@ -31,10 +32,10 @@ from studio.wording import counted
 _MOST_MARKED, _MOST_LISTED = 200, 500
 
 
-def _all_hits(skill: Skill, pattern: re.Pattern[str]) -> Iterator[SearchHit]:
+def _all_hits(skill: Skill, pattern: re.Pattern[str], as_shown: bool) -> Iterator[SearchHit]:
     from studio.evals.search import hits_in_tests
 
-    yield from hits(skill, pattern)
+    yield from hits(skill, pattern, as_shown)
     yield from hits_in_tests(skill, pattern)
 
 
@@ -112,6 +113,11 @@ class FindBar(QFrame):
     def _pattern(self) -> re.Pattern[str]:
         return pattern_for(self.query.text(), self.match_case.isChecked())
 
+    @property
+    def _as_shown(self) -> bool:
+        """Whether all skills are searched as pages. Not in Source, or for what may be an address or a path."""
+        return not self._pane.source and not re.fullmatch(r"\S*\w[./]\S*[^\W\d]\S*", self.query.text())
+
     def _matches(self) -> list[tuple[int, int]]:
         if not self.query.text():
             return []
@@ -133,7 +139,8 @@ class FindBar(QFrame):
         if self.everywhere.isChecked() and self.query.text():
             self.count.setText("Searching…")
             skills, pattern = [(draft, draft.skill) for draft in self._session.drafts], self._pattern()
-            found = ((draft, hit) for draft, skill in skills for hit in _all_hits(skill, pattern))
+            as_shown = self._as_shown
+            found = ((draft, hit) for draft, skill in skills for hit in _all_hits(skill, pattern, as_shown))
             self._searcher.run(
                 lambda _: list(islice(found, _MOST_LISTED + 1)), self._list, lambda e: self.count.setText(str(e))
             )
@@ -148,9 +155,9 @@ class FindBar(QFrame):
             self.results.clear()
             for draft, hit in found[:_MOST_LISTED]:
                 where = hit.field or (
-                    "instructions" if hit.path == SKILL_FILE else "test" if hit.question else hit.path
+                    "instructions" if hit.path == SKILL_FILE else "test" if hit.question else file_title(hit.path)
                 )
-                self.results.addItem(QListWidgetItem(f"{draft.skill.folder.name} · {where}:  {hit.line}"))
+                self.results.addItem(QListWidgetItem(f"{skill_title(draft.skill)} › {where}:  {hit.line}"))
 
     def _go_to_result(self, number: int) -> None:
         if 0 <= number < len(self._found) and self._found[number][0] in self._session.drafts:
@@ -199,16 +206,16 @@ class FindBar(QFrame):
                 editor.apply(Edit(replaced_in(editor.text, pattern, new), (editor.selection()[0],) * 2))
             self._pane.focus()  # So that Undo takes back the replacing.
             return
-        skills = [(draft, draft.skill) for draft in self._session.drafts]
+        skills, as_shown = [(draft, draft.skill) for draft in self._session.drafts], self._as_shown
 
         def replace_in_each(progress: Progress) -> list[tuple[Draft, Skill, Skill]]:
             from studio.evals.search import with_tests_replaced
 
             edits = []
             for done, (draft, skill) in enumerate(skills):
-                progress(skill.folder.name, done, len(skills))
-                if any(_all_hits(skill, pattern)):
-                    edited = with_tests_replaced(with_replaced(skill, pattern, new), pattern, new)
+                progress(skill_title(skill), done, len(skills))
+                if any(_all_hits(skill, pattern, as_shown)):
+                    edited = with_tests_replaced(with_replaced(skill, pattern, new, as_shown), pattern, new)
                     edits.append((draft, skill, hold_for_undo(skill, edited)))
             return edits
 

@@ -1,5 +1,7 @@
 """The page as someone who lives in Word would use it. In a text, ‸ is the cursor, and two of them a selection."""
 
+import re
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent, QInputMethodEvent, QTextCursor
@@ -7,7 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from studio.documents.markdown.formatted_text import Caret
+from studio.skill.search import pattern_for, with_replaced
 from studio.skill.titles import skill_title
+from studio.ui.widgets.diff_html import skill_differences
 from tests.support.skills import tree, write_skill
 
 TABLE = "| a | b |\n|---|---|\n| c | d |\n"
@@ -286,6 +290,25 @@ def test_a_skill_has_one_title_which_is_that_of_the_list(launch, tmp_path, below
 
 def end_of(editor):
     return editor.cursor_over(*[len(editor.text)] * 2)
+
+
+def test_all_skills_are_searched_and_changed_by_their_words(launch, tmp_path):
+    notes = {"references/more-days.md": "## The 5 days\n\n" + LONG_TABLE.replace("Town 250", "5 days")}
+    app = launch(write_skill(tmp_path, body="Up to **5** days, [see](https://a.org).\n", files=notes))
+    use(app, "<Ctrl+Shift+F>", "5 days")
+    places = app.field("Places found")
+    app.wait(places.count)
+    assert [places.item(number).text() for number in range(places.count())] == [
+        "Leave › instructions:  Up to 5 days, see.",
+        "Leave › More days:  The 5 days",
+        "Leave › More days:  250 · 5 days",
+    ]
+    changed = with_replaced(app.session.skill, pattern_for("5 days", False), "*six*", as_shown=True)
+    assert changed.body == "Up to **\\*six\\***, [see](https://a.org).\n"
+    assert "| 250 | \\*six* |" in changed.text_of("references/more-days.md")
+    differences = re.sub("<.*?>", "", skill_differences(app.session.skill, changed))
+    assert "+  Up to *six*, see → https://a.org." in differences
+    assert set(differences).isdisjoint("#|[\\")
 
 
 def test_the_cursor_stays_through_changes_from_outside_and_of_size(launch, tmp_path):
