@@ -19,6 +19,13 @@ dull: >-
   employee*, staff, compan*, team*, people, person*, policy, policies, example*, approach*, section*, chapter*,
   handbook*, day, days, week, weeks, month, months, time, times, hour, includ*, requir*, provid*, follow*, feel*, tip, tips,
   exception*, general, note, notes, question*, detail*, important, addition*, ensur*, type, types, lot, read, basic*
+vague: >-
+  set, sets, start, starts, starting, build, choose, offer, offers, change, changes, plan, plans, lead, talk*, think*, spend, create, creating,
+  expect*, understand*, continue, receive, bring, stay, happen*, apply, applies, allow, allows, depend, depends, check, add,
+  nice, easy, hard, ready, normal, standard, average, initial, comfortable, common, simple, specific, regular, typical,
+  current, original, multiple, single, short, late, real, actual, reasonable, relevant, responsible, physical,
+  responsibility, attention, status, future, level, levels, process, resources, charge, minutes, morning, reason*, result,
+  situation*, issue, issues, item, items, step, steps, idea, ideas, amount, period, purpose*, matter*, option, options
 subjects:
   leave:
     title: Time off
@@ -96,6 +103,7 @@ synonyms:
   - healthcare, health insurance, medical cover
   - expenses, reimbursement, claiming money back
   - per diem, subsistence, daily allowance, meals and hotels
+  - hotel, lodging, accommodation
   - remote work, working remotely, telework, working from home
   - working hours, working time, start and finish times
   - overtime, extra hours

@@ -32,6 +32,8 @@ _MOST_READ, _READ_FOR_LANGUAGE, _LARGEST_REFERENCE = 30_000, 4_000, 2_000_000
 _LINK = re.compile(r"\[[^\[\]\n]*\]\(([^()\s]+)\)")
 _NOT_PROSE = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*`|{_LINK.pattern}|(?<!\S)\S*[\d@/_]\S*|<[^<>\n]*>", re.DOTALL)
 _TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
+_NEIGHBOURS = re.compile(r"\b([^\W\d_]+) (?=([^\W\d_]+))")
+_HEADING = re.compile(r"^#.*", re.MULTILINE)
 _TOP_HEADING = re.compile(r"\A\s*# .*")
 
 
@@ -134,7 +136,7 @@ def key_words(text: str, vocabulary: Vocabulary, common: Collection[str] = ()) -
     counts, scores = phrases_in(text, vocabulary.language), {}
     for phrase, count in counts.items():
         words = phrase.split()
-        if any(word in common for word in words) or (count < 2 and len(words) > 1):
+        if any(word in common for word in words) or (count < 2 and len(words) > 1) or vocabulary.is_vague(phrase):
             continue
         is_known = len(words) == 1 and bool(vocabulary.subjects_in(phrase))
         is_verb_form = vocabulary.language == "en" and phrase.endswith(("ed", "ly"))
@@ -197,7 +199,24 @@ def _listing(topics: Sequence[Topic], title: str, vocabulary: Vocabulary, common
             chosen[name].append(detail)
             said.add(detail)
             left -= cost
-    return "; ".join(f"{name} ({', '.join(details)})" if details else name for name, details in chosen.items())
+    listing = "; ".join(f"{name} ({', '.join(details)})" if details else name for name, details in chosen.items())
+    return listing if vocabulary.language == "de" else _with_proper_names(listing, topics)
+
+
+def _with_proper_names(listing: str, topics: Sequence[Topic]) -> str:
+    """The list with capitals on the words that mostly have them within the topics' sentences."""
+    counts = Counter[str]()
+    for topic in topics:
+        counts.update(_words_within_sentences(topic.text))
+    names = {word.lower(): word for word in sorted(counts, key=counts.__getitem__) if len(word) > 2}
+    return WORD.sub(lambda word: names.get(word[0], word[0]), listing)
+
+
+@lru_cache(maxsize=1024)
+def _words_within_sentences(text: str) -> Counter[str]:
+    """How often each word follows one in small letters, outside headings. Words in capitals alone are passed over."""
+    prose = _NOT_PROSE.sub(" . ", _HEADING.sub("", text[:_MOST_READ]))
+    return Counter(word for before, word in _NEIGHBOURS.findall(prose) if before.islower() and not word.isupper())
 
 
 def _fitted(names: Sequence[str], vocabulary: Vocabulary, room: int) -> dict[str, str]:
@@ -246,14 +265,20 @@ def uncovered(skill: Skill, topics: Sequence[Topic], vocabulary: Vocabulary) -> 
     stems = {stem(word) for word in WORD.findall(said)} | _stems(said, vocabulary)
     named = [topic for topic in topics if topic.title and not vocabulary.is_generic(topic.title)]
 
+    # Only where words are joined does one count inside another: "celebrate" says nothing of a rate.
+    start = "" if vocabulary.language in ("de", "") else r"\b"
+
+    def has(words: str) -> bool:
+        return words in stems or bool(re.search(start + re.escape(words.lower()), said))
+
     def is_said(phrase: str) -> bool:
         wanted = _stems(phrase, vocabulary)
-        return phrase.lower() in said or bool(wanted and all(each in stems or each in said for each in wanted))
+        return has(phrase) or bool(wanted and all(map(has, wanted)))
 
     def is_covered(topic: Topic) -> bool:
         wanted = _stems(topic.title, vocabulary)
-        found = {each for each in wanted if each in stems or each in said}
-        if _name(topic.title, vocabulary).lower() in said or (vocabulary.language and not wanted):
+        found = set(filter(has, wanted))
+        if has(_name(topic.title, vocabulary)) or (vocabulary.language and not wanted):
             return True
         if len(found) * 2 > len(wanted) or (found and not found <= shared):
             return True
@@ -288,7 +313,7 @@ def kept_in_step(before: Skill, after: Skill) -> Skill:
     old, new = topics_of(before), topics_of(after)
     vocabulary, description = vocabulary_of(new), after.description
     names = [{_name(t.title, vocabulary) for t in topics if t.title} for topics in (old, new)]
-    items = {name: re.compile(rf"(?<=[ :]){re.escape(name)}(?: \([^()]*\))?(?:; |(?=\.(?: |$)))") for name in names[0]}
+    items = {name: _item(name) for name in names[0]}
     listed = {name for name, item in items.items() if item.search(description)}
     if names[0] == names[1] or "; " not in description or len(listed) * 2 <= len(items):
         return after
@@ -299,8 +324,14 @@ def kept_in_step(before: Skill, after: Skill) -> Skill:
     if re.search(r" \.(?: |$)", description):  # A whole list has gone.
         return _with_description(after, describe(after, vocabulary))
     after = _with_description(after, description)
-    added = [t for t in uncovered(after, new, vocabulary) if _name(t.title, vocabulary) not in names[0]]
+    unlisted = {name for name in names[1] - names[0] if not _item(name).search(description)}
+    added = [t for t in new if _name(t.title, vocabulary) in unlisted and not vocabulary.is_generic(t.title)]
     return with_topics_added(after, added, vocabulary) if added else after
+
+
+def _item(name: str) -> re.Pattern[str]:
+    """Matches a section's entry in a description's list."""
+    return re.compile(rf"(?<=[ :]){re.escape(name)}(?: \([^()]*\))?(?:; |(?=\.(?: |$)))", re.IGNORECASE)
 
 
 def _with_description(skill: Skill, description: str) -> Skill:

@@ -41,6 +41,8 @@ class Vocabulary:
     """The first words of headings that any document could have."""
     dull: str = ""
     """Words that say nothing of a section's subject, though they are not the language's commonest."""
+    vague: str = ""
+    """Words that say too little on their own to stand in a description, though they help to compare texts."""
     subjects: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The subjects that most organisations write about, each with a `title` and its `words`."""
     synonyms: tuple[str, ...] = ()
@@ -58,6 +60,9 @@ class Vocabulary:
         if (len(word) < 3 and word.isascii()) or self._dull.fullmatch(word):
             return False
         return word not in self._commonest or bool(self._subject_words.fullmatch(word))
+
+    def is_vague(self, phrase: str) -> bool:
+        return bool(self._vague.fullmatch(phrase))
 
     def subjects_in(self, text: str) -> Counter[str]:
         """How often the words of each subject occur."""
@@ -80,6 +85,10 @@ class Vocabulary:
     @cached_property
     def _dull(self) -> re.Pattern[str]:
         return _whole_words(_any_of(self.dull))
+
+    @cached_property
+    def _vague(self) -> re.Pattern[str]:
+        return _whole_words(_any_of(self.vague))
 
     @cached_property
     def _subject_words(self) -> re.Pattern[str]:

@@ -125,3 +125,11 @@ def test_find_and_replace_reach_what_the_author_wrote_and_not_the_format(tmp_pat
     ]
     assert json.loads(edited.text_of(CASES_FILE))["evals"][0]["expected_output"] == '28 "days'
     assert rows_of(edited)[1].question == 'Is it 28 "days?'
+
+
+def test_a_question_about_a_hotel_finds_its_row_under_lodging(shared, tmp_path, capsys):
+    command(capsys, "import", *sorted((shared / "real/handbook").glob("*.*x")), "--split", "--into", tmp_path)
+    _, finder = opened(tmp_path)
+    asked = "Hotel limit in Denver in June?", "215"
+    grounds = finder.of_row(AgentQuestion(tmp_path / finder.best_skill(*asked), *asked))
+    assert ("Denver" in grounds.passage.words, grounds.problem) == (True, "")

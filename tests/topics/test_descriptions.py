@@ -12,7 +12,7 @@ from studio.skill.edits import new_header, with_field
 from studio.skill.model import Skill
 from studio.skill.reader import read_skill
 from studio.targets import load_target
-from studio.topics.descriptions import kept_in_step
+from studio.topics.descriptions import kept_in_step, topics_of, uncovered
 from studio.topics.vocabulary import vocabulary_for
 
 TARGET = load_target("agent-builder")
@@ -98,3 +98,23 @@ def test_a_list_of_sections_follows_them_and_the_authors_own_words_stay(tmp_path
 def test_no_public_skill_is_nagged(shared):
     skills = (read_skill(path.parent) for path in (shared / "corpus").rglob("SKILL.md"))
     assert [skill.name for skill in skills if any(uncovered_sections(Package(skill, TARGET)))] == []
+
+
+def test_a_word_inside_another_is_no_reason_to_look_for_a_section():
+    header = new_header("days-off", "Use when someone asks about annual leave, or how we celebrate.")
+    skill = Skill(Path("days-off"), f"{header}{LEAVE}## Rates\n\nA night in Oslo costs 90.\n")
+    assert [topic.title for topic in uncovered(skill, topics_of(skill), vocabulary_for("en"))] == ["Rates"]
+
+
+def test_a_section_that_arrives_is_listed_though_the_list_has_one_of_its_words(tmp_path):
+    before = imported(tmp_path, f"# Guide\n\n{LEAVE}{PETS}")
+    after = with_appended(before, "## Buying a bicycle\n\nAsk Finance.\n")
+    assert "buying a bicycle" in kept_in_step(before, after).description
+
+
+def test_names_keep_their_capitals_and_vague_words_are_left_out(tmp_path):
+    chat = "## Using Slack\n\nIt is nice to be ready on Slack. Claims go to TriNet, and it is nice when TriNet is ready.\n\n"
+    before = imported(tmp_path, f"# Guide\n\n{LEAVE}{chat}{PETS}")
+    assert "; using Slack (TriNet); pet insurance" in before.description
+    after = before.with_text(before.text.replace(chat, ""))
+    assert "Slack" not in kept_in_step(before, after).description
