@@ -101,7 +101,8 @@ def move(
 ) -> Transfer:
     """Moves sections of `giver`, none within another, ahead of the receiver's section `before`, or to its end."""
     spans, tables = [s.span for s in sections if not s.is_file], [s.span.path for s in sections if s.is_file]
-    used = [*tables, *files_used(giver, [(span.path, span.text_in(giver)) for span in spans])]
+    indexes = [(path, giver.text_of(path) or "") for path in tables if path.endswith(".md")]
+    used = [*tables, *files_used(giver, [*indexes, *((span.path, span.text_in(giver)) for span in spans)])]
     furnished, homes = with_copies(receiver, giver, list(dict.fromkeys(used)))
     grown = _edited(furnished, [_arrival(giver, sections, receiver, before, homes)])
     shrunk = _without(giver, spans)

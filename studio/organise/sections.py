@@ -14,6 +14,7 @@ from studio.documents.markdown.fences import with_inner_fences_masked
 from studio.documents.markdown.pieces import Heading, outline
 from studio.documents.markdown.tree import plain_words
 from studio.skill.fitter import reference_path
+from studio.skill.large_tables import sheets_in_parts
 from studio.skill.mentions import link_to, mentions, readings
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import is_content
@@ -126,6 +127,7 @@ class _Reader:
         self._texts = {SKILL_FILE: skill.text}
         self._origins = usable_origins(skill)
         self._tables: set[str] = set()
+        self._parts = sheets_in_parts(skill.files_by_path)
 
     def outline(self) -> SkillOutline:
         skill, text = self._skill, self._skill.text
@@ -220,7 +222,7 @@ class _Reader:
         return SkillSection(title, span, heading.level, (*tables, *self._sections(span.path, inner, span.end)))
 
     def _tables_in(self, span: FileSpan) -> tuple[SkillSection, ...]:
-        """The tables that a stretch is the first to name."""
+        """The tables that a stretch is the first to name. The index of a split table stands for all its parts."""
         paths = linked_files(self._skill, self._texts[span.path][span.start : span.end], span.path)
         new = [
             path
@@ -228,6 +230,10 @@ class _Reader:
             if self._skill.files_by_path[path].suffix in _TABLE_TYPES and path not in self._tables
         ]
         self._tables.update(new)
+        for index in paths:
+            if parts := self._parts.get(index, set()) - self._tables:
+                self._tables |= parts
+                new.append(index)
         return tuple(map(_table, new))
 
 

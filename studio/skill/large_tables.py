@@ -33,6 +33,7 @@ _USUAL_PART, _FEWEST_ROWS, _TITLE_ROWS, _MOST_COLUMNS_TRIED = 12_000, 40, 10, 12
 _MOST_BLANK, _MOST_LISTED, _LONGEST_NAME = 0.1, 20, 60
 _MOST_IMPORTED_FILES = 20
 _MARKDOWN_TABLE = re.compile(r"^\|.*\n\|[ \t]*:?-[-:| \t]*(?:\n\|.*+)++", re.MULTILINE)
+_PART = re.compile(rf"(.+)-part-\d+\.(?:{'|'.join(DELIMITERS)})")
 _FIGURE = re.compile(r"\W*\d[\d\W]*")
 
 _Key = tuple[str | int, ...]
@@ -148,6 +149,14 @@ def _stem(table: StoredTable) -> str:
 
 def _part_path(stem: str, number: int, table: StoredTable) -> str:
     return f"{stem}-part-{number}{posixpath.splitext(table.path)[1]}"
+
+
+def sheets_in_parts(paths: Collection[str]) -> dict[str, set[str]]:
+    """The paths of the parts of each sheet that has been split, by that of its index."""
+    sheets: dict[str, set[str]] = {}
+    for part in filter(None, map(_PART.fullmatch, paths)):
+        sheets.setdefault(f"{part[1]}.md", set()).add(part[0])
+    return sheets
 
 
 def _free_stem(table: StoredTable, taken: Collection[str]) -> str:

@@ -191,3 +191,14 @@ def test_next_years_handbook_reaches_sections_wherever_they_went(shared, tmp_pat
     for number, title in enumerate(changed):
         assert f"New rule {number}." in section(holder(title), title).text_in(holder(title))
         assert everything.count(f"New rule {number}.") == 1
+
+
+@pytest.mark.parametrize("title", ["Rates", "Hotels"])
+def test_a_table_in_parts_is_one_table_and_moves_whole(make, title):
+    parts = {f"references/rates-part-{n}.csv": f"City,Rate\nOslo,{n}\n" for n in (1, 2)}
+    index = "".join(f"- [rates-part-{n}.csv](rates-part-{n}.csv)\n" for n in (1, 2))
+    body = f"# Travel\n\n## {title}\n\nLook in [rates.md](references/rates.md), and quote it.\n\n{TRAINS}"
+    giver = make("travel", body, {"references/rates.md": index, **parts})
+    assert [found.title for found in with_all_parts(outline_of(giver).sections) if found.is_table] == ["Rates"]
+    moved = move(giver, "Rates", make("pay", "# Pay\n\n## Payday\n\nMonthly.\n"))
+    assert moved.receiver.files_by_path.keys() == giver.files_by_path.keys()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
@@ -81,6 +82,7 @@ class OrganisePage(QFrame):
             signal.connect(lambda *_: self.soon.start())
         self._joint.ended.connect(self._tell_what_happened)
         self._undone = 0
+        self._places = WeakKeyDictionary[Draft, int]()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -92,9 +94,10 @@ class OrganisePage(QFrame):
             return
         readable = (draft for draft in self._session.drafts if not draft.skill.unreadable)
         drafts = sorted(readable, key=lambda draft: not draft.skill.choices.ticked)[:_MOST_COLUMNS]
-        # Columns keep their places, though a new title would sort elsewhere.
-        places = {draft: place for place, draft in enumerate(self._read)}
-        skills = {draft: draft.skill for draft in sorted(drafts, key=lambda draft: places.get(draft, len(places)))}
+        # Columns keep their places, though a new title would sort elsewhere, and one that Undo brings back has its own.
+        for draft in drafts:
+            self._places.setdefault(draft, len(self._places))
+        skills = {draft: draft.skill for draft in sorted(drafts, key=self._places.__getitem__)}
         known, target = self._read, self._session.target
 
         def read(progress: Progress) -> dict[Draft, _Read]:

@@ -128,3 +128,14 @@ def test_split_name_merge_and_all_the_way_back(app, board, root):
     app.click("Undo")
     shows(app, board, START)
     assert tree(root) == before
+
+
+def test_an_undone_merge_leaves_the_columns_as_they_were(app, board):
+    app.qtbot.wait(20)
+    before = [(view.shown.title, view.geometry()) for view in board.views.values()]
+    column(board, "Pay").findChild(QToolButton).click()
+    pick("Merge into", "Travel")
+    shows(app, board, {"Travel": ["Hotels", "Trains", "Payday"]})
+    app.click("Undo")
+    shows(app, board, START)
+    app.wait(lambda: [(view.shown.title, view.geometry()) for view in board.views.values()] == before, 3)
