@@ -22,8 +22,8 @@ def run(options: Namespace) -> int:
         for workspace in open_paths(options.paths)
     ]
     if options.json:
-        skills = [_skill_json(skill) for report in reports for skill in report.skills]
-        spanning = [_json(finding, finding.file) for report in reports for finding in report.findings]
+        skills = [_skill_json(skill, report) for report in reports for skill in report.skills]
+        spanning = [_json(finding, finding.file, report) for report in reports for finding in report.findings]
         common.print_json({"skills": skills, "findings": spanning})
     else:
         print_reports(reports)
@@ -36,17 +36,18 @@ def print_reports(reports: list[Report]) -> None:
     common.say("\n".join([*lines, f"Checked {checked}: {common.tally(reports)}."]))
 
 
-def _skill_json(report: SkillReport) -> dict[str, object]:
-    skill = report.package.skill
-    findings = [_json(finding, common.file_on_disk(skill, finding)) for finding in report.findings]
-    return {"name": skill.name, "path": str(skill.folder), "target": report.package.target.id, "findings": findings}
+def _skill_json(checked: SkillReport, report: Report) -> dict[str, object]:
+    skill = checked.package.skill
+    findings = [_json(finding, common.file_on_disk(skill, finding), report) for finding in checked.findings]
+    return {"name": skill.name, "path": str(skill.folder), "target": checked.package.target.id, "findings": findings}
 
 
-def _json(finding: Finding, file: str | None) -> dict[str, object]:
+def _json(finding: Finding, file: str | None, report: Report) -> dict[str, object]:
+    places = [{"path": str(path), "line": line} for path, line in common.places_of(finding, report)]
     return {
         "rule": finding.rule,
         "severity": finding.severity,
         "message": finding.message,
         "file": file,
         "line": finding.line,
-    }
+    } | ({"places": places} if places else {})

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from studio.checks import Report
 from studio.checks.finding import Finding, Severity
+from studio.documents.text import line_at
 from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.model import SKILL_FILE, Skill
@@ -95,7 +96,18 @@ def finding_lines(report: Report) -> Iterator[str]:
         for finding in checked.findings:
             place = shown_path(skill.folder / (file_on_disk(skill, finding) or ""))
             yield f"{place}{f':{finding.line}' if finding.line else ''}: {_described(finding)}"
-    yield from map(_described, report.findings)
+    for finding in report.findings:
+        yield _described(finding)
+        yield from (f"  {shown_path(path)}:{line}" for path, line in places_of(finding, report))
+
+
+def places_of(finding: Finding, report: Report) -> Iterator[tuple[Path, int]]:
+    """The file and the line of each of the places that a finding sets side by side."""
+    skills = {checked.package.skill.identity: checked.package.skill for checked in report.skills}
+    for side in finding.sides:
+        skill = skills[side.identity]
+        file = skill.main_file if side.file == SKILL_FILE else side.file
+        yield skill.folder / file, line_at(skill.text_of(side.file) or "", side.span[0])
 
 
 def _described(finding: Finding) -> str:

@@ -1,6 +1,10 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from studio.checks import check_workspace
+from studio.cli import run
 from studio.documents.converter import as_text
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
@@ -98,3 +102,13 @@ def test_the_real_handbook_agrees_with_itself_until_a_figure_is_planted(shared, 
     write_skill(tmp_path, "joining", description="Use when someone is new.", body=planted)
     report = check_workspace(open_workspace(tmp_path), load_target("spec"))
     assert [f.sides[1].text for f in report.findings if f.sides] == planted.strip().split("\n\n")
+
+
+def test_the_command_gives_both_places_of_a_conflict_between_skills(tmp_path, capsys):
+    in_two_skills(tmp_path, "Employees get 25 days of vacation.", "Welcome.\n\nYou have 22 vacation days.")
+    run(["check", str(tmp_path), "--json"])
+    [found] = json.loads(capsys.readouterr().out)["findings"]
+    lines = [Path(place["path"]).read_text().splitlines()[place["line"] - 1] for place in found["places"]]
+    assert lines == ["Employees get 25 days of vacation.", "You have 22 vacation days."]
+    run(["check", str(tmp_path)])
+    assert "a.md:3\n" in capsys.readouterr().out

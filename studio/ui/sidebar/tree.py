@@ -71,6 +71,7 @@ class SkillTree(QTreeWidget):
         self._session.agent_left.connect(self._show_contents)
         self._session.changed.connect(self._show_skill)
         context.checker.checked.connect(self._take_outline)
+        context.checker.checked.connect(self._show_statuses)
         context.checker.reported.connect(self._show_statuses)
         self._list_skills()
 
@@ -104,16 +105,17 @@ class SkillTree(QTreeWidget):
 
     def _show_skill(self, draft: Draft) -> None:
         if row := self.skill_rows.get(draft):
-            report = self._context.checker.reports.get(draft)
-            status = report.worst or "good" if report else "waiting"
-            words = "Being checked" if not report else report.worst.words if report.worst else "Ready"
+            is_checked = draft in self._context.checker.reports
+            worst = self._context.checker.worst_in(draft) if is_checked else None
+            status = worst or "good" if is_checked else "waiting"
+            words = "Being checked" if not is_checked else worst.words if worst else "Ready"
             row.setCheckState(0, Qt.CheckState.Checked if draft.skill.choices.ticked else Qt.CheckState.Unchecked)
             row.show(skill_title(draft.skill), status, f"{words}. The agent gets the skills that are ticked")
 
     def _show_statuses(self) -> None:
-        reports = self._context.checker.reports
+        checker = self._context.checker
         for draft, row in self.skill_rows.items():
-            if draft in reports and row.status != (reports[draft].worst or "good"):
+            if draft in checker.reports and row.status != (checker.worst_in(draft) or "good"):
                 self._show_skill(draft)
 
     def _store_tick(self, row: _Row) -> None:

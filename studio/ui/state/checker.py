@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.checks import SkillReport, check_agent, check_skill
-from studio.checks.finding import AgentPackages, Finding
+from studio.checks.finding import AgentPackages, Finding, Severity
 from studio.checks.meters import Meter, meters
 from studio.documents.markdown.pieces import Outline, outline
 from studio.errors import StudioError
@@ -73,10 +73,16 @@ class Checker(QObject):
 
     def _with_sides_here(self, dismissed: bool) -> list[Finding]:
         """The findings between the open skill and another."""
-        session = self._session
-        identity = session.draft and session.skill.identity
-        here = [finding for finding in self.agent_findings if any(side.identity == identity for side in finding.sides)]
-        return [f for f in here if any(f.key in d.skill.choices.dismissed for d in session.drafts) == dismissed]
+        return self._with_sides_in(self._session.draft, dismissed) if self._session.draft else []
+
+    def _with_sides_in(self, draft: Draft, dismissed: bool) -> list[Finding]:
+        here = [f for f in self.agent_findings if any(side.identity == draft.skill.identity for side in f.sides)]
+        return [f for f in here if any(f.key in d.skill.choices.dismissed for d in self._session.drafts) == dismissed]
+
+    def worst_in(self, draft: Draft) -> Severity | None:
+        """Of a checked skill's own findings or, if it has none, of those between it and another."""
+        between = (finding.severity for finding in self._with_sides_in(draft, dismissed=False))
+        return self.reports[draft].worst or next(between, None)
 
     def _clear(self) -> None:
         """Forgets the last skill's meters and outline, which must not pass for those of the one just opened."""

@@ -97,3 +97,11 @@ def test_undoing_the_change_withdraws_the_offer(start):
     app.sees("You changed")
     app.choose("undo")
     app.wait(lambda: "You changed" not in app.words())
+
+
+def test_both_skills_of_a_conflict_are_marked_in_the_list_until_it_is_settled(start):
+    app = start(22)
+    rows = app.workbench.sidebar.tree.skill_rows.values()
+    app.wait(lambda: [row.status for row in rows] == ["warning", "warning"])
+    retype(app, "25", "22")
+    app.wait(lambda: [row.status for row in rows] == ["good", "good"])
