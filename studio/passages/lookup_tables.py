@@ -5,6 +5,7 @@ would crowd out the rest, and the search model would take minutes to read them.
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -19,7 +20,8 @@ from studio.resources import RESOURCES
 
 _FEWEST_ROWS, _LONGEST_CELL, _MOST_PROSE = 100, 60, 0.1
 _WEIGHT, _RARITY_POWER = 3.0, 2
-_NEARLY_BEST, _MOST_ROWS_NAMED = 0.7, 12
+_NEARLY_BEST, _MOST_ROWS_NAMED, _PART_OF_A_NAME = 0.7, 12, 0.5
+_NAME = re.compile(r"[^/,;()]+")
 _ENGLISH_MONTHS = "January February March April May June July August September October November December"
 
 
@@ -27,14 +29,19 @@ class LookupTable:
     def __init__(self, passages: Sequence[SkillPassage], rows: list[int]) -> None:
         self.rows = np.array(rows)
         """Their places among the passages of their file."""
-        cells = (passages[row].cells for row in rows)
+        self._cells = cells = [passages[row].cells for row in rows]
         self._words = WordIndex([terms_of("\n".join([*row, *_months_between(row)])) for row in cells])
 
     def scores(self, question: str) -> tuple[Scores, NDArray[np.bool_]]:
         """How well each row matches, and which rows the question names. If it names none, one stands for all."""
         scores = _WEIGHT * self._words.scores(question, _RARITY_POWER)
         named = scores >= _NEARLY_BEST * scores.max()
-        return scores, named if named.sum() <= _MOST_ROWS_NAMED else np.arange(len(scores)) == scores.argmax()
+        named = named if named.sum() <= _MOST_ROWS_NAMED else np.arange(len(scores)) == scores.argmax()
+        asked = set(words_of(question))
+        names = (name for row in named.nonzero()[0] for cell in self._cells[row] for name in _NAME.findall(cell))
+        # "How big is the bonus?" is not about Big Spring.
+        is_whole = any(asked.issuperset(words) for words in map(words_of, names) if len("".join(words)) > 2)
+        return scores if is_whole else scores * _PART_OF_A_NAME, named
 
 
 def lookup_tables(passages: Sequence[SkillPassage]) -> tuple[LookupTable, ...]:

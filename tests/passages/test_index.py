@@ -118,3 +118,11 @@ def test_a_long_passage_is_quoted_from_the_sentence_that_fits():
     words = "Nothing here. " * 30 + "Five days carry over. " + "Nothing more. " * 30
     assert excerpt(words, "carry over", 40).startswith("… Five days carry over. Nothing more.")
     assert excerpt("Short.", "carry over") == "Short."
+
+
+def test_a_word_that_is_part_of_a_towns_name_does_not_put_its_row_first(shared, tmp_path):
+    sources = sorted((shared / "real/handbook").glob("*.*x"))
+    files = {f"references/{n}.md": as_text(path.name, path.read_bytes()) for n, path in enumerate(sources)}
+    index = build_index([package(write_skill(tmp_path, files=files))])
+    assert "referral bonus" in index.search("how big is the referral bonus")[0].passage.words
+    assert "Big Spring" in index.search("what is the rate in big spring")[0].passage.words
