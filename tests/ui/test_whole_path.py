@@ -2,9 +2,12 @@ import json
 import zipfile
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit
 
+from studio.evals.cases import read_cases
 from tests.support.model_server import load
 from tests.support.skills import DESCRIPTION, provider_skills, skill_text, tree, write_skill
 
@@ -47,6 +50,36 @@ def test_from_new_to_export(launch, server, tmp_path):
     loaded = provider_skills(tmp_path / "unpacked")["sick-leave-uk"]
     assert loaded.frontmatter.description == "Explains sick pay. Use when: someone is ill."
     assert app.session.history.versions(app.session.skill.folder)[0].kind == "export"
+
+
+def test_a_real_handbook_becomes_six_tested_skills_in_few_clicks(launch, shared, tmp_path):
+    app = launch()
+    app.click("Start from a document")
+    app.pick(*sorted((shared / "real/handbook").glob("*.*x")))
+    app.clicks += 3  # Two files, and Open.
+    description = app.field("What does it do, and when should the agent use it?")
+    assert not description.horizontalScrollBar().isVisible()
+    app.click("Create 6 skills")
+    app.click("The agent")
+    tabs = app.field("The agent’s pages").tabBar()
+    at = next(at for at in range(tabs.count()) if tabs.tabText(at) == "Questions")
+    QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(at).center())
+    app.clicks += 1
+    app.click("Suggest tests")
+    app.click("Keep 20 tests")
+    app.sees("20 questions")
+    export(app, tmp_path / "out")
+    app.sees("6 skills saved")
+
+    assert app.clicks <= 15
+    assert sum(len(read_cases(draft.skill)) for draft in app.session.drafts) == 20
+    for path in (tmp_path / "out").glob("*.zip"):
+        with zipfile.ZipFile(path) as archive:
+            archive.extractall(tmp_path / "unpacked" / path.stem)
+    loaded = provider_skills(tmp_path / "unpacked")
+    assert len(loaded) == 6
+    assert "sabbatical" in loaded["time-off"].frontmatter.description
+    assert "referral bonuses" in loaded["hiring"].frontmatter.description
 
 
 def test_the_welcome_page_opens_the_example_and_remembers_it_and_the_layout(launch):

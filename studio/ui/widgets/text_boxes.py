@@ -24,6 +24,7 @@ class GrowingText(QPlainTextEdit):
         super().__init__(placeholderText=placeholder, tabChangesFocus=True)
         self._lines, self._multiline = lines, multiline
         named(self, name)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # Its lines wrap.
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
     def text(self) -> str:
