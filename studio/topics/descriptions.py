@@ -204,11 +204,11 @@ def _listing(topics: Sequence[Topic], title: str, vocabulary: Vocabulary, common
 
 
 def _with_proper_names(listing: str, topics: Sequence[Topic]) -> str:
-    """The list with capitals on the words that mostly have them within the topics' sentences."""
+    """The list with capitals on the words that recur within the topics' sentences, and never without them."""
     counts = Counter[str]()
     for topic in topics:
         counts.update(_words_within_sentences(topic.text))
-    names = {word.lower(): word for word in sorted(counts, key=counts.__getitem__) if len(word) > 2}
+    names = {word.lower(): word for word, count in counts.items() if count > 1 and not counts[word.lower()]}
     return WORD.sub(lambda word: names.get(word[0], word[0]), listing)
 
 

@@ -113,7 +113,7 @@ def test_a_section_that_arrives_is_listed_though_the_list_has_one_of_its_words(t
 
 
 def test_names_keep_their_capitals_and_vague_words_are_left_out(tmp_path):
-    chat = "## Using Slack\n\nIt is nice to be ready on Slack. Claims go to TriNet, and it is nice when TriNet is ready.\n\n"
+    chat = "## Using Slack\n\nBe nice on Slack. Claims go to TriNet, and it is nice when TriNet is on Slack.\n\n"
     before = imported(tmp_path, f"# Guide\n\n{LEAVE}{chat}{PETS}")
     assert "; using Slack (TriNet); pet insurance" in before.description
     after = before.with_text(before.text.replace(chat, ""))

@@ -40,7 +40,7 @@ def test_from_new_to_export(launch, server, tmp_path):
     app.activate()
     server.script(load("sick-leave-uk"), lambda request: "By 9 am." if "by 9 am" in json.dumps(request) else "Lost.")
     app.fill("Message", "I am ill\n")
-    app.wait(lambda: app.buttons("Loaded sick-leave-uk") and app.buttons("Ask again"))
+    app.wait(lambda: app.buttons("Picked Sick leave") and app.buttons("Ask again"))
     assert app.field("Answer").toPlainText() == "By 9 am."
 
     export(app, tmp_path / "out")
