@@ -69,6 +69,7 @@ class Stopwatch:
 def time_skill(window, watch, draft, home):
     context = window.context
     context.session.open(home)
+    window.activateWindow()  # With no window manager it does not get the focus, and a grid would take no keys.
     watch.rest(0.5)
     watch.take_longest()
     switch = watch.ms(lambda: context.session.open(draft))
@@ -140,7 +141,6 @@ def main(root):
     window = make_window(application)
     window.show_welcome()
     window.show()
-    window.activateWindow()  # With no window manager it would not get the focus, and a grid would take no keys.
     watch = Stopwatch()
     watch.rest(1.5)
 
