@@ -28,7 +28,7 @@ from studio.ui.state.session import hold_for_undo
 from studio.ui.tasks import Worker
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label
-from studio.ui.widgets.diff_html import differences_html
+from studio.ui.widgets.diff_html import differences_html, markdown_differences
 from studio.ui.widgets.layouts import clear, column, frame, row
 from studio.ui.widgets.properties import literal, named
 from studio.ui.widgets.text_boxes import RichText
@@ -217,7 +217,8 @@ def in_parts(differences: Iterable[SourceChange], if_none: str) -> list[str]:
     parts = [""]
     for difference in differences:
         title = heading = f"<h4>{escape(shown_name(difference.path))}</h4>"
-        for line in differences_html(difference.before, difference.after).split("</p>")[:-1]:
+        compared = markdown_differences if difference.path.lower().endswith(".md") else differences_html
+        for line in compared(difference.before, difference.after).split("</p>")[:-1]:
             if len(parts[-1]) > _CHARACTERS_IN_A_PART:
                 parts.append("")
                 heading = title
