@@ -3,6 +3,7 @@
 import math
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -56,7 +57,9 @@ def suggest_plan(
         units += _parts(chapters) if documents < most and (is_main or wanted) else [chapters] * bool(chapters)
     units = _fewer(units)
     units += [[member] for cut in cuts for member in cut.members if member.grid]
-    titles = {cut.source: cut.title for cut in cuts}
+    # A title that several documents have is their letterhead, and names none of them.
+    uses = Counter(cut.title for cut in cuts if cut.sections)
+    titles = {cut.source: cut.title if uses[cut.title] < 2 else cut.source.file_title for cut in cuts}
     whole = {cut.members[0].id: len(cut.members) for cut in cuts if cut.sections}
     topics = [
         _topic(unit, titles[unit[0].source] if whole.get(unit[0].id) == len(unit) or unit[0].grid else "")

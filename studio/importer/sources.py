@@ -61,8 +61,12 @@ class Source:
 
     @property
     def title(self) -> str:
-        stem = " ".join(_DRAFT_MARKS.sub(" ", self.path.stem.replace("_", " ")).split()).strip(" -")
-        return self.document.content.title or stem or self.path.stem
+        return self.document.content.title or self.file_title
+
+    @property
+    def file_title(self) -> str:
+        """The file's name in words, without marks such as "final" or "v2"."""
+        return " ".join(_DRAFT_MARKS.sub(" ", self.path.stem.replace("_", " ")).split()).strip(" -") or self.path.stem
 
     @cached_property
     def language(self) -> str:

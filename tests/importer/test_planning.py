@@ -125,3 +125,12 @@ def test_no_series_of_moves_loses_a_word_or_repeats_one(tmp_path, seed):
         reviewed = review(sources, with_moved(reviewed.plan, [card], group), TARGET)
         words = Counter(word for draft in reviewed.drafts for word in draft.skill.body.split())
         assert {words[f"w{a}{b}"] for a in "abcd" for b in ("", "x", "y", "z")} | {words["wq"], words["wr"]} == {1}
+
+
+def test_documents_under_one_letterhead_are_named_after_their_files(tmp_path):
+    texts = {"Health_plans v2": "# Acme\n\nTwo plans.", "Parking": "# Acme\n\nLevel 2.", "c": "# Holiday\n\n25 days."}
+    for name, text in texts.items():
+        (tmp_path / f"{name}.md").write_text(text)
+    sources = [read_source(tmp_path / f"{name}.md") for name in texts]
+    drafts = review(sources, suggest_plan(sources, TARGET), TARGET).drafts
+    assert [draft.skill.name for draft in drafts] == ["health-plans", "parking", "holiday"]
