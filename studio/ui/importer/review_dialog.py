@@ -65,15 +65,16 @@ class ReviewDialog(LargeDialog):
         self.panel = DraftPanel(window.theme)
         lists = column(self.grouping, self._advice, spacing=4, grow=self.grouping)
         asked = [question for _, question in self.questions.asked]
-        found = f"1. Check what was found ({len(asked):,})"
         advice = "The first choice is the cautious one" if any(question.other for question in asked) else ""
+        choosing = (25, "Drag the sections") if asked or top else (62, "Nothing was left out. Drag the sections")
+        wanted: list[tuple[int, str, str, QWidget | QLayout]] = [
+            (42, f"Check what was found ({len(asked):,})", advice, self.questions),
+            (choosing[0], "Choose the skills", choosing[1], lists),
+            (33, "Read the result", "You can edit it afterwards too", self.panel),
+        ]
         steps = row(spacing=18)
-        for width, step in (
-            (42 if asked or top else 0, _step(found, advice, self.questions)),
-            (25 if asked or top else 43, _step("2. Choose the skills", "Drag the sections", lists)),
-            (33, _step("3. Read the result", "You can edit it afterwards too", self.panel)),
-        ):
-            steps.addWidget(step, width)
+        for number, (width, name, hint, content) in enumerate(wanted if asked or top else wanted[1:], 1):
+            steps.addWidget(_step(f"{number}. {name}", hint, content), width)
         self.fill(steps, grow=steps)
         title = next((source for source in sources if source.document.content.blocks), sources[0]).title
         self._destination = Destination(window, self, title)
@@ -89,7 +90,10 @@ class ReviewDialog(LargeDialog):
         self.panel.chooser.activated.connect(lambda: self._open(self.panel.chooser.currentData()))
         self.panel.reworded.connect(self.touch)
         self._show(first)
-        self.questions.focus_first()
+        if asked or top:
+            self.questions.focus_first()
+        else:
+            self.panel.chooser.setFocus()
 
     def _decide(self, question: ImportQuestion | None = None, **changes: object) -> None:
         self.touch()

@@ -119,9 +119,9 @@ class Board(QScrollArea):
         for gone in before.values():
             gone.hide()
             gone.deleteLater()
-        self._lay_out()
         for shown in columns:
             self.views[shown.id].show_column(shown)
+        self._lay_out()  # Last, or a column keeps the height that its old cards needed.
         for view in self.views.values() if choose else ():
             view.cards.choose(choose)
 

@@ -139,3 +139,12 @@ def test_an_undone_merge_leaves_the_columns_as_they_were(app, board):
     app.click("Undo")
     shows(app, board, START)
     app.wait(lambda: [(view.shown.title, view.geometry()) for view in board.views.values()] == before, 3)
+
+
+def test_a_column_shrinks_when_a_section_leaves_for_a_new_skill(app, board):
+    app.qtbot.wait(20)
+    click(board, "Trains")
+    drop(board, board.new_skill)
+    shows(app, board, {"Pay": ["Payday"], "Travel": ["Hotels"], "Trains": ["Trains"]})
+    travel = column(board, "Travel")
+    app.wait(lambda: travel.height() == travel.layout().totalHeightForWidth(travel.width()), 3)
