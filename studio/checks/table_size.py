@@ -22,6 +22,7 @@ from studio.skill.large_tables import (
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.paths import with_new_file
+from studio.topics.vocabulary import ENGLISH, language_in
 from studio.wording import counted, shortened
 
 _MOST_PARTS = 200
@@ -44,7 +45,7 @@ def too_large(package: Package) -> Iterator[Finding]:
         for line, head, rows, column in _measured(file, room):
             fixes = []
             if column:
-                split = partial(with_table_split, path=path, head=head, most_parts=room)
+                split = partial(_with_parts, path=path, head=head, most_parts=room)
                 fixes.append(Fix(f"Split it by {shortened(column, 24)}", split, needs_decision=True))
             if is_sheet and may_run:
                 fixes.append(
@@ -77,6 +78,10 @@ def _names(script: SkillFile, path: str) -> bool:
 @once_per_version
 def _source(script: SkillFile) -> str:
     return (script.read_text() or "") if script.size < _LARGEST_SPLIT_FILE else ""
+
+
+def _with_parts(skill: Skill, path: str, head: str, most_parts: int) -> Skill:
+    return with_table_split(skill, path, head, most_parts, language_in(skill.body, is_table=True) == ENGLISH)
 
 
 def _with_script(skill: Skill, path: str, head: str) -> Skill:

@@ -183,7 +183,7 @@ def _earlier_division(table: StoredTable, stem: str, earlier: Mapping[str, str])
 
 
 def _split(
-    texts: Mapping[str, str], table: StoredTable, division: Division, taken: Collection[str], in_english: bool = True
+    texts: Mapping[str, str], table: StoredTable, division: Division, taken: Collection[str], in_english: bool
 ) -> dict[str, str]:
     """The texts with the table's rows in parts. The index takes the table's place, and mentions of it lead there."""
     stem, result = _free_stem(table, [*texts, *taken]), dict(texts)
@@ -240,7 +240,7 @@ def with_tables_split(
     return result
 
 
-def with_table_split(skill: Skill, path: str, head: str, most_parts: int) -> Skill:
+def with_table_split(skill: Skill, path: str, head: str, most_parts: int, in_english: bool) -> Skill:
     """The skill with the large table under `head` in that file split. So is the record of where it was imported from,
     so that the next update finds each row."""
 
@@ -252,11 +252,11 @@ def with_table_split(skill: Skill, path: str, head: str, most_parts: int) -> Ski
     if not (table := table_in(texts)) or not (division := division_for(table, most_parts)):
         return skill
     taken, origins = skill.files_by_path.keys(), list(origins_of(skill))
-    split = _split(texts, table, division, taken)
+    split = _split(texts, table, division, taken, in_english)
     for number, origin in enumerate(origins):
         imported = table_in(origin.baseline) or next(iter(large_tables(path, origin.baseline.get(path, ""))), None)
         if imported and division.column in imported.values:
-            origins[number] = replace(origin, baseline=_split(origin.baseline, imported, division, taken))
+            origins[number] = replace(origin, baseline=_split(origin.baseline, imported, division, taken, in_english))
             skill = with_origins(skill, origins)
     for each, text in split.items():
         skill = skill if text == texts.get(each) else skill.with_text_of(each, text)

@@ -78,3 +78,9 @@ def test_the_lookup_script_runs_in_the_sandbox_whatever_the_table_is_called(tmp_
     result = asyncio.run(run_script(package, "scripts/look_up.py", ["TOWN 899"], {}))
     assert result.output.strip() == 'ID;Region;Town;Rate\n899;Region 29;"Town 899, ""old""\nquarter";103'
     assert large(written(skill, tmp_path / "after")) == []
+
+
+def test_the_index_adds_no_english_to_a_german_skill(tmp_path):
+    body = f"Die Sätze für die Reise stehen in der Tabelle {PATH}, und sie sind für alle gleich.\n"
+    index = fixed(write_skill(tmp_path, body=body, files={PATH: table()}), 0).text_of("references/rates.md")
+    assert all(line.startswith("- Region ") for line in index.splitlines())
