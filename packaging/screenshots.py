@@ -51,6 +51,7 @@ def walk(app: Driver, example: Path, server: model_server.ModelServer) -> None:
     app.choose("show-chat")
     app.fill("Message", "I'm grade B in Germany and work 3 days a week. How much holiday do I get?\n")
     app.field("Arguments")
+    app.workbench.chat.content().about.hide()  # It gives the address of the scripted model's server.
     save(app, "chat")
     app.click("Stop")
 
