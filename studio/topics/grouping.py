@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -209,7 +210,7 @@ def titles_for(likeness: Likeness, groups: Sequence[Sequence[int]]) -> list[str]
 
 
 def _own_names(likeness: Likeness, group: Sequence[int]) -> list[str]:
-    """A word that several of the sections' titles share, and the titles of the most typical among the rest."""
+    """A phrase that several of the sections' titles share, and the titles of the most typical among the rest."""
     vocabulary, topics = likeness.vocabulary, likeness.topics
     closeness = {i: likeness.matrix[i, list(group)].sum() + np.log1p(len(topics[i].text)) / 10 for i in group}
     typical = sorted(group, key=lambda i: (vocabulary.is_generic(topics[i].title), -closeness[i]))
@@ -220,8 +221,18 @@ def _own_names(likeness: Likeness, group: Sequence[int]) -> list[str]:
     for shared, count in Counter(word for each in words for word in each).most_common(1):
         if count > 2 and count >= _ENOUGH * len(group):
             rest = [title for title, each in zip(titles, words, strict=True) if shared not in each]
-            return [shared, *rest[: count < _MOST * len(group)]]
+            having = [title for title in titles if title not in rest]
+            return [_phrase_around(shared, having, vocabulary), *rest[: count < _MOST * len(group)]]
     return list(dict.fromkeys(titles))[: 2 + (len(group) > 4)]
+
+
+def _phrase_around(word: str, titles: Sequence[str], vocabulary: Vocabulary) -> str:
+    """The longest run of words around `word` that all the titles have: "direct reports" says more than "direct"."""
+    words = titles[0].split()
+    runs = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
+    runs = (run for run in runs if word in run and all(vocabulary.is_telling(run[at].lower()) for at in (0, -1)))
+    phrases = map(" ".join, runs)
+    return max((p for p in phrases if all(f" {p} " in f" {title} " for title in titles)), key=len, default=word)
 
 
 def _joined(names: Sequence[str], vocabulary: Vocabulary) -> str:

@@ -134,3 +134,9 @@ def test_documents_under_one_letterhead_are_named_after_their_files(tmp_path):
     sources = [read_source(tmp_path / f"{name}.md") for name in texts]
     drafts = review(sources, suggest_plan(sources, TARGET), TARGET).drafts
     assert [draft.skill.name for draft in drafts] == ["health-plans", "parking", "holiday"]
+
+
+def test_a_group_is_called_by_the_whole_phrase_that_its_chapters_share(tmp_path):
+    kinds = {"Heat pumps": "The compressor moves refrigerant.", "Solar panels": "The inverter feeds the grid."}
+    chapters = {f"{kind} for {place}": text for place in ("flats", "farms", "barns") for kind, text in kinds.items()}
+    assert list(titles(proposed(document(tmp_path, chapters), wanted=2))) == ["Heat pumps", "Solar panels"]
