@@ -31,9 +31,10 @@ _ENOUGH_TO_ANSWER = "the text above already has all the facts and figures"
 _ENOUGH_TO_RUN = "every figure that the script needs is already given above"
 _BRIEFLY = "Answer briefly, in the language of my message."
 _FROM_THE_TEXT = (
-    "Answer my message now, in its language and in one or two sentences if that is enough. Use only the information"
+    "Answer my message now, in one or two sentences if that is enough. Use only the information"
     " above, and keep its figures exact. If it does not hold the answer, say that it does not say."
 )
+_LONGEST_REPEATED_QUESTION = 300
 _MOST_STEPS = 8
 _MOST_TRIES_OF_A_SCRIPT = 2
 _MOST_SCRIPT_CHARACTERS = 3000
@@ -143,8 +144,8 @@ class GuidedMode(ChatMiddleware):
             return _BRIEFLY if self._tools.excerpts else ""
         if (runs := [step for step in self._steps if step.tool == RUN]) and not runs[-1].succeeded:
             return "The script gave no result. Tell me so, and why. Do not guess what it would have given."
-        again = f"\n{self._question}" if len(self._steps) > 1 else ""
-        return f"{_FROM_THE_TEXT}{again}"
+        again = shortened(self._question, _LONGEST_REPEATED_QUESTION)
+        return f'{_FROM_THE_TEXT}\nWrite in the same language as this message of mine: "{again}"'
 
     def _prompt(self, request: str) -> list[Message]:
         *earlier, last = self._messages

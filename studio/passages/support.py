@@ -18,7 +18,7 @@ from studio.passages.words import terms_of, words_of
 _CANDIDATES, _BEST_FOR_QUESTION = 8, 3
 _MOST_SENTENCES, _MOST_WITHOUT_FIGURES, _FEWEST_WORDS = 40, 2, 3
 _RESTATES, _ON_THE_SUBJECT = 0.5, 0.25  # Shares of a sentence's words.
-_SAME_MEANING = 0.85
+_SAME_MEANING, _RELATED_MEANING = 0.85, 0.74
 _LONGEST_WHOLE_LINE = 160
 _ANSWERS, _ANSWERS_IN_WORDS = 0.75, 0.5
 _CLEARLY_CLOSER, _CLEARLY_MORE_WORDS = 0.03, 1.5
@@ -111,7 +111,9 @@ def _sources_of(
         if len(rest := [figure for figure in needed if not figure & values]) < len(needed):
             found.append(passage)
             needed = rest
-    restated = [passage for passage in ranked if shares[passage] >= _RESTATES or passage in alike]
+    # "The company does not say" shares most of its words with many a passage, but not its meaning.
+    related = [*shown, *(m.passage for m in said if m.similarity is None or m.similarity >= _RELATED_MEANING)]
+    restated = [p for p in ranked if (shares[p] >= _RESTATES and p in related) or p in alike]
     return (passage for passage in found or restated[:1] if passage not in shown)
 
 

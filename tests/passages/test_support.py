@@ -104,3 +104,11 @@ def test_meaning_finds_a_miss_in_other_words(index, search_model):
     index = index.with_meaning(load_encoder())
     assert missed_passage("Can I cash in my vacation?", index, []).heading == "Selling holiday"
     assert not missed_passage("Who wrote Hamlet?", index, [])
+
+
+def test_an_answer_that_declines_has_no_source_for_its_common_words(tmp_path, search_model):
+    body = "The company does not refund a course that is provided in working hours. Ask for information before paying."
+    index = build_index([Package(read_skill(write_skill(tmp_path, body=body)), load_target("spec"))])
+    said = "Is the gym paid for?", "The information provided does not mention that the company has a gym."
+    assert support_for(*said, index).sources
+    assert not support_for(*said, index.with_meaning(load_encoder())).sources
