@@ -212,3 +212,10 @@ def test_an_unexpected_error_saves_logs_and_speaks_plainly(app, example):
 @pytest.mark.parametrize("seed", [1, 3])
 def test_a_kill_during_a_save_leaves_whole_files(seed):
     assert kill_once(seed).whole
+
+
+def test_an_edit_that_is_undone_before_its_save_leaves_the_skill_saved(app):
+    app.session.edit(app.session.skill.with_text(f"{app.session.skill.text}More.\n"))
+    assert "Saving…" in app.words()
+    app.window.commands["undo"].trigger()
+    assert "Saving…" not in app.words()

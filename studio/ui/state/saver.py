@@ -66,7 +66,7 @@ class Saver(QObject):
                 self._soon.start(
                     0 if draft.skill.folder != draft.saved.folder and not self.problems else _SAVE_AFTER_MS
                 )
-            self.state_changed.emit()
+        self.state_changed.emit()  # Also when an undo has left nothing to save.
 
     def _follow(self) -> None:
         """This may wait for the database, so it has a worker of its own, which saving and closing never wait for."""
