@@ -38,7 +38,7 @@ def test_it_fits_loses_no_line_and_links_every_file(tmp_path, body):
     fitted = made_to_fit(skill, LIMIT)
     texts = [file.read_text() for file in fitted.files]
     assert not lines_of(skill.text) - lines_of(fitted.text, *texts)
-    assert {finding.rule for finding in found(fitted)} <= {"long"}
+    assert {finding.rule for finding in found(fitted)} <= {"long", "large-table"}  # A table moves whole.
     assert len(fitted.files) <= 20
     assert all(text.count("```") % 2 == 0 for text in texts)
 

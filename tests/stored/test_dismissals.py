@@ -131,7 +131,7 @@ def reword(path):
 def test_rewording_every_message_revokes_no_decision(workspace, tmp_path):
     source, copy = Path(studio.__file__).parent, tmp_path / "reworded"
     shutil.copytree(source, copy / "studio", ignore=shutil.ignore_patterns("__pycache__", "ui"))
-    shutil.copytree(RESOURCES / "targets", copy / "resources/targets")
+    shutil.copytree(RESOURCES, copy / "resources")
     worded = ("checks/**/*.py", "package/*.py", "skill/reader.py", "skill/source_record.py", "wording.py")
     for path in (path for pattern in worded for path in (copy / "studio").glob(pattern)):
         if path.name != "dismissals.py":
