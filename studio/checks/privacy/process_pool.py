@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 from studio.checks.privacy.scanner import Scan, scan_file
+from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.model import SkillFile
 
@@ -41,14 +42,14 @@ def scans_by_processes(
             busy = [scanner for scanner in busy if scanner.process.is_alive()]
             for scanner in [scanner for scanner in busy if scanner.pipe in ready]:
                 busy.remove(scanner)
-                with suppress(*_PROCESS_GONE):
+                with suppress(StudioError, *_PROCESS_GONE):
                     scan = scanner.pipe.recv()
                     if scanner.file:
                         done += 1
                         yield scanner.file, scan
                     if waiting:
                         scanner.file = waiting.popleft()
-                        scanner.pipe.send(scanner.file)
+                        scanner.pipe.send((scanner.file.path, scanner.file.read()))  # Only here is a change seen.
                         busy.append(scanner)
 
 
@@ -69,5 +70,4 @@ def _scan_what_comes(pipe: Connection) -> None:
     with suppress(Exception):  # The parent has gone, or will meet the same error when it scans the file itself.
         pipe.send(None)
         while True:
-            file = pipe.recv()
-            pipe.send(scan_file(file.path, file.read()))
+            pipe.send(scan_file(*pipe.recv()))
