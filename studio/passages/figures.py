@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
@@ -12,10 +11,11 @@ from studio.passages.cutting import STRIKE
 from studio.resources import RESOURCES
 
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9, "万": 10**4}
-_DIGITS = r"\d{1,3}(?:[,.'’ \u00a0\u202f]\d{3}(?!\d)){1,6}(?:[.,]\d{1,2}(?!\d))?|\d{1,30}(?:[.,:]\d{1,30})?"
+_GROUPED = r"(?!0)\d{1,3}(?:[,.'’ \u00a0\u202f]\d{3}(?!\d)){1,6}(?:[.,]\d{1,2}(?!\d))?"
+_DIGITS = rf"(?P<grouped>{_GROUPED})|\d{{1,30}}(?:[.,:]\d{{1,30}})?"
 _SCALE = r"(?:[kK]|m|bn| (?:thousand|million|billion))\b|万"
 _FIGURE = re.compile(rf"(?:[$£€¥₹] ?)?(?P<digits>{_DIGITS})(?P<scale>{_SCALE})?(?: ?%)?")
-_THOUSANDS = re.compile(r"(?<!^0)[,.'’ \u00a0\u202f](?=\d{3}(?!\d))")
+_THOUSANDS = re.compile(r"[,.'’ \u00a0\u202f](?=\d{3}(?!\d))")
 _LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)] ", re.MULTILINE)
 _WORD = re.compile(r"([^\W\d_]+)(?:-([^\W\d_]+))?")
 
@@ -50,7 +50,7 @@ def values_in(text: str) -> set[Decimal]:
 
 def _in_digits(text: str) -> Iterator[Figure]:
     for found in _FIGURE.finditer(text):
-        digits = _THOUSANDS.sub("", unicodedata.normalize("NFKC", found["digits"]))
+        digits = _THOUSANDS.sub("", found["digits"]) if found["grouped"] else found["digits"]
         value, scale = Decimal(re.sub("[,:]", ".", digits)), (found["scale"] or "").strip().lower()
         values = {value * _SCALES.get(scale, 1), *([value] if scale == "m" else [])}
         yield Figure(*found.span(), found[0], frozenset(values))

@@ -1,0 +1,18 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from studio.passages.figures import figures_in, values_in
+
+
+@pytest.mark.parametrize(
+    ("text", "values"), [("0 100 days", ["0", "100"]), ("0,125", ["0.125"]), ("1234.567", ["1234.567"])]
+)
+def test_only_a_grouped_number_loses_its_separators(text, values):
+    assert [str(min(figure.values)) for figure in figures_in(text)] == values
+
+
+@given(st.text("0001５٣ ,.:'’\u00a0k%£", max_size=14))
+def test_any_run_of_digits_and_marks_can_be_read(text):
+    assert all(text[figure.start : figure.end] == figure.text for figure in figures_in(text) if "." not in text)
+    assert bool(values_in(text)) == any(map(str.isdecimal, text))
