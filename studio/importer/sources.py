@@ -110,6 +110,7 @@ def read_source(path: Path, progress: Progress = silently) -> Source:
     header = read_header(decode(data) or "") if type_of(path.name) in ("md", "markdown") else Header()
     source = Source(path.resolve(), hashlib.sha256(data).hexdigest(), len(data), status.st_mtime_ns, document, header)
     note_as_chosen(source.path)
+    progress("Laying out the text", 0, 0)
     version = source.version()
     if not (version.parts or version.grids or version.margins or any(asked.other for asked in source.questions)):
         only_pictures = any(asked.kind in ("picture", "object") for asked in source.questions)

@@ -16,6 +16,7 @@ from studio.progress import Progress
 
 Rows = dict[int, dict[int, str | Either]]
 
+_CELLS_A_STEP = 20_000
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')
 _AMOUNT = r"([-+−(]?(?:[$£€¥]|[A-Z]{{3}})?\s?[-−]?){}(\s?(?:[$£€¥%]|[A-Z]{{3}})?[)-]?)"
@@ -48,7 +49,8 @@ def convert(name: str, text: str, asker: QuestionCollector, progress: Progress) 
         cause = f'has a " on line {began:,} that is never closed, or a cell of over 130,000 characters'
         raise RefusedError(f"{cause}. Correct it, and try again") from error
     if delimiter != ",":
-        _ask_about_decimal_commas(rows, asker)
+        _ask_about_decimal_commas(rows, asker, progress)
+    progress("Finding tables", 0, 0)
     return Content(sheets=(with_tables_asked(Sheet(name, rows), asker),))
 
 
@@ -70,14 +72,17 @@ def _with_a_point(before: str, whole: str, decimals: str, after: str) -> str:
     return f"{before}{digits}.{decimals}{after}" if decimals else f"{before}{digits}{after}"
 
 
-def _ask_about_decimal_commas(rows: Rows, asker: QuestionCollector) -> None:
+def _ask_about_decimal_commas(rows: Rows, asker: QuestionCollector, progress: Progress) -> None:
     cells = [(row, column, cell) for row in rows.values() for column, cell in row.items() if isinstance(cell, str)]
     lists = {column for _, column, cell in cells if cell.count(",") > 1 and _LIST_OF_NUMBERS.fullmatch(cell)}
-    numbers = [
-        (row, column, cell, _with_a_point(*found.groups("")))
-        for row, column, cell in cells
-        if column not in lists and ("," in cell or "." in cell) and (found := _COMMA_NUMBER.fullmatch(cell))
-    ]
+    numbers = []
+    for start in range(0, len(cells), _CELLS_A_STEP):
+        progress("Reading the numbers", start, len(cells))
+        numbers += [
+            (row, column, cell, _with_a_point(*found.groups("")))
+            for row, column, cell in cells[start : start + _CELLS_A_STEP]
+            if column not in lists and ("," in cell or "." in cell) and (found := _COMMA_NUMBER.fullmatch(cell))
+        ]
     with_commas = [number for number in numbers if "," in number[2]]
     if not with_commas:
         return
@@ -94,6 +99,8 @@ def _ask_about_decimal_commas(rows: Rows, asker: QuestionCollector) -> None:
         question = asker.ask("decimal-comma", message, as_typed, converted, "unsure", variant="unsure")
     # In a column with no decimal comma, 1.200 may be a code or a clause.
     columns = {column for _, column, _, _ in with_commas}
-    for row, column, typed, pointed in numbers:
+    for done, (row, column, typed, pointed) in enumerate(numbers):
+        if done % _CELLS_A_STEP == 0:
+            progress("Marking the numbers", done, len(numbers))
         if column in columns:
             row[column] = Either(question, pointed, typed) if is_certain else Either(question, typed, pointed)

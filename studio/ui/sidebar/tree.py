@@ -22,6 +22,7 @@ from studio.wording import file_size
 
 _NOT_LISTED = re.compile(r"\.skill-studio|evals/eval(s|_queries)\.json$")  # The Tests page shows the tests.
 _MOST_OPEN_AT_FIRST = 24
+_MOST_READ_AT_ONCE = 30
 _WORTH_A_SIZE = 1_000_000
 _STATUS_WIDTH, _TICK_WIDTH, _INDENT, _PADDING = 22, 28, 16, 5
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
@@ -110,7 +111,10 @@ class SkillTree(QTreeWidget):
             status = worst or "good" if is_checked else "waiting"
             words = "Being checked" if not is_checked else worst.words if worst else "Ready"
             row.setCheckState(0, Qt.CheckState.Checked if draft.skill.choices.ticked else Qt.CheckState.Unchecked)
-            row.show(skill_title(draft.skill), status, f"{words}. The agent gets the skills that are ticked")
+            # A title needs the header read, which the checks do off this thread.
+            is_known = is_checked or draft is self._session.draft or len(self.skill_rows) <= _MOST_READ_AT_ONCE
+            title = skill_title(draft.skill) if is_known else in_words(draft.skill.folder.name)
+            row.show(title, status, f"{words}. The agent gets the skills that are ticked")
 
     def _show_statuses(self) -> None:
         checker = self._context.checker
