@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from studio.agent.models import Endpoint
 from studio.checks import check_skill
-from studio.evals.runs import RunKind as Tested
+from studio.evals.runs import RunKind
 from studio.package import Package
 from studio.skill.history import History, VersionKind
 from studio.skill.workspace import open_workspace
@@ -117,10 +117,12 @@ def in_the_window(window, folder, first, server):
         yield from timed(turn, chat.composer.send.click, lambda: not chat.conversation.busy)
     run("show-tests")()
     tests, server.replies[:] = workbench.tests.content(), [load(first.name)] * 1000
+    stored = []
+    tests.runner.stored.connect(lambda: stored.append(True))
     yield from timed(
         "run the tests",
-        partial(tests.runner.run, Tested.TRIGGERS, [session.draft]),
-        lambda: not (workbench.context.saver.disk.busy or tests.runner.busy),
+        partial(tests.runner.run, [RunKind.TRIGGERS], [session.draft]),
+        lambda: stored and not tests.runner.busy,
     )
     run("show-write")()
     sound = session.skill
