@@ -20,6 +20,7 @@ from studio.documents.model.inline import escaped, with_safe_line_starts
 from studio.errors import StudioError
 from studio.importer.recipes import with_appended
 from studio.package import Package
+from studio.skill.dates import MONTHS
 from studio.skill.edits import clean_value, with_field
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
@@ -33,7 +34,7 @@ _NUMBER_WORD = "|".join(
     [*_WORDS, r"(?:thir|four|fif|six|seven|eigh|nine)teen", r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty"]
 )
 _UNIT = r"(?:(?:working|business|calendar)\s+)?(?:minute|hour|day|week|month|year|mile|pound|euro|dollar|percent)"
-_MONTH = r"January|February|March|April|May|June|July|August|September|October|November|December"
+_MONTH = "|".join(MONTHS)
 _FIGURE = re.compile(
     r"https?://[^\s)]*[^\s).,]|www\.[^\s)]*[^\s).,]|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
     rf"|(?:(?:{_MONTH})\s+|[$£€¥])?\d+(?:[.,:/]\d+)*(?:st|nd|rd|th)?(?:\s?%|[\s-]?{_UNIT}s?\b|\s+(?:{_MONTH})\b)?"

@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from studio.passages.cutting import SkillPassage
 from studio.passages.words import Scores, WordIndex, terms_of, words_of
 from studio.resources import RESOURCES
+from studio.skill.dates import MONTHS
 
 _FEWEST_ROWS, _LONGEST_CELL, _MOST_PROSE = 100, 60, 0.1
 _WEIGHT, _RARITY_POWER = 3.0, 2
 _NEARLY_BEST, _MOST_ROWS_NAMED, _PART_OF_A_NAME = 0.7, 12, 0.5
 _NAME = re.compile(r"[^/,;()]+")
-_ENGLISH_MONTHS = "January February March April May June July August September October November December"
 
 
 class LookupTable:
@@ -78,7 +78,7 @@ def _months_by_name() -> dict[str, list[tuple[tuple[str, ...], int]]]:
     """For the name of a month: the twelve names of each language that has it, and its place among them."""
     languages = json.loads((RESOURCES / "calendar" / "names.json").read_bytes()).values()
     found = defaultdict(list)
-    for names in (_ENGLISH_MONTHS.split(), *(language["mmmm"] for language in languages)):
+    for names in (MONTHS, *(language["mmmm"] for language in languages)):
         for month, name in enumerate(names):
             found[" ".join(words_of(name))].append((tuple(names), month))
     return found

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _PARTS = re.compile(r"(\d+|[^\W\d]+)(?:st|nd|rd|th)?([-/., ]+)(\d+|[^\W\d]+)(?:st|nd|rd|th)?[-/., ]+(\d+)")
 
 
@@ -28,10 +28,10 @@ def dates_meant_by(typed: str) -> list[date]:
 
 
 def _month_number(month: str) -> int:
-    named = (number for number, name in enumerate(_MONTHS, 1) if len(month) > 2 and name.startswith(month.title()))
+    named = (number for number, name in enumerate(MONTHS, 1) if len(month) > 2 and name.startswith(month.title()))
     return next(named, 0) or int(month)
 
 
 def spelled_out(day: date) -> str:
     """Such as `31 March 2027`."""
-    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+    return f"{day.day} {MONTHS[day.month - 1]} {day.year}"

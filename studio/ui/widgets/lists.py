@@ -28,10 +28,6 @@ class TickList(QListWidget):
         self.itemChanged.connect(self._report)
 
     @property
-    def current_id(self) -> str:
-        return self._entries[self.currentRow()][0] if self.currentRow() >= 0 else ""
-
-    @property
     def ticked_ids(self) -> list[str]:
         return [key for key, _, ticked in self._entries if ticked]
 
