@@ -13,7 +13,8 @@ from studio.passages.comparison import claims_of
 from studio.passages.figure_changes import FigureChange, still_old, with_new_figures
 from studio.passages.figure_words import figure_words, telling_words
 from studio.passages.figures import figures_in
-from studio.passages.statements import Statement, cases_in, quantities_in
+from studio.passages.quantities import quantities_in
+from studio.passages.statements import Statement, cases_in
 from studio.skill.model import Skill
 
 _EXPECTING = (ExpectationKind.CONTAINS, ExpectationKind.JUDGED)

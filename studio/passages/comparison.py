@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from studio.package import Package
 from studio.passages.figure_words import figure_words, telling_words
-from studio.passages.statements import Meaning, Quantity, Statement, cases_in, statements_of
+from studio.passages.quantities import Quantity
+from studio.passages.statements import Meaning, Statement, cases_in, statements_of
 from studio.skill.model import SKILL_FILE
 
 _MOST_RIVALS = 12

@@ -4,23 +4,19 @@ It needs no model and no parsed Markdown. Quick searches find the few sentences 
 those are read, so that every skill can be checked at each key.
 """
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from studio.documents.text import line_span
 from studio.package import Package
 from studio.package.content import once_per_version
-from studio.passages.figure_words import any_of, figure_words, telling_words, unit_of
-from studio.passages.figures import Figure, figures_in, values_in
-from studio.resources import RESOURCES
+from studio.passages.figure_words import any_of, figure_words, telling_words
+from studio.passages.quantities import Quantity, Span, quantities_in, spelled_numbers
 from studio.skill.model import SKILL_FILE, SkillFile
 
-_LANGUAGES = ("en", "de")
 _LARGEST_TEXT, _LONGEST_PARAGRAPH, _LONGEST_SENTENCE, _LONGEST_LEAD_IN = 5_000_000, 5000, 600, 80
 _LONGEST_TABLE = 10_000
 _SPELLED_BEFORE = ("day", "week", "month", "year", "hour", "minute", "cent", "times")
@@ -48,9 +44,6 @@ _PHRASE = re.compile(
 )
 _NARROWING = re.compile(r" (?:for|in|on|at|with|after|before|during|für|bei|mit|nach) (?!the |all |any |every |each )")
 _CONDITION = re.compile(r"\b(?:if|when|unless|once|provided|except|wenn|falls|sofern|außer)\b[^,;]*")
-_RANGE = re.compile(r" ?(?:[-–]|to|bis) ?")
-_AFTER = re.compile(r"\)?[ \u00a0]*-?(%|[$€£]|per cent|\w+)(?: +(\w+))?(?: +(\w+))?")
-_CURRENCY_BEFORE = re.compile(r"([$€£]|\b(?:usd|eur|gbp|chf))[ \u00a0]?$")
 _NAME = re.compile(r"\b(?:[Ii]n|[Ff]or|[Aa]t) (?:the |our )?([A-Z]\w+(?: [A-Z]\w+)?)|\b(?:US|U\.S\.)")
 _GRADE = re.compile(
     r"\b(?:p(?=\d)|grade|level|band|tier|zone|plan|class|stufe|gruppe|klasse)"
@@ -62,24 +55,9 @@ _PARTY = re.compile(
     r" (?:must |will )?(?:pays?|gives?|contributes?|zahlt)\b"
 )
 _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3040-\ud7a3]")
-_UNIT_AS_LABEL = re.compile(r"(\w+)(?: (?:per|a|pro|im) \w+)?\W*(?::|\bis|\bbeträgt) +$")
 _NUMBER_AS_VALUE = re.compile(r"\w+(?: \w+ \w+)?\** ?(?:[:|]|is|beträgt)\** +\d")
 _GERMAN = re.compile(r"\b(?:und|der|das|für|pro|sie|ist|mit|tage?n?|wochen)\b")
-_NO_PART_OF_A_UNIT = frozenset("a an per each every of the this next in on for pro im am to and or und".split())  # noqa: SIM905
 _PLAIN_COLUMNS = frozenset({"valu", "detail", "wert", "betrag", "number", "anzahl", "duration"})
-
-Span = tuple[int, int]
-
-
-class Quantity(NamedTuple):
-    """A figure with its unit. A single value has the same `low` and `high`."""
-
-    span: Span
-    """The number alone, without a currency or a unit."""
-    whole: Span
-    low: Decimal
-    high: Decimal
-    unit: str
 
 
 class Meaning(NamedTuple):
@@ -190,7 +168,7 @@ def _in_digits() -> re.Pattern[str]:
 
 def _possible_figures(text: str) -> Iterator[int]:
     yield from (found.start() for found in _in_digits().finditer(text))
-    spelled = _spelled()
+    spelled = spelled_numbers()
     is_german = " die " in text or " und " in text or " der " in text or len(text) < _LONGEST_PARAGRAPH
     lowered = text.lower() if is_german and len(text.lower()) == len(text) else text
     for unit in (*_SPELLED_BEFORE, *(_SPELLED_BEFORE_IN_GERMAN if is_german else ())):
@@ -199,12 +177,6 @@ def _possible_figures(text: str) -> Iterator[int]:
             before, after = lowered[max(at - 40, 0) : at].lower().replace("-", " "), lowered[at : at + 30]
             if not spelled.isdisjoint(before.split()[-3:]) or _NUMBER_AS_VALUE.match(after):
                 yield at
-
-
-@cache
-def _spelled() -> frozenset[str]:
-    words = json.loads((RESOURCES / "numbers.json").read_bytes())
-    return frozenset(word for language in _LANGUAGES for word in words[language].split())
 
 
 def _sections(text: str) -> tuple[list[int], list[tuple[str, ...] | None]]:
@@ -288,49 +260,6 @@ def _in_row(row: str, header: str) -> _Read:
             read.append((0, row, stated[0]._replace(span=span, whole=whole), meaning))
         at += len(cell) + 1
     return tuple(read)
-
-
-def quantities_in(text: str) -> list[Quantity]:
-    """The figures with a unit in a short, plain text."""
-    lowered, found = text.lower(), list[Quantity]()
-    figures = _figures(text) if len(lowered) == len(text) else []
-    first: Figure | None = None
-    for figure, following in zip(figures, [*figures[1:], None], strict=False):
-        if following and _RANGE.fullmatch(lowered, figure.end, following.start):
-            first = figure
-            continue
-        quantity, first = _quantity(lowered, first or figure, figure), None
-        found += [quantity] if quantity else []
-    return found
-
-
-def _figures(text: str) -> list[Figure]:
-    """With "one" and German number words too, which before a unit can be nothing else."""
-    figures = figures_in(text)
-    for word in re.finditer(r"\w+", text) if not _spelled().isdisjoint(re.findall(r"\w+", text.lower())) else ():
-        if word[0].lower() in _spelled() and not any(f.start <= word.start() < f.end for f in figures):
-            figures.append(Figure(*word.span(), word[0], frozenset(values_in(word[0]))))
-    return sorted(figures)
-
-
-def _quantity(lowered: str, first: Figure, last: Figure) -> Quantity | None:
-    start = first.start + len(first.text) - len(first.text.lstrip("$£€ "))
-    end = last.start + len(last.text.rstrip("% "))
-    if ":" in last.text or re.match(r"[\w./:#]", lowered[max(first.start - 1, 0) : first.start]):
-        return None
-    low, high = min(first.values), max(last.values)
-    if before := _CURRENCY_BEFORE.search(lowered, max(start - 5, 0), start):
-        return Quantity((start, end), (before.start(), end), low, high, figure_words().units[before[1]])
-    if after := _AFTER.match(lowered, end):
-        for group, word in enumerate(after.groups(""), 1):
-            if unit := unit_of(word):
-                return Quantity((start, end), (start, after.end(group)), low, high, unit)
-            if not word.isalpha() or word in _NO_PART_OF_A_UNIT or word in _spelled():
-                break
-    label = _UNIT_AS_LABEL.search(lowered, max(start - 50, 0), start) if not lowered[end:].strip(" .") else None
-    if label and (unit := unit_of(label[1])):  # "Vacation days: 25"
-        return Quantity((start, end), (start, end), low, high, unit)
-    return None
 
 
 def _clause(lowered: str, start: int, end: int, stated: Sequence[Quantity]) -> Span:
