@@ -180,10 +180,10 @@ def _scan_ahead(packages: Sequence[Package], severities: Collection[Severity], p
         scan_ahead((file for package in packages for file in package.companions), progress)
 
 
-def first_obstacle(package: Package, accepted_rules: Collection[str] = ()) -> Finding | None:
-    """The gravest finding that stops the skill from being handed on. Warnings are not looked for."""
-    [report] = check_skills([package], [Severity.ERROR, Severity.REVIEW])
-    return next((finding for finding in report.findings if blocks(finding, accepted_rules)), None)
+def first_obstacles(packages: Sequence[Package], accepted_rules: Collection[str] = ()) -> list[Finding | None]:
+    """For each skill, the gravest finding that stops it from being handed on. Warnings are not looked for."""
+    reports = _Check(packages, [Severity.ERROR, Severity.REVIEW], silently).reports(with_fixes=False)
+    return [next((found for found in report.findings if blocks(found, accepted_rules)), None) for report in reports]
 
 
 def check_agent(agent: AgentPackages, with_dismissed: bool = False) -> tuple[Finding, ...]:

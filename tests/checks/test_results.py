@@ -21,7 +21,7 @@ from studio.checks import (
     check_agent,
     check_skill,
     check_workspace,
-    first_obstacle,
+    first_obstacles,
     privacy,
     process_pool,
     results,
@@ -264,7 +264,7 @@ def test_nothing_is_stored_about_a_skill_with_a_secret(tmp_path, path, choice):
     chosen = {"none": skill, "dismissed": skill.with_dismissed(card.key), "left out": skill.with_left_out(path)}
     write_record(chosen[choice], folder)
     cached(tmp_path)
-    first_obstacle(Package(read_skill(folder), SPEC))
+    first_obstacles([Package(read_skill(folder), SPEC)])
     assert stored() == []
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.checks import first_obstacle
+from studio.checks import first_obstacles
 from studio.checks.finding import Severity
 from studio.errors import StudioError
 from studio.export import Export, handover_target
@@ -42,7 +42,7 @@ class InlineCode:
 
 def inline_code(skill: Skill, language: Language, accepted_rules: Collection[str] = ()) -> InlineCode:
     package = Package(skill, handover_target())
-    if obstacle := first_obstacle(package, accepted_rules):
+    if obstacle := first_obstacles([package], accepted_rules)[0]:
         raise StudioError(f"{package.name} cannot be handed on yet. {obstacle.message}")
     parts = parts_of(package)
     comments = "".join(f"{language.comment} {quoted(note)[1:-1]}\n" for note in parts.notes)

@@ -11,7 +11,7 @@ from typing import Any
 
 from studio.checks.limits import advised_size
 from studio.errors import StudioError
-from studio.export.mcp.entries import ServedSkill, name_in, served_skill
+from studio.export.mcp.entries import ServedSkill, name_in, served_skills
 from studio.skill.model import Skill
 
 _INDEX_SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
@@ -106,19 +106,17 @@ class Catalogue:
             skills = [skill for skill in self._current_skills() if skill.choices.ticked]
         except StudioError as error:
             return CatalogueSnapshot(status=Status(problem=str(error)))
-        earlier, self._judged = self._judged, {skill.folder: self._judge(skill) for skill in skills}
+        changed = [skill for skill in skills if not self._is_judged(skill)]
+        verdicts = zip(changed, served_skills(changed, self._archives), strict=True)  # Together, to use every core.
+        earlier, new = self._judged, {skill.folder: (skill, verdict) for skill, verdict in verdicts}
+        self._judged = {skill.folder: new.get(skill.folder) or earlier[skill.folder] for skill in skills}
         if self._snapshot and not self._snapshot.status.problem and earlier == self._judged:
             return self._snapshot
         return _snapshot_of(list(self._judged.values()))
 
-    def _judge(self, skill: Skill) -> _Judged:
-        known = self._judged.get(skill.folder)
-        if known and (known[0] is skill or known[0] == skill) and not isinstance(known[1], StudioError):
-            return known
-        try:
-            return skill, served_skill(skill, self._archives)
-        except StudioError as error:
-            return skill, error
+    def _is_judged(self, skill: Skill) -> bool:
+        known, verdict = self._judged.get(skill.folder, (None, None))
+        return (known is skill or known == skill) and not isinstance(verdict, StudioError)
 
 
 def _snapshot_of(judged: list[_Judged]) -> CatalogueSnapshot:

@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -11,8 +12,8 @@ from urllib.parse import quote, unquote
 
 from mcp.extensions.skills.catalog import SkillCatalog
 
-from studio.checks import first_obstacle
-from studio.checks.finding import Severity
+from studio.checks import first_obstacles
+from studio.checks.finding import Finding, Severity
 from studio.checks.rules import UNREADABLE
 from studio.errors import StudioError, explained
 from studio.package import Package
@@ -70,20 +71,30 @@ def serving_target(archives: bool) -> Target:
     return target if archives else replace(target, limits=advice)
 
 
-def served_skill(skill: Skill, archives: bool) -> ServedSkill | str:
-    """The skill as served, or why it is held back. A reason that may pass, such as a locked file, is raised."""
-    package = Package(skill, serving_target(archives))
-    if finding := first_obstacle(package):
-        if finding.rule == UNREADABLE.id:
-            raise StudioError(finding.message)
-        return ("A review item is undecided. " if finding.severity is Severity.REVIEW else "") + finding.message
+def served_skills(skills: Sequence[Skill], archives: bool) -> Iterator[ServedSkill | str | StudioError]:
+    """Each skill as served, or why it is held back. A reason that may pass, such as a locked file, is an error."""
+    packages = [Package(skill, serving_target(archives)) for skill in skills]
+    for package, obstacle in zip(packages, first_obstacles(packages), strict=True):
+        try:
+            yield _reason(obstacle) if obstacle else _served(package, archives)
+        except StudioError as error:
+            yield error
+
+
+def _reason(obstacle: Finding) -> str | StudioError:
+    if obstacle.rule == UNREADABLE.id:
+        return StudioError(obstacle.message)
+    return ("A review item is undecided. " if obstacle.severity is Severity.REVIEW else "") + obstacle.message
+
+
+def _served(package: Package, archives: bool) -> ServedSkill:
     name = package.name
     files = {file.path: (file, f"sha256:{shipped_digest(file)}") for file in package.files}
     archive = _zipped(package) if archives else None
     index_entry = {
         "name": name,
         "type": ARCHIVE_ENTRY if archive else SKILL_MD_ENTRY,
-        "description": skill.description,
+        "description": package.skill.description,
         "url": f"{SCHEME}{name}.zip" if archive else uri_of(name, SKILL_FILE),
         "digest": digest_of(archive) if archive else files[SKILL_FILE][1],
     }
