@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import NamedTuple, cast
 
 from studio.documents.model.blocks import Condition, Either, Reading, Sheet, Span, holds
+from studio.documents.model.headers import possible_headers
 from studio.documents.model.inline import (
     escaped,
     inline_markdown,
@@ -79,9 +80,11 @@ class TextRows(Mapping[int, dict[int, str]]):
 
     @cached_property
     def one_table(self) -> tuple[tuple[str, ...], ...]:
-        """The rows, if they are plainly one table: a whole header, no gap, and no note below. Otherwise none."""
+        """The rows, if they are plainly one table: one whole header, no gap, and no note below. Otherwise none."""
         rows = self._rows
         if not (rows and all(rows[0]) and all(map(any, rows))) or min(len({*rows[at]} - {""}) for at in (0, -1)) < 2:
+            return ()
+        if possible_headers(rows):
             return ()
         if (widths := set(map(len, rows))) == {width := len(rows[0])}:
             return tuple(map(tuple, rows))
@@ -147,7 +150,7 @@ def with_tables_asked(sheet: Sheet, questions: QuestionCollector) -> Sheet:
 
 
 def _is_one_block(sheet: Sheet) -> bool:
-    """Whether the cells fill a rectangle, so that nothing could part them."""
+    """Whether the cells fill a rectangle, and nothing in it could part them."""
     if isinstance(sheet.rows, TextRows):
         return bool(sheet.rows.one_table)
     if sheet.row_conditions or sheet.column_conditions or not sheet.rows:
@@ -156,7 +159,8 @@ def _is_one_block(sheet: Sheet) -> bool:
         return False
     columns, cells = set[int]().union(*sheet.rows.values()), [row.values() for row in sheet.rows.values()]
     height, width = (max(places, default=0) - min(places, default=0) + 1 for places in (sheet.rows, columns))
-    return sum(map(len, cells)) == height * width and all(map(all, cells)) and _are_all_plain(cells)
+    is_full = sum(map(len, cells)) == height * width and all(map(all, cells)) and _are_all_plain(cells)
+    return is_full and not possible_headers(cast(list[Collection[str]], cells))
 
 
 def _stored(sheet: Sheet, taken: Collection[int]) -> Mapping[int, Mapping[int, str | Either]]:

@@ -1,8 +1,10 @@
 """Tells a table's header from its rows by their words alone, where nothing in the formatting marks it."""
 
 import re
-from collections.abc import Collection, Sequence
-from itertools import pairwise, zip_longest
+from collections.abc import Collection, Iterable, Sequence
+from enum import Enum, auto
+from itertools import compress, count, pairwise, zip_longest
+from operator import not_
 
 FIGURE = re.compile(r"(?:[A-Z]{3}|\W)*\d[\d\W]*(?:[^\W\d]{1,5}[\d\W]*)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -15,7 +17,28 @@ _COLUMN_NAME = re.compile(
     r"subject|system|task|term|title|topic|type|value)s?|who|what|when|where|"
     r"abteilung|bemerkung|beschreibung|rolle|thema|zuständig|nom|pays|rôle|descripción|nombre|país|tipo"
 )
+_KEY_NAME = re.compile(
+    r"(?i)(?:band|class|destination|level|month|period|position|tier|year|zone)s?|land|ort|stadt|stufe|niveau|ville|"
+    r"ciudad|nivel"
+)
+_MEASURE = re.compile(
+    r"(?i)(?!(?:actual|as|at|by|full|no|not|on|see|same|up) ).*(?:\b(?:allowance|amount|budget|cap|cost|day|fee|hour|"
+    r"limit|max|maximum|min|minimum|month|number|pay|percent|price|quantity|rate|salary|total|week|year|montant|taux|"
+    r"jour|importe|día)s?\b|betrag|satz\b|tage\b|[%£$€]).*"
+)
+_FIGURE_IN_ROW = re.compile(r"(?ma)\n[^\w\n]*+(?:[A-Z]{3} ?)?+(?!(?:19|20)\d\d$)\d[^a-zA-Z\n]*+[a-zA-Z]{0,5}$")
+"""A figure that is no year, after the first of a row's cells, which are each on a line."""
+_UNIT = re.compile(r"[\d\s.,()+−-]+")
 _LONGEST_HEADING = 40
+_ROWS_BELOW = 3
+
+
+class Evidence(Enum):
+    """What the words of a row say for its being the header of another table."""
+
+    NONE = auto()
+    DOUBTFUL = auto()
+    CLEAR = auto()
 
 
 def is_label(text: str) -> bool:
@@ -69,3 +92,72 @@ def heads_words(above: Sequence[Sequence[str]], below: Sequence[Sequence[str]]) 
 def _are_values(texts: Sequence[str]) -> bool:
     """Whether most of a column is answers, such as yes and no, or addresses."""
     return 2 * sum(bool(text and (_ANSWER.fullmatch(text) or _ADDRESS.fullmatch(text))) for text in texts) > len(texts)
+
+
+def possible_headers(rows: Iterable[Collection[str]]) -> set[int]:
+    """The places of the few rows that are worth `evidence_of_header`. It is quick, since most tables have none."""
+    rows = list(rows)
+    worded = set(compress(count(), map(not_, map(_FIGURE_IN_ROW.search, map("\n".join, rows)))))
+    return {
+        at
+        for at in worded
+        if 1 < at < len(rows) - 1
+        and (
+            at - 1 not in worded
+            or at + 1 not in worded
+            or len(rows[at]) > max(len(rows[at - 1]), len(rows[0]))
+            or are_column_names(rows[at])
+        )
+    }
+
+
+def evidence_of_header(above: Sequence[Sequence[str]], below: Sequence[Sequence[str]], is_marked: bool) -> Evidence:
+    """Judges the first row `below`, which touches the table `above`. `is_marked` if it alone is bold or filled.
+
+    A label among figures may be a value, as in “Director | By agreement”. So it takes a second sign to be sure."""
+    (old_header, *earlier), (header, *body) = above, below[: _ROWS_BELOW + 1]
+    body = body[: next((at for at, row in enumerate(body) if at and _has_figure(body[0]) > _has_figure(row)), None)]
+    labels = [text for text in header if text]
+    if not (earlier and body and could_head_words(header, [*earlier, *body])) or set(labels) <= set(old_header):
+        return Evidence.NONE
+    headings, changes, is_wider = [], set(), False
+    for own, old, *column in zip_longest(header, old_header, *earlier, *body, fillvalue=""):
+        over, under = ([text for text in part if text] for part in (column[: len(earlier)], column[len(earlier) :]))
+        was, now = _unit_of(over), _unit_of(under)
+        is_wider |= bool(own and len(under) == len(body) and not (old or over))
+        if own and any(map(_YEAR.fullmatch, (*over, *under))) and _YEAR.fullmatch(own):
+            return Evidence.NONE
+        if own and (was or (now and (len(under) > 1 or _MEASURE.fullmatch(own)) and len(over) != 1)):
+            headings.append(own)
+        if was != now and len(over) > 1 and len(under) > 1:
+            changes.add((bool(was), bool(now)))
+    if not headings:
+        is_doubtful = (is_wider and len(body) > 1) or (are_column_names(labels) and heads_words(above, below))
+        return Evidence.DOUBTFUL if is_doubtful else Evidence.NONE
+    key = header[0]
+    has_key = (
+        not key or key == old_header[0] or _KEY_NAME.fullmatch(key) or _COLUMN_NAME.fullmatch(key.replace(" ", "-"))
+    )
+    are_measures = all(
+        text in old_header or _MEASURE.fullmatch(text) or _YEAR.fullmatch(text) or are_column_names([text])
+        for text in headings
+    )
+    has_other_figures = (True, True) in changes or len(changes) > 1
+    are_several = len(set(headings)) > 1
+    if is_marked or is_wider or has_other_figures or (are_measures and (has_key or are_several)):
+        return Evidence.CLEAR
+    if has_key and key and are_several:
+        return Evidence.CLEAR
+    is_table = len(body) > 1 or _has_figure(body[0])
+    return Evidence.DOUBTFUL if is_table and (are_several or len(headings) == 1) else Evidence.NONE
+
+
+def _has_figure(row: Iterable[str]) -> bool:
+    return any(FIGURE.fullmatch(text[:40]) and not _YEAR.fullmatch(text) for text in row)
+
+
+def _unit_of(texts: Sequence[str]) -> str:
+    """What most figures of a column look like, such as `£0`. Empty if it is not a column of figures."""
+    figures = [_UNIT.sub("0", text) for text in texts if FIGURE.fullmatch(text[:40])]
+    words = sum(map(is_label, texts))
+    return max(figures, key=figures.count) if len(figures) > 4 * words else ""

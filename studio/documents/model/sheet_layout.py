@@ -1,11 +1,20 @@
-"""Finds the tables on a sheet. An empty row or column parts two only if what follows has a header of its own."""
+"""Finds the tables on a sheet. Two are parted only if the second has a header of its own."""
 
 from collections.abc import Collection
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from studio.documents.model.blocks import Area, Sheet
-from studio.documents.model.headers import FIGURE, are_labels, could_head_words, heads_words, is_label
+from studio.documents.model.headers import (
+    FIGURE,
+    Evidence,
+    are_labels,
+    could_head_words,
+    evidence_of_header,
+    heads_words,
+    is_label,
+    possible_headers,
+)
 
 Cells = dict[int, dict[int, str]]
 """The texts that are shown, by row and column. The rows are in order."""
@@ -29,7 +38,7 @@ class SheetLayout:
     def __init__(self, sheet: Sheet, hidden_rows: Collection[int], hidden_columns: Collection[int]) -> None:
         self._sheet, self._hidden_rows, self._hidden_columns = sheet, hidden_rows, hidden_columns
         self.doubts: list[str] = []
-        """The first cell of each row after a gap that was kept in its table, though it could be a header."""
+        """The first cell of each row that was kept in its table, though it could be a header."""
 
     def stretches(self, rows: Cells, parted: bool) -> list[Stretch]:
         """The tables and notes in reading order. There is always one. Unless `parted`, there is no more."""
@@ -92,8 +101,10 @@ class SheetLayout:
 
     def _below_each_other(self, rows: Cells) -> list[Cells]:
         numbers, starts = list(rows), [0]
+        suspects = possible_headers(map(dict.values, rows.values()))
         if (
             numbers
+            and not suspects
             and not may_be_parted(self._sheet, rows[numbers[0]].values())
             and numbers[-1] - numbers[0] < len(numbers)
         ):  # No row is empty.
@@ -105,7 +116,7 @@ class SheetLayout:
                 continue
             is_apart = bool(wide) and (number > numbers[wide[-1]] + 1 or len(self._sheet.tables) > 1)
             if (
-                (is_apart or number in self._sheet.bold or number in self._sheet.fills)
+                (is_apart or at in suspects or number in self._sheet.bold or number in self._sheet.fills)
                 and len(wide) > 1
                 and self._starts_table(
                     rows, [numbers[i] for i in wide[:_SAMPLE]], numbers[wide[-1]], numbers[at : at + _SAMPLE]
@@ -130,7 +141,9 @@ class SheetLayout:
         if len(coming) < 2 or not are_labels(row.values()):
             return False
         if not (gap := self._gap(last, number)):
-            return not above and self._is_set_as_header(rows, table, last, coming)
+            return not above and (
+                self._is_set_as_header(rows, table, last, coming) or self._reads_as_header(rows, table, last, coming)
+            )
         if all(min(rows[earlier].items())[1].endswith(":") for earlier in table):  # Such as “Owner: Finance”.
             return False
         is_bold, next_is_bold = self._is_bold(number, row), self._is_bold(coming[1], rows[coming[1]])
@@ -145,8 +158,10 @@ class SheetLayout:
             return True
         is_like_a_row = any(rows[earlier].get(column) == text for earlier in table[1:] for column, text in row.items())
         has_marked_headers = self._is_bold(table[0], header) and not is_bold
-        if is_like_a_row or has_marked_headers or self._gap(number, coming[1]):
+        if is_like_a_row or self._gap(number, coming[1]):
             return False
+        if has_marked_headers:
+            return self._reads_as_header(rows, table, last, coming)
         columns = set().union(*(rows[earlier] for earlier in table))
         is_shifted = max(row) > max(columns) or min(row) < min(columns)
         over_figures = (_holds_figures(rows, part, column) for part in (table[1:], coming[1:]) for column in row)
@@ -159,6 +174,19 @@ class SheetLayout:
         if not (is_header := heads_words(before, after)) and could_head_words(after[0], [*before[1:], *after[1:]]):
             self.doubts.append(row[min(row)])
         return is_header
+
+    def _reads_as_header(self, rows: Cells, table: list[int], last: int, coming: list[int]) -> bool:
+        """Whether a row's words show it to be a header, though the layout does not. If they only may, it is a doubt."""
+        number, fills = coming[0], self._sheet.fills
+        parts = [*dict.fromkeys((*table, last))], [at for at in coming if _is_wide(rows[at])]
+        columns = sorted(set[int]().union(*(rows[at] for part in parts for at in part)))
+        above, below = ([[rows[at].get(column, "") for column in columns] for at in part] for part in parts)
+        is_bold = [self._is_bold(at, rows[at]) for at in (last, number, coming[1])] == [False, True, False]
+        is_filled = fills.get(number) not in (None, *(fills.get(at) for at in (*table[1:], last, *coming[1:3])))
+        evidence = evidence_of_header(above, below, is_bold or is_filled)
+        if evidence is Evidence.DOUBTFUL:
+            self.doubts.append(rows[number][min(rows[number])])
+        return evidence is Evidence.CLEAR
 
     def _is_set_as_header(self, rows: Cells, table: list[int], last: int, coming: list[int]) -> bool:
         """Whether a row alone shares the look of the header above: its bold type, its fill, or a title over it."""

@@ -5,7 +5,16 @@ from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from studio.documents.model.blocks import Block, Paragraph, Row, Span, Table, holds, plain_text
-from studio.documents.model.headers import FIGURE, are_column_names, are_labels, could_head_words, heads_words
+from studio.documents.model.headers import (
+    FIGURE,
+    Evidence,
+    are_column_names,
+    are_labels,
+    could_head_words,
+    evidence_of_header,
+    heads_words,
+    possible_headers,
+)
 from studio.documents.model.merged_cells import BOLD, HEADER
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
 from studio.progress import Progress, reported
@@ -46,8 +55,11 @@ class StackedTables:
         self.doubts: list[list[str]] = []
         """The texts of each row that was kept in its table, though it could be a header."""
         self._starts, self._header = [0], 0
+        suspects = possible_headers([*filter(None, lines[at].texts)] for at in self._wide)
         for number, at in enumerate(reported(self._wide, _FINDING, progress, 5_000)):
-            if number > self._header + 1 and self._starts_table(number):
+            if number > self._header + 1 and (
+                self._starts_table(number) or (number in suspects and self._reads_as_header(number))
+            ):
                 between = range(at - 1, self._wide[number - 1], -1)
                 titles = list(takewhile(lambda above: lines[above].is_title, between))
                 # A line that touches the table above, and not the next, stays with the first.
@@ -106,6 +118,19 @@ class StackedTables:
         if could_head:
             self.doubts.append(list(dict.fromkeys(labels)))
         return False
+
+    def _reads_as_header(self, number: int) -> bool:
+        """Whether a row's words show it to be a header, though the layout does not. If they only may, it is a doubt."""
+        above, below = self._wide_lines(self._header, number), self._wide_lines(number, len(self._wide))
+        is_marked = BOLD in below[0].look - self._lines[self._wide[number - 1]].look - below[1].look
+        evidence = evidence_of_header([each.texts for each in above], [each.texts for each in below], is_marked)
+        labels = list(dict.fromkeys(filter(None, below[0].texts)))
+        is_noted = self.doubts[-1:] == [labels]
+        if evidence is Evidence.CLEAR and is_noted:
+            self.doubts.pop()
+        elif evidence is Evidence.DOUBTFUL and not is_noted:
+            self.doubts.append(labels)
+        return evidence is Evidence.CLEAR
 
     def _has_title_like(self, title: _Line) -> bool:
         """Whether such a title stands above the present table's header, and none below it, as that of a group would."""

@@ -9,7 +9,7 @@ from openpyxl.styles import Font, PatternFill
 from pptx.dml.color import RGBColor
 from reportlab.platypus import SimpleDocTemplate, Table
 
-from tests.support.documents import markdown, questions, saved, tables, workbook
+from tests.support.documents import kinds, markdown, questions, saved, tables, workbook
 
 FIRST = ["Purchase|Signed by", "Laptops|Head of IT", "Furniture|Facilities"]
 SECOND = ["Incident|Report to", "Data loss|Privacy officer", "Injury|Safety officer"]
@@ -184,3 +184,78 @@ def test_a_cell_with_no_end_tag_ends_at_the_next(left_open):
     lines = markdown("a.html", page.encode()).replace("*", "").splitlines()
     cells = ["|".join(map(str.strip, line.strip("|").split("|"))) for line in lines if "---" not in line]
     assert cells == [*FIRST, "", *SECOND]
+
+
+LIMITS = ["Grade|Hotel", "Staff|120", "Manager|150"]
+WIDE = ["Grade|Hotel|Meals", "Staff|£120|£30", "Manager|£150|£40"]
+
+
+def in_each_format(rows):
+    """For a workbook, a CSV file and a web page: the first heading of each table, and whether there is a note."""
+    cells = [row.split("|") for row in rows]
+    page = "".join("<tr>" + "".join(f"<td>{text}" for text in row) for row in cells)
+    bold = workbook(*cells)
+    for cell in bold.active[1]:
+        cell.font = Font(bold=True)
+    files = [
+        ("a.xlsx", saved(workbook(*cells))),
+        ("a.xlsx", saved(bold)),
+        ("a.csv", "\n".join(map(",".join, cells)).encode()),
+    ]
+    found = [([table[0][0] for table in tables(*file)], "table" in kinds(*file)) for file in files]
+    file = "a.html", f"<table>{page}</table>".encode()
+    return [*found, ([part.split("|")[1].strip() for part in markdown(*file).split("\n\n")], "table" in kinds(*file))]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (LIMITS, ["City|Daily rate", "Leeds|40", "Paris|55"]),
+        (LIMITS, ["City|Rate", "Leeds|40"]),
+        (LIMITS, ["Scheme|Employer pays", "Basic|3%", "Plus|6%"]),
+        (LIMITS, ["Vehicle|Town|Motorway", "Car|45|25", "Van|50|30"]),
+        (WIDE, ["Grade|Rail|Taxi", "Intern|£20|£10", "Director|£90|£40"]),
+        (WIDE, ["Scheme|2026|2027", "Basic|£20|£25", "Plus|£90|£95"]),
+        (WIDE, ["Leave|Days a year|Days carried over", "Annual|25|5"]),
+        (FIRST, ["City|Rate", "Leeds|40", "Paris|55"]),
+        (LIMITS, ["Topic|Owner", "Leave|People team", "Pay|Finance"]),
+    ],
+)
+def test_tables_that_touch_are_parted_where_their_words_leave_no_doubt(first, second):
+    assert in_each_format(first + second) == [([rows[0].split("|")[0] for rows in (first, second)], False)] * 4
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*LIMITS, "Vehicle|Mileage", "Car|45", "Van|50"],
+        [*LIMITS, "Other items|Actual cost", "Intern|90", "Trainee|80"],
+        [*WIDE, "Director|By agreement|Not eligible", "Intern|£90|£20", "Trainee|£80|£20"],
+        [*FIRST, "Topic|Contact", *SECOND[1:]],
+        [
+            *(f"{row}|" for row in FIRST),
+            "Incident|Report to|How soon",
+            "Data loss|Privacy officer|At once",
+            "Injury|Nurse|Same day",
+        ],
+    ],
+)
+def test_a_row_that_touches_and_may_be_a_header_stays_with_a_note(rows):
+    assert in_each_format(rows) == [([rows[0].split("|")[0]], True)] * 4
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*LIMITS, "Director|n/a", "Intern|90"],
+        [*LIMITS, "Director|By agreement"],
+        ["Scheme|Cycle to work", "Owner|Payroll", "Limit|1000", "Months|12", "Shop|Any", "Ends|On leaving"],
+        [*WIDE, "Director|By agreement|By agreement", "Intern|£90|£20"],
+        [*WIDE, "Director|By agreement|£60", "Intern|£90|£20"],
+        [*LIMITS, LIMITS[0], "Intern|90", "Trainee|80"],
+        ["Scheme|From|To", "Old|2018|2020", "Interim|2021|2022", "New|2023|2026"],
+        ["Grade|Hotel|Hotel", "Band|London|Elsewhere", "Staff|150|120", "Manager|190|150"],
+    ],
+)
+def test_words_among_figures_are_not_a_header(rows):
+    assert in_each_format(rows) == [([rows[0].split("|")[0]], False)] * 4
