@@ -43,6 +43,8 @@ def note_differences(
     original: PlainReading, content: Content, questions: QuestionCollector, progress: Progress
 ) -> None:
     """Adds a note for each place where `content` and the plain reading disagree."""
+    restored = (StoredText(text, need=Need.NEVER) for text in questions.restored)
+    original = original._replace(texts=[*original.texts, *restored])
     result = _Result(content, original.has_list_numbers, questions.in_symbol_fonts, progress)
     found = list({difference.line: difference for difference in _differences(original, result, progress)}.values())
     for words, line, place, is_new in found[:_MOST_NOTES]:

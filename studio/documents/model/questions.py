@@ -58,6 +58,8 @@ class QuestionCollector:
         self._alike: dict[tuple[str, str], int] = {}
         self.in_symbol_fonts: list[tuple[str, str]] = []
         """Each text in a symbol font as it is stored and as it shows, which explains that difference."""
+        self.restored: list[str] = []
+        """Text that the file shows, and that a plain reading of it misses."""
 
     def note(self, kind: str, message: str, evidence: str = "") -> None:
         """Adds a note, once. `evidence` is the document's own content that it is about, if any."""

@@ -28,6 +28,8 @@ class OpenPage(NamedTuple):
     drawing: Drawing
     visibility: Visibility
     annotations: list[Annotation]
+    has_restored_text: bool
+    """Whether it draws text that PDFium, left to itself, would not give."""
 
 
 @contextmanager
@@ -48,10 +50,12 @@ def pages_of(document: Any, structure: "PdfReader | None") -> Iterator[Callable[
         with closing(document[number]) as page:
             drawing = Drawing(page, has_layers)
             drawing.lift_corrections()
+            is_restored = drawing.drop_blank_replacements()
             give_room_to_symbols(page, drawing)
             text_page, notes = page.get_textpage(), list(annotations_of(page))
             redactions = [note.box for note in notes if note.kind is AnnotationKind.REDACTION]
-            yield OpenPage(page, text_page, drawing, visibility_of(page, text_page, drawing, redactions), notes)
+            visibility = visibility_of(page, text_page, drawing, redactions)
+            yield OpenPage(page, text_page, drawing, visibility, notes, is_restored)
 
     return (partial(open_page, number) for number in range(len(document)))
 

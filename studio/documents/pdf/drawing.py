@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from struct import Struct
@@ -18,6 +18,8 @@ Colour = tuple[int, int, int]
 FAINTEST = 12
 """The least difference, out of 255, that shows."""
 THINNEST_COVER = 4
+FLATTEST_INK = 0.5
+"""In points."""
 _DEEPEST_FORM = 10
 _SMALLEST_PICTURE, _LEAST_SHOWN = 40, 0.75
 """In points, and as a share. Icons, and pictures that are only trimmed to fit, do not count as cropped."""
@@ -37,6 +39,9 @@ _clip_of, _count_paths = unchecked(pdfium.FPDFPageObj_GetClipPath), unchecked(pd
 _stroke, _type = unchecked(pdfium.FPDFPageObj_GetStrokeColor), unchecked(pdfium.FPDFPageObj_GetType)
 _box_in, _colour_in = Struct("4f").unpack, Struct("3I").unpack_from
 _count_marks = unchecked(pdfium.FPDFPageObj_CountMarks)
+_mark_of = unchecked(pdfium.FPDFPageObj_GetMark)
+_type_of_entry = unchecked(pdfium.FPDFPageObjMark_GetParamValueType)
+_ACTUAL_TEXT = b"ActualText"
 _NOT_TEXT, _OUTLINE = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, pdfium.FPDF_TEXTRENDERMODE_STROKE
 _NO_INK = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _LAYER = "OC\0".encode("utf-16-le")
@@ -134,6 +139,19 @@ class Drawing:
             if text.covers_below > before.covers_below and not text.matrix and area(_shared(before.box, text.box)):
                 pdfium.FPDFPageObj_Transform(text.raw, 1, 0, 0, 1, 0, _LIFT * text.type_size())
 
+    def drop_blank_replacements(self) -> bool:
+        """Has PDFium read what is drawn where the file's ActualText gives nothing in its place. True if it did so."""
+        blank = [
+            (text.raw, mark)
+            for text in self.texts
+            if _count_marks(text.raw)
+            for mark in replacements(text.raw)
+            if has_ink(text.box) and _is_blank(mark)
+        ]
+        for raw, mark in blank:
+            pdfium.FPDFPageObjMark_RemoveParam(raw, mark, _ACTUAL_TEXT)
+        return bool(blank)
+
     def _read(self, object_at: Callable[[int], Any], count: int, view: Box, matrix: Any = None, depth: int = 0) -> None:
         """Reads the objects of a page or a form, of which only what lies within `view` can show."""
         edges, shares = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
@@ -178,6 +196,11 @@ def area(box: Box) -> float:
     return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
 
 
+def has_ink(box: Box) -> bool:
+    """Whether the box of a text is more than that of a space."""
+    return box[3] - box[1] > FLATTEST_INK and box[2] - box[0] > FLATTEST_INK
+
+
 def box_round(boxes: Sequence[Box]) -> Box:
     lefts, bottoms, rights, tops = zip(*boxes, strict=True)
     return min(lefts), min(bottoms), max(rights), max(tops)
@@ -214,6 +237,25 @@ def _is_on_a_layer(raw: Any) -> bool:
         if bytes(name) == _LAYER:
             return True
     return False
+
+
+def replacements(raw: Any) -> Iterator[Any]:
+    """An object's marks that give a text in place of the one that is drawn."""
+    for at in range(_count_marks(raw)):
+        if _type_of_entry(mark := _mark_of(raw, at), _ACTUAL_TEXT) == pdfium.FPDF_OBJECT_STRING:
+            yield mark
+
+
+def _is_blank(mark: Any) -> bool:
+    """Whether PDFium would get no visible character from a replacement. It also drops those from U+FFFD on."""
+    pdfium.FPDFPageObjMark_GetParamBlobValue(mark, _ACTUAL_TEXT, None, 0, length := ctypes.c_ulong())
+    pdfium.FPDFPageObjMark_GetParamBlobValue(
+        mark, _ACTUAL_TEXT, buffer := (ctypes.c_ubyte * length.value)(), len(buffer), length
+    )
+    encoding = {b"\xfe\xff": "utf-16", b"\xff\xfe": "utf-16", b"\xef\xbb": "utf-8"}.get(bytes(buffer[:2]), "cp1252")
+    return not any(
+        " " < letter < "\ufffd" and letter.isprintable() for letter in bytes(buffer).decode(encoding, "replace")
+    )
 
 
 def placing(raw: Any, outer: Any) -> Any:

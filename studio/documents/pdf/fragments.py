@@ -16,6 +16,7 @@ from studio.documents.pdf.document import OpenPage
 from studio.documents.pdf.drawing import Box, touch
 from studio.documents.pdf.fractions import with_fractions
 from studio.documents.pdf.layout import Fragment, Gap, TextRun
+from studio.documents.pdf.lost_glyphs import with_lost_glyphs
 from studio.documents.pdf.tables.tagged import Tags
 from studio.documents.pdf.ticks import drawn_ticks
 from studio.documents.pdf.words import PageWords, Word, turned
@@ -48,6 +49,7 @@ class PageText:
         """Whether the page is read from right to left. Its fragments are then placed as if in a mirror."""
         words = list(self._words)
         self._types_spaces = self._has_typed_spaces(words)
+        words = with_lost_glyphs(words, page, self._words.text)
         words, rules = with_fractions(words, page.drawing.rules, self._unseen)
         self._rules = sorted(rules, key=_height)
         self._lines = _with_strays_put_back(_lines(words))

@@ -10,14 +10,12 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
-from studio.documents.pdf.drawing import unchecked
+from studio.documents.pdf.drawing import FLATTEST_INK, unchecked
 from studio.documents.pdf.layout import UNREADABLE
 
 BREAK = "\ufffe"
 """What PDFium gives for a hyphen at the end of a line, in place of the line break too."""
 
-_FLATTEST_INK = 0.5
-"""In points."""
 _CONTEXT = 30
 _is_unmapped, _box_of = unchecked(pdfium.FPDFText_HasUnicodeMapError), unchecked(pdfium.FPDFText_GetCharBox)
 
@@ -35,7 +33,7 @@ def glyphs_of(text_page: Any) -> Glyphs:
 
     def has_ink(at: int) -> bool:
         _box_of(raw, at, *into_edges)
-        return bool(edges[3] - edges[2] > _FLATTEST_INK and edges[1] - edges[0] > _FLATTEST_INK)
+        return bool(edges[3] - edges[2] > FLATTEST_INK and edges[1] - edges[0] > FLATTEST_INK)
 
     places = range(len(text))
     unmapped = list(compress(places, map(_is_unmapped, repeat(raw), places)))

@@ -109,6 +109,8 @@ def _read(data: bytes, asker: QuestionCollector, progress: Progress) -> list[_Sh
             sheet = _Sheet(Page([], {}, 0, 0, 1), Visibility(set(), 0, False, False), [], is_unread=True)
             with asker.reading(f"Page {number + 1}"), open_page() as page:
                 sheet = _read_page(page)
+                if page.has_restored_text:
+                    asker.restored.append(page.text_page.get_text_range())
             sheets.append(sheet)
     return sheets
 
