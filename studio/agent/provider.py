@@ -33,6 +33,7 @@ from studio.checks.finding import Severity
 from studio.errors import explained
 from studio.package import Package
 from studio.package.content import shipped_content
+from studio.progress import give_way
 from studio.skill.model import SKILL_FILE, SkillFile
 from studio.store.temporary import own_prefix, remove_what_crashes_left
 from studio.targets import Target
@@ -69,6 +70,7 @@ class StagingFolder:
                 del self._written[path]
             for path, file in wanted.items():
                 if self._written.get(path) != file:
+                    give_way()
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(shipped_content(file))
                     self._written[path] = file

@@ -13,6 +13,7 @@ from studio.package import Package
 from studio.passages.comparison import Claim, FigureTopic, claims_of, conflicts
 from studio.passages.quantities import Quantity
 from studio.passages.statements import Meaning, Statement
+from studio.progress import give_way
 from studio.skill.model import SKILL_FILE
 from studio.skill.titles import file_title, skill_title
 from studio.store.cache import packed, unpacked
@@ -56,6 +57,7 @@ def packed_claims(package: Package) -> bytes:
 
 
 def _known_claims(package: Package, agent: AgentPackages) -> list[Claim]:
+    give_way()
     known = agent.claims and agent.claims.get(package.skill.folder)
     return [Claim(package, *parts) for parts in unpacked(known, *_IN_CLAIMS)] if known else _claims(package)
 

@@ -11,6 +11,7 @@ from studio.checks.results import SkillResult, may_be_stored, skill_key, without
 from studio.checks.rules import AGENT_RULES, HEADER_CONFLICT, SKILL_RULES, UNREADABLE
 from studio.errors import StudioError
 from studio.package import Package
+from studio.progress import give_way
 from studio.skill.dates import REVIEW_BY
 from studio.targets import Target
 
@@ -39,13 +40,13 @@ def agent_findings(agent: AgentPackages) -> Findings:
 
 
 def _run(rules: Iterable[Rule[Subject]], subject: Subject, target: Target) -> Findings:
+    findings: list[Finding] = []
     try:
-        findings = [
-            replace(finding, rule=rule.id, severity=rule.severity, key=key_of(rule.id, *finding.about))
-            for rule in rules
-            if rule.applies_to(target)
-            for finding in rule.find(subject)
-        ]
+        for rule in rules:
+            give_way()
+            for finding in rule.find(subject) if rule.applies_to(target) else ():
+                key = key_of(rule.id, *finding.about)
+                findings.append(replace(finding, rule=rule.id, severity=rule.severity, key=key))
     except StudioError as error:  # A file went away, or is locked.
         return (Finding(str(error), file=None, rule=UNREADABLE.id),)
     return tuple(sorted(findings, key=lambda finding: _GRAVEST_FIRST.index(finding.severity)))

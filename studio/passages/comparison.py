@@ -18,6 +18,7 @@ from studio.package import Package
 from studio.passages.figure_words import figure_words, telling_words
 from studio.passages.quantities import Quantity
 from studio.passages.statements import Meaning, Statement, cases_in, statements_of
+from studio.progress import give_way
 from studio.skill.model import SKILL_FILE
 
 _MOST_RIVALS = 12
@@ -177,6 +178,7 @@ def conflicts(claims: Sequence[Claim], across_skills: bool) -> Iterator[tuple[Cl
     having = defaultdict[tuple[str, str], dict[object, Claim]](dict)
     settled: set[object] = set()
     for claim in claims:
+        give_way()
         statement, topic = claim.statement, claim.topic
         kind = "time" if statement.quantity.unit in _HOURS else statement.quantity.unit
         sentence = (id(claim.package), statement.file, statement.start)

@@ -15,6 +15,7 @@ from studio.package import Package
 from studio.package.content import once_per_version
 from studio.passages.figure_words import any_of, figure_words, telling_words
 from studio.passages.quantities import Quantity, Span, quantities_in, spelled_numbers
+from studio.progress import give_way
 from studio.skill.model import SKILL_FILE, SkillFile
 
 _LARGEST_TEXT, _LONGEST_PARAGRAPH, _LONGEST_SENTENCE, _LONGEST_LEAD_IN = 5_000_000, 5000, 600, 80
@@ -130,6 +131,7 @@ def statements_in(path: str, text: str) -> Iterator[Statement]:
     for hit in hits:
         if hit < done or (headings := sections[bisect_right(starts, hit) - 1]) is None:
             continue
+        give_way()
         start, done = _paragraph(text, hit, done)
         paragraph, table = text[start:done], None
         if len(paragraph) > _LONGEST_PARAGRAPH or paragraph.startswith("#") or any(map(_is_example, headings[1:])):

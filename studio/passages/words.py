@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.passages.cutting import SENTENCE_END
+from studio.progress import give_way
 from studio.wording import shortened
 
 Terms = NDArray[np.int64]
@@ -34,6 +35,7 @@ _WORD = re.compile(rf"([{_UNSPACED}])(?=([{_UNSPACED}]?))|(\d+(?:[.,]\d+)?|(?:[^
 
 def words_of(text: str) -> list[str]:
     """The words and figures of a text, without capitals, accents or thousands separators."""
+    give_way()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
     found = _WORD.findall(_THOUSANDS.sub("", unicodedata.normalize("NFC", bare)))
     return [word[:_LONGEST_WORD] or character + following for character, following, word in found]

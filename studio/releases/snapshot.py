@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 from studio.errors import StudioError
 from studio.package import Package
 from studio.package.content import once_per_version, shipped_content, shipped_digest
-from studio.progress import Progress, silently
+from studio.progress import Progress, give_way, silently
 from studio.skill.dates import REVIEW_BY
 from studio.skill.edits import with_metadata
 from studio.skill.export_record import is_inner_path
@@ -126,6 +126,7 @@ def store_snapshot(
 
 
 def skill_snapshot(package: Package) -> SkillSnapshot:
+    give_way()
     skill = package.skill
     main = StoredFile(SKILL_FILE, package.main.digest, _sha256(undated(skill).text), package.main)
     choices = Choices(dismissed=skill.choices.dismissed, from_server=skill.choices.from_server)

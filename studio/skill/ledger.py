@@ -24,6 +24,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from studio.errors import StudioError, explained
+from studio.progress import give_way
 from studio.skill.model import Skill, SkillFile, new_identity, provisional_identity
 from studio.skill.reader import LEDGER_FOLDER, WORKSPACE_FILE, read_skill
 from studio.skill.record import read_record, write_record
@@ -256,6 +257,7 @@ def record_at(path: Path) -> LedgerRecord | None:
     """None for a file that is not named as a record. Raises one of `UNREADABLE`, or `LaterFormatError`."""
     if not _RECORD_FILE.fullmatch(path.name):
         return None
+    give_way()
     stored = json.loads(read_stored(path))
     json.dumps(stored, ensure_ascii=False).encode()  # JSON can escape half of a character, which cannot be shown.
     if typed(stored["format"], int) > FORMAT:

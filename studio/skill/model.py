@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from studio.documents.text import decode, encode_like
 from studio.errors import StudioError, explained
+from studio.progress import give_way
 from studio.skill.header import Header, body_start, read_header
 
 SKILL_FILE = "SKILL.md"
@@ -111,6 +112,7 @@ class SkillFile:
         if isinstance(self.source, bytes):
             return self.source
         assert self._content
+        give_way()
         with explained(f"read {self.path}"), self.source.open("rb") as file:
             data = file.read(self.size + 1)
         checksum = hash(data)

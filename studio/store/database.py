@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from studio.errors import StudioError, explained
+from studio.progress import give_way
 from studio.store.files import rename, temporary_path, write_file
 from studio.store.folders import data_folder
 from studio.store.salvage import copy_readable_rows, loose_rows, user_version_of
@@ -131,6 +132,7 @@ def transact(path: Path, work: Callable[[sqlite3.Connection], T], wait: bool = T
     """Runs `work` in a transaction on a connection of its own, so that any thread or copy of the app may.
 
     A damaged file is repaired, and `work` is run again. Without `wait`, a lock or damage raises `DatabaseBusyError`."""
+    give_way()
     with explained(f"open {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():  # Closing a handle of the file would drop this process's locks on it.

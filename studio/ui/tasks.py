@@ -4,7 +4,9 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from functools import cache, partial
-from threading import Lock, Thread
+from math import inf
+from threading import Event, Lock, Thread
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -12,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from studio.errors import StudioError
-from studio.progress import Cancelled
+from studio.progress import ON_GIVING_WAY, Cancelled, give_way
 from studio.ui.widgets.messages import attempt
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ T = TypeVar("T")
 Work: TypeAlias = Callable[["Task"], Coroutine[Any, Any, T] | T]
 """A plain function or a coroutine function. It gets its task, which serves as its `Progress`."""
 Failed = Callable[[StudioError], object]
+
+_WORK_BETWEEN_WAITS, _LONGEST_WAIT = 0.004, 0.1  # In seconds.
 
 
 def ignore(_: object) -> None:
@@ -42,6 +46,7 @@ class Task:
 
     def __call__(self, doing: str, done: int, total: int) -> None:
         self.progress = (doing, done, total)
+        give_way()
         if self.stopping:
             raise Cancelled
 
@@ -96,9 +101,35 @@ class _Relay(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._answered = Event()
+        self._ask_at = self._give_up_at = 0.0
+        self.let_workers_run()  # The event loop may not have started.
 
     def _call(self, function: Callable[[], object]) -> None:
         function()
+
+    def wait_for_ui(self) -> None:
+        """From a worker: waits until the UI thread has finished what it is doing, which it shows by answering.
+
+        Qt's own `awake` and `aboutToBlock` cannot tell: on Linux, events are handled between the two.
+        """
+        if self._answered.is_set():
+            if (now := perf_counter()) < self._ask_at:
+                return
+            self._give_up_at = now + _LONGEST_WAIT
+            self._answered.clear()
+            self.posted.emit(self._answer)
+        self._answered.wait(self._give_up_at - perf_counter())
+
+    def let_workers_run(self) -> None:
+        """No worker waits until the event loop next turns."""
+        self._ask_at = inf
+        self._answered.set()
+        self.posted.emit(self._answer)
+
+    def _answer(self) -> None:
+        self._ask_at = perf_counter() + _WORK_BETWEEN_WAITS
+        self._answered.set()
 
 
 _relay = cache(_Relay)
@@ -112,9 +143,9 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1)
-        self._queue: deque[tuple[Task, Future[Any]]] = deque()
         self._relay = _relay()
+        self._thread = ThreadPoolExecutor(1, initializer=partial(ON_GIVING_WAY.set, self._relay.wait_for_ui))
+        self._queue: deque[tuple[Task, Future[Any]]] = deque()
         self.destroyed.connect(partial(_shut_down, self._thread, self._queue))
 
     @property
@@ -146,6 +177,7 @@ class Worker(QObject):
     def wait(self) -> None:
         """Holds up the UI thread until every task has reported. Only for closing, when there is no later."""
         while self._queue:
+            self._relay.let_workers_run()
             wait([self._queue[0][1]])
             self._report()
 

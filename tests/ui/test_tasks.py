@@ -4,6 +4,8 @@ from threading import Event
 import pytest
 
 from studio.errors import StudioError
+from studio.progress import give_way
+from studio.ui import tasks
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.tasks import Worker
 
@@ -53,3 +55,22 @@ def test_the_latest_task_cancels_a_running_coroutine_and_skips_all_but_writes(ap
     worker.run_latest(lambda task: "latest", results.append)
     app.wait(lambda: not worker.busy and tidied.is_set())
     assert (ran, results) == (["write"], ["latest"])
+
+
+def test_a_worker_gives_way_until_the_window_has_finished_its_turn(app, monkeypatch):
+    monkeypatch.setattr(tasks, "_LONGEST_WAIT", 20)
+    monkeypatch.setattr(tasks, "_WORK_BETWEEN_WAITS", 0)
+    worker, passed = Worker(app.window), Event()
+    app.qtbot.wait(10)
+    worker.run(lambda task: (give_way(), passed.set()))
+    assert not passed.wait(0.05)
+    app.wait(passed.is_set)
+
+
+def test_a_worker_does_not_wait_for_a_window_that_waits_for_it(app, monkeypatch):
+    monkeypatch.setattr(tasks, "_LONGEST_WAIT", 3600)
+    worker, results = Worker(app.window), []
+    app.qtbot.wait(10)
+    worker.run(lambda task: [task("Saving", step, 3) for step in range(3)], results.append)
+    worker.wait()
+    assert results == [[None] * 3]

@@ -16,6 +16,7 @@ from studio.documents.encryption import protection
 from studio.documents.inspector import in_web_page, is_container, look_inside
 from studio.documents.model.hidden import HiddenContent, Passage, UnreadPart
 from studio.documents.text import decode
+from studio.progress import give_way
 
 _CHUNK = 12_000
 
@@ -45,6 +46,7 @@ def matches_in(words: str) -> list[PrivateMatch]:
     tables = SearchableText(rows) if b"<tr" in text.lower and (rows := without_tags(words)) else None
     kept: list[PrivateMatch] = []
     for finder in (find_secrets, find_numbers, find_pay_tables, find_invisible):
+        give_way()
         matches = list(finder(text))
         if tables and finder is not find_invisible:
             matches += [_with_its_tag(match, words) for match in finder(tables)]

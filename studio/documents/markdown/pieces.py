@@ -28,6 +28,7 @@ from studio.documents.markdown.tree import (
 )
 from studio.documents.splice import Splice
 from studio.documents.text import line_span
+from studio.progress import give_way
 
 LONGEST_PIECE = 3000
 _LONGEST_ITEM = 12_000  # A cut within a list item would lose track of the code and the lists inside it.
@@ -75,6 +76,7 @@ class Piece(NamedTuple):
 def pieces(text: str, after: Piece | None = None, first: int = 0) -> Iterator[Piece]:
     """The pieces that follow `after`, or else all from the offset `first`."""
     while (start := after.end if after else first) < len(text):
+        give_way()
         source = text[start : _next_cut(text, start)]
         lead = after.structure.left_open if after else ""
         after = Piece(start, source, lead, _next_step(after) if after else None, _structure(lead, source))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from studio.documents.markdown.runs import LINKS, MarkedRun, Runs, plain_runs, read_runs, text_of
 from studio.documents.markdown.tree import table_row
+from studio.progress import give_way
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _OPENING = re.compile(r"([ \t>]*+)(?:(#{1,6})(?:\s+|$)|([-*+]|\d{1,9}[.)])(?:\s+|$))?")
@@ -53,6 +54,7 @@ def _lines(markdown: str) -> Iterator[tuple[str, bool]]:
     """Each with whether it is code."""
     fence = ""
     for line in markdown.split("\n"):
+        give_way()
         found = _FENCE.match(line)
         if found and (not fence or (found[1].startswith(fence) and not found[2].strip())):
             fence = "" if fence else found[1]

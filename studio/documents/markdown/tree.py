@@ -16,6 +16,8 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.helpers import parseLinkDestination
 from markdown_it.token import Token
 
+from studio.progress import give_way
+
 Extent = tuple[int, int]
 Definitions = Sequence[tuple[str, str]]
 """The label and address of each `[label]: address`. Labels are in capitals, and the first of a label counts."""
@@ -137,6 +139,7 @@ _PARSER = _Parser()
 
 def parse_blocks(text: str) -> tuple[Node, ...]:
     """The top-level blocks of `text`, with the blocks inside them."""
+    give_way()
     text = text.replace("\r\n", " \n")
     tokens: list[Token] = []
     _PARSER.block.parse(text, _PARSER, {}, tokens)
@@ -147,6 +150,7 @@ def parse_inlines(block: Node, definitions: Definitions = ()) -> tuple[Node, ...
     """The inlines of a paragraph, heading or cell, placed as the block is. Other blocks have none."""
     if not block.runs:
         return ()
+    give_way()
     references = {label: {"href": address, "title": ""} for label, address in reversed(definitions)}
     tokens = _PARSER.inline.parse(block.text, _PARSER, {"references": references}, [])
     return _InlineReader(block).inlines(iter(tokens), 0)[0]
