@@ -64,7 +64,7 @@ class _Run:
         self.shown: list[str] = []
         self.key = ""
         self.index: PassageIndex | None = None
-        self.ended = False
+        self.answered = self.ended = False
 
     @property
     def previous_message(self) -> str:
@@ -149,16 +149,23 @@ class Chat:
                 raise Cancelled
             loop.call_soon_threadsafe(run.turn.listener.on_status, f"{doing}: {100 * done // total}%")
 
+        def progress_once_answered(doing: str, done: int, total: int) -> None:
+            if run.ended or run.answered:
+                progress(doing, done, total)
+
         try:
             view, tools, provider = await asyncio.to_thread(self._prepare, run, progress)
+            # The passages are read while the model answers.
+            indexing = loop.run_in_executor(None, self._index_for, run, progress_once_answered)
+            indexing.add_done_callback(lambda done: done.cancelled() or done.exception())  # A failed run never asks.
             model = run.setup.model
             run.turn.listener.on_status(f"{'Starting' if isinstance(model, LocalModel) else 'Asking'} {model.title}")
             async with connect(model) as connection:
                 run.key, run.turn.usage = connection.key, connection.usage
                 messages = [*_as_messages(run.earlier, run.hashes), Message("user", [run.message, *run.shown])]
                 await run.turn.run(_agent(connection, run, view, tools, provider), messages, tools)
-            reply = run.turn.reply
-            evidence = await asyncio.to_thread(lambda: run.evidence(self._index_for(run, progress)))
+            reply, run.answered = run.turn.reply, True
+            evidence = await asyncio.to_thread(run.evidence, await indexing)
         except (Exception, asyncio.CancelledError) as error:
             run.ended = True
             run.turn.abandon()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import chain
 from pathlib import PurePosixPath
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ _FAINT_MATCH = 0.15
 _SEARCHED_FOR_AMOUNTS = 200
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d]{0,3})")
 _UNRELATED = 0.62  # Nonsense is this close to some sentence.
+_TURN = Lock()  # Of two threads that index one file, the later then finds its sections and terms remembered.
 
 
 class PassageMatch(NamedTuple):
@@ -160,7 +162,8 @@ def build_index(
         key = (package.name, file)
         if not (indexed := earlier._files.get(key) if earlier else None):
             progress(f"Reading {package.name}", done, len(waiting))
-            indexed = _indexed(package, file)
+            with _TURN:
+                indexed = _indexed(package, file)
         files[key], room = indexed, room - indexed.characters
     passages: list[SkillPassage] = []
     tables = []

@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from threading import Lock
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from studio.passages.search_model import REVISION, forget_vectors, vector_file
 from studio.progress import Progress, silently
 
 _MOST_KEPT = 100_000
-_STEP = 16
+_STEP = 64
+_TURN = Lock()  # The window and its chat often read the same texts at once. In turns, each uses the other's work.
 
 
 def vectors_of(
@@ -20,23 +22,30 @@ def vectors_of(
 ) -> Vectors:
     """As `Encoder.encode`, but a text is encoded only once on this computer. Cancelling keeps what was done."""
     found = dict(known or {})
-    digests = {text: _digest(text) for text in texts if text not in found}
-    stored = dict(_rows("SELECT digest, vector FROM vectors WHERE digest = ?", zip(digests.values())))
-    for text, digest in digests.items():
-        if digest in stored:
-            found[text] = np.frombuffer(stored[digest], np.float16).astype(np.float32)
-    missing = [text for text in digests if text not in found]
-    try:
-        for done in range(0, len(missing), _STEP):
-            progress("Reading for meaning", done, len(missing))
+    found |= _stored([text for text in texts if text not in found])
+    missing = list(dict.fromkeys(text for text in texts if text not in found))
+    for done in range(0, len(missing), _STEP):
+        progress("Reading for meaning", done, len(missing))
+        with _TURN:
             some = missing[done : done + _STEP]
-            # Rounded as they are stored, so that the second search agrees with the first.
-            found.update(zip(some, encoder.encode(some).astype(np.float16).astype(np.float32), strict=True))
-    finally:
-        if new := [(digests[text], found[text].astype(np.float16).tobytes()) for text in missing if text in found]:
-            _rows("INSERT OR REPLACE INTO vectors VALUES (?, ?)", new)
-            _rows("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", [(_MOST_KEPT,)])
+            found |= _stored(some)
+            found |= _encoded([text for text in some if text not in found], encoder)
+    if missing:
+        _rows("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", [(_MOST_KEPT,)])
     return np.array([found[text] for text in texts], np.float32).reshape(-1, WIDTH)
+
+
+def _stored(texts: Iterable[str]) -> dict[str, Vectors]:
+    by_digest = {_digest(text): text for text in texts}
+    rows = _rows("SELECT digest, vector FROM vectors WHERE digest = ?", zip(by_digest))
+    return {by_digest[digest]: np.frombuffer(vector, np.float16).astype(np.float32) for digest, vector in rows}
+
+
+def _encoded(texts: Sequence[str], encoder: Encoder) -> dict[str, Vectors]:
+    """Stores the vectors too. They are rounded as they are stored, so that the second search agrees with the first."""
+    rounded = dict(zip(texts, encoder.encode(texts).astype(np.float16), strict=True)) if texts else {}
+    _rows("INSERT OR REPLACE INTO vectors VALUES (?, ?)", [(_digest(t), v.tobytes()) for t, v in rounded.items()])
+    return {text: vector.astype(np.float32) for text, vector in rounded.items()}
 
 
 def _digest(text: str) -> bytes:

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from studio.documents.converter import as_text
@@ -79,6 +81,16 @@ def test_an_edit_costs_one_file_and_one_sentence(handbook, tmp_path, search_mode
     after = after.with_meaning(load_encoder(), lambda *step: steps.append(step[2]))
     assert steps == ["Reading leave", 1]
     assert ["£75" in index.search("gifts")[0].passage.text for index in (before, after)] == [False, True]
+
+
+def test_two_threads_that_read_the_same_skill_share_the_work(handbook, search_model, monkeypatch):
+    encoder, read = load_encoder(), []
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda texts: read.extend(texts) or encode(texts))
+    with ThreadPoolExecutor(2) as threads:
+        indexes = list(threads.map(build_index([handbook]).with_meaning, [encoder, encoder]))
+    assert all(index.has_meaning for index in indexes)
+    assert len(read) == len(set(read)) >= len(SECTIONS)
 
 
 def test_meaning_finds_other_words_and_other_languages(handbook, search_model):
