@@ -91,7 +91,7 @@ class Snapshot:
         for number, file in enumerate(files):
             progress(f"Storing {file.path}", number, len(files))
             if file.source and not (unless_in and unless_in.has(file.digest)):
-                ledger.put(shipped_content(file.source))
+                ledger.put(shipped_content(file.source), file.digest)
         return {
             "target": self.target,
             "agent": {name: value for name, value in asdict(self.agent).items() if value},

@@ -83,13 +83,14 @@ class Ledger:
     def has(self, digest: str) -> bool:
         return bool(_DIGEST.fullmatch(digest)) and (self.folder / CONTENT_FOLDER / digest).is_file()
 
-    def put(self, data: bytes) -> str:
+    def put(self, data: bytes, known_digest: str = "") -> str:
         """Stores content, unless it is there and whole, and returns its digest. Do this before writing its record."""
-        digest = hashlib.sha256(data).hexdigest()
-        try:
-            self.file(digest, digest)
-        except MissingContentError:
-            self._write(self.folder / CONTENT_FOLDER / digest, data)
+        digest = known_digest or hashlib.sha256(data).hexdigest()
+        path = self.folder / CONTENT_FOLDER / digest
+        with suppress(OSError):
+            if self.has(digest) and path.stat().st_size == len(data) and path.read_bytes() == data:
+                return digest
+        self._write(path, data)
         return digest
 
     def file(self, path: str, digest: str) -> SkillFile:
