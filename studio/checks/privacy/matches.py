@@ -1,8 +1,15 @@
 """What the finders of private text look at, and what they give back."""
 
+import re
 import string
 from typing import NamedTuple
 
+PLACEHOLDER = re.compile(
+    r"example|sample|placeholder|your|change.?(?:me|it|this)|dummy|fake|redacted|removed|xxxx|\.\.\.|…|\*\*\*"
+    r"|^test|^(?:my|some|the|insert|replace)[_ -]|^[$%@#/\\]\{?[A-Za-z_]+\}?%?$|^[<\[{]|[<\[{].*[>\]}]"
+    r"|^\$[({]|(.)\1{7}",
+    re.IGNORECASE,
+)
 _SHAPES = bytes.maketrans(
     (string.digits + string.ascii_uppercase + string.ascii_lowercase).encode(), b"0" * 10 + b"A" * 26 + b"a" * 26
 )
