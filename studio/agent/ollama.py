@@ -20,17 +20,18 @@ from studio.errors import StudioError
 _FIRST_VERSION_THAT_REFUSES = (0, 12, 6)
 _SMALLEST_DEFAULT_CONTEXT = 2048
 _MOST_TOKENS_OF_A_TEMPLATE = 1000
-_BYTES_PER_TOKEN = 3  # English has four or more. Tables and other scripts have fewer.
+_SHORT_TOKEN = re.compile(rb" ?[A-Z]?[a-z]{1,3}|[\xc0-\xff][\x80-\xbf]?|.", re.DOTALL)
+"""Counts generously: a token for each digit, sign and three letters, and one or two for a letter of another script."""
 
 
 class CutPromptError(StudioError):
     def __init__(self, model: Endpoint, room: int, update: bool) -> None:
         given = f"Ollama gives {model.title} room for {room:,} tokens" if room else "Ollama has too little room"
         super().__init__(
-            f"{given}, and would cut the skills or the conversation to fit. So there is no result."
-            f" {'Update Ollama. ' if update else ''}In Ollama’s settings, raise the context length to"
-            f" {max(16, 2 * room // 1024)}k or more, or set OLLAMA_CONTEXT_LENGTH. Or start a new chat, or"
-            " split the longest skill."
+            f"{given}, and {'might' if update else 'would'} cut the skills or the conversation to fit. So there is no"
+            f" result. {'Update Ollama, since this version cannot say. ' if update else ''}In Ollama’s settings, raise"
+            f" the context length to {max(16, 2 * room // 1024)}k or more, or set OLLAMA_CONTEXT_LENGTH. Or start a new"
+            " chat, or split the longest skill."
         )
 
 
@@ -54,7 +55,7 @@ class OllamaGuard:
 
     def may_have_forgotten(self, written: int) -> bool:
         """Whether so many tokens of a reply may have filled the context. Only the whole reply can then tell."""
-        return 0 < self._room < self._longest_prompt // _BYTES_PER_TOKEN + _MOST_TOKENS_OF_A_TEMPLATE + written
+        return 0 < self._room < self._longest_prompt + _MOST_TOKENS_OF_A_TEMPLATE + written
 
     async def _check_request(self, request: httpx2.Request) -> None:
         if not self._watching or not request.url.path.endswith("/chat/completions"):
@@ -65,9 +66,10 @@ class OllamaGuard:
             self._watching = False
             return
         prompt = _in_ollamas_form(json.loads(request.content))
-        size = len(json.dumps(prompt, ensure_ascii=False).encode())
-        self._longest_prompt = max(self._longest_prompt, size)
-        if size + _MOST_TOKENS_OF_A_TEMPLATE <= await self._learn_room(key):
+        text = json.dumps(prompt, ensure_ascii=False).encode()
+        tokens = len(_SHORT_TOKEN.findall(text))
+        self._longest_prompt = max(self._longest_prompt, tokens)
+        if len(text) + _MOST_TOKENS_OF_A_TEMPLATE <= await self._learn_room(key):
             return  # No token is shorter than a byte.
         can_refuse = tuple(map(int, re.findall(r"\d+", str(version))[:3])) >= _FIRST_VERSION_THAT_REFUSES
         asked = prompt if can_refuse else {"model": prompt["model"]}  # That only loads the model, to learn its room.
@@ -78,7 +80,7 @@ class OllamaGuard:
             return
         if not room and trial.is_success and self._endpoint.preset is OLLAMA:
             room = _SMALLEST_DEFAULT_CONTEXT  # The oldest versions do not say.
-        if (trial.is_error and TOO_LONG.search(trial.text)) or 0 < room < size // _BYTES_PER_TOKEN:
+        if (trial.is_error and TOO_LONG.search(trial.text)) or 0 < room < tokens:
             raise CutPromptError(self._endpoint, self._room, update=not can_refuse)
 
     async def _learn_room(self, key: dict[str, str]) -> int:

@@ -29,6 +29,14 @@ def test_a_prompt_that_fits_is_answered_and_one_that_outgrows_the_room_is_not(tm
     assert (server.replies, "Update Ollama" in str(refused.value)) == (["Made up."], version == "0.11.4")
 
 
+def test_a_version_that_cannot_refuse_gets_no_table_of_more_digits_than_it_has_room_for(tmp_path, server):
+    serve_ollama(server, 8192, "0.11.4")
+    (write_office(tmp_path) / "references/days.md").write_text("25,30,28\n" * 1000)
+    server.script(load("leave"), read("leave", "references/days.md"), "Made up.")
+    with pytest.raises(StudioError, match="Update Ollama"):
+        Talk(tmp_path, Endpoint("small", server.url)).ask("How many days?")
+
+
 def test_a_reply_that_pushes_the_prompt_out_is_no_answer(example, server):
     serve_ollama(server, 4096, written=4090)
     server.script("After much thought, 30.")
