@@ -141,6 +141,15 @@ def test_writing_again_keeps_a_developers_work(awkward, tmp_path):
         write_code(awkward, tmp_path / "out")
 
 
+def test_a_changed_project_file_is_kept_and_an_unchanged_one_is_written_again(awkward, tmp_path):
+    write_code(awkward, tmp_path / "out")
+    settings, readme = (tmp_path / "out/leave-python" / name for name in ("pyproject.toml", "README.md"))
+    settings.write_bytes(changed := settings.read_bytes() + b"\n[tool.theirs]\n")
+    readme.write_bytes((first := readme.read_bytes()).replace(b"\n", b"\r\n"))
+    assert "pyproject.toml has been taken over" in write_code(awkward, tmp_path / "out").notes[-1]
+    assert (settings.read_bytes(), readme.read_bytes()) == (changed, first)
+
+
 def test_a_project_is_never_written_into_a_skill(tmp_path):
     write_skill(tmp_path)
     write_skill(tmp_path, "leave-python")

@@ -1,5 +1,7 @@
 """Skills as source code for Agent Framework: a project for a package feed, or an inline skill to paste."""
 
+import re
+import zlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +18,7 @@ from studio.package import Package
 from studio.skill.model import Skill
 
 _Outputs = dict[str, Content | Folder | None]
+_CHECKSUM = re.compile(rf"{MARK} \((\w{{8}})\)".encode())
 
 
 @dataclass(frozen=True)
@@ -75,14 +78,29 @@ def _project(parts: SkillParts, language: Language, destination: Path) -> tuple[
         notes.append(f"Copies are in {folder}/{SPARE_FOLDER}, which is not built into the package.")
         files["README.md"] += "\n## Not in the package\n\n" + "\n\n".join(notes) + "\n"
     there = destination / folder
-    source = there / next(iter(files))
+    source_path, *others = files
+    source = there / source_path
+    files |= {path: files[path].replace(MARK, f"{MARK} ({_checksum(files[path].encode())})", 1) for path in others}
     if _is_taken_over(source) or (not source.exists() and (there / SPARE_FOLDER).exists()):
         raise StudioError(f"{there} holds someone else’s code, so it was kept. Choose another folder.")
     kept = [path for path in files if _is_taken_over(there / path)]
-    notes += [f"{path} has been taken over by a developer, so it was kept." for path in kept]
+    notes += [
+        f"{path} has been taken over by a developer, so it was kept. Delete it to get a new one." for path in kept
+    ]
     outputs: _Outputs = {f"{folder}/{path}": text.encode() for path, text in files.items() if path not in kept}
     return outputs | {f"{folder}/{SPARE_FOLDER}": Folder(spare) if spare else None}, notes
 
 
 def _is_taken_over(path: Path) -> bool:
-    return path.exists() and MARK.encode() not in path.read_bytes().partition(b"\n")[0]
+    """Whether a file is not marked as generated, or has changed since the checksum in its mark was made."""
+    if not path.exists():
+        return False
+    first_line = (data := path.read_bytes()).partition(b"\n")[0]
+    stated = _CHECKSUM.search(first_line)
+    return stated[1].decode() != _checksum(data) if stated else MARK.encode() not in first_line
+
+
+def _checksum(data: bytes) -> str:
+    """Of all but the first line, whichever line breaks git has given it."""
+    lines = data.splitlines()[1:]
+    return f"{zlib.crc32(b' '.join(lines)):08x}"
