@@ -89,6 +89,25 @@ def test_a_number_in_a_cell_is_found_as_it_is_displayed(misread):
     assert "The figure 12500 is missing" in notes("xlsx", saved(book))[0]
 
 
+@pytest.mark.parametrize(
+    ("value", "number_format", "right", "wrong"),
+    [
+        (0.45, "General", "45", "4"),
+        (1234.565, '"£"#,##0.00', "57", "56"),
+        (0.125, "0.0%", "12.5", "0.125"),
+        (0.3, "0%", "30", "3"),
+        (46113, "dd.mm.yyyy", "2026", "2030"),
+        (46127, "mm-dd-yy", "15", "14"),
+    ],
+)
+def test_decimals_percentages_and_dates_are_compared(misread, value, number_format, right, wrong):
+    book = workbook(["Limit"], [value])
+    book.active["A2"].number_format = number_format
+    assert notes("xlsx", saved(book)) == []
+    misread("xlsx", right, wrong)
+    assert "is missing" in notes("xlsx", saved(book))[0]
+
+
 def test_digits_of_another_size_are_not_silently_joined():
     data = word_file(paragraph(run("Hotels cost 150") + run("2", '<w:sz w:val="12"/>') + run(" a night.")))
     assert any("1502" in note for note in notes("docx", data))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from studio.documents.cross_check.stored_numbers import StoredNumbers
 from studio.documents.office.containers import OfficeParts
 from studio.documents.office.relations import Element, kinds_of, listed_in, parsed, related, tree
 from studio.progress import Progress
@@ -56,10 +57,6 @@ _ATTRIBUTES = re.compile(rb' (?:descr|title|alt|Target|[\w:]*(?:val|Text|instr|r
 _CHARACTER_CODE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _FIELD_CODES = re.compile(rb"nstrText[^>]*>([^<]+)")
 _STRING_IN_USE = re.compile(rb"t=.s.[^>]*><(?:\w+:)?v>(\d+)<")
-_WHOLE_NUMBER = re.compile(rb'<(?:\w+:)?c r="\w+"(?: s="(\d+)")?(?: t="n")?><(?:\w+:)?v>([1-9]\d{0,8})<')
-_PLAIN_BUILT_IN_FORMATS = {*range(9), *range(37, 45)}
-_FORMAT_LITERALS = re.compile(r'"[^"]*"|\[\$[^]]*]|[\\_*].')
-_PLAIN_FORMAT = re.compile(r"[ $£€¥]*[#,]*0+(\.0+)?[ €]*(;.*)?")
 
 
 def of_office_file(parts: OfficeParts, progress: Progress) -> PlainReading:
@@ -69,17 +66,14 @@ def of_office_file(parts: OfficeParts, progress: Progress) -> PlainReading:
     texts = [StoredText(" ".join(slides.values()), need=Need.NEVER)]
     has_every_figure = {"worksheet", "chart", "chartEx", "aFChunk"}.isdisjoint(kinds.values())
     strings_in_use: set[int] = set()
-    plain_styles = (
-        _plain_styles(tree(parts, related(parts, main, "styles"))) if "worksheet" in kinds.values() else set()
-    )
+    numbers = StoredNumbers(parts, main) if "worksheet" in kinds.values() else None
     for done, (name, kind) in enumerate(kinds.items()):
         progress(COMPARING, done, len(kinds))
-        if kind == "worksheet":
+        if numbers and kind == "worksheet":
             strings_in_use.update(map(int, _STRING_IN_USE.findall(xml := parts.read(name))))
             texts += _stored_in(parsed(xml, progress), "", Need.ONCE, progress) if b"inlineStr" in xml else []
             progress(COMPARING, done, len(kinds))
-            numbers = {number for style, number in set(_WHOLE_NUMBER.findall(xml)) if int(style or 0) in plain_styles}
-            texts.append(StoredText(b"\n".join(sorted(numbers)).decode(), "in a cell", Need.ONCE))
+            texts.append(StoredText("\n".join(numbers.figures_in(xml)), "in a cell", Need.ONCE))
         elif kind in _NEEDS and (kind != "slide" or name in slides):
             texts += _stored_in(parsed(xml := parts.read(name), progress), slides.get(name, ""), _NEEDS[kind], progress)
             progress(COMPARING, done, len(kinds))
@@ -89,19 +83,6 @@ def of_office_file(parts: OfficeParts, progress: Progress) -> PlainReading:
     strings[:] = [string for number, string in enumerate(strings) if number in strings_in_use]
     texts += _stored_in(strings, "", Need.ONCE, progress)
     return PlainReading(texts, has_every_figure)
-
-
-def _plain_styles(styles: Element) -> set[int]:
-    """The cell styles that show a whole number with the digits that are stored, unlike a date or a percentage."""
-    codes = {entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/*")}
-
-    def is_plain(number_format: str) -> bool:
-        if (code := codes.get(number_format)) is None:
-            return number_format.isdigit() and int(number_format) in _PLAIN_BUILT_IN_FORMATS
-        return code == "General" or bool(_PLAIN_FORMAT.fullmatch(_FORMAT_LITERALS.sub("", code)))
-
-    formats = [style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/*")] or ["0"]
-    return {number for number, number_format in enumerate(formats) if is_plain(number_format)}
 
 
 def _stored_in(root: Element, place: str, need: Need, progress: Progress) -> list[StoredText]:

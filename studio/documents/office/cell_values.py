@@ -16,6 +16,7 @@ OUT_OF_RANGE = "#VALUE!"
 _PLAIN_NUMBER = re.compile(r"-?(?=.{1,10}$)\d+(?:\.\d*[1-9])?")
 _BARE_DOT = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|(\.(?!0))')
 _OPTIONAL_DECIMALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|(\.[#?]+)(?![#?0])')
+_LITERALS = re.compile(r'"[^"]*"|\\.|\[(?![hms]+\])[^\]]*\]')
 _PADDING = re.compile(r"[_*].|\\? ")
 _COLOUR = re.compile(r"\[[a-z]{3,} ?\d*\]", re.IGNORECASE)
 _LANGUAGE = re.compile(r"\[\$-(?:[0-9a-f]*?([0-9a-f]{3,4})|([a-z]{2})-[\w,-]+)\]", re.IGNORECASE)
@@ -68,6 +69,8 @@ def _formatted(value: Any, number_format: str, counts_from_1904: bool) -> str:
         if type(value) in (int, float):
             epoch = MAC_EPOCH if counts_from_1904 else WINDOWS_EPOCH
             try:
+                if not re.search("s", _LITERALS.sub("", number_format), re.IGNORECASE):
+                    value = round(value * 86400) // 60 / 1440  # Excel drops the seconds, which xlfmt would round.
                 value = from_excel(value, epoch, is_timedelta_format(number_format))
             except (OverflowError, ValueError):
                 return OUT_OF_RANGE

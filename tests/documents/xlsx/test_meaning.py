@@ -262,3 +262,12 @@ def pivot(sheet, item):
 )
 def test_data_from_elsewhere_is_raised_unless_it_is_shown(kind, xml, count):
     assert len(raised(with_part(kind, xml))) == count
+
+
+@pytest.mark.parametrize(
+    ("number_format", "shown"), [("h:mm", "7:59"), ('[h]:mm" hrs"', "7:59 hrs"), ("h:mm:ss", "7:59:40")]
+)
+def test_seconds_that_are_not_shown_are_dropped_and_not_rounded(number_format, shown):
+    book = workbook(["Worked"], [(8 * 3600 - 20) / 86400])
+    book.active["A2"].number_format = number_format
+    assert tables("a.xlsx", saved(book)) == [[["Worked"], [shown]]]
