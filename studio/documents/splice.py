@@ -15,6 +15,8 @@ class Splice:
     @staticmethod
     def between(before: str, after: str) -> "Splice":
         """The shortest single replacement that turns `before` into `after`."""
+        if before is after:
+            return Splice(len(before), "", "")
         most = min(len(before), len(after))
         head = matching_length(most, lambda a, b: before[a:b] == after[a:b])
         old_end, new_end = len(before), len(after)

@@ -81,7 +81,9 @@ class LiveAgent:
 
     def answers(self) -> dict[AgentQuestion, LiveAnswer]:
         """The latest for each row. An answer follows its question to another skill."""
-        kept = [answer for skill in self.workspace.skills for answer in self._latest(skill.folder)[1].answers]
+        tested = self.history.tested_folders(_KIND)
+        folders = [skill.folder for skill in self.workspace.skills if skill.folder in tested]
+        kept = [answer for folder in folders for answer in self._latest(folder)[1].answers]
         latest = {comparable(answer.question): answer for answer in sorted(kept, key=lambda answer: answer.time)}
         return {
             row: latest[key] for row in (self.rows() if kept else ()) if (key := comparable(row.question)) in latest

@@ -236,6 +236,11 @@ class History:
         query = "SELECT id, record FROM test_runs WHERE skill = ? AND kind = ? ORDER BY id DESC"
         return self._use(lambda database: database.execute(query, (key_at(database, folder), kind)).fetchall())
 
+    def tested_folders(self, kind: str) -> set[Path]:
+        """Folders that may have runs of a kind. No other has any."""
+        query = "SELECT DISTINCT homes.folder FROM homes JOIN test_runs USING (skill) WHERE kind = ?"
+        return {Path(folder) for (folder,) in self._use(lambda database: database.execute(query, (kind,)).fetchall())}
+
     def erase_files(self, folder: Path, paths: Collection[str], digests: Collection[str]) -> None:
         """Erases content from every skill's versions and runs, and the runs that read this skill's `paths`."""
 

@@ -7,6 +7,7 @@ LONG = "Working from home, from abroad and from the offices of our customers"
 
 
 def titles(row):
+    row.setExpanded(True)
     return [row.child(number).text(0) for number in range(row.childCount())]
 
 

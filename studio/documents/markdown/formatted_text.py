@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -20,15 +20,19 @@ _LONGEST_PAGE, _LONGEST_PARAGRAPH = 600_000, 30_000
 _NEW_BLOCK = re.compile(r"\n[ >]*(?:[-*+#|]|\d+[.)] |.*\|)")
 _LONGEST_REREAD = 40_000
 _MAY_DEFINE = re.compile(r"\]:[ \t]*+\n?[ \t>]*+(?:<.*>|\S++)(?:[ \t]+[\"'(].*)?[ \t]*$", re.MULTILINE)
-_FENCE = re.compile(r"^(`{3,})([^`\n]*)$", re.MULTILINE)
+_FENCE = re.compile(r"\n(```+(?=[^`\n]*$)|~~~+)(.*)", re.MULTILINE)
 _ROWS = re.compile(r"(?:\n\|.*)*+")
 
 
 def fits_a_page(text: str) -> bool:
-    """Whether a page would stay quick. Each key lays out a whole paragraph, and going to the end lays out all."""
+    """Whether a page would stay quick. Each key lays out a whole paragraph or code block, and the end lays out all."""
     size = _LONGEST_PARAGRAPH
+    if len(text) <= size:
+        return True
+    if len(text) > _LONGEST_PAGE or any(end - start > size for start, end in _fenced(text)):
+        return False
     unbroken = (at for at in range(0, len(text) - size, size // 4) if text.find("\n\n", at, at + size) < 0)
-    return len(text) <= _LONGEST_PAGE and all(_NEW_BLOCK.search(text, at, at + size) for at in unbroken)
+    return all(_NEW_BLOCK.search(text, at, at + size) for at in unbroken)
 
 
 class Caret(NamedTuple):
@@ -281,11 +285,20 @@ def _definitions_in(text: str) -> Definitions:
 
 
 def _is_in_code(text: str, offset: int) -> bool:
-    """Whether a fence at the margin is open there."""
-    opening = ""
-    for fence, language in _FENCE.findall(text, 0, offset):
-        opening = fence if not opening else "" if fence.startswith(opening) and not language.strip() else opening
-    return bool(opening)
+    return any(start < offset <= end for start, end in _fenced(text))
+
+
+def _fenced(text: str) -> Iterator[tuple[int, int]]:
+    """From each fence at the margin to the one that closes it, found without parsing."""
+    opening = None
+    for fence in _FENCE.finditer(f"\n{text}"):
+        if not opening:
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            yield opening.start(), fence.start()
+            opening = None
+    if opening:
+        yield opening.start(), len(text)
 
 
 def _longest_table(blocks: Sequence[PageBlock]) -> str:

@@ -24,7 +24,7 @@ from studio.skill.titles import skill_title
 from studio.ui.agent_page.approval import start_approval
 from studio.ui.agent_page.changes import show_changes
 from studio.ui.agent_page.releases import record_upload
-from studio.ui.agent_page.skill_table import TableCell, Tone
+from studio.ui.agent_page.skill_table import TableCell, TableRow, Tone
 from studio.ui.agent_page.todo_list import Todo
 from studio.ui.agent_page.upkeep import Score, day_and_month, is_due, review_date, typed_review_date
 from studio.ui.dialogs.compare_dialog import CompareDialog
@@ -314,9 +314,9 @@ class Agenda:
     def _open(self, draft: Draft, field: str | None = None) -> None:
         self.context.session.reveal(Place(field=field), draft)
 
-    def rows(self) -> list[list[TableCell]]:
+    def rows(self) -> list[TableRow]:
         checked = self.context.checker.reports
-        return [self._row(draft) for draft in self.context.session.drafts if draft in checked]
+        return [partial(self._row, draft) for draft in self.context.session.drafts if draft in checked]
 
     def _row(self, draft: Draft) -> list[TableCell]:
         title = skill_title(draft.skill)

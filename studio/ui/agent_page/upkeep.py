@@ -39,11 +39,13 @@ def read_scores(setup: "Setup", packages: Mapping[Draft, Package], progress: Pro
     """For each skill, whether it is picked and whether its answers are right. It reads the history."""
     from studio.evals.outcomes import Outcome
     from studio.evals.runs import RunKind, RunStore
-    from studio.evals.scorecard import latest_scorecard
+    from studio.evals.scorecard import latest_scorecard, scorecard_of
 
     def score(package: Package, kind: RunKind) -> Score:
         progress("", 0, 0)
         try:
+            if not scorecard_of(kind, package.skill).rows:  # Most skills of a library, which spares the history.
+                return Score(kind)
             card = latest_scorecard(kind, setup, package, results)
         except StudioError as error:
             return Score(kind, problem=str(error))

@@ -4,16 +4,18 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QInputMethodEvent, QResizeEvent, QTextBlock, QTextCursor
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QResizeEvent, QTextBlock, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from studio.documents.splice import Splice
+from studio.documents.text import line_span
 from studio.ui.editor.highlighter import Highlighter
 from studio.ui.widgets.keyboard import SharedUndo
 from studio.ui.widgets.theme import Mark, Theme
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
+_SLICE = 120_000
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
@@ -28,6 +30,10 @@ class TextEditor(QPlainTextEdit):
         self.highlighter = Highlighter(theme)
         self.text = ""
         self._raw = ""
+        self._to_come = ""
+        """The end of a long text, which Qt is given a slice at a time."""
+        self._filler = QTimer(self, singleShot=True, interval=1)
+        self._filler.timeout.connect(lambda: self._fill_to(len(self._raw) + _SLICE))
         self._characters = 1
         self._wide: tuple[str, list[int]] = ("", [])
         self._showing = False
@@ -42,14 +48,40 @@ class TextEditor(QPlainTextEdit):
         self._showing = True
         self._marks.clear()
         self.setExtraSelections([])
-        self.setPlainText(_shown(text))
+        first, self._to_come = _cut(text, _SLICE)
+        self.setPlainText(_shown(first))
         self._settle(text)
+        self._filler.start()
+
+    def _fill_to(self, offset: int) -> None:
+        if not self._to_come or offset < len(self._raw):
+            return
+        more, self._to_come = _cut(self._to_come, offset - len(self._raw) + 1)
+        self._showing, own, end = True, self.textCursor(), QTextCursor(self.document())
+        anchor, position = own.anchor(), own.position()
+        end.movePosition(QTextCursor.MoveOperation.End)
+        end.insertText(_shown(more))
+        if (own.anchor(), own.position()) != (anchor, position):  # It was at the end, and Qt took it along.
+            own.setPosition(anchor)
+            own.setPosition(position, QTextCursor.MoveMode.KeepAnchor)
+            self.setTextCursor(own)
+        self._settle(self.text)
+        self._filler.start()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._fill_to(len(self.text))
+        super().keyPressEvent(event)
+
+    def selectAll(self) -> None:  # noqa: N802
+        self._fill_to(len(self.text))
+        super().selectAll()
 
     def set_text(self, text: str) -> None:
         """Replaces the text, and keeps the cursor and the scroll position."""
         if splice := Splice.between(self.text, text):
+            cursor = self._cursor_over(splice.start, splice.old_end)
             self._showing = True
-            self._cursor_over(splice.start, splice.old_end).insertText(_shown(splice.new))
+            cursor.insertText(_shown(splice.new))
             self._settle(text)
 
     def _settle(self, text: str) -> None:
@@ -87,6 +119,7 @@ class TextEditor(QPlainTextEdit):
     def mark(self, layer: str, marks: Sequence[Mark]) -> None:
         if not marks and not self._marks.get(layer):
             return
+        self._fill_to(max((end for _, end, _ in marks), default=0))
         self._marks[layer] = []
         block = QTextCursor(self.document())
         block.beginEditBlock()  # Outside one, Qt lays out each line that a cursor is put on.
@@ -116,6 +149,7 @@ class TextEditor(QPlainTextEdit):
         return position - bisect_left(range(len(wide)), position, key=lambda number: wide[number] + number)
 
     def _cursor_over(self, start: int, end: int) -> QTextCursor:
+        self._fill_to(max(start, end))
         cursor = QTextCursor(self.document())
         for offset, mode in ((start, QTextCursor.MoveMode.MoveAnchor), (end, QTextCursor.MoveMode.KeepAnchor)):
             offset = max(0, min(offset, len(self._raw)))
@@ -169,6 +203,12 @@ class TextEditor(QPlainTextEdit):
         if not event.preeditString():  # Composing has wiped the line's styles.
             self.textCursor().block().setUserState(-1)
             self.highlight()
+
+
+def _cut(text: str, least: int) -> tuple[str, str]:
+    """The text in two parts, of which the first ends with a whole line."""
+    end = line_span(text, min(least, len(text)))[1]
+    return text[:end], text[end:]
 
 
 def _shown(text: str) -> str:

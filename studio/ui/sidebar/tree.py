@@ -1,10 +1,11 @@
 """The workspace's skills by title, each with its tick and status, and under the open one its sections and files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
@@ -36,6 +37,8 @@ class _Row(QTreeWidgetItem):
         super().__init__(parent)
         self.path, self.draft, self.heading = path, draft, heading
         self.status = ""
+        self.sections: Sequence[tuple[int, Heading]] = ()
+        """The headings under it, with their numbers. There may be thousands, so they get rows only when it opens."""
         self._look: object = None
 
     def show(self, title: str, status: str = "", description: str = "") -> None:
@@ -44,6 +47,23 @@ class _Row(QTreeWidgetItem):
             self.setText(0, title)
             self.setToolTip(0, tip(description) if description else "")
             self.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{title}. {description}".rstrip(". "))
+
+    def keep_sections(self, sections: Sequence[tuple[int, Heading]]) -> None:
+        self.sections = sections
+        if sections:
+            self.setChildIndicatorPolicy(self.ChildIndicatorPolicy.ShowIndicator)
+
+    def add_sections(self) -> None:
+        sections, self.sections = self.sections, ()
+        tops: list[int] = []
+        for at, (_, heading) in enumerate(sections):
+            if not tops or heading.level <= sections[tops[-1]][1].level:
+                tops.append(at)
+        for at, end in pairwise([*tops, len(sections)]):
+            number, heading = sections[at]
+            row = _Row(self, self.path, heading=number)
+            row.show(plain_words(heading.title))
+            row.keep_sections(sections[at + 1 : end])
 
 
 class SkillTree(QTreeWidget):
@@ -67,6 +87,7 @@ class SkillTree(QTreeWidget):
         self.itemClicked.connect(self._go_to_section)
         self.itemActivated.connect(self._go_to_section)
         self.itemChanged.connect(self._store_tick)
+        self.itemExpanded.connect(_Row.add_sections)
         self._session.listed.connect(self._list_skills)
         self._session.opened.connect(self._show_opened)
         self._session.agent_opened.connect(self._show_contents)
@@ -74,7 +95,7 @@ class SkillTree(QTreeWidget):
         self._session.changed.connect(self._show_skill)
         context.checker.checked.connect(self._take_outline)
         context.checker.checked.connect(self._show_statuses)
-        context.checker.reported.connect(self._show_statuses)
+        context.checker.reported.connect(self._show_reported)
         context.releases.changed.connect(self._show_statuses)
         self._list_skills()
 
@@ -102,8 +123,9 @@ class SkillTree(QTreeWidget):
         self.file_rows, self._filled = {}, (None, None)
         self.skill_rows = {draft: _Row(self.invisibleRootItem(), SKILL_FILE, draft) for draft in self._session.drafts}
         self._updating = False
-        for draft in self.skill_rows:
-            self._show_skill(draft)
+        with QSignalBlocker(self):  # Or each change to each row comes back as `itemChanged`.
+            for draft in self.skill_rows:
+                self._show_skill(draft)
         self._show_opened()
 
     def _show_skill(self, draft: Draft) -> None:
@@ -128,8 +150,11 @@ class SkillTree(QTreeWidget):
         )
 
     def _show_statuses(self) -> None:
-        for draft, row in self.skill_rows.items():
-            if row.status != self._status_of(draft)[0]:
+        self._show_reported(self.skill_rows)
+
+    def _show_reported(self, drafts: Iterable[Draft]) -> None:
+        for draft in drafts:
+            if (row := self.skill_rows.get(draft)) and row.status != self._status_of(draft)[0]:
                 self._show_skill(draft)
 
     def _store_tick(self, row: _Row) -> None:
@@ -190,7 +215,8 @@ class SkillTree(QTreeWidget):
             self.setCurrentItem(top)
             self._fill(top, paths)
             self._filled, self._files_shown = filled, None
-        self._show_files()
+        with QSignalBlocker(self):
+            self._show_files()
         is_folder = chosen and self.hasFocus() and chosen[0] not in (SKILL_FILE, *paths)
         if is_folder or not (chosen and chosen[0] == session.path and self.currentItem() is current):
             self.setCurrentItem(self.file_rows.get(chosen[0] if chosen and is_folder else session.path, top))
@@ -202,10 +228,12 @@ class SkillTree(QTreeWidget):
         if earlier := self._filled[0] and self.skill_rows.get(self._filled[0]):
             earlier.takeChildren()
         self.file_rows = {}
-        self._add_sections(top)
         few = len(paths) <= _MOST_OPEN_AT_FIRST
-        for path in paths:
-            self._add_sections(self._file_row(top, path, few))
+        with QSignalBlocker(self):
+            top.sections = self._sections_of(SKILL_FILE)
+            top.add_sections()
+            for path in paths:
+                self._file_row(top, path, few).keep_sections(self._sections_of(path))
         top.setExpanded(True)
         for path, row in self.file_rows.items():
             row.setExpanded(path in was_open or (few and path not in paths))
@@ -219,16 +247,11 @@ class SkillTree(QTreeWidget):
             self.file_rows[path].show(in_words(name))
         return self.file_rows[path]
 
-    def _add_sections(self, file: _Row) -> None:
-        headings = list(enumerate(self._headings.get(file.path, ())))
+    def _sections_of(self, path: str) -> list[tuple[int, Heading]]:
+        headings = list(enumerate(self._headings.get(path, ())))
         if headings and all(later.level > headings[0][1].level for _, later in headings[1:]) and len(headings) > 1:
             del headings[0]  # It is the title.
-        above = [(0, file)]
-        for number, (_, level, title) in headings:
-            while above[-1][0] >= level:
-                above.pop()
-            above.append((level, _Row(above[-1][1], file.path, heading=number)))
-            above[-1][1].show(plain_words(title))
+        return headings
 
     def _show_files(self) -> None:
         skill, report = self._session.skill, self._context.checker.report

@@ -38,11 +38,11 @@ class Agent:
         self.app.wait(lambda: len(checker.reports) == len(self.app.session.drafts) and not self.page.busy)
 
     def column(self, number):
-        return [cells[number].text for cells in self.page.table.rows]
+        return [row()[number].text for row in self.page.table.cells.rows]
 
     def click_cell(self, row, column):
         table = self.page.table
-        middle = table.visualItemRect(table.item(row, column)).center()
+        middle = table.visualRect(table.cells.index(row, column)).center()
         QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=middle)
         self.app.settle()
 

@@ -22,7 +22,7 @@ def test_several_skills_open_here_and_nothing_is_written(agent, launch):
     before = tree(agent.root, records=True)
     app = agent.open()
     app.sees("3 skills, not uploaded yet")
-    assert [cell.text for cell in agent.page.table.rows[0]] == [
+    assert [cell.text for cell in agent.page.table.cells.rows[0]()] == [
         *("Leave", "Not yet", "Not yet", "Add questions", "Add a test", "Not set")
     ]
     assert tree(agent.root, records=True) == before
@@ -138,7 +138,7 @@ def test_still_right_moves_the_date_on_and_can_be_undone(agent):
     table = agent.page.table
     table.setFocus()
     app.press("Ctrl+Home", "Down", "End")
-    assert table.currentItem().data(Qt.ItemDataRole.AccessibleTextRole) == "Office, Look again by: Still right"
+    assert table.currentIndex().data(Qt.ItemDataRole.AccessibleTextRole) == "Office, Look again by: Still right"
     app.press("Return")
     app.save()
     agent.settle()
