@@ -6,11 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from studio.package.content import once_per_version
+from studio.progress import give_way
 from studio.skill.mentions import Mention, outside_code, possible_mentions
 from studio.skill.model import SkillFile
 
 _MOST_SHOWN = 200
 _PATH_LIKE = re.compile(r"\.\w|[/\\]")
+_CHUNK = re.compile(r".{1,100000}\S*", re.DOTALL)
 _FOR_PEOPLE = re.compile(
     r"(?:.*/)?(?:readme|licen[cs]e|copying|notice|changelog|authors|contributing|third.party.notices)(?:[._-][\w.-]*)?",
     re.IGNORECASE,
@@ -31,7 +33,11 @@ def is_for_people(path: str) -> bool:
 
 def paths_named(text: str) -> str:
     """Every word that could be a path or the end of one, in lower case. Far quicker to search than the text."""
-    return "\n".join(filter(_PATH_LIKE.search, set(text.lower().split()))).replace("\\", "/").replace("%20", " ")
+    words: set[str] = set()
+    for chunk in _CHUNK.findall(text):  # No other thread runs during one split, which takes 40 ms for the longest file.
+        give_way()
+        words.update(chunk.lower().split())
+    return "\n".join(filter(_PATH_LIKE.search, words)).replace("\\", "/").replace("%20", " ")
 
 
 @once_per_version

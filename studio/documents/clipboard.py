@@ -11,7 +11,7 @@ from studio.documents.markdown.render import render
 from studio.documents.markdown.tables import MarkdownTable
 from studio.documents.markdown.tree import plain_words
 
-_LINE_BREAKS = re.compile(r"\r\n?|[\v\f\u2028\u2029]")
+_LINE_BREAKS = ("\r\n", *"\r\v\f\u2028\u2029")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\ufdd0\ufdd1]")
 # Without one of these, the HTML only colours text that may well be Markdown already, as from a code editor.
 _STRUCTURE = re.compile(r"<(?:p|h[1-6]|table|tr|[ou]l|li|a|b|i|em|strong|blockquote|code)[\s>]", re.IGNORECASE)
@@ -32,7 +32,9 @@ _CLEARLY_MARKDOWN = re.compile(
 
 def pasted_text(text: str) -> str:
     """Plain text with one kind of line break, and no control characters."""
-    return _CONTROL_CHARACTERS.sub("", _LINE_BREAKS.sub("\n", text))
+    for line_break in _LINE_BREAKS:
+        text = text.replace(line_break, "\n")
+    return _CONTROL_CHARACTERS.sub("", text)
 
 
 def shown_text(html: str, plain: str) -> str:

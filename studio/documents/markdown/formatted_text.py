@@ -144,7 +144,8 @@ class FormattedText:
         self.is_read = False
         self._put(first, count, [])
         self.read_more()
-        return self.read_to(min(splice.new_end, start + _LONGEST_REREAD))
+        wanted = splice.new_end if len(splice.new) < _LONGEST_REREAD else splice.start
+        return self.read_to(min(wanted, start + _LONGEST_REREAD))
 
     def _follow_definitions(self, old_text: str, splice: Splice) -> None:
         lines = old_text[slice(*line_span(old_text, splice.start, splice.old_end))]

@@ -1,7 +1,8 @@
 """The cells of a grid: their words, how they are laid out and painted, and the box in which one is typed."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from math import ceil
 from typing import Any
@@ -20,10 +21,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTextEdit, QWidget
 
 from studio.documents.csv.table import read_csv_table
-from studio.documents.markdown.cell_words import CellWords, cell_words
+from studio.documents.markdown.cell_words import CellWords, cell_words, reworded
 from studio.documents.markdown.tables import MarkdownTable
 from studio.documents.markdown.text_table import Cell, TextTable
 from studio.documents.markdown.tree import Syntax
+from studio.documents.splice import Splice
 from studio.documents.text import utf16_length
 from studio.ui.state.spelling import Spelling
 from studio.ui.widgets.lists import NO_PARENT, Index
@@ -33,6 +35,8 @@ PADDING = 7
 Marks = tuple[tuple[int, int, str], ...]
 """Start, end, and `found` or the severity of a finding."""
 
+_ESCAPE = re.compile(r'\\(?=\W|_)|"(?=")')
+_MARKUP = re.compile(r"\]\([^)]*\)|[\\`*_~\[\]<>]")
 _UNBOUNDED = 1_000_000
 _LONGEST_SHOWN = 20_000  # Of a cell that is not being typed in.
 _SELECTED = QStyle.StateFlag.State_Selected
@@ -80,6 +84,10 @@ class GridModel(QAbstractTableModel):
     def words_of(self, value: str) -> CellWords:
         return cell_words(value) if self.is_markdown else CellWords(value)
 
+    def reworded(self, value: str, change: Splice) -> str:
+        """A cell's value after a change to the words that it shows."""
+        return reworded(value, change) if self.is_markdown else change.apply(value)
+
     def words(self, row: int, column: int) -> CellWords:
         return self.words_of(self.value(row, column))
 
@@ -95,6 +103,21 @@ class GridModel(QAbstractTableModel):
         """Which of a cell's words a stretch of the table's text holds."""
         offsets = self.table.offsets(*cell)
         return self.words(*cell).shown_span(max(bisect_right(offsets, start) - 1, 0), bisect_left(offsets, end))
+
+    def matches(self, pattern: re.Pattern[str]) -> list[tuple[int, int]]:
+        """Where the words that are shown match a pattern."""
+        return [
+            self.text_span(cell, *found.span())
+            for cell in self._cells_with(pattern)
+            for found in pattern.finditer(self.words(*cell).text)
+        ]
+
+    def _cells_with(self, pattern: re.Pattern[str]) -> Iterator[Cell]:
+        for row, line in enumerate(self.table.lines):
+            # Reading a cell is slow, so rows that cannot match, with their marks or without, are passed over.
+            if "&" in line or any(map(pattern.search, (line, _ESCAPE.sub("", line), _MARKUP.sub("", line)))):
+                values = enumerate(self.table.row(row))
+                yield from ((row, at) for at, value in values if pattern.search(self.words_of(value).text))
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
         return self.rows

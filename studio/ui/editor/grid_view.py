@@ -1,8 +1,7 @@
 """A long Markdown table or a CSV file as a grid to edit. Only the rows on screen cost time."""
 
-import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,13 +17,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QTableView
 
-from studio.documents.cell_ranges import cells_as_html, cells_as_text, formatted_cells, pasted_cells
-from studio.documents.clipboard import pasted_text
-from studio.documents.markdown.cell_words import reworded
 from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.text_table import Cell, TextTable
 from studio.documents.splice import Splice
 from studio.ui.editor.grid_cells import CellBox, Marks
+from studio.ui.editor.grid_clipboard import copied_cells, pasted_values, words_to_type
 from studio.ui.editor.grid_sizes import SizedGrid
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.lists import Index
@@ -32,9 +29,6 @@ from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import named
 
 _Key, _Standard = Qt.Key, QKeySequence.StandardKey
-_STYLED_CELLS = "application/x-skill-studio-cells"
-_ESCAPE = re.compile(r'\\(?=\W|_)|"(?=")')
-_MARKUP = re.compile(r"\]\([^)]*\)|[\\`*_~\[\]<>]")
 
 
 @dataclass
@@ -173,19 +167,7 @@ class GridView(SizedGrid):
         self.viewport().update()
 
     def matches(self, pattern: re.Pattern[str]) -> list[tuple[int, int]]:
-        """Where the words that are shown match a pattern."""
-        return [
-            self.cells.text_span(cell, *found.span())
-            for cell in self._cells_with(pattern)
-            for found in pattern.finditer(self.cells.words(*cell).text)
-        ]
-
-    def _cells_with(self, pattern: re.Pattern[str]) -> Iterator[Cell]:
-        for row, line in enumerate(self.table.lines):
-            # Reading a cell is slow, so rows that cannot match, with their marks or without, are passed over.
-            if "&" in line or any(map(pattern.search, (line, _ESCAPE.sub("", line), _MARKUP.sub("", line)))):
-                values = enumerate(self.table.row(row))
-                yield from ((row, at) for at, value in values if pattern.search(self.cells.words_of(value).text))
+        return self.cells.matches(pattern)
 
     def replace(self, spans: Sequence[tuple[int, int]], new: str) -> None:
         """Puts `new` in place of some of the `matches`, as one step of undo."""
@@ -193,16 +175,13 @@ class GridView(SizedGrid):
         for start, end in sorted(spans, reverse=True):
             first, last = self.cells.words_span(cell := self.table.cell_at(start), start, end)
             change = Splice(first, self.cells.words(*cell).text[first:last], new)
-            values[cell] = self._reworded(values.get(cell, self.cells.value(*cell)), change)
+            values[cell] = self.cells.reworded(values.get(cell, self.cells.value(*cell)), change)
         if values:
             self._apply(self.table.set_cells(values))
             if len(spans) == 1:  # So that the search goes on from there.
                 self._begin_typing((change.new_end,) * 2)
 
     # Typing in a cell.
-
-    def _reworded(self, value: str, change: Splice) -> str:
-        return reworded(value, change) if self.cells.is_markdown else change.apply(value)
 
     def _begin_typing(self, selection: tuple[int, int] | None = None) -> None:
         """Puts the cursor in the current cell: by default at its end."""
@@ -228,7 +207,7 @@ class GridView(SizedGrid):
     def _follow_typing(self) -> None:
         if typing := self._typing:
             change = Splice.between(self.cells.words_of(typing.value).text, self.box.text)
-            self._write(typing, self._reworded(typing.value, change), is_typing=True)
+            self._write(typing, self.cells.reworded(typing.value, change), is_typing=True)
 
     def _write(self, typing: _Typing, value: str, is_typing: bool) -> None:
         typing.value, before = value, typing.before
@@ -480,15 +459,7 @@ class GridView(SizedGrid):
     def copy(self) -> None:
         if self._typing and self.box.textCursor().hasSelection():
             return self.box.copy()
-        rows, columns = self._range
-        values = [[self.cells.value(row, column) for column in columns] for row in rows]
-        words = [[self.cells.words_of(value).text for value in row] for row in values]
-        data = QMimeData()
-        data.setText(cells_as_text(words))
-        data.setHtml(cells_as_html(words))
-        if self.cells.is_markdown:
-            data.setData(_STYLED_CELLS, json.dumps(values).encode())
-        return QApplication.clipboard().setMimeData(data)
+        return QApplication.clipboard().setMimeData(copied_cells(self.cells, *self._range))
 
     def cut(self) -> None:
         if self._typing and self.box.textCursor().hasSelection():
@@ -502,21 +473,11 @@ class GridView(SizedGrid):
             self._paste(data)
 
     def _paste(self, data: QMimeData) -> None:
-        if not (text := data.text()):
+        if not data.text():
             return None
-        is_range = "\t" in text or "<table" in data.html().lower()
-        if self._typing and not is_range:
-            return self.box.insertPlainText(pasted_text(text).removesuffix("\n"))
-        words = pasted_cells(text, data.html())
-        formatted = formatted_cells(words, data.html())
-        if self._typing and len(words) == len(words[0]) == 1 and not formatted:
-            return self.box.insertPlainText(words[0][0])
-        if self.cells.is_markdown and data.hasFormat(_STYLED_CELLS):
-            values = json.loads(bytes(data.data(_STYLED_CELLS).data()))
-        else:
-            values = [[self._reworded("", Splice(0, "", cell)) for cell in row] for row in words]
-            for (row, column), markdown in formatted.items():
-                values[row][column] = markdown
+        if self._typing and (words := words_to_type(data)) is not None:
+            return self.box.insertPlainText(words)
+        values = pasted_values(self.cells, data)
         rows, columns = self._range
         if len(values) == len(values[0]) == 1:  # One cell fills all that is selected, as in Excel.
             values = [values[0] * len(columns)] * len(rows)

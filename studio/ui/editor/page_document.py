@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
+    QTextLayout,
     QTextLength,
     QTextTable,
     QTextTableCellFormat,
@@ -24,6 +25,7 @@ from studio.documents.markdown.page_blocks import SPACER, BlockKind, BlockStyle,
 from studio.documents.markdown.runs import LINKS, Marks, sliced
 from studio.documents.markdown.tree import Syntax
 from studio.documents.splice import Splice, matching_length
+from studio.documents.syntax_colours import coloured
 from studio.documents.text import utf16_length
 from studio.ui.widgets.properties import tip
 from studio.ui.widgets.theme import Theme
@@ -292,6 +294,24 @@ class PageDocument(QTextDocument):
         elif not padding and not style.level:
             look.setLineHeight(110, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
         return look
+
+    def colour_code(self, number: int) -> None:
+        shown, block = self.findBlockByNumber(number), self.blocks[number]
+        state = hash((block.text, block.style.language)) & 0x7FFFFFFF
+        if (shown.userState() == state and shown.layout().formats()) or shown.layout().preeditAreaText():
+            return
+        ranges, at = [], 0
+        for part, role in coloured(block.text + "\n", block.style.language.split()[0]):
+            if role:
+                ranges.append(styled := QTextLayout.FormatRange())
+                look = QTextCharFormat()
+                look.setForeground(self._theme.colour(role))
+                styled.start, styled.length, styled.format = at, utf16_length(part), look
+            at += utf16_length(part)
+        if ranges or shown.layout().formats():
+            shown.setUserState(state)
+            shown.layout().setFormats(ranges)
+            self.markContentsDirty(shown.position(), shown.length())
 
     def leave_room_under(self, number: int, height: int) -> None:
         """Keeps a gap clear under one block, in place of any that there was."""

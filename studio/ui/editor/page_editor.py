@@ -1,15 +1,12 @@
 """The page as the editor. Qt lays out, selects and moves the cursor; every change goes to the text, and comes back."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAction,
     QContextMenuEvent,
-    QDragLeaveEvent,
-    QDropEvent,
     QFocusEvent,
     QInputMethodEvent,
     QKeyEvent,
@@ -19,29 +16,21 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QWidget
 
-from studio.documents.cell_ranges import formatted_cells, pasted_cells
-from studio.documents.clipboard import copied_forms, markdown_in, pasted_text, shown_text
-from studio.documents.markdown import page_clipboard
+from studio.documents.clipboard import pasted_text
 from studio.documents.markdown import page_editing as editing
 from studio.documents.markdown.cell_words import with_mark_toggled
-from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret
-from studio.documents.markdown.formatting import insert_block, insert_link
+from studio.documents.markdown.formatting import insert_link
 from studio.documents.markdown.page_blocks import SPACER, BlockKind, read_blocks
-from studio.documents.markdown.runs import LINKS, Marks, link_mark, plain_runs, sliced
+from studio.documents.markdown.runs import LINKS, Marks, link_mark, sliced
 from studio.documents.markdown.tables import format_table
 from studio.documents.markdown.tree import Syntax
 from studio.documents.splice import Splice
-from studio.ui.editor.markdown_editor import NO_PICTURES, local_files
 from studio.ui.editor.page_tables import PageTables
 from studio.ui.editor.page_view import PageView
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.widgets.messages import attempt, tell
 
 _Key, _Standard, _Move, _Held = Qt.Key, QKeySequence.StandardKey, QTextCursor.MoveOperation, Qt.KeyboardModifier
-_OWN_MARKDOWN = "application/x-skill-studio-markdown"
-_ADDRESS = re.compile(r"https?://\S+")
-_LONGEST_PASTED_AS_BLOCKS = 40_000
 _DELETIONS = {
     _Standard.DeleteStartOfWord: _Move.PreviousWord,
     _Standard.DeleteEndOfWord: _Move.NextWord,
@@ -53,7 +42,6 @@ _TO_THE_END = (_Standard.MoveToEndOfDocument, _Standard.SelectEndOfDocument, _St
 
 
 class PageEditor(PageView):
-    files_pasted = Signal(list)
     link_opened = Signal(str)
     moved = Signal()
     """The cursor has settled somewhere, or what would be typed there has another style."""
@@ -400,7 +388,7 @@ class PageEditor(PageView):
         style, is_left = self.page.blocks[number].style, event.button() is Qt.MouseButton.LeftButton
         if self._header and self._header.isVisible() and self._header.geometry().contains(point):
             return
-        if is_left and style.box and self.marker_rect(number, len(style.nest) - 1).contains(point):
+        if is_left and style.box and self.painter.marker_rect(number, len(style.nest) - 1).contains(point):
             self.setTextCursor(self.cursorForPosition(point))
             self._edit(lambda *_: editing.toggle_box(self.page, number))
         elif is_left and event.modifiers() & _Held.ControlModifier and (address := self._link_under(point)):
@@ -432,93 +420,3 @@ class PageEditor(PageView):
                 )
                 self._context.spelling.offer(menu, self.block.text[start:end], partial(self.replace, [span]))
         menu.popup(event.globalPos())
-
-    # The clipboard, and dragging.
-
-    def cut(self) -> None:
-        if self.textCursor().hasSelection():
-            self.copy()
-            if not self.tables.remove_selected():
-                self._edit(partial(editing.delete, self.page))
-
-    def createMimeDataFromSelection(self) -> QMimeData:
-        markdown, html, plain = copied_forms(self.page, *self.carets())
-        data = QMimeData()
-        data.setText(plain)
-        data.setHtml(html)
-        data.setData(_OWN_MARKDOWN, markdown.encode(errors="replace"))
-        return data
-
-    def canInsertFromMimeData(self, source: QMimeData) -> bool:
-        """Dropped files are left to the window."""
-        return not local_files(source) and (source.hasText() or source.hasHtml())
-
-    def insertFromMimeData(self, source: QMimeData) -> None:
-        if files := local_files(source):
-            self.files_pasted.emit(files)
-        elif source.hasImage() and not source.text():
-            tell(self, NO_PICTURES)
-        else:
-            attempt(self, partial(self._paste, source))
-
-    def _paste(self, source: QMimeData) -> None:
-        plain, html, block = source.text(), source.html(), self.block
-        own = bytes(source.data(_OWN_MARKDOWN).data()).decode(errors="replace")
-        if block.cell and ("\t" in plain or "<table" in html.lower()):
-            cells = pasted_cells(plain, html)
-            if len(cells) > 1 or len(cells[0]) > 1:
-                return self.tables.paste(cells, own, formatted_cells(cells, html))
-        markdown = own or (markdown_in(html, plain) if block.is_prose else "")
-        words = self.selected_words()
-        if words and block.is_prose and _ADDRESS.fullmatch(plain.strip()) and not _ADDRESS.match(words):
-            return self.set_link(plain.strip(), words)
-        if not markdown or not block.is_prose:
-            plain = shown_text(html, plain)
-            return self.paste_text(plain.strip("\r\n") if html and block.is_prose else plain)
-        if len(markdown) > _LONGEST_PASTED_AS_BLOCKS and not block.cell:
-            return self._paste_much(markdown)
-        self.tables.complete_row()
-        blocks = read_blocks(markdown, self.page.definitions)
-        if len(blocks) == 1:  # Word selects a word with its space.
-            before, after = (plain_runs(" " * is_spaced(" ")) for is_spaced in (plain.startswith, plain.endswith))
-            blocks = [blocks[0].with_runs(before + blocks[0].runs + after)] if blocks[0].is_prose else blocks
-        return self._edit(lambda start, end: page_clipboard.paste_blocks(self.page, start, end, blocks))
-
-    def _paste_much(self, markdown: str) -> None:
-        """Puts it into the text as it is, so that the page can take it in by slices."""
-        at = editing.delete(self.page, *self.carets())
-        offset = self.page.end_of_outermost(at.block)
-        edit = insert_block(self.text, offset, offset, markdown)
-        self._show_blocks()
-        self.apply(Edit(edit.text, (offset, offset)))
-
-    def paste_text(self, text: str) -> None:
-        """Pastes characters as they are."""
-        marks, text = self.typing_marks, pasted_text(text)
-        if self.grid:
-            self.grid.paste()
-        elif len(text) > _LONGEST_PASTED_AS_BLOCKS and self.block.kind is BlockKind.TEXT:
-            from studio.documents.model.inline import escaped_line
-
-            self._paste_much("\n".join(map(escaped_line, text.split("\n"))))
-        elif text:
-            self.tables.complete_row()
-            self._edit(lambda start, end: page_clipboard.paste_lines(self.page, start, end, text, marks))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        source, target = event.mimeData(), self.cursorForPosition(event.position().toPoint())
-        if not self.canInsertFromMimeData(source):
-            event.ignore()
-            return
-        is_move = event.source() in (self, self.viewport()) and event.dropAction() is Qt.DropAction.MoveAction
-        super().dragLeaveEvent(QDragLeaveEvent())  # So that Qt takes its marker away.
-        if is_move:
-            self.move_selection(self.shown.caret_at(target.position()))
-        else:
-            self.setTextCursor(target)
-            self.insertFromMimeData(source)
-        event.accept()
-        self.setFocus()
-
-    def move_selection(self, target: Caret) -> None:
-        self._edit(lambda start, end: page_clipboard.move(self.page, start, end, target))

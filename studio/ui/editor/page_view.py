@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
@@ -13,10 +13,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QResizeEvent,
-    QTextBlock,
-    QTextCharFormat,
     QTextCursor,
-    QTextLayout,
 )
 from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
@@ -27,9 +24,8 @@ from studio.documents.markdown.page_editing import link_at
 from studio.documents.markdown.tables import MarkdownTable
 from studio.documents.markdown.tree import Syntax
 from studio.documents.splice import Splice
-from studio.documents.syntax_colours import coloured
-from studio.documents.text import utf16_length
 from studio.ui.editor.page_document import BOX_PADDING, CELL_PADDING, PageDocument
+from studio.ui.editor.page_painter import PagePainter
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.theme import Mark
 
@@ -39,10 +35,10 @@ if TYPE_CHECKING:
 _WIDEST = 40  # In line heights: longer lines are hard to read.
 _TOP = 14
 _FIRST_BLOCKS = 50
+_SCREENFUL = 6000  # Characters.
 _SLICE = 0.004
 _PAUSE = 150
 _LONGEST_COLOURED = 20_000
-_BULLETS = "•◦▪"
 
 
 class PageView(QTextEdit):
@@ -64,6 +60,7 @@ class PageView(QTextEdit):
         self.page = FormattedText()
         self.shown = PageDocument(self, context.theme)
         self.setDocument(self.shown)
+        self.painter = PagePainter(self.shown, context.theme, self._rect_of)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.prompt = ""
         """What an empty page says."""
@@ -109,7 +106,8 @@ class PageView(QTextEdit):
         blocks = [self.page.blocks[caret.block] for caret in carets]
         offsets = [_moved(self.page.offset_at(caret), splice) for caret in carets]
         self.page.set_text(text)
-        self.page.read_to(max(_moved(last_seen, splice), *offsets))
+        pushed_off_screen = max(last_seen, splice.start) + _SCREENFUL
+        self.page.read_to(max(min(_moved(last_seen, splice), pushed_off_screen), *offsets))
         self._show_blocks()
         if any(
             self.shown.blocks[c.block : c.block + 1] != [block] for c, block in zip(self.carets(), blocks, strict=True)
@@ -305,26 +303,9 @@ class PageView(QTextEdit):
                 if Caret(number, end) != caret:  # A word is not judged until it is finished.
                     marks.append((self.shown.cursor_over(Caret(number, start), Caret(number, end)), "error"))
             if block.style.language and len(block.text) < _LONGEST_COLOURED:
-                self._colour(self.shown.findBlockByNumber(number), block)
+                self.shown.colour_code(number)
         if marks or self._marks.get("spelling"):
             self._set_layer("spelling", marks)
-
-    def _colour(self, shown: QTextBlock, block: PageBlock) -> None:
-        state = hash((block.text, block.style.language)) & 0x7FFFFFFF
-        if (shown.userState() == state and shown.layout().formats()) or shown.layout().preeditAreaText():
-            return
-        ranges, at = [], 0
-        for part, role in coloured(block.text + "\n", block.style.language.split()[0]):
-            if role:
-                ranges.append(styled := QTextLayout.FormatRange())
-                look = QTextCharFormat()
-                look.setForeground(self._theme.colour(role))
-                styled.start, styled.length, styled.format = at, utf16_length(part), look
-            at += utf16_length(part)
-        if ranges or shown.layout().formats():
-            shown.setUserState(state)
-            shown.layout().setFormats(ranges)
-            self.shown.markContentsDirty(shown.position(), shown.length())
 
     def _follow_scroll(self) -> None:
         if not self.shown.is_changing and self.shown.blocks:
@@ -492,7 +473,7 @@ class PageView(QTextEdit):
             self.setTextCursor(self.shown.cursor_over(caret, caret))
             self.focus()
 
-    # What Qt's rich text does not draw: bullets, numbers, boxes, bars and rules.
+    # Painting.
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
@@ -500,7 +481,7 @@ class PageView(QTextEdit):
             for number in self._visible(event.rect()):
                 style = self.shown.blocks[number].style
                 if (style.nest or style.kind is not BlockKind.TEXT) and style.kind is not BlockKind.CELL:
-                    self._paint_behind(painter, number)
+                    self.painter.paint(painter, self.page, number)
             if len(self.shown.blocks) == 1 and self.shown.isEmpty() and not any(self.shown.blocks[0].style[1:]):
                 painter.setPen(self._theme.colour("faint"))
                 painter.setFont(self.shown.text_font)
@@ -512,66 +493,6 @@ class PageView(QTextEdit):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QPen(self._theme.colour("accent"), 2, j=Qt.PenJoinStyle.MiterJoin))
                 painter.drawRect(outline.toRect())
-
-    def marker_rect(self, number: int, depth: int) -> QRectF:
-        """The room before a block's first line that belongs to one of the lists or quotes that it is in."""
-        nest, rect = self.shown.blocks[number].style.nest, self._rect_of(number)
-        shown = self.shown.findBlockByNumber(number)
-        start, end = self.shown.indent_of(nest[:depth]), self.shown.indent_of(nest[: depth + 1])
-        left = rect.right() - end if shown.textDirection() is Qt.LayoutDirection.RightToLeft else rect.left() + start
-        return QRectF(left, rect.top(), end - start, shown.layout().lineAt(0).height())
-
-    def _paint_behind(self, painter: QPainter, number: int) -> None:
-        style, rect, line = self.shown.blocks[number].style, self._rect_of(number), self.shown.line
-        colour, inner = self._theme.colour, rect.adjusted(self.shown.indent_of(style.nest), 0, 0, 0)
-        if style.kind is BlockKind.RULE:
-            painter.fillRect(QRectF(inner.left(), round(inner.center().y()), inner.width(), 1), colour("border"))
-        elif style.kind in (BlockKind.CODE, BlockKind.SOURCE):
-            is_code = style.kind is BlockKind.CODE
-            painter.setPen(QPen(colour("line"), 1) if is_code else QPen(colour("border"), 1, Qt.PenStyle.DashLine))
-            painter.setBrush(colour("panel") if is_code else Qt.BrushStyle.NoBrush)
-            box = inner.adjusted(0.5, -BOX_PADDING + 2, -0.5, BOX_PADDING - 2)
-            painter.drawRoundedRect(box, 6, 6)
-            small = self.shown.text_font.resolve(self.font())
-            small.setPointSizeF(self._theme.text_size * 0.72)
-            painter.setFont(small)
-            painter.setPen(colour("faint"))
-            painter.drawText(box.adjusted(0, 1, -6, 0), Qt.AlignmentFlag.AlignRight, style.language)
-        painter.setFont(self.shown.text_font)
-        for depth, container in enumerate(style.nest):
-            if container.is_item and not container.opens:
-                continue
-            room, shown = self.marker_rect(number, depth), self.shown.findBlockByNumber(number)
-            mirrored = shown.textDirection() is Qt.LayoutDirection.RightToLeft
-            if not container.is_item:
-                later = self.shown.blocks[number + 1 : number + 2]
-                goes_on = any(c.marker == ">" and not c.opens for b in later for c in b.style.nest[depth : depth + 1])
-                bottom = self._rect_of(number + 1).top() if goes_on else rect.bottom()
-                bar = QRectF(room.right() - 3 if mirrored else room.left(), rect.top(), 3, bottom - rect.top())
-                painter.fillRect(bar, colour("border"))
-                continue
-            if style.box and depth == len(style.nest) - 1:
-                self._paint_box(painter, room.center(), is_ticked=style.box != "[ ]")
-                if not container.is_numbered:
-                    continue
-                room.translate((1 if mirrored else -1) * line * 0.9, 0)
-            lists = sum(outer.is_item for outer in style.nest[:depth])
-            label = self.page.label_of(number, depth) if container.is_numbered else _BULLETS[lists % len(_BULLETS)]
-            gap = line * (0.35 if container.is_numbered else 0.55)
-            painter.setPen(colour("text"))
-            left = (
-                room.left() + gap if mirrored else room.right() - gap - painter.fontMetrics().horizontalAdvance(label)
-            )
-            painter.drawText(QPointF(left, room.top() + shown.layout().lineAt(0).ascent()), label)
-
-    def _paint_box(self, painter: QPainter, centre: QPointF, is_ticked: bool) -> None:
-        half = self.shown.line * 0.33
-        box = QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)
-        painter.setPen(self._theme.colour("accent" if is_ticked else "faint"))
-        painter.setBrush(self._theme.colour("accent" if is_ticked else "page"))
-        painter.drawRoundedRect(box, 3, 3)
-        if is_ticked:
-            self._theme.icon("good", "on_accent").paint(painter, box.toRect())
 
     def _cell_outline(self) -> QRectF | None:
         start, end = self.carets()

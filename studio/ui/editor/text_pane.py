@@ -23,7 +23,7 @@ from studio.skill.names import unaccented_name
 from studio.ui.editor.highlighter import MARKDOWN
 from studio.ui.editor.markdown_editor import MarkdownEditor
 from studio.ui.editor.page_document import is_file_link
-from studio.ui.editor.page_editor import PageEditor
+from studio.ui.editor.page_pasting import PageWithClipboard
 from studio.ui.editor.page_tables import PageTables
 from studio.ui.editor.spelling_marks import SpellingMarks
 from studio.ui.state.context import WorkspaceContext
@@ -54,7 +54,7 @@ class TextPane(QStackedWidget):
         self._context, self._session = context, context.session
         self.source = context.preferences.get("source", False)
         """Whether to show the file as it is: Markdown with its marks, SKILL.md with its header, a table as text."""
-        self.page = PageEditor(context)
+        self.page = PageWithClipboard(context)
         self.page.outgrown.connect(self._go_on_in_source)
         self.page.link_opened.connect(self._open_link)
         self.source_editor = source = MarkdownEditor(context.theme, self._paths)
@@ -91,7 +91,7 @@ class TextPane(QStackedWidget):
         return self.currentWidget() is not self._file
 
     @property
-    def editor(self) -> PageEditor | MarkdownEditor:
+    def editor(self) -> PageWithClipboard | MarkdownEditor:
         """The page if that is showing, and otherwise the editor of source and scripts."""
         return self.page if self.shows_page else self.source_editor
 
@@ -231,7 +231,7 @@ class TextPane(QStackedWidget):
         self.view_changed.emit()
         return True
 
-    def _show_text(self, editor: PageEditor | MarkdownEditor, text: str) -> None:
+    def _show_text(self, editor: PageWithClipboard | MarkdownEditor, text: str) -> None:
         session, is_another = self._session, self._show_page(editor)
         self._shown_start = self.start
         if not is_another:

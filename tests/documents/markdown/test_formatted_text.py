@@ -96,6 +96,14 @@ def test_a_long_table_or_list_fits_a_page_and_an_endless_paragraph_does_not():
     assert not fits_a_page("Words.\n\n" * 90_000)
 
 
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+def test_an_endless_code_block_does_not_fit_a_page(fence):
+    rows = "| a | b |\n\n" * 9000
+    assert fits_a_page(f"{fence}\ncode\n{fence}\n{rows}")
+    assert not fits_a_page(f"{fence}\n{rows}")
+    assert not fits_a_page(f"Words.\n\n{fence}`\n{fence}\n{rows}{fence}`\n".replace("~`", "~~"))
+
+
 def test_every_match_is_replaced_whatever_it_stands_in():
     text = "day\n===\n\n- **d**ay day\n\n|day|day|\n|-|-|\n\n```\nday\n```\n\n    day\n\n<!-- day -->\n"
     page = FormattedText(text)

@@ -152,6 +152,25 @@ def paste(app, plain, html=""):
     return app.session.skill.body
 
 
+@pytest.mark.parametrize(("html", "line"), [("", "A \\*star."), ("<p>A <b>star</b>.</p>", "A **star**.")])
+def test_a_long_paste_is_converted_in_the_background_and_is_one_step(app, html, line):
+    app.write("Above.\n\nBelow.\n")
+    app.editor.select(0, 0)
+    paste(app, "A *star.\r\n\r\n" * 3000, html * 3000)
+    app.settle()
+    assert app.session.skill.body == "Above.\n\n" + f"{line}\n\n" * 3000 + "Below.\n"
+    app.session.undo()
+    assert app.session.skill.body == "Above.\n\nBelow.\n"
+
+
+def test_a_long_paste_never_lands_in_another_skill(app):
+    before = [draft.skill for draft in app.session.drafts]
+    paste(app, "Some words.\n\n" * 4000)
+    app.session.open(next(draft for draft in app.session.drafts if draft is not app.session.draft))
+    app.sees("nothing was pasted")
+    assert [draft.skill for draft in app.session.drafts] == before
+
+
 def test_pasting_from_word_excel_and_plain_text(app):
     begin(app, "One‸\n\nTwo\n")
     word = "<h2>Rates</h2><p class=MsoNormal>Pay <b>in full</b>.</p><table><tr><td>A</td><td>15%</td></tr></table>"
@@ -165,7 +184,9 @@ def test_pasting_from_word_excel_and_plain_text(app):
     begin(app, "‸")
     assert paste(app, "## Steps\n\n1. **Ask**\n") == "## Steps\n\n1. **Ask**\n"
     begin(app, "a‸\n")
-    assert paste(app, "*b* and more words\n" * 2500).startswith("a\n\n\\*b\\* and")
+    paste(app, "*b* and more words\n" * 2500)
+    app.settle()
+    assert app.session.skill.body.startswith("a\n\n\\*b\\* and")
     assert not app.workbench.write.pane.shows_page
     app.press("Ctrl+Z")
     begin(app, "See ‸this‸\n")
@@ -226,7 +247,7 @@ def test_a_link_is_made_changed_and_removed_by_its_words(app):
 def test_a_link_to_a_file_opens_it_and_a_box_is_ticked_by_a_click(app):
     begin(app, "- [ ] [da‸ys](references/allowances.csv)\n")
     QTest.mouseClick(
-        app.editor.viewport(), Qt.MouseButton.LeftButton, pos=app.editor.marker_rect(0, 0).center().toPoint()
+        app.editor.viewport(), Qt.MouseButton.LeftButton, pos=app.editor.painter.marker_rect(0, 0).center().toPoint()
     )
     assert app.session.skill.body.startswith("- [x] [days]")
     app.press("Ctrl+Return")

@@ -122,6 +122,29 @@ def test_find_and_replace_in_the_file_and_across_the_workspace(app, example, in_
     assert b"GBP 190" in tree(example)["travel-expenses/references/limits.md"]
 
 
+@pytest.mark.usefixtures("source")
+@pytest.mark.parametrize("act", ["type at the end", "select all", "change the end", "paste at the top"])
+def test_a_long_text_is_edited_rightly_while_it_is_still_being_shown(app, monkeypatch, act):
+    monkeypatch.setattr("studio.ui.editor.text_editor._SLICE", 50)
+    text, editor = "".join(f"Line {number} 🙂\n" for number in range(40)), app.editor
+    editor.load(text)
+    assert editor.toPlainText() != text
+    if act == "type at the end":
+        app.qtbot.keyClick(editor, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+        app.qtbot.keyClicks(editor, "x")
+        wanted = f"{text}x"
+    elif act == "select all":
+        editor.selectAll()
+        editor.paste_text(wanted := "All new")
+    elif act == "change the end":
+        editor.set_text(wanted := text.replace("Line 39", "The last"))
+    else:
+        editor.insertPlainText("Top ")
+        wanted = f"Top {text}"
+    assert editor.text == wanted
+    app.wait(lambda: editor.toPlainText() == wanted)
+
+
 def test_the_outline_leads_to_a_heading_and_the_preview_scrolls_along(app):
     app.choose("source")
     app.write("".join(f"## Part {number}\n\nWords.\n\n" for number in range(200)))
