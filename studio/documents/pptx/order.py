@@ -4,7 +4,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from studio.documents.geometry import Bounds
-from studio.documents.model.blocks import Block, Paragraph
+from studio.documents.model.blocks import Block, Paragraph, Row, Table, plain_text
+from studio.documents.model.headers import is_label
 from studio.documents.office.shapes import POINT
 
 _DEEPEST = 12
@@ -28,11 +29,32 @@ def in_reading_order(shapes: _Shapes, depth: int = 0) -> _Shapes:
     rows, columns = _strips(shapes, across=False), _strips(shapes, across=True)
     if depth > _DEEPEST or len(rows) + len(columns) <= 2:
         return sorted(shapes, key=lambda shape: (shape.bounds.top, shape.bounds.left))
+    if table := _as_table(rows, columns):
+        return [PlacedBlocks(_outline(shapes).bounds, [table])]
     if len(columns) == 1:
         parts = _joined_where_in_columns(rows)
     else:
         parts = columns if len(rows) == 1 or _reads_down(rows, columns) else rows
     return [shape for part in parts for shape in in_reading_order(part, depth + 1)]
+
+
+def _as_table(rows: list[_Shapes], columns: list[_Shapes]) -> Table | None:
+    """A grid of boxes with figures or answers in it. Read either way, it would lose one of each value's headings."""
+    if len(rows) < 3 or len(columns) < 2 or (len(columns) == 2 and not _reads_down(rows, columns)):
+        return None
+    places = {id(shape): at for at, column in enumerate(columns) for shape in column}
+    grid = [{places[id(shape)]: shape.blocks for shape in row} for row in rows]
+    cells = [blocks for row in grid for blocks in row.values()]
+    if len(cells) < max(len(places), 0.75 * len(rows) * len(columns)) or len(grid[0]) < len(columns) - 1:
+        return None
+    if not all(len(blocks) == 1 and isinstance(blocks[0], Paragraph) for blocks in cells):
+        return None
+    inner = (block for row in grid[1:] for at, blocks in row.items() if at for block in blocks)
+    texts = [plain_text([s._replace(when=()) for s in b.spans]) for b in inner if isinstance(b, Paragraph)]
+    values = sum(len(text) <= _LONGEST_LABEL and (any(map(str.isdigit, text)) or not is_label(text)) for text in texts)
+    if 2 * values <= len(texts):
+        return None
+    return Table(tuple(Row(tuple(tuple(row.get(at, ())) for at in range(len(columns)))) for row in grid))
 
 
 def _strips(shapes: _Shapes, across: bool) -> list[_Shapes]:

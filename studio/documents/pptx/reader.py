@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from studio.documents.geometry import Bounds
 from studio.documents.model.blocks import Block, Content, Paragraph, Span, Table, When
@@ -14,6 +14,7 @@ from studio.documents.office.drawn_text import RUNS, ShapeText, written
 from studio.documents.office.graphics import GRAPHICS, graphic_blocks
 from studio.documents.office.relations import ON, Element, kinds_of, related, relations, tree, with_one_alternative
 from studio.documents.office.text import DRAWN_PARTS, all_text
+from studio.documents.pptx.connectors import connections
 from studio.documents.pptx.hidden import SlideSight
 from studio.documents.pptx.order import PlacedBlocks, in_reading_order
 from studio.documents.pptx.slides import SHAPES, Slide, placeholder, slides_in
@@ -104,6 +105,8 @@ class _SlideConverter:
     slide: Slide
     text: ShapeText
     questions: QuestionCollector
+    _placed: dict[str, PlacedBlocks] = field(default_factory=dict)
+    """The shapes that have been read, by id."""
 
     def blocks(self, when: When) -> Iterator[Block]:
         """A heading, which is the slide's title if that shows in full, and then its other shapes."""
@@ -117,6 +120,11 @@ class _SlideConverter:
                 heading = [span._replace(bold=False, italic=False) for line in lines for span in line][1:]
         yield Paragraph(tuple(heading), heading=2)
         yield from self._shapes(shapes, when)
+        lines = [line for line in self.slide.root.iter("{*}cxnSp") if line not in self.text.hidden]
+        if lines and (steps := connections(lines, self._placed, when)):
+            message = f"The lines between shapes on slide {self.slide.number} were read as a list. Check their labels."
+            self.questions.note("layout", message)
+            yield from steps
 
     def own_text(self, when: When) -> list[Block]:
         """What a layout or a master itself says. Its placeholders only prompt, and a lone field is a slide's number."""
@@ -134,6 +142,8 @@ class _SlideConverter:
             with self._reading():
                 if blocks := self._shape(shape, when + self._left_out() if shape in self.text.hidden else when):
                     placed.append(PlacedBlocks(self.slide.bounds(shape) or Bounds(0, 0, 0, 0), blocks))
+                    if (name := shape.find("{*}nvSpPr/{*}cNvPr")) is not None:
+                        self._placed[name.get("id", "")] = placed[-1]
         return [block for shape in in_reading_order(placed) for block in shape.blocks]
 
     def _shape(self, shape: Element, when: When) -> list[Block]:
