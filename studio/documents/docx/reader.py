@@ -11,6 +11,7 @@ from studio.documents.docx.layout import ANY_COLOUR, WHITE, FloatingShapes
 from studio.documents.docx.leftovers import Leftover, adds_to, leftovers, words_of
 from studio.documents.docx.story import NOTE_MARKS, PAGE_NUMBER, TRACKED, Story
 from studio.documents.docx.styles import WordStyles, is_on, properties
+from studio.documents.docx.tabbed_tables import with_tabbed_tables
 from studio.documents.html.archive import is_web_archive, is_web_page, unpacked
 from studio.documents.model.blocks import Block, Content, Paragraph, Span, When
 from studio.documents.model.failures import DamagedError
@@ -184,7 +185,7 @@ class _Converter:
         if body is None:
             raise DamagedError("No body")
         story, self._total = self._story(self._file.main), sum(1 for _ in body.iter(f"{W}p"))
-        blocks = list(story.blocks(body))
+        blocks = list(with_tabbed_tables(story.blocks(body), self._questions))
         if next(body.iter(f"{W}pPrChange", f"{W}rPrChange", f"{W}cellIns", f"{W}cellDel"), None) is not None:
             self._questions.note(
                 "tracked-layout", "Tracked changes to formatting, numbering or columns are read as made."

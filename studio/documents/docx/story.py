@@ -9,6 +9,7 @@ from itertools import groupby, product
 from studio.documents.docx.fields import WordField, form_value
 from studio.documents.docx.hidden import MATH, Look, Looks, Surroundings, is_switched_off
 from studio.documents.docx.styles import WordStyles, is_on, properties, whole_number
+from studio.documents.docx.tabbed_tables import TAB
 from studio.documents.model.blocks import Block, Condition, Paragraph, Row, Series, Span, Table, When, plain_text
 from studio.documents.model.equations import office_equation
 from studio.documents.model.inline import with_heights_spelled
@@ -34,7 +35,7 @@ _NOT_CONTENT |= {f"{W}{name}" for name in ("tblGrid", "bookmarkStart", "bookmark
 
 _PARAGRAPH, _RUN, _RUN_SETTINGS = f"{W}p", f"{W}r", f"{W}rPr"
 _EQUATIONS = (f"{MATH}oMath", f"{MATH}oMathPara")
-_CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
+_CHARACTERS = {f"{W}tab": TAB, f"{W}ptab": TAB, f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _TEXT, _INSTRUCTIONS = (f"{W}t", f"{W}delText"), (f"{W}instrText", f"{W}delInstrText")
 NOTE_MARKS = {f"{W}{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
 _CONTENTS_STYLE = re.compile(r"toc (?:\d|heading)")

@@ -211,3 +211,33 @@ def test_the_source_of_a_mail_merge_is_raised_and_searched():
         NAME, zipped(parts | {"word/settings.xml": parts["word/settings.xml"].replace(b"</w:settings>", merge)})
     )
     assert ([seen.match.rule for seen in found.matches], len(found.hidden)) == (["secret"], 1)
+
+
+def tabbed(*lines):
+    return word_file(*(paragraph("<w:r><w:tab/></w:r>".join(map(run, line.split(">")))) for line in lines))
+
+
+@pytest.mark.parametrize(
+    ("lines", "rows"),
+    [
+        (["Leave>Weeks>Pay", "Adoption>>100%", "Study>2"], ["Leave|Weeks|Pay", "Adoption||100%", "Study|2|"]),
+        (["Leave>>Weeks>Pay", "", "Maternity leave>26>>90%"], ["Leave|Weeks|Pay", "Maternity leave|26|90%"]),
+        ([">2026>2027", "Staff>25>28"], ["|2026|2027", "Staff|25|28"]),
+    ],
+)
+def test_columns_that_are_typed_with_tabs_are_a_table(lines, rows):
+    header, _, *body = markdown("a.docx", tabbed(*lines)).splitlines()
+    assert ["|".join(map(str.strip, line.split("|")[1:-1])) for line in (header, *body)] == rows
+
+
+@pytest.mark.parametrize(
+    ("lines", "noted"),
+    [
+        (["1.1>Leave>Ask first.", "1.2>Pay>Monthly."], []),
+        (["Name:>Ana>Date:>Today", "Team:>HR>Site:>Leeds"], []),
+        (["Hotel>120", "Meals>30"], []),
+        (["Leave>>Weeks>Pay", "Maternity leave>26", "Study>>>50%"], ["table"]),
+    ],
+)
+def test_other_lines_with_tabs_stay_lines(lines, noted):
+    assert ("|" in markdown("a.docx", data := tabbed(*lines)), kinds("a.docx", data)) == (False, noted)
