@@ -120,11 +120,12 @@ def evidence_of_header(above: Sequence[Sequence[str]], below: Sequence[Sequence[
     labels = [text for text in header if text]
     if not (earlier and body and could_head_words(header, [*earlier, *body])) or set(labels) <= set(old_header):
         return Evidence.NONE
-    headings, changes, is_wider = [], set(), False
+    headings, changes, is_wider, is_narrower = [], set(), False, False
     for own, old, *column in zip_longest(header, old_header, *earlier, *body, fillvalue=""):
         over, under = ([text for text in part if text] for part in (column[: len(earlier)], column[len(earlier) :]))
         was, now = _unit_of(over), _unit_of(under)
         is_wider |= bool(own and len(under) == len(body) and not (old or over))
+        is_narrower |= bool(old and len(over) == len(earlier) > 1 and len(body) > 1 and not (own or under))
         if own and any(map(_YEAR.fullmatch, (*over, *under))) and _YEAR.fullmatch(own):
             return Evidence.NONE
         if own and (was or (now and (len(under) > 1 or _MEASURE.fullmatch(own)) and len(over) != 1)):
@@ -144,7 +145,7 @@ def evidence_of_header(above: Sequence[Sequence[str]], below: Sequence[Sequence[
     )
     has_other_figures = (True, True) in changes or len(changes) > 1
     are_several = len(set(headings)) > 1
-    if is_marked or is_wider or has_other_figures or (are_measures and (has_key or are_several)):
+    if is_marked or is_wider or has_other_figures or (are_measures and (has_key or are_several or is_narrower)):
         return Evidence.CLEAR
     if has_key and key and are_several:
         return Evidence.CLEAR

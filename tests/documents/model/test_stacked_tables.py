@@ -217,6 +217,7 @@ def in_each_format(rows):
         (WIDE, ["Grade|Rail|Taxi", "Intern|£20|£10", "Director|£90|£40"]),
         (WIDE, ["Scheme|2026|2027", "Basic|£20|£25", "Plus|£90|£95"]),
         (WIDE, ["Leave|Days a year|Days carried over", "Annual|25|5"]),
+        (WIDE, ["Length of service|Days of leave|", "Short|25|", "Long|28|"]),
         (FIRST, ["City|Rate", "Leeds|40", "Paris|55"]),
         (LIMITS, ["Topic|Owner", "Leave|People team", "Pay|Finance"]),
     ],

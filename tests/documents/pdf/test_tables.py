@@ -174,3 +174,25 @@ def test_no_word_is_lost_however_words_and_lines_are_scattered(seed):
 
     text = as_text("a.pdf", pdf_file(*map(scattered, pages)))
     assert [word for words in pages for word in words if word not in text] == []
+
+
+def test_a_list_in_a_cell_stays_in_its_row_and_a_numbered_heading_ends_the_table():
+    def draw(page):
+        def row(y, *cells):
+            for x, text in cells:
+                page.drawString(x, y, text)
+
+        row(700, (72, "Case"), (200, "Conditions"), (400, "Approver"))
+        row(680, (72, "Short"), (200, "•"), (218, "fit note"))
+        row(666, (200, "•"), (218, "no warning"))
+        row(680, (400, "Manager"))
+        row(646, (72, "Long"), (200, "Review"), (400, "Director"))
+        page.setFontSize(16)
+        row(616, (72, "3"), (104, "Pay"))
+        page.setFontSize(12)
+        row(596, (72, "Grade"), (300, "Weeks"))
+        row(576, (72, "Staff"), (300, "8"))
+
+    cases = [["Short", "• fit note • no warning", "Manager"], ["Long", "Review", "Director"]]
+    assert rows_in(data := pdf_file(draw))[1:] == [*cases, ["Grade", "Weeks"], ["Staff", "8"]]
+    assert "# 3 Pay" in as_text("a.pdf", data)

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import groupby, pairwise, takewhile
 
 from studio.documents.model.headers import are_labels, heads_words
-from studio.documents.pdf.layout import Cell, Fragment, Gap, Rows, left_of, right_of
+from studio.documents.pdf.layout import BULLETS, LARGER, Cell, Fragment, Gap, Rows, left_of, right_of
 from studio.documents.pdf.tables.columns import in_columns, is_figure
 
 _TALLEST_CELL = 15
@@ -15,6 +15,8 @@ _NEXT_LINE, _NEXT_PARAGRAPH, _NEXT_ROW = 1.5, 2.4, 4.0
 """The most from one baseline to the next, in type sizes."""
 _SET_OFF = 1.15
 """A step down to a row that is this many times the next step shows a gap."""
+_AFTER_BULLET = 2
+"""The widest gap between a bullet and its words, in type sizes."""
 _SAMPLE = 12
 
 Row = list[Cell]
@@ -67,6 +69,9 @@ def _rows(fragments: Sequence[Fragment]) -> list[Row]:
 def _goes_on(row: Row, fragment: Fragment) -> bool:
     cell, last = row[-1], row[-1][-1]
     if fragment.gap is not Gap.NEW_LINE:
+        is_close = fragment.left - last.right < _AFTER_BULLET * fragment.size
+        if len(last.text) == 1 and last.text in BULLETS.strip("–-") and is_close and len(fragment.text) > 2:
+            return True  # A dash may stand for nil, and a bullet far from any words for a tick.
         return last.is_marker and last.gap is Gap.NEW_LINE and (len(row) == 1 or len(cell) > 1)
     is_within = len(row) > 1 and right_of(row[-2]) < fragment.left < right_of(cell)
     return is_within and _is_under(last, fragment, _NEXT_PARAGRAPH)
@@ -143,7 +148,14 @@ def _runs(rows: list[Row]) -> Iterator[list[Row]]:
 
     @cache
     def is_wide(at: int) -> bool:
-        return 0 <= at < len(rows) and len(rows[at]) > 1 and max(map(len, rows[at])) <= _TALLEST_CELL
+        if not 0 <= at < len(rows) or len(rows[at]) < 2 or is_numbered_heading(at):
+            return False
+        return max(map(len, rows[at])) <= _TALLEST_CELL
+
+    def is_numbered_heading(at: int) -> bool:
+        (number, *_), (title, *_), *others = rows[at]
+        is_larger = at + 1 < len(rows) and title.size > LARGER * max(cell[0].size for cell in rows[at + 1])
+        return is_larger and not others and number.text.isdigit()
 
     def has_figures(at: int) -> bool:
         return is_wide(at) and any(map(is_figure, rows[at][1:]))
