@@ -23,12 +23,13 @@ from studio.documents.pdf.words import PageWords, Word, turned
 
 # All in type sizes.
 _WIDE_GAP, _WIDEST_SPACE, _WIDEST_KERN, _TOUCHING = 1.15, 0.8, 0.12, 0.04
-_WIDEST_JUSTIFIED = 3.5
+_WIDEST_JUSTIFIED, _WIDER_THAN_A_SPACE = 3.5, 0.4
 _FURTHEST_FROM_LABEL = 40
 
 _LONGEST_SHIFTED = 24
 _MOST_STRAY_WORDS, _MOST_LEVEL_LINES = 5, 12
 _BLANK = re.compile(r"_{3,}")
+_CURRENCY, _AMOUNT = re.compile(r"[$£€¥](?!\S)"), re.compile(r"(?!(?:19|20)\d\d$)\(?[-−]?\d[\d,.]*\)?|[-–—]")
 _LIGATURE = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]")
 _ACCENTED = re.compile(".[\u0300-\u036f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -45,6 +46,7 @@ class PageText:
         self._uprights = sorted(page.drawing.uprights)
         self._marks = [note for note in page.annotations if note.kind in _OVER_WORDS]
         self._has_right_to_left = bool(bidi.RIGHT_TO_LEFT.search(self._words.text))
+        self._has_lone_currency = bool(_CURRENCY.search(self._words.text))
         self.is_mirrored = bidi.is_right_to_left(self._words.text)
         """Whether the page is read from right to left. Its fragments are then placed as if in a mirror."""
         words = list(self._words)
@@ -126,11 +128,16 @@ class PageText:
         """A line's words in fragments, with the gap before each. It also settles which words follow a space."""
         parts = [(Gap.NEW_LINE, [line[0]])]
         is_justified = None
+        signs = _signs_set_left(line) if self._has_lone_currency else ()
         for before, word in pairwise(line):
             size = word.source.size
             width = (word.left - before.right) / (size if size > before.source.size else before.source.size)
             gap, word.spaced = None, True
-            if width > _WIDE_GAP:
+            if signs and id(before) in signs:
+                word.spaced = False
+            elif signs and (id(word) in signs or (width > _WIDER_THAN_A_SPACE and _AMOUNT.fullmatch(before.text))):
+                gap = Gap.WIDE
+            elif width > _WIDE_GAP:
                 is_justified = _is_justified(line, above) if is_justified is None else is_justified
                 gap = None if is_justified else Gap.WIDE
             elif self._uprights and width > _WIDEST_KERN and self._is_ruled_off(before, word):
@@ -334,6 +341,21 @@ def _from_left(line: list[Word]) -> list[list[Word]]:
     if all(word.left > before.right - word.source.size / 3 for before, word in pairwise(ordered)):
         return [ordered]
     return [line[start:end] for start, end in pairwise([0, *backs, len(line)])]
+
+
+def _signs_set_left(line: list[Word]) -> set[int]:
+    """The ids of the currency signs that stand far to the left of their amounts, as accountants set them."""
+    places = [at for at, word in enumerate(line) if _CURRENCY.fullmatch(word.text)]
+    if not places or not all(at + 1 < len(line) and _AMOUNT.fullmatch(line[at + 1].text) for at in places):
+        return set()
+
+    def gap_before(at: int) -> float:
+        return (line[at].left - line[at - 1].right) / line[at].source.size
+
+    euros = (at for at in places if at and line[at].text == "€" and line[at - 1].text[-1].isdigit())
+    if any(gap_before(at) < _WIDER_THAN_A_SPACE for at in euros):  # It follows its amount.
+        return set()
+    return {id(line[at]) for at in places} if any(gap_before(at + 1) > _WIDE_GAP for at in places) else set()
 
 
 def _is_justified(line: list[Word], above: list[Word]) -> bool:

@@ -196,3 +196,37 @@ def test_a_list_in_a_cell_stays_in_its_row_and_a_numbered_heading_ends_the_table
     cases = [["Short", "• fit note • no warning", "Manager"], ["Long", "Review", "Director"]]
     assert rows_in(data := pdf_file(draw))[1:] == [*cases, ["Grade", "Weeks"], ["Staff", "8"]]
     assert "# 3 Pay" in as_text("a.pdf", data)
+
+
+@pytest.mark.parametrize(
+    ("places", "texts", "row"),
+    [
+        ([140, 152, 230, 272, 350, 386], ["1", "£", "24,100", "£", "12.50", "Bar"], ["1", "£24,100", "£12.50", "Bar"]),
+        ([140, 170, 230, 290, 350, 400], ["1", "$", "(86)", "$", "-", "Bar"], ["1", "$(86)", "$-", "Bar"]),
+        ([140, 200, 300, 400], ["1", "24,00 €", "12", "Bar"], ["1", "24,00 €", "12", "Bar"]),
+    ],
+)
+def test_a_currency_sign_stays_with_its_own_amount(places, texts, row):
+    def draw(page):
+        for x, text in zip([120, 200, 300, 390], ["Point", "Salary", "Hourly", "Note"], strict=True):
+            page.drawString(x, 700, text)
+        for y in (680, 660):
+            for x, text in zip(places, texts, strict=True):
+                page.drawString(x, y, f"{text} ")
+
+    assert rows_in(pdf_file(draw))[1:] == [row] * 2
+
+
+def test_a_table_goes_on_past_the_footnotes_of_its_page():
+    def page(rows, note):
+        def draw(canvas):
+            for at, row in enumerate(rows):
+                canvas.drawString(72, 500 - 20 * at, row[0]), canvas.drawString(300, 500 - 20 * at, row[1])
+            canvas.setFontSize(8)
+            canvas.drawString(72, 200, note)
+
+        return draw
+
+    rows = [["City", "Limit"], ["Oslo", "190"], ["Rome", "150"], ["Lima", "90"], ["Pune", "70"]]
+    data = pdf_file(page(rows[:3], "* Before tax."), page(rows[3:], ""))
+    assert (rows_in(data), "Before tax." in as_text("a.pdf", data)) == (rows, True)

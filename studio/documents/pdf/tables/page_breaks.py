@@ -4,12 +4,22 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 
 from studio.documents.model.questions import QuestionCollector
-from studio.documents.pdf.layout import Cell, Fragment, PlacedTable, Rows, TableOrText, TextLine, left_of, right_of
+from studio.documents.pdf.layout import (
+    LARGER,
+    Cell,
+    Fragment,
+    PlacedTable,
+    Rows,
+    TableOrText,
+    TextLine,
+    left_of,
+    right_of,
+)
 from studio.documents.pdf.tables.columns import are_side_by_side, is_figure
 from studio.progress import Progress, reported
 from studio.wording import listed
 
-_MOST_HEADER_ROWS = 4
+_MOST_HEADER_ROWS = _MOST_NOTES = 4
 _MOST_PAGES_NAMED = 60
 
 
@@ -37,7 +47,7 @@ def join_tables(pages: Sequence[list[TableOrText]], asker: QuestionCollector, pr
             elif not _is_bold(rest.rows[0]):
                 unsure.add(number)
         if passages:
-            table = passages[-1] if isinstance(passages[-1], PlacedTable) else None
+            table = _closing_table(passages)
     if unsure:
         where = f"page{'s' * (len(unsure) > 1)} {listed(list(map(str, sorted(unsure))), _MOST_PAGES_NAMED)}"
         asker.note(
@@ -45,6 +55,21 @@ def join_tables(pages: Sequence[list[TableOrText]], asker: QuestionCollector, pr
             f"On {where}, rows and columns were worked out from where the words lie. "
             "Check that each value is in its row and under its heading.",
         )
+
+
+def _closing_table(passages: list[TableOrText]) -> PlacedTable | None:
+    """The table that a page ends with, but for footnotes in smaller type."""
+    sizes = [_largest_type(passage) for passage in passages[-_MOST_NOTES:]]
+    for at, passage in enumerate(passages[-_MOST_NOTES:]):
+        if isinstance(passage, PlacedTable) and all(LARGER * size < sizes[at] for size in sizes[at + 1 :]):
+            return passage
+    return None
+
+
+def _largest_type(passage: TableOrText) -> float:
+    if isinstance(passage, PlacedTable):
+        return max((fragment.size for cell in passage.rows[-1] for fragment in cell), default=0)
+    return max((line.size for line in passage), default=0)
 
 
 def _gather_lone_rows(pages: Sequence[list[TableOrText]]) -> None:
