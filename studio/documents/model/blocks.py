@@ -194,5 +194,5 @@ class Document:
     """Its sensitivity label, which converting drops."""
 
 
-def plain_text(spans: tuple[Span, ...], taken: Collection[int] = ()) -> str:
+def plain_text(spans: Sequence[Span], taken: Collection[int] = ()) -> str:
     return "".join(span.text for span in spans if holds(span.when, taken))

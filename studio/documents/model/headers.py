@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
 from itertools import compress, count, pairwise, zip_longest
 from operator import not_
+from typing import NamedTuple
 
 FIGURE = re.compile(r"(?:[A-Z]{3}|\W)*\d[\d\W]*(?:[^\W\d]{1,5}[\d\W]*)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -28,7 +29,7 @@ _MEASURE = re.compile(
 )
 _FIGURE_IN_ROW = re.compile(r"(?ma)\n[^\w\n]*+(?:[A-Z]{3} ?)?+(?!(?:19|20)\d\d$)\d[^a-zA-Z\n]*+[a-zA-Z]{0,5}$")
 """A figure that is no year, after the first of a row's cells, which are each on a line."""
-_UNIT = re.compile(r"[\d\s.,()+−-]+")
+_BESIDE_UNIT = re.compile(r"[^%£$€¥]+")
 _LONGEST_HEADING = 40
 _ROWS_BELOW = 3
 
@@ -120,37 +121,53 @@ def evidence_of_header(above: Sequence[Sequence[str]], below: Sequence[Sequence[
     labels = [text for text in header if text]
     if not (earlier and body and could_head_words(header, [*earlier, *body])) or set(labels) <= set(old_header):
         return Evidence.NONE
-    headings, changes, is_wider, is_narrower = [], set(), False, False
-    for own, old, *column in zip_longest(header, old_header, *earlier, *body, fillvalue=""):
-        over, under = ([text for text in part if text] for part in (column[: len(earlier)], column[len(earlier) :]))
-        was, now = _unit_of(over), _unit_of(under)
-        is_wider |= bool(own and len(under) == len(body) and not (old or over))
-        is_narrower |= bool(old and len(over) == len(earlier) > 1 and len(body) > 1 and not (own or under))
-        if own and any(map(_YEAR.fullmatch, (*over, *under))) and _YEAR.fullmatch(own):
-            return Evidence.NONE
-        if own and (was or (now and (len(under) > 1 or _MEASURE.fullmatch(own)) and len(over) != 1)):
-            headings.append(own)
-        if was != now and len(over) > 1 and len(under) > 1:
-            changes.add((bool(was), bool(now)))
-    if not headings:
+    columns = [
+        _Column(own, old, [*filter(None, rest[: len(earlier)])], [*filter(None, rest[len(earlier) :])])
+        for own, old, *rest in zip_longest(header, old_header, *earlier, *body, fillvalue="")
+    ]
+    if any(_YEAR.fullmatch(c.label) and any(map(_YEAR.fullmatch, (*c.over, *c.under))) for c in columns):
+        return Evidence.NONE
+    is_wider = any(c.label and len(c.under) == len(body) and not (c.heading or c.over) for c in columns)
+    if not (among_figures := [column for column in columns if column.is_among_figures]):
         is_doubtful = (is_wider and len(body) > 1) or (are_column_names(labels) and heads_words(above, below))
         return Evidence.DOUBTFUL if is_doubtful else Evidence.NONE
-    key = header[0]
-    has_key = (
-        not key or key == old_header[0] or _KEY_NAME.fullmatch(key) or _COLUMN_NAME.fullmatch(key.replace(" ", "-"))
-    )
-    are_measures = all(
-        text in old_header or _MEASURE.fullmatch(text) or _YEAR.fullmatch(text) or are_column_names([text])
-        for text in headings
-    )
-    has_other_figures = (True, True) in changes or len(changes) > 1
-    are_several = len(set(headings)) > 1
-    if is_marked or is_wider or has_other_figures or (are_measures and (has_key or are_several or is_narrower)):
+    key, headings = header[0], {column.label for column in among_figures}
+    names_key = key == old_header[0] or _KEY_NAME.fullmatch(key) or (" " not in key and _COLUMN_NAME.fullmatch(key))
+    name_measures = all(text in old_header or _names_measure(text) for text in headings)
+    is_narrower = len(body) > 1 and any(len(c.over) == len(earlier) > 1 and not (c.label or c.under) for c in columns)
+    units = [(_unit_of(c.over), _unit_of(c.under)) for c in columns if len(c.over) > 1 and len(c.under) > 1]
+    changes = {(bool(was), bool(now)) for was, now in units if was != now}
+    if is_marked or is_wider or (True, True) in changes or len(changes) > 1:
         return Evidence.CLEAR
-    if has_key and key and are_several:
+    if sum(map(bool, (names_key, name_measures, len(headings) > 1))) > 1 or (
+        name_measures and (is_narrower or not key)
+    ):
         return Evidence.CLEAR
-    is_table = len(body) > 1 or _has_figure(body[0])
-    return Evidence.DOUBTFUL if is_table and (are_several or len(headings) == 1) else Evidence.NONE
+    is_named = (names_key or name_measures) and (len(body) > 1 or _has_figure(body[0]))
+    heads_figures = any(len(column.over) > 1 and _unit_of(column.under) for column in among_figures)
+    is_one_value = len(headings) == 1 < len(among_figures)
+    return Evidence.DOUBTFUL if (is_named or heads_figures) and not is_one_value else Evidence.NONE
+
+
+class _Column(NamedTuple):
+    """A column round a row that may be a header."""
+
+    label: str
+    """What that row has in it."""
+    heading: str
+    """That of the table above."""
+    over: list[str]
+    under: list[str]
+
+    @property
+    def is_among_figures(self) -> bool:
+        """Whether figures end or begin at the label."""
+        is_enough = (len(self.under) > 1 or _names_measure(self.label)) and len(self.over) != 1
+        return bool(self.label and (_unit_of(self.over) or (is_enough and _unit_of(self.under))))
+
+
+def _names_measure(text: str) -> bool:
+    return bool(_MEASURE.fullmatch(text) or _YEAR.fullmatch(text) or _COLUMN_NAME.fullmatch(text))
 
 
 def _has_figure(row: Iterable[str]) -> bool:
@@ -158,7 +175,7 @@ def _has_figure(row: Iterable[str]) -> bool:
 
 
 def _unit_of(texts: Sequence[str]) -> str:
-    """What most figures of a column look like, such as `£0`. Empty if it is not a column of figures."""
-    figures = [_UNIT.sub("0", text) for text in texts if FIGURE.fullmatch(text[:40])]
+    """What most figures of a column look like, such as `0%`. Empty if it is not a column of figures."""
+    figures = ["0" + _BESIDE_UNIT.sub("", text) for text in texts if FIGURE.fullmatch(text[:40])]
     words = sum(map(is_label, texts))
     return max(figures, key=figures.count) if len(figures) > 4 * words else ""

@@ -120,8 +120,8 @@ class _SlideConverter:
                 heading = [span._replace(bold=False, italic=False) for line in lines for span in line][1:]
         yield Paragraph(tuple(heading), heading=2)
         yield from self._shapes(shapes, when)
-        lines = [line for line in self.slide.root.iter("{*}cxnSp") if line not in self.text.hidden]
-        if lines and (steps := connections(lines, self._placed, when)):
+        drawn = [line for line in self.slide.root.iter("{*}cxnSp") if line not in self.text.hidden]
+        if drawn and (steps := connections(drawn, self._placed, when)):
             message = f"The lines between shapes on slide {self.slide.number} were read as a list. Check their labels."
             self.questions.note("layout", message)
             yield from steps

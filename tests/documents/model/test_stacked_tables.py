@@ -230,6 +230,7 @@ def test_tables_that_touch_are_parted_where_their_words_leave_no_doubt(first, se
     "rows",
     [
         [*LIMITS, "Vehicle|Mileage", "Car|45", "Van|50"],
+        ["Step|Within", "Plan|1 week", "Draft|1 week", "Alert|At once", "Hire|2 weeks", "Move|2 weeks"],
         [*LIMITS, "Other items|Actual cost", "Intern|90", "Trainee|80"],
         [*WIDE, "Director|By agreement|Not eligible", "Intern|£90|£20", "Trainee|£80|£20"],
         [*FIRST, "Topic|Contact", *SECOND[1:]],
@@ -248,6 +249,7 @@ def test_a_row_that_touches_and_may_be_a_header_stays_with_a_note(rows):
 @pytest.mark.parametrize(
     "rows",
     [
+        ["Feature|Rule", "Notice|30 days", "Sponsor|People team", "Review|Yearly", "Scope|All staff"],
         [*LIMITS, "Director|n/a", "Intern|90"],
         [*LIMITS, "Director|By agreement"],
         ["Scheme|Cycle to work", "Owner|Payroll", "Limit|1000", "Months|12", "Shop|Any", "Ends|On leaving"],
