@@ -4,17 +4,17 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from urllib.parse import quote
 
 from studio.documents.converter import type_of
 from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.tree import plain_words
 from studio.documents.merge.parts import likeness
-from studio.importer.splits import topic_key
+from studio.importer.splits import closest_topic
 from studio.skill.fitter import ROOM_FOR_A_LINK, weight
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.redaction import topic_key
 from studio.skill.source_record import ChapterKey, Origin, Recipe, Role, origins_of, with_origins
 
 _TABLE_TYPES = ("xlsx", "xlsm", "xls", "csv", "tsv")
@@ -162,8 +162,8 @@ def _chapter_key(found: _Imported) -> ChapterKey:
     if len(same) > 1:  # Chapters with one title are told apart by their order.
         twins = [each for each in _sections_of(found.origin) if each.titles == found.titles[:1]]
         return (*same[twins.index(found) if found in twins[: len(same)] else 0], *topics[1:])
-    if topics and (close := get_close_matches(topics[0], chapters, n=1, cutoff=0.95)):
-        return (*chapters[close[0]], *topics[1:])
+    if topics and (close := closest_topic(topics[0], chapters, 0.95)) is not None:
+        return (*chapters[close], *topics[1:])
     return ("", *topics[1:]) if recipe.is_group else (recipe.section, *topics)
 
 

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from studio.documents.markdown.tree import plain_words
 from studio.importer.drafts import WITHIN, Group, ImportPlan, Member, cut_sources, room_in
 from studio.importer.sources import Source
-from studio.importer.splits import SplitPoint, chapter_splits, rank, title_and_rest, topic_key
+from studio.importer.splits import SplitPoint, chapter_splits, rank, title_and_rest
 from studio.progress import Progress, silently
 from studio.skill.names import name_apart_from
+from studio.skill.redaction import topic_key
 from studio.targets import Target
 from studio.topics.descriptions import Topic
 from studio.topics.grouping import Likeness, grouped, likeness_of, titles_for, user_of

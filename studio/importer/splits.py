@@ -9,7 +9,7 @@ from itertools import accumulate, dropwhile, pairwise
 
 from studio.documents.markdown.tree import plain_words
 from studio.documents.model.renderer import RenderedBlock
-from studio.skill.names import topic_of
+from studio.skill.redaction import hidden_topic, topic_key
 from studio.skill.source_record import ChapterKey
 from studio.topics.vocabulary import ENGLISH, Vocabulary, vocabulary_for
 
@@ -155,21 +155,24 @@ def _extent(parts: Sequence[RenderedBlock], topics: Sequence[str]) -> range | No
     for topic in topics:
         highest_last = sorted((at for at in extent if rank(parts[at])), key=lambda at: (-rank(parts[at]), -at))
         headings = {topic_key(plain_words(parts[at].markdown)): at for at in highest_last}
-        if not (close := get_close_matches(topic, headings, n=1, cutoff=0.8)):
+        if (same := closest_topic(topic, headings, 0.8)) is None:
             return None
-        start = headings[close[0]]
+        start = headings[same]
         ends = (at for at in range(start + 1, extent.stop) if 0 < rank(parts[at]) <= rank(parts[start]))
         extent = range(start + 1, next(ends, extent.stop))
     return extent
 
 
+def closest_topic(topic: str, topics: Collection[str], cutoff: float) -> str | None:
+    """One that is known only by its checksum must be the very same."""
+    if hidden_topic(topic) == topic:
+        return next((other for other in topics if hidden_topic(other) == topic), None)
+    return next(iter(get_close_matches(topic, topics, n=1, cutoff=cutoff)), None)
+
+
 def rank(part: RenderedBlock) -> int:
     """A heading's level, with a line in bold below them all. 0 for any other block."""
     return part.heading or _RANK_OF_BOLD * part.bold
-
-
-def topic_key(title: str) -> str:
-    return topic_of(title).casefold()
 
 
 def _is_bare(parts: Sequence[RenderedBlock]) -> bool:

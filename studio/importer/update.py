@@ -7,6 +7,7 @@ from itertools import count
 from urllib.parse import quote
 
 from studio.documents.converter import LARGEST_FILE
+from studio.documents.gaps import has_gap, with_gaps_shown
 from studio.documents.markdown.pieces import outline
 from studio.documents.merge import Clash, ClashCause, HeadingPath, Merge, merge, resolved
 from studio.documents.merge.matching import ALIKE, is_reworded
@@ -21,6 +22,8 @@ from studio.importer.sources import Source
 from studio.importer.splits import Section, chapter_at, match_split_points, sections, split_points, title_and_rest
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
+from studio.skill.redaction import restored
+from studio.skill.source_privacy import texts_of_type
 from studio.skill.source_record import ORIGIN_FILE, ChapterKey, Edition, Origin, Recipe, Role, origins_of, with_origins
 from studio.skill.titles import shown_name
 from studio.skill.unfinished_update import before_unfinished_update
@@ -95,7 +98,7 @@ class Update:
 def forget_source(skill: Skill, origin: Origin) -> Skill:
     """Stops following a source. The text stays, and so does the review item about any sensitivity label."""
     label_only = replace(origin.without_addresses(), recipe=Recipe(origin.recipe.role, 0), baseline={}, asked=())
-    origins = [label_only if kept == origin else kept for kept in origins_of(skill)]
+    origins = [label_only if kept.without_text() == origin.without_text() else kept for kept in origins_of(skill)]
     return with_origins(skill, [kept for kept in origins if kept.baseline or kept.label])
 
 
@@ -168,6 +171,11 @@ def _imported_paths(skill: Skill) -> set[str]:
 
 def _merged(skill: Skill, old: Origin, new: Origin) -> tuple[tuple[SourceChange, ...], Merge, dict[str, str], set[str]]:
     """What the source has changed, the merge, the files that it renames, and others that are in its way."""
+    # The author's own files, and text from their other sources, are no edits to this one.
+    others = "\n".join(kept.baseline.get(SKILL_FILE, "") for kept in origins_of(skill) if kept != old)
+    if any(map(has_gap, old.baseline.values())):
+        own = texts_of_type(skill, "md") | texts_of_type(skill, "csv")
+        old = replace(old, baseline=restored(old.baseline, own, new.baseline))
     earlier, homes = _earlier_paths(old.baseline, new.baseline), _homes(skill, old)
     gone = sorted(old.baseline.keys() - earlier.values())
     base, mine, theirs = {SKILL_FILE: ""}, _moved_text(skill), {}
@@ -177,7 +185,7 @@ def _merged(skill: Skill, old: Origin, new: Origin) -> tuple[tuple[SourceChange,
         old_path = earlier.get(path, path)
         before, after = old.baseline.get(old_path, ""), new.baseline.get(path, "")
         if before != after or old_path != path:
-            differences.append(SourceChange(path, before, after))
+            differences.append(SourceChange(path, with_gaps_shown(before), after))
         home = homes.get(old_path, old_path)
         goal = path if home == old_path else home
         if goal not in old.baseline and goal not in homes.values() and goal.lower() in existing:
@@ -195,8 +203,6 @@ def _merged(skill: Skill, old: Origin, new: Origin) -> tuple[tuple[SourceChange,
         title = next((f"# {h.title}\n\n" for h in outline(skill.body).headings[:1] if h.level == 1), "")
         base[SKILL_FILE], theirs[SKILL_FILE] = title + base[SKILL_FILE], title + theirs[SKILL_FILE]
     merged = merge(base, mine, theirs, {renamed.get(path, path) for path in skill.choices.left_out} & mine.keys())
-    # The author's own files, and text from their other sources, are no edits to this one.
-    others = "\n".join(kept.baseline.get(SKILL_FILE, "") for kept in origins_of(skill) if kept != old)
     edits = (e for e in merged.edits if e.before or ((e.was.path in base or e.was.headings) and e.after not in others))
     return tuple(differences), replace(merged, edits=tuple(edits)), renamed, overwritten
 

@@ -26,7 +26,7 @@ from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import derive_name
 from studio.skill.paths import TESTS_FOLDER, is_own_record
 from studio.skill.record import RECORD_FILE, read_record
-from studio.skill.source_record import ORIGIN_FILE, Origin, origins_of, with_origins
+from studio.skill.source_record import ORIGIN_FILE, Origin, is_source_record, origins_of, with_origins
 from studio.skill.titles import shown_name
 from studio.store.database import damaged_copies
 from studio.store.files import TEMPORARY_PREFIX
@@ -60,7 +60,7 @@ class FileErasure:
     def erase_copies(self, history: History, folder: Path) -> None:
         stored = digests_in_ledgers(folder, read_record(folder).identity, self.unshared_names.__contains__)
         history.erase_files(folder, self.names, self.digests | stored)
-        history.rewrite_files(folder, _is_source_record, lambda _, record: _changed_record(record, self._without))
+        history.rewrite_files(folder, is_source_record, lambda _, record: _changed_record(record, self._without))
         _erase_strays(history, folder)
         erase_file_from_ledgers(folder, self.unshared_names, self.digests | stored)
 
@@ -139,7 +139,7 @@ class TextErasure:
 
     def erase_copies(self, history: History, folder: Path) -> None:
         def change(path: str, data: bytes) -> bytes:
-            if _is_source_record(path):
+            if is_source_record(path):
                 return _changed_record(data, self._without)
             text = decode(data) or ""
             with suppress(ValueError, RecursionError):  # In JSON, as in a skill's tests, some characters are escaped.
@@ -191,14 +191,9 @@ def erase_gone_folder(history: History, gone: GoneFolder) -> None:
     _erase_strays(history, gone.folder)
 
 
-def _is_source_record(path: str) -> bool:
-    """Whether this is the source record, or a copy that a sync client or a merge tool made of it."""
-    return path.startswith(ORIGIN_FILE.removesuffix(".json"))
-
-
 def _with_sources_changed(skill: Skill, change: Callable[[Origin], Origin]) -> Skill:
     """Raises `StudioError` if the record cannot be read, since it may then hold what is to be erased."""
-    copies = (file for file in skill.files if _is_source_record(file.path) and file.path != ORIGIN_FILE)
+    copies = (file for file in skill.files if is_source_record(file.path) and file.path != ORIGIN_FILE)
     skill = skill.with_files({copy.path: _changed_record(copy.read(), change) or None for copy in copies})
     origins = origins_of(skill)
     changed = tuple(map(change, origins))

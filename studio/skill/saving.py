@@ -147,7 +147,7 @@ def save_skill(base: Skill, edited: Skill, root: Path) -> SaveResult:
     # Whenever this stops, all that is held back before or after it is held back.
     if merged.choices.held_back != on_disk.choices.held_back:
         _record_choices(on_disk, replace(merged, choices=merged.choices.joined(on_disk.choices.held_back)), root)
-    _write_files(on_disk, merged)
+    _write_files(on_disk, _with_private_record(merged), _is_update(on_disk, merged))
     _record_choices(on_disk, merged, root)
     if merged.folder != on_disk.folder:
         with explained(f"rename the folder to {merged.folder.name}"):
@@ -159,7 +159,19 @@ def _agree(one: Skill, other: Skill, path: str) -> bool:
     return one.text == other.text if path == SKILL_FILE else content_of(one, path) == content_of(other, path)
 
 
-def _write_files(before: Skill, after: Skill) -> None:
+def _with_private_record(skill: Skill) -> Skill:
+    if ORIGIN_FILE not in skill.files_by_path:
+        return skill
+    from studio.skill.source_privacy import with_private_record
+
+    return with_private_record(skill)
+
+
+def _is_update(before: Skill, after: Skill) -> bool:
+    return ORIGIN_FILE in changed_files(before, after) and 0 < len(usable_origins(after)) == len(usable_origins(before))
+
+
+def _write_files(before: Skill, after: Skill, is_update: bool) -> None:
     """Writes in an order that a stop at any point leaves no link without its file, and no moved text in neither.
 
     New files come first and removals last. Only then does the source record say that an update has been made.
@@ -170,7 +182,6 @@ def _write_files(before: Skill, after: Skill) -> None:
     in_the_way = {old for old in removed if any(_nested(old, new) for new in changed - removed)}
     _remove(folder, in_the_way)
     respelled = {path.lower(): path for path in removed}
-    is_update = ORIGIN_FILE in changed - removed and 0 < len(usable_origins(after)) == len(usable_origins(before))
     last = {ORIGIN_FILE} if is_update else set()
     if is_update:
         _write_new_labels(before, after)
@@ -324,7 +335,7 @@ def create_skill(skill: Skill, root: Path) -> Skill:
         skill = replace(skill, identity=new_identity(), identity_is_provisional=False)
     with explained(f"create {skill.folder.name}"), scratch_folder(skill.folder.parent) as scratch:
         write_file(scratch / "new" / SKILL_FILE, skill.text.encode())
-        for file in skill.files:
+        for file in _with_private_record(skill).files:
             write_file(_inside(scratch / "new", file.path), file.read())
         write_note(skill, in_doubt)
         write_record(skill, scratch / "new")

@@ -1,18 +1,22 @@
 """Where a skill's text was imported from. The record lies in the skill's folder, to move with it, and never ships."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 from studio.errors import StudioError
+from studio.skill.conflicts import sides_of
 from studio.skill.export_record import is_inner_path
 from studio.skill.model import Skill, SkillFile
 
 ORIGIN_FILE = ".skill-studio-source.json"
-_FORMAT = 2
+_FORMAT = 3
+_HOME = "~/"
 
 ChapterKey = tuple[str, ...]
 """The split at which a chapter starts and, for a section within it, the topic of each heading on the way down."""
@@ -83,6 +87,11 @@ class Edition:
     def name(self) -> str:
         return self.path.replace("\\", "/").rpartition("/")[2]
 
+    def seen_from(self, folder: Path) -> Self:
+        """Without a way from the skill's `folder` that leads into the home folder, and so spells the user's name."""
+        enters_home = self.relative and _in_home(self.path) != self.path and _in_home(str(folder)) == str(folder)
+        return replace(self, relative="") if enters_home and _home(Path.home()).name in self.relative else self
+
 
 @dataclass(frozen=True)
 class Origin(Edition):
@@ -92,7 +101,9 @@ class Origin(Edition):
     """The sensitivity label that converting dropped."""
     recipe: Recipe
     baseline: Mapping[str, str] = field(repr=False, hash=False)
-    """Each file as it was imported. For SKILL.md, only the part of the instructions that came from this source."""
+    """Each file as it was imported. For SKILL.md, only the part of the instructions that came from this source.
+
+    Saving leaves gaps in it for what the author has taken out: see `redaction`."""
     asked: tuple[str, ...]
     """A `mark_of` each question that the source raised."""
     master: Edition | None = None
@@ -109,6 +120,10 @@ class Origin(Edition):
     def without_addresses(self) -> "Origin":
         return replace(self, path=self.name, relative="", master=None)
 
+    def without_text(self) -> "Origin":
+        """What no save changes, by which a record is known again afterwards."""
+        return replace(self.without_addresses(), baseline=dict.fromkeys(self.baseline, ""))
+
 
 def mark_of(question_id: str) -> str:
     """Enough of an id to tell that a question is new, and too little to test a guess at what was left out."""
@@ -117,7 +132,7 @@ def mark_of(question_id: str) -> str:
 
 def origins_of(skill: Skill) -> tuple[Origin, ...]:
     """The records of a skill's sources. Raises `StudioError` if they are damaged or from a later version."""
-    return _read(skill.files_by_path[ORIGIN_FILE]) if ORIGIN_FILE in skill.files_by_path else ()
+    return origins_in(skill.files_by_path[ORIGIN_FILE]) if ORIGIN_FILE in skill.files_by_path else ()
 
 
 def followed_origins(skill: Skill) -> tuple[Origin, ...]:
@@ -134,18 +149,60 @@ def usable_origins(skill: Skill) -> tuple[Origin, ...]:
 
 
 def with_origins(skill: Skill, origins: Sequence[Origin]) -> Skill:
-    record = json.dumps({"format": _FORMAT, "sources": list(origins)}, indent=2, default=vars).encode() + b"\n"
-    return skill.with_files({ORIGIN_FILE: record if origins else None})
+    return skill.with_files({ORIGIN_FILE: record_of(origins) if origins else None})
+
+
+def is_source_record(path: str) -> bool:
+    """Whether this is the source record, or a copy that a sync client or a merge tool made of it."""
+    return path.startswith(ORIGIN_FILE.removesuffix(".json"))
+
+
+def record_of(origins: Sequence[Origin]) -> bytes:
+    """Each line of text has a line to itself, so that git merges the record wherever it merges the skill."""
+
+    def entry(value: Edition | Recipe) -> dict[str, Any]:
+        changed: dict[str, Any] = {"path": _in_home(value.path)} if isinstance(value, Edition) else {}
+        if isinstance(value, Origin):
+            changed["baseline"] = {path: text.split("\n") for path, text in value.baseline.items()}
+        return vars(value) | changed
+
+    return json.dumps({"format": _FORMAT, "sources": list(origins)}, indent=1, default=entry).encode() + b"\n"
+
+
+def origins_in(file: SkillFile) -> tuple[Origin, ...]:
+    return _read(file, Path.home())[0]
+
+
+def is_as_written(file: SkillFile) -> bool:
+    """False if a record spells out the home folder or has git's markers, neither of which `record_of` writes."""
+    return _read(file, Path.home())[1]
+
+
+def _in_home(path: str) -> str:
+    home = _home(Path.home())
+    return _HOME + Path(path).relative_to(home).as_posix() if Path(path).is_relative_to(home) else path
+
+
+@lru_cache(maxsize=1)
+def _home(spelled: Path) -> Path:
+    return Path(os.path.realpath(spelled))  # As a source's path is.
 
 
 @lru_cache(maxsize=64)
-def _read(file: SkillFile) -> tuple[Origin, ...]:
+def _read(file: SkillFile, _: Path) -> tuple[tuple[Origin, ...], bool]:
     # Decoded by hand: every `check` reads this record, and importing pydantic would slow each one.
     try:
-        record = json.loads(file.read())
+        record, *others = map(json.loads, sides_of(file.read().decode("utf-8-sig").replace("\r\n", "\n")))
         if record["format"] > _FORMAT:
             raise StudioError("This skill was imported by a later version of Skill Studio. Install that version.")
-        return tuple(map(_origin, record["sources"]))
+        origins = tuple(map(_origin, record["sources"]))
+        # Where two people have only taken out different words, either side serves.
+        if any(
+            [_origin(e).without_text() for e in o["sources"]] != [*map(Origin.without_text, origins)] for o in others
+        ):
+            raise ValueError("Two editions")
+        paths = (each["path"] for entry in record["sources"] for each in (entry, entry.get("master")) if each)
+        return origins, not others and all(_in_home(path) == path for path in paths)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise StudioError(f"The record of where this skill came from, {ORIGIN_FILE}, is damaged.") from error
 
@@ -171,7 +228,8 @@ def _origin(entry: dict[str, Any]) -> Origin:
         follows_subtitle=bool(steps.get("follows_subtitle", False)),
         **lists,
     )
-    baseline = {path: str(text) for path, text in entry["baseline"].items() if is_inner_path(path)}
+    texts = ((path, "\n".join(text) if isinstance(text, list) else text) for path, text in entry["baseline"].items())
+    baseline = {path: str(text) for path, text in texts if is_inner_path(path)}
     asked = tuple(map(str, entry["asked"]))
     erased, removed = (tuple(map(str, entry.get(key, ()))) for key in ("erased", "removed"))
     master = _edition(entry["master"]) if entry.get("master") else None
@@ -189,4 +247,5 @@ def _origin(entry: dict[str, Any]) -> Origin:
 
 def _edition(entry: dict[str, Any]) -> Edition:
     path, digest, relative = str(entry["path"]), str(entry["digest"]), str(entry.get("relative", ""))
+    path = str(_home(Path.home()) / path.removeprefix(_HOME)) if path.startswith(_HOME) else path
     return Edition(path, digest, int(entry["size"]), int(entry["modified"]), relative=relative)

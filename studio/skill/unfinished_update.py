@@ -41,5 +41,15 @@ def before_unfinished_update(skill: Skill) -> Skill:
     return skill
 
 
+def without_stale_notes(skill: Skill) -> Skill:
+    """The skill without the earlier text of files that have been edited since, which nothing would use."""
+    with suppress(ValueError, KeyError, TypeError, AttributeError):
+        note = json.loads(skill.text_of(UNFINISHED_FILE) or "")
+        files = {path: e for path, e in note["files"].items() if _digest(skill.text_of(path)) == e["after"]}
+        if files != note["files"]:
+            return skill.with_files({UNFINISHED_FILE: json.dumps(note | {"files": files}, indent=2).encode()})
+    return skill
+
+
 def _digest(text: str | None) -> str:
     return "" if text is None else hashlib.sha256(text.encode(errors="replace")).hexdigest()

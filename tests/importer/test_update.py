@@ -7,7 +7,6 @@ import pytest
 from studio.errors import StudioError
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
-from studio.importer.planning import suggest_plan
 from studio.importer.source_changes import find_file, missing_sources, outdated
 from studio.importer.sources import read_source
 from studio.importer.update import prepare_update
@@ -15,13 +14,11 @@ from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.reader import read_skill
 from studio.skill.saving import save_skill
 from studio.skill.source_record import ORIGIN_FILE, origins_of, with_origins
-from studio.targets import load_target
 from tests.support.documents import paragraph, run, saved, word_file, workbook
 from tests.support.kills import killed_at_each_write
 from tests.support.skills import rules
-from tests.support.sources import changed_sources
+from tests.support.sources import TARGET, changed_sources, edited, imported
 
-TARGET = load_target("agent-builder")
 HANDBOOK = "# Handbook\n\n## 1. Leave\n\nAsk first.\n\nCarry over 5 days.\n\n## 2. Travel\n\nGo by train.\n"
 RATES = "City,Rate\nOslo,90\nRome,70\nLima,40\n"
 
@@ -32,22 +29,9 @@ def handbook(tmp_path):
     return tmp_path / "handbook.md"
 
 
-def imported(*paths, other_readings=False):
-    """A skill for each chapter."""
-    sources = [read_source(path) for path in paths]
-    other = frozenset(question.id for source in sources for question in source.questions if other_readings)
-    drafts = review(sources, suggest_plan(sources, TARGET, other=other, wanted=8), TARGET).drafts
-    return import_skills([draft.skill for draft in drafts], paths[0].parent / "skills")
-
-
 def update_from(skill, path, text, origin=0):
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return prepare_update(skill, origins_of(skill)[origin], read_source(path))
-
-
-def edited(skill, old, new, path="SKILL.md"):
-    assert old in skill.text_of(path)
-    return skill.with_text_of(path, skill.text_of(path).replace(old, new))
 
 
 def test_a_change_is_noticed_after_the_skill_has_moved_and_a_new_date_alone_is_not(handbook, tmp_path):

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
 
+from studio.documents.gaps import GAP
 from studio.documents.markdown.tree import LISTS, Node, Syntax, parse_blocks, plain_words
 
 BOLD_LEVEL = 7
@@ -131,7 +132,7 @@ class Part:
 
 
 def words_in(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.casefold()))
+    return frozenset(_WORD.findall(GAP.sub(" ", text).casefold()))
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:

@@ -1,10 +1,12 @@
 """Lays three versions of a text over each other, and decides where each part goes."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from studio.documents.diff import longest_rising
+from studio.documents.gaps import has_gap
 from studio.documents.merge.matching import Files, Matcher, is_reworded, names_something_else, titles_in
 from studio.documents.merge.parts import Part, PartKind, likeness
 
@@ -26,6 +28,8 @@ class Versions:
     """They have put it under another heading."""
     is_adrift: bool = False
     """I added it next to something that they have moved elsewhere, or have removed along with its caption."""
+    may_be_removed: bool = False
+    """It looks new, but may be their rewording of something that I removed, of which only a gap is left."""
 
     @property
     def part(self) -> Part:
@@ -57,6 +61,7 @@ class MergedTree:
             sides = self._to_mine.get(old), self._to_theirs.get(old)
             self._note(Versions(old, *sides, is_moved_away=old in self._moved_away))
         self._note_additions(mine, theirs)
+        self._doubt_additions(base)
         self._place(mine, theirs, private)
         self.files = {path: self.of[file] for path, file in base.items()}
 
@@ -128,6 +133,22 @@ class MergedTree:
                 self._note(Versions(None, own, new))
         self.of |= {part: Versions(mine=part) for part in _all(mine) if part not in self.of}
         self.of |= {part: Versions(theirs=part) for part in _all(theirs) if part not in self.of}
+
+    def _doubt_additions(self, base: Files) -> None:
+        """What I removed must not come back unasked, even where its words are not known."""
+        for old in filter(self._to_theirs.__contains__, _all(base)):
+            lost = (part for part in old.children if part not in self._to_mine and part not in self._to_theirs)
+            if not (unknown := [part for part in lost if any(map(has_gap, part.content))]):
+                continue
+            # Only what stands in its place is in doubt, unless they have changed the order.
+            news = [(self.of[new].base, new) for new in self._to_theirs[old].children]
+            kept = [was.position for was, _ in news if was and was.parent is old]
+            is_in_order, passed = kept == sorted(kept), 0
+            places = {(_family(part), is_in_order and bisect(kept, part.position)) for part in unknown}
+            for was, new in news:
+                passed += bool(was and was.parent is old)
+                if not was and not self.of[new].mine:
+                    self.of[new].may_be_removed = (_family(new), is_in_order and passed) in places
 
     def _home(self, part: Part | None) -> Versions | None:
         return self.of[part.parent] if part and part.parent else None
@@ -202,6 +223,11 @@ class MergedTree:
 
 def _all(files: Files) -> Iterator[Part]:
     return (part for file in files.values() for part in file.walk())
+
+
+def _family(part: Part) -> PartKind:
+    """The kinds of part that one may be rewritten as."""
+    return PartKind.LINE if part.kind in (PartKind.LIST, PartKind.TABLE) else part.kind
 
 
 def _fills_its_file(part: Part) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
+from studio.documents.gaps import with_gaps_shown
 from studio.documents.merge.parts import BAR, BOLD_LEVEL, Part, PartKind
 from studio.documents.merge.tree import MergedTree, Versions
 from studio.documents.merge.words import merged_words
@@ -80,7 +81,9 @@ def _changed_one(base: _Value | None, mine: _Value, theirs: _Value) -> _Value:
 
 
 def _place_of(part: Part) -> HeadingPath:
-    return HeadingPath(part.path, tuple(p.title for p in part.above() if p.kind is PartKind.SECTION)[::-1])
+    return HeadingPath(
+        part.path, tuple(with_gaps_shown(p.title) for p in part.above() if p.kind is PartKind.SECTION)[::-1]
+    )
 
 
 class Writer:
@@ -109,7 +112,7 @@ class Writer:
 
     def _clash(self, clash: Clash, place: HeadingPath, cause: ClashCause) -> Pieces:
         self.sites.append(ClashSite(place, cause))
-        return [clash]
+        return [clash._replace(base=with_gaps_shown(clash.base))]
 
     def _note(self, versions: Versions, place: HeadingPath, clashes: bool = False) -> None:
         """Notes my edit of a part, if there is one. What is inside a part that is new or gone goes with it."""
@@ -183,7 +186,7 @@ class Writer:
 
     def _part(self, versions: Versions, place: HeadingPath, level: int, mark: str, in_clash: bool) -> Pieces:
         first_edit, first_site = len(self.edits), len(self.sites)
-        is_contested = versions.is_removed or versions.is_adrift
+        is_contested = versions.is_removed or versions.is_adrift or versions.may_be_removed
         if versions.part.kind is PartKind.TABLE:
             pieces = self._table(versions, place)
         else:
@@ -300,10 +303,12 @@ class Writer:
             own, new = (line([pair[side] for pair in pairs], *_changed_first(row)) for side in (0, 1))
             clash = Clash(row.base.body if row.base else "", own if row.mine else "", new if row.theirs else "")
             is_adrift = has_left and not row.base and not row.theirs
-            is_clean = not (row.is_removed or is_adrift) and own == new
+            is_clean = not (row.is_removed or is_adrift or row.may_be_removed) and own == new
             cause = ClashCause.THEY_REMOVED if row.mine else ClashCause.I_REMOVED
             self._note(row, place, not is_clean)
-            cause = ClashCause.THEY_MOVED if is_adrift else cause if row.is_removed else ClashCause.BOTH_CHANGED
+            cause = (
+                ClashCause.THEY_MOVED if is_adrift else ClashCause.BOTH_CHANGED if row.mine and row.theirs else cause
+            )
             pieces += [row.part.gap, *([own] if is_clean else self._clash(clash, place, cause))]
         return pieces
 
@@ -353,5 +358,5 @@ def _counts_on(item: Part) -> bool:
 def _shown(part: Part, whole: bool = False) -> str:
     if part.kind is PartKind.ROW and part.parent:
         cells = zip(part.parent.columns, part.cells, strict=True)
-        return ", ".join(f"{column.title}: {cell}" if column.title else cell for column, cell in cells if cell)
-    return (part.whole_text if whole else part.text).strip() or part.title
+        return with_gaps_shown(", ".join(f"{c.title}: {cell}" if c.title else cell for c, cell in cells if cell))
+    return with_gaps_shown((part.whole_text if whole else part.text).strip() or part.title)
