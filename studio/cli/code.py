@@ -29,6 +29,7 @@ def run(options: Namespace) -> int:
                 common.remark(f"{package.name}: {note}")
         return SUCCESS
     plan = plan_code(export, language, options.out)
+    export_gate.list_names(export, common.say)
     for path in plan.losses():
         common.say(f"Removing {common.shown_path(plan.destination / path)}")
     write_export(export, plan, options.accept)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common, export_gate
 from studio.export import Export, write_export
-from studio.export.contents import people_in, sensitivity_labels, with_contents_sheet
+from studio.export.contents import sensitivity_labels, with_contents_sheet
 from studio.export.plan import ExportPlan
 from studio.export.steps import DETAILS_FILE, pasted_details, upload_steps
 from studio.package.details import naming_advice
@@ -34,11 +34,10 @@ def run(options: Namespace) -> int:
     for package in export.packages:
         for path, label in sensitivity_labels(package).items():
             common.say(f"Sensitivity label of {package.name}/{path}: {label}")
-        for file in filter(people_in, package.companions):
-            common.say(f"Named in the properties of {package.name}/{file.path}: {people_in(file)}")
         for item in package.left_out:
             if not is_own_record(item.path):
                 common.say(f"Left out {package.name}/{item.path}: {item.reason}.")
+    export_gate.list_names(export, common.say)
     for path in plan.losses():
         common.say(f"Removing {common.shown_path(plan.destination / path)}")
     result = write_export(export, plan, options.accept)

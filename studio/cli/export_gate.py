@@ -1,11 +1,13 @@
 """What `export`, `code` and `install` share: errors and undecided review items hold skills back."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 
 from studio.checks.finding import Severity
 from studio.cli import common
 from studio.errors import StudioError
 from studio.export import Export, prepare_export
+from studio.export.names import named_files, naming_lines
 from studio.importer.source_changes import changed_or_missing
 from studio.releases.live import numbered_release
 from studio.skill.ledger import workspace_ledger
@@ -32,6 +34,11 @@ def cleared(options: Namespace, target_id: str | None, release: int | None = Non
     hint = f" To ship the review items as they are, add {' '.join(reviews)}." if reviews else ""
     common.remark(f"Nothing was written: {common.tally([export.report])}.{hint}")
     return None
+
+
+def list_names(export: Export, say: Callable[[str], object]) -> None:
+    for line in naming_lines(named_files(export.packages)):
+        say(line)
 
 
 def _refuse_unknown(rule_ids: set[str]) -> None:

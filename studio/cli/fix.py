@@ -9,6 +9,8 @@ from studio.checks.autofix import fixed
 from studio.cli import COULD_NOT_WORK, FOUND_PROBLEMS, SUCCESS, common
 from studio.cli.check import print_reports
 from studio.errors import StudioError
+from studio.export.names import named_files, without_names
+from studio.package import Package
 from studio.package.details import with_skills_named
 from studio.skill.history import History, VersionKind
 from studio.skill.model import Skill
@@ -30,6 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="also list the skills in the agent's instructions, or update the list",
     )
+    parser.add_argument(
+        "--remove-names", action="store_true", help="also take people's names and folders out of files' properties"
+    )
 
 
 def run(options: Namespace) -> int:
@@ -40,6 +45,8 @@ def run(options: Namespace) -> int:
         for number, skill in enumerate(skills):
             try:
                 skills[number] = _fix(skill, target, workspace.root, options.make_it_fit)
+                if options.remove_names:
+                    skills[number] = _remove_names(skills[number], target, workspace.root)
             except StudioError as error:
                 common.remark(f"{common.shown_path(skill.folder)}: {error}")
                 all_saved = False
@@ -66,6 +73,20 @@ def _name_skills(folder: Path, target: Target) -> Settings:
     settings = update_settings(folder, change)
     common.say(f"The agent’s instructions name its {counted(len(skills), 'skill')}.")
     return settings
+
+
+def _remove_names(skill: Skill, target: Target, root: Path) -> Skill:
+    removal = without_names(skill, [named.path for named in named_files([Package(skill, target)])])
+    place = common.shown_path(skill.folder)
+    for refusal in removal.refusals:
+        common.remark(f"{place}: {refusal}")
+    if not removal.cleaned:
+        return skill
+    History().record(skill, VersionKind.BEFORE)
+    saved = save_skill(skill, removal.skill, root).on_disk
+    for path in removal.cleaned:
+        common.say(f"{place}: took the names out of {path}")
+    return saved
 
 
 def _fix(skill: Skill, target: Target, root: Path, make_it_fit: bool) -> Skill:

@@ -29,6 +29,7 @@ def run(options: Namespace) -> int:
         names = listed([skill.name for skill in install.replaced])
         common.remark(f"Nothing was installed, because it would replace {names}. To go ahead, add --replace.")
         return FOUND_PROBLEMS
+    export_gate.list_names(export, common.say)
     write_install(install, options.accept)
     for skill in install.skills:
         outcome = "Installed" if skill.is_new else "Replaced" if skill.differences else "Already up to date:"

@@ -12,6 +12,7 @@ from studio.export.mcp.client_settings import TOKEN_VARIABLE, settings_for_addre
 from studio.export.mcp.disk_cache import SkillsOnDisk
 from studio.export.mcp.http_server import LOOPBACK, HttpServer, address_of, is_loopback
 from studio.export.mcp.server import serve_stdio
+from studio.export.names import naming_lines
 from studio.skill.model import SKILL_FILE
 from studio.skill.workspace import find_skill_folders, root_of
 from studio.wording import counted
@@ -62,3 +63,5 @@ def _log(status: Status) -> None:
         common.remark(f"Not in skills/list, {skill.name}: {skill.reason}")
     for skill in status.oversized:
         common.remark(f"warning: {skill.name}: {skill.reason}")
+    for line in naming_lines(status.named):
+        common.remark(line)

@@ -9,7 +9,8 @@ from studio.documents import pictures
 from studio.documents.encryption import protection
 from studio.documents.html.archive import is_email, is_web_archive, is_web_page, parts_of_email, unpacked
 from studio.documents.model.failures import is_damage
-from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage, UnreadPart
+from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Name, Passage, UnreadPart
+from studio.documents.model.names import in_markup, names_among
 from studio.documents.office import containers
 from studio.documents.office.containers import OfficeParts, ReadLimit
 from studio.documents.text import decode
@@ -31,6 +32,8 @@ _RICH_TEXT_HIDINGS = {
 }
 _EMBEDDED_KINDS = ("package", "oleObject", "aFChunk")
 """Word keeps an imported page as a chunk, and every chart brings the whole workbook that it was drawn from."""
+_UNTAGGED_PICTURES = (".emf", ".wmf", ".bmp")
+"""They have no properties, and unpack to many times their size."""
 _OLD_FORMAT = "is in an older Office format. Save it as .docx, .xlsx or .pptx"
 _OUR_FAULT = "holds something that Skill Studio failed to read. The file itself may be fine"
 _OTHER_FORMAT = "is in a format that Skill Studio cannot look inside"
@@ -73,12 +76,16 @@ def in_web_page(
     return inspect(html, style_sheets, address)
 
 
+def names_in_markup(data: bytes) -> list[Name]:
+    return names_among(value.text for value in in_markup(data))
+
+
 def _with_embedded(data: bytes, allowance: ReadLimit, depth: int) -> Iterator[Found]:
     try:
         for found in _own_contents(data, allowance):
             if not isinstance(found, EmbeddedFile):
                 yield found
-            elif depth == DEEPEST_EMBEDDING:
+            elif depth >= DEEPEST_EMBEDDING and not pictures.is_picture(found.data):
                 raise RefusedError(f"has files within files more than {DEEPEST_EMBEDDING} deep, which is the limit")
             else:
                 yield from (_within(found.name, inner) for inner in _with_embedded(found.data, allowance, depth + 1))
@@ -94,7 +101,7 @@ def _within(name: str, found: Found) -> Found:
         return found._replace(place=f"{found.place} of {inner}" if found.place else inner)
     if isinstance(found, HiddenContent):
         return HiddenContent(found.kind, f"{found.what} of {inner}")
-    return UnreadPart(f"holds {inner}, which {found.why}")
+    return found if isinstance(found, Name) else UnreadPart(f"holds {inner}, which {found.why}")
 
 
 def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | EmbeddedFile]:
@@ -116,15 +123,21 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
         return parts_of_email(data)
     if is_web_archive(data) or is_web_page(data):
         page = unpacked(data)
-        return [Passage("", page.html), *in_web_page(page.html, page.style_sheets, page.address), *page.others]
-    hidings = _RICH_TEXT_HIDINGS.items() if data.startswith(_RICH_TEXT) else ()
-    return [Passage("", decode(data) or ""), *(hidden for hidden, mark in hidings if re.search(mark, data))]
+        hidden = [*in_web_page(page.html, page.style_sheets, page.address), *pictures.inspect_text(page.html)]
+        return [Passage("", page.html), *hidden, *names_in_markup(page.html.encode(errors="replace")), *page.others]
+    text = decode(data) or ""
+    found: list[Found] = [Passage("", text), *pictures.inspect_text(text)]
+    if data.startswith(_RICH_TEXT):
+        found += [hidden for hidden, mark in _RICH_TEXT_HIDINGS.items() if re.search(mark, data)]
+        found += names_in_markup(data)
+    return found
 
 
 def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
     """An Office file is known by its main part, whatever its name. Any other zip is a set of embedded files."""
     from studio.documents import leftovers
     from studio.documents.docx import reader as docx
+    from studio.documents.office.names import names_in
     from studio.documents.office.relations import kinds_of, main_tag
     from studio.documents.pptx import reader as pptx
     from studio.documents.xlsx import reader as xlsx
@@ -139,7 +152,11 @@ def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
         kinds = kinds_of(parts)
         yield from leftovers.inspect(parts, kinds, texts)
         inner = [name for name, kind in kinds.items() if kind in _EMBEDDED_KINDS or not (kind or name.endswith(".xml"))]
-        inner += [name for name, kind in kinds.items() if kind == "image" and name.lower().endswith((".jpg", ".jpeg"))]
+        yield from names_among(names_in(parts))
+        for name, kind in kinds.items():
+            is_media = kind in ("image", "media", "video") and not name.lower().endswith(_UNTAGGED_PICTURES)
+            if is_media and (pictures.is_picture(data := parts.read(name)) or b";base64," in data):
+                yield EmbeddedFile(name, data)
     elif "[Content_Types].xml" in parts.names or "content.xml" in parts.names:
         raise RefusedError(_OTHER_FORMAT)
     yield from (EmbeddedFile(name, parts.read(name)) for name in inner)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 
 from studio.documents.model.blocks import Area
 from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
@@ -14,8 +13,7 @@ from studio.documents.xlsx.formulas import area_of
 from studio.documents.xlsx.workbook import Workbook
 from studio.wording import counted
 
-_PEOPLE = ("creator", "lastModifiedBy", "Manager")
-_LABELS = (*_PEOPLE, "title", "Company", "Template", "Application", "HyperlinkBase")
+_LABELS = ("creator", "lastModifiedBy", "Manager", "title", "Company", "Template", "Application", "HyperlinkBase")
 """The properties that every file has. They are searched for secrets, but are no remarks."""
 _BOOKKEEPING = re.compile(r"_|MSIP_|ClassificationContent|bj|Titus|KSO|display_urn", re.IGNORECASE)
 _TOOL_CREDIT = re.compile(r"(?:generated|created|converted|produced) (?:by|using|with|from)\b", re.IGNORECASE)
@@ -26,13 +24,6 @@ _LEAST_CROPPED = 0.15
 _TEMPLATES = ("slideLayout", "slideMaster", "theme", "notesMaster", "handoutMaster")
 _SAMPLE_SERIES = {"4.3", "2.5", "3.5", "4.5", "2.4", "4.4", "1.8", "2.8", "2", "3", "5"}
 """The figures that Office puts in a new chart's workbook."""
-
-
-def people_named(data: bytes) -> list[str]:
-    """Who a file's properties say wrote, changed or manages it."""
-    with suppress(Exception):  # The review says that a file is damaged.
-        return list(dict.fromkeys(value for name, value in _properties(OfficeParts(data)) if name in _PEOPLE))
-    return []
 
 
 def inspect(parts: OfficeParts, kinds: Mapping[str, str], texts: Sequence[str]) -> Iterator[Found]:

@@ -9,6 +9,7 @@ from studio import __version__
 from studio.checks import SkillReport
 from studio.checks.finding import Severity
 from studio.export import Export
+from studio.export.names import named_files
 from studio.export.plan import CONTENTS_SHEET, SHEET_MARK, ExportPlan
 from studio.package import Package
 from studio.package.content import PLAIN_TEXT_TYPES, once_per_version, shipped_digest, shipped_size
@@ -17,7 +18,7 @@ from studio.skill.dates import spelled_out
 from studio.skill.model import LeftOutFile, SkillFile
 from studio.store.cache import cache_key, keep, recall
 from studio.targets import Layout
-from studio.wording import counted, file_size, listed, shortened
+from studio.wording import counted, file_size
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,6 @@ class ShippedFile:
     label: str | None
     """Its sensitivity label."""
     people: str
-    """Who its properties name."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,9 @@ def contents_of(export: Export, progress: Progress = silently) -> list[Contents]
     for package in export.packages:
         progress(f"Measuring {package.name}", len(found), len(export.packages))
         labels = sensitivity_labels(package)
+        people = {named.path: named.listing for named in named_files([package])}
         files = tuple(
-            ShippedFile(file.path, shipped_size(file), labels.get(file.path), people_in(file)) for file in package.files
+            ShippedFile(f.path, shipped_size(f), labels.get(f.path), people.get(f.path, "")) for f in package.files
         )
         size = package.unpacked_size if export.target.layout is Layout.FOLDERS else package.zipped_size
         found.append(Contents(package.name, size, files, package.left_out))
@@ -54,36 +55,21 @@ def contents_of(export: Export, progress: Progress = silently) -> list[Contents]
 
 def sensitivity_labels(package: Package) -> dict[str, str]:
     """The labels that would ship, by path. They are listed for the author, and are never a finding."""
-    return {file.path: label for file in package.companions if (label := _label_and_people(file)[0])}
-
-
-def people_in(file: SkillFile) -> str:
-    """The authors and editors in an Office file's properties. Like labels, they are listed and are never a finding."""
-    return _label_and_people(file)[1]
+    return {file.path: label for file in package.companions if (label := _label(file))}
 
 
 @once_per_version
-def _label_and_people(file: SkillFile) -> tuple[str | None, str]:
+def _label(file: SkillFile) -> str:
     if file.suffix in PLAIN_TEXT_TYPES:
-        return None, ""
-    key = cache_key("properties", file.digest)
-    found: tuple[str | None, str] | None = recall([key]).get(key)
-    if not found:
-        found = _read_properties(file.read())
+        return ""
+    key = cache_key("label", file.digest)
+    if (label := recall([key]).get(key)) is None:
+        from studio.documents.sensitivity_labels import sensitivity_label
+
+        label = sensitivity_label(file.read()) or ""
         if file.suffix in ("pdf", "docx", "xlsx", "pptx") and file.is_still_on_disk():  # Their readers load slowly.
-            keep({key: found})
-    return found
-
-
-def _read_properties(data: bytes) -> tuple[str | None, str]:
-    from studio.documents.office.containers import is_zip
-    from studio.documents.sensitivity_labels import sensitivity_label
-
-    if not is_zip(data):
-        return sensitivity_label(data), ""
-    from studio.documents.leftovers import people_named
-
-    return sensitivity_label(data), listed([shortened(name) for name in people_named(data)])
+            keep({key: label})
+    return label
 
 
 _STYLE = """
@@ -122,7 +108,7 @@ def with_contents_sheet(
     accepted += [f"{finding.problem} Accepted." for finding in details]  # Else nothing would be exported.
     scripts = [f"{name}/{file.path}" for name, file in files if is_program(file)]
     left_out = [f"{package.name}/{item.path}: {item.reason}." for package in packages for item in package.left_out]
-    people = [f"{name}/{file.path}: {people_in(file)}" for name, file in files if people_in(file)]
+    people = [named.line for named in named_files(packages, progress)]
     lines = [
         f'<!doctype html><html lang="en"><meta charset="utf-8">{SHEET_MARK}',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",

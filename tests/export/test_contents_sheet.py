@@ -13,8 +13,9 @@ from tests.support.skills import write_skill
 
 
 def test_the_sheet_lists_what_ships_and_what_was_accepted(tmp_path, capsys):
+    by_ana = word_file("Leave", change=lambda document: setattr(document.core_properties, "author", "Ana <b>Ruiz"))
     files = {
-        "policy.docx": labelled(word_file("Leave"), "&lt;img src=x&gt; Staff only"),
+        "policy.docx": labelled(by_ana, "&lt;img src=x&gt; Staff only"),
         "card.pdf": pdf_file("4539 1488 0343 6467"),
         "rates.csv": "Price\n£45 or €50\n".encode("utf-16"),
         "scripts/days.py": "print(25)\n",
@@ -39,7 +40,7 @@ def test_the_sheet_lists_what_ships_and_what_was_accepted(tmp_path, capsys):
     }
     assert rows["policy.docx"][0] == "<img src=x> Staff only"
     by_author, by_option, script, people, left_out, _ = page.xpath("//li/text()")
-    assert people == "leave/policy.docx: python-docx"
+    assert people == "leave/policy.docx: Ana <b>Ruiz"
     assert "a password" in by_author
     assert "--accept card-number" in by_option
     assert (script, left_out[:10]) == ("leave/scripts/days.py", "leave/.env")

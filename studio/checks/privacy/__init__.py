@@ -1,14 +1,17 @@
 """The rules for private or hidden content that would ship. No message repeats a secret or a number in full."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from studio.checks.finding import AgentPackages, Finding, Fix, Rule, Severity, leave_out
 from studio.checks.privacy import invisible, pay, secrets
 from studio.checks.privacy.scan_cache import scan_of
-from studio.checks.privacy.scanner import LocatedMatch, Scan, matches_in, scan_instructions
+from studio.checks.privacy.scanner import LocatedMatch, Scan, matches_in, scan_file, scan_instructions
 from studio.documents.encryption import RIGHTS_MANAGEMENT
 from studio.documents.model.hidden import HiddenKind
+from studio.documents.pictures import PLACED_PHOTO, POSITION, placed_photos
+from studio.errors import StudioError
 from studio.package import Package
 from studio.package.content import once_per_version
 from studio.package.details import DETAIL_TITLES, detail_text
@@ -60,6 +63,9 @@ _PASSWORD_ADVICE = (
 
 def _items(rule: str, package: Package) -> Iterator[Finding]:
     yield from _matched(rule, SKILL_FILE, scan_instructions(package.skill.text))
+    if rule == "hidden-data" and (photos := placed_photos(package.skill.text)):
+        about = tuple(hashlib.sha256(photo).hexdigest() for photo in photos)
+        yield Finding(f"The skill has {PLACED_PHOTO.what}.", advice="Remove the photo from the text.", about=about)
     for file in package.companions:
         yield from _items_of(file).get(rule, ())
 
@@ -69,8 +75,30 @@ def _items_of(file: SkillFile) -> dict[str, list[Finding]]:
     scan = scan_of(file)
     found = {rule: list(_matched(rule, file.path, scan)) for rule in {seen.match.rule for seen in scan.matches}}
     for rule, problem, advice in _about_the_file(file.path, scan):
-        found[rule] = [Finding(problem, file.path, advice=advice, about=(scan.digest,), fixes=(leave_out(file.path),))]
+        fixes = [leave_out(file.path)]
+        if rule == "hidden-data" and _has_position(scan):
+            fixes.insert(0, Fix("Remove position and names", partial(_without_position, file.path), True))
+        found[rule] = [Finding(problem, file.path, advice=advice, about=(scan.digest,), fixes=tuple(fixes))]
     return found
+
+
+def _has_position(scan: Scan) -> bool:
+    return any(hidden.what.startswith(POSITION) for hidden in scan.hidden)
+
+
+def _without_position(path: str, skill: Skill) -> Skill:
+    from studio.documents.anonymiser import anonymised
+    from studio.documents.zips import RefusedError
+
+    if not (file := skill.files_by_path.get(path)):
+        return skill
+    try:
+        data = anonymised(file.read())
+        if _has_position(scan_file(path, data)):
+            raise RefusedError("holds the photo in a way that Skill Studio cannot change")
+    except RefusedError as refusal:
+        raise StudioError(f"{path} {refusal}. Replace the photo in the program that made it.") from refusal
+    return skill.with_files({path: data})
 
 
 def _about_the_file(path: str, scan: Scan) -> Iterator[tuple[str, str, str]]:

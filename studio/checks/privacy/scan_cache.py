@@ -56,10 +56,10 @@ def scan_ahead(files: Iterable[SkillFile], progress: Progress) -> None:
     try:
         _scan(files, progress)
     finally:  # Cancelling keeps what was done.
-        keep({key: _slot(file).scan for file, key in keys.items() if key not in known and _may_be_stored(file)})
+        keep({key: _slot(file).scan for file, key in keys.items() if key not in known and may_be_stored(file)})
 
 
-def _may_be_stored(file: SkillFile) -> bool:
+def may_be_stored(file: SkillFile) -> bool:
     scan = _slot(file).scan
     return bool(scan and not (scan.matches or scan.unread or scan.protection) and file.is_still_on_disk())
 

@@ -13,8 +13,9 @@ from studio.checks.privacy.pay import find_pay_tables
 from studio.checks.privacy.secrets import find_secrets
 from studio.checks.privacy.tables import without_tags
 from studio.documents.encryption import protection
-from studio.documents.inspector import in_web_page, is_container, look_inside
-from studio.documents.model.hidden import HiddenContent, Passage, UnreadPart
+from studio.documents.inspector import in_web_page, is_container, look_inside, names_in_markup
+from studio.documents.model.hidden import HiddenContent, Name, Passage, UnreadPart
+from studio.documents.pictures import inspect_text
 from studio.documents.text import decode
 from studio.progress import give_way
 
@@ -38,6 +39,8 @@ class Scan:
     protection: str | None = None
     digest: str = ""
     """The SHA-256 of a file that is not plain text, or that hides something."""
+    names: tuple[str, ...] = ()
+    """The people and folders that it names outside its pages."""
 
 
 def matches_in(words: str) -> list[PrivateMatch]:
@@ -93,19 +96,22 @@ def scan_file(path: str, data: bytes) -> Scan:
         return Scan(protection=lock, digest=hashlib.sha256(data).hexdigest())
     if not is_container(data):
         text = decode(data) or ""
-        unseen = tuple(in_web_page(text)) if path.lower().endswith((".html", ".htm", ".svg")) else ()
+        is_markup = path.lower().endswith((".html", ".htm", ".svg"))
+        unseen = (*(in_web_page(text) if is_markup else ()), *inspect_text(text))
+        named = tuple(name.text for name in names_in_markup(data)) if is_markup else ()
         digest = hashlib.sha256(data).hexdigest() if unseen else ""
-        return Scan(tuple(_with_lines(text, matches_in(text))), unseen, digest=digest)
+        return Scan(tuple(_with_lines(text, matches_in(text))), unseen, digest=digest, names=named)
     matches: list[LocatedMatch] = []
-    hidden, unread = [], []
+    hidden, unread, names = [], [], dict[str, None]()
     for found in look_inside(data):
         if isinstance(found, Passage):
             place, text, is_page = found
             matches += [LocatedMatch(m, text[m.start : m.end], None, place, is_page) for m in matches_in(text)]
         elif isinstance(found, HiddenContent):
             hidden.append(found)
+        elif isinstance(found, Name):
+            names[found.text] = None
         else:
             unread.append(found)
-    if not (matches or hidden or unread):
-        return Scan()
-    return Scan(tuple(matches), tuple(hidden), tuple(unread), digest=hashlib.sha256(data).hexdigest())
+    digest = hashlib.sha256(data).hexdigest() if matches or hidden or unread else ""
+    return Scan(tuple(matches), tuple(hidden), tuple(unread), digest=digest, names=tuple(names))

@@ -45,12 +45,18 @@ class UnreadPart(NamedTuple):
     """Follows the file's name to make a sentence."""
 
 
+class Name(NamedTuple):
+    """A person or a folder that a file names outside its pages. It is listed, and is never a finding."""
+
+    text: str
+
+
 class EmbeddedFile(NamedTuple):
     name: str
     data: bytes
 
 
-Found = Passage | HiddenContent | UnreadPart
+Found = Passage | HiddenContent | UnreadPart | Name
 
 
 @lru_cache(maxsize=500)

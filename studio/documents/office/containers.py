@@ -66,6 +66,7 @@ class OfficeParts:
         self._entries = {e.filename.replace("\\", "/"): e for e in self._archive.infolist() if not e.is_dir()}
         self.names = self._entries.keys()
         self.known_relations: dict[str, Mapping[str, Relation]] = {}
+        self._counted: set[str] = set()
 
     def size_of(self, name: str) -> int:
         if name not in self._entries:
@@ -74,7 +75,12 @@ class OfficeParts:
 
     def read(self, name: str) -> bytes:
         self.allowance.spend(self.size_of(name))
+        self._counted.add(name)
         return read_entry(self._archive, self._entries[name])
+
+    def read_again(self, name: str) -> bytes:
+        """For one more pass over the whole file, which must not put it past its limit."""
+        return read_entry(self._archive, self._entries[name]) if name in self._counted else self.read(name)
 
     def elements(self, name: str, *tags: str) -> Iterator["Element"]:
         return elements(self.read(name), *tags) if name in self.names else iter(())

@@ -49,6 +49,15 @@ def annotations_of(page: Any) -> Iterator[Annotation]:
             pdfium.FPDFPage_CloseAnnot(note)
 
 
+def authors_of(page: Any) -> Iterator[str]:
+    """Who marked the page. A highlight has an author, though it has no words."""
+    for number in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        note = pdfium.FPDFPage_GetAnnot(page, number)
+        author = "" if pdfium.FPDFAnnot_GetSubtype(note) == pdfium.FPDF_ANNOT_WIDGET else _entry(note, b"T")
+        pdfium.FPDFPage_CloseAnnot(note)
+        yield author
+
+
 def _read(page: Any, note: Any) -> Iterator[Annotation]:
     kind = pdfium.FPDFAnnot_GetSubtype(note)
     pdfium.FPDFAnnot_GetRect(note, rectangle := pdfium.FS_RECTF())

@@ -4,16 +4,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdf import PdfReader
 
+from studio.documents import picture_tags
 from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Passage, UnreadPart
+from studio.documents.model.names import names_among
 from studio.documents.office.containers import ReadLimit
-from studio.documents.pdf.annotations import Annotation, AnnotationKind, annotations_of
+from studio.documents.pdf.annotations import Annotation, AnnotationKind, annotations_of, authors_of
 from studio.documents.pdf.document import opened, pages_of, structure_of
+from studio.documents.pdf.properties import names_in_information, tagged_streams
+from studio.documents.pictures import PLACED_PHOTO
 from studio.wording import counted, listed
 
 _END_OF_REVISION = re.compile(rb"startxref\s+[1-9]\d*\s+%%EOF(?!\s*endstream)")
@@ -26,13 +30,14 @@ _NOT_THE_AUTHORS = re.compile(r"/(?:MSIP_Label_|CreationDate|ModDate|Producer)")
 def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]:
     found: list[Found | EmbeddedFile] = []  # Gathered first, since an attached PDF cannot be opened while this one is.
     hiding: defaultdict[str, list[str]] = defaultdict(list)
-    notes, texts = Counter[AnnotationKind](), []
+    notes, texts, authors = Counter[AnnotationKind](), [], list[str]()
     structure = structure_of(data)
     with opened(data) as document:
         for number, open_page in enumerate(pages_of(document, structure), 1):
             try:
                 with open_page() as page:
                     texts.append(_words_on(page.text_page, page.annotations))
+                    authors += authors_of(page.page)
             except pdfium.PdfiumError:
                 found.append(UnreadPart(f"has a page that cannot be read, page {number}. Open it and save it again"))
                 continue
@@ -64,6 +69,21 @@ def inspect(data: bytes, allowance: ReadLimit) -> Iterator[Found | EmbeddedFile]
     if structure and (properties := "\n".join(_properties(structure))):
         allowance.spend(len(properties))
         yield Passage("its properties", properties)
+    yield from _people_and_places(data, structure, authors, allowance)
+
+
+def _people_and_places(
+    data: bytes, structure: PdfReader | None, authors: list[str], allowance: ReadLimit
+) -> Iterator[Found]:
+    earlier = (structure_of(data[:end]) for end in _compared_revisions(data))
+    names = [name for reader in chain([structure], earlier) if reader for name in names_in_information(reader)]
+    is_placed = False
+    for content in tagged_streams(data, structure, allowance):
+        names += picture_tags.people_in(content)
+        is_placed |= picture_tags.has_position(content)
+    if is_placed:  # One photo's may be stored twice, so they are not counted.
+        yield PLACED_PHOTO
+    yield from names_among([*names, *authors])
 
 
 def _words_on(text_page: Any, notes: list[Annotation]) -> str:
@@ -79,14 +99,19 @@ def _earlier_revisions(data: bytes) -> list[int]:
     return [end for end in ends if data.find(b"endobj", end) >= 0]  # Word adds a revision with nothing in it.
 
 
+def _compared_revisions(data: bytes) -> list[int]:
+    ends = _earlier_revisions(data)
+    return list(dict.fromkeys([*ends[:1], *ends[-_MOST_REVISIONS:]]))
+
+
 def _removed_lines(data: bytes, pages: list[str], allowance: ReadLimit) -> list[str]:
     """The lines that only an earlier revision has. An editor may save by adding to the file, which keeps them all."""
-    if not (ends := _earlier_revisions(data)):
+    if not (ends := _compared_revisions(data)):
         return []
     lines = {line for page in pages for line in page.splitlines()}
     now = " ".join(_WORD.findall(" ".join(pages)))
     removed: dict[str, None] = {}
-    for end in dict.fromkeys([ends[0], *ends[-_MOST_REVISIONS:]]):
+    for end in ends:
         with suppress(pdfium.PdfiumError), opened(data[:end]) as document:
             for page in document:
                 text = _words_on(page.get_textpage(), list(annotations_of(page)))

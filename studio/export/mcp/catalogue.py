@@ -12,6 +12,7 @@ from typing import Any
 from studio.checks.limits import advised_size
 from studio.errors import StudioError
 from studio.export.mcp.entries import ServedSkill, name_in, served_skills
+from studio.export.names import NamedFile
 from studio.skill.model import Skill
 
 _INDEX_SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
@@ -35,6 +36,7 @@ class Status:
     """Served, but larger than clients need accept."""
     problem: str = ""
     """Why the skills could not be read at all. Nothing is served meanwhile."""
+    named: tuple[NamedFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -135,4 +137,6 @@ def _snapshot_of(judged: list[_Judged]) -> CatalogueSnapshot:
             if verdict.unlisted_because:
                 partly_served.append(WithheldSkill(name, skill.folder, verdict.unlisted_because))
             oversized += [WithheldSkill(name, skill.folder, found.message) for found in advised_size(verdict.package)]
-    return CatalogueSnapshot(skills, Status(tuple(skills), tuple(held_back), tuple(partly_served), tuple(oversized)))
+    named = tuple(file for served in skills.values() for file in served.named)
+    status = Status(tuple(skills), tuple(held_back), tuple(partly_served), tuple(oversized), named=named)
+    return CatalogueSnapshot(skills, status)

@@ -16,6 +16,7 @@ from studio.checks import first_obstacles
 from studio.checks.finding import Finding, Severity
 from studio.checks.rules import UNREADABLE
 from studio.errors import StudioError, explained
+from studio.export.names import NamedFile, named_files
 from studio.package import Package
 from studio.package.content import shipped_content, shipped_digest, shipped_size
 from studio.package.zip_writer import write_zip
@@ -38,6 +39,7 @@ class ServedSkill:
     files: dict[str, tuple[SkillFile, str]] = field(repr=False)
     """The files by path, each with its digest."""
     archive: bytes | None = field(repr=False)
+    named: list[NamedFile]
 
     def read(self, uri: str) -> bytes | None:
         """A file's bytes. None if it does not ship, or has changed on disk since it was checked."""
@@ -88,7 +90,7 @@ def _reason(obstacle: Finding) -> str | StudioError:
 
 
 def _served(package: Package, archives: bool) -> ServedSkill:
-    name = package.name
+    name, named = package.name, named_files([package])
     files = {file.path: (file, f"sha256:{shipped_digest(file)}") for file in package.files}
     archive = _zipped(package) if archives else None
     index_entry = {
@@ -102,10 +104,10 @@ def _served(package: Package, archives: bool) -> ServedSkill:
         [entry] = SkillCatalog({f"{name}/{SKILL_FILE}": package.main.read()}).skills.values()
     except ValueError as refusal:
         reason = f"Agent Framework finds it, but stricter clients refuse its header: {str(refusal).partition(': ')[2]}."
-        return ServedSkill(package, index_entry, None, reason, files, archive)
+        return ServedSkill(package, index_entry, None, reason, files, archive, named)
     resources = [{"uri": uri_of(name, f.path), "digest": d, "size": shipped_size(f)} for f, d in files.values()]
     listing_entry = {"uri": entry.uri, "frontmatter": entry.frontmatter, "resources": resources}
-    return ServedSkill(package, index_entry, listing_entry, "", files, archive)
+    return ServedSkill(package, index_entry, listing_entry, "", files, archive, named)
 
 
 def _zipped(package: Package) -> bytes:

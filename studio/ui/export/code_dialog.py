@@ -14,6 +14,7 @@ from studio.skill.workspace import with_choices_on_disk
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.export.names_notice import NamesNotice
 from studio.ui.export.preconditions import confirm_losses, settled_export
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker
@@ -38,7 +39,8 @@ class CodeDialog(Dialog):
             "For a developer who uses Microsoft Agent Framework. Copy the open skill, "
             "or save a package for each ticked one."
         )
-        self.fill(label(hint, "muted", wrap=True), row(self.language, STRETCH), self.text, self.notes, grow=self.text)
+        intro = label(hint, "muted", wrap=True), NamesNotice(context, on_change=self._generate)
+        self.fill(*intro, row(self.language, STRETCH), self.text, self.notes, grow=self.text)
         self.copy = self.add_button(
             "Copy this code", lambda: QApplication.clipboard().setText(self._code), False, False
         )

@@ -13,6 +13,7 @@ from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.file_pickers import pick_folder
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.export.names_notice import NamesNotice
 from studio.ui.export.preconditions import settled_export
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import label
@@ -37,7 +38,8 @@ class InstallDialog(Dialog):
             "The ticked skills are copied into a project, or into your home folder for every project. "
             "Claude Code looks in .claude, GitHub Copilot in .github, and most others in .agents."
         )
-        self.fill(label(hint, "muted", wrap=True), row(label("Where the agent looks"), self.place, STRETCH))
+        place = row(label("Where the agent looks"), self.place, STRETCH)
+        self.fill(label(hint, "muted", wrap=True), NamesNotice(context), place)
         self.add_button(
             "Choose the project…", partial(pick_folder, self, "Choose the project", self._plan), closes=False
         )

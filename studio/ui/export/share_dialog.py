@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
 
 from studio.ui.dialogs.base import Dialog
+from studio.ui.export.names_notice import NamesNotice
 from studio.ui.state.mcp_share import McpShare
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
@@ -28,7 +29,8 @@ class ShareDialog(Dialog):
             "No other computer can."
         )
         self.text.setMinimumHeight(240)
-        self.fill(label(hint, "muted", wrap=True), self.switch, self.state, self.reasons, self._setup, grow=self._setup)
+        intro = label(hint, "muted", wrap=True), NamesNotice(sharing.context)
+        self.fill(*intro, self.switch, self.state, self.reasons, self._setup, grow=self._setup)
         self.switch.toggled.connect(sharing.switch)
         self.client.currentIndexChanged.connect(self._show_setting)
         sharing.changed.connect(self._show)

@@ -24,7 +24,7 @@ class McpShare(QObject):
 
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__(context.session)
-        self._session = context.session
+        self.context, self._session = context, context.session
         self.wanted = False
         self.running: tuple[Catalogue, HttpServer] | None = None
         self.problem = ""

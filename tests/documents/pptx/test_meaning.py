@@ -13,7 +13,6 @@ from pptx.util import Inches
 
 from studio.checks.privacy.scanner import scan_file
 from studio.documents.converter import as_text
-from studio.documents.leftovers import people_named
 from tests.support.documents import kinds, paragraph, saved, word_document, word_file
 from tests.support.private_files import parts_of, zipped
 
@@ -173,7 +172,7 @@ def test_a_cropped_picture_is_raised_unless_only_its_edge_is_trimmed(part, count
 def test_an_author_is_listed_and_is_no_item():
     document = word_document(paragraph("Hello"))
     document.core_properties.author, document.core_properties.title = "Ana Ruiz", "Leave policy for all staff"
-    assert (people_named(saved(document)), raised(saved(document), "a.docx")) == (["Ana Ruiz"], [])
+    assert (scan_file("a.docx", saved(document)).names, raised(saved(document), "a.docx")) == (("Ana Ruiz",), [])
 
 
 @pytest.mark.parametrize(
