@@ -12,7 +12,7 @@ from studio.skill import doubts
 from studio.skill.left_out_notes import left_out_of_its_original
 from studio.skill.model import Doubt, DoubtKind, Skill
 from studio.skill.record import is_record, read_record
-from studio.skill.samples import is_like, sample_of
+from studio.skill.samples import is_like, sample_of, samples_when_turned
 from studio.wording import listed, shortened
 
 
@@ -32,7 +32,7 @@ def _edited_and_renamed(package: Package) -> Iterator[Finding]:
     samples = read_record(skill.folder).samples_in(skill, _sample_of) if skill.choices.left_out else {}
     earlier = [(path, sample) for path in sorted(samples) for sample in samples[path][1:]]
     for file in package.companions if earlier else ():
-        if old := next((path for path, sample in earlier if is_like(sample, _sample_of(file))), None):
+        if old := next((path for path, sample in earlier for own in _turned(file) if is_like(sample, own)), None):
             yield Finding(
                 f"{file.path} is much the same as a file that was left out under the name {old}.",
                 file.path,
@@ -42,7 +42,7 @@ def _edited_and_renamed(package: Package) -> Iterator[Finding]:
             )
 
 
-_sample_of = once_per_version(sample_of)
+_sample_of, _turned = once_per_version(sample_of), once_per_version(samples_when_turned)
 
 
 def _left_out_of_the_original(package: Package) -> Iterator[Finding]:

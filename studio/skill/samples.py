@@ -7,9 +7,13 @@ from contextlib import suppress
 from functools import lru_cache
 from heapq import nsmallest
 from itertools import islice, pairwise, product
+from typing import TYPE_CHECKING
 
 from studio.documents.text import decode
 from studio.skill.model import SkillFile
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _SIZE, _LEAST_SHARED = 24, 0.4
 _MOST_WORDS, _MOST_BYTES, _MOST_PAGES = 20_000, 1_000_000, 10
@@ -30,17 +34,30 @@ def sample_of(file: SkillFile) -> str:
     """Empty for a file that is blank, or cannot be read."""
     with suppress(Exception):  # The parsers raise all sorts on a damaged file.
         data = file.read()
-        return _sample_of_picture(data) if file.suffix in _PICTURES else sample_of_text(_opening_of(data))
+        return _samples_of_picture(data, (0,))[0] if file.suffix in _PICTURES else sample_of_text(_opening_of(data))
     return ""
 
 
-def _sample_of_picture(data: bytes) -> str:
-    """A checksum for each cell of a grid, of where in it the picture gets lighter or darker. Even cells have none."""
+def samples_when_turned(file: SkillFile) -> list[str]:
+    """Its sample and, for a picture, those that it would have had before it was turned."""
+    with suppress(Exception):  # Pillow raises all sorts on a damaged file.
+        if file.suffix in _PICTURES:
+            return _samples_of_picture(file.read(), (0, 90, 180, 270))
+    return [sample_of(file)]
+
+
+def _samples_of_picture(data: bytes, angles: tuple[int, ...]) -> list[str]:
     from PIL import Image
 
     with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")) as picture:
         picture.draft("L", (600, 400))
-        small = picture.convert("L").resize((2 * _GRID[0], 2 * _GRID[1]), Image.Resampling.BOX)
+        grey = picture.convert("L")
+    turned = (grey.rotate(angle, expand=True) for angle in angles)
+    return [_sample_of_grid(each.resize((2 * _GRID[0], 2 * _GRID[1]), Image.Resampling.BOX)) for each in turned]
+
+
+def _sample_of_grid(small: "Image") -> str:
+    """A checksum for each cell of a grid, of where in it the picture gets lighter or darker. Even cells have none."""
     sample = ""
     for column, row in product(*map(range, _GRID)):
         a, b, c, d = small.crop((2 * column, 2 * row, 2 * column + 2, 2 * row + 2)).tobytes()

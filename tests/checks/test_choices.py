@@ -378,13 +378,14 @@ def test_a_left_out_file_that_is_edited_and_renamed_is_asked_about(tmp_path, shi
     assert shipped(folder) == {"SKILL.md", "other.md"}
 
 
-def test_a_left_out_picture_that_is_edited_and_renamed_is_asked_about_though_another_has_its_name(tmp_path):
+@pytest.mark.parametrize("angle", [0, 90, 180, 270])
+def test_a_left_out_picture_that_is_edited_and_renamed_is_asked_about_though_another_has_its_name(tmp_path, angle):
     plan, other, logo = (Image.frombytes("L", (30, 20), noise(600, seed)).resize((600, 400)) for seed in (1, 2, 3))
     folder = write_skill(tmp_path / "hr")
     plan.save(folder / "plan.png")
     edit(folder, lambda skill: skill.with_left_out("plan.png"))
     plan.paste(0, (50, 50, 250, 90))
-    plan.resize((450, 300)).save(folder / "chart.jpg")
+    plan.resize((450, 300)).rotate(angle, expand=True).save(folder / "chart.jpg")
     other.save(folder / "plan.png")
     logo.save(folder / "logo.png")
     assert [finding.file for finding in found(skill_in(folder), "unmatched-choice")] == ["chart.jpg"]
