@@ -156,9 +156,9 @@ def paste(app, plain, html=""):
 def test_a_long_paste_is_converted_in_the_background_and_is_one_step(app, html, line):
     app.write("Above.\n\nBelow.\n")
     app.editor.select(0, 0)
-    paste(app, "A *star.\r\n\r\n" * 3000, html * 3000)
+    paste(app, "A *star.\r\n\r\n" * 4000, html * 4000)
     app.settle()
-    assert app.session.skill.body == "Above.\n\n" + f"{line}\n\n" * 3000 + "Below.\n"
+    assert app.session.skill.body == "Above.\n\n" + f"{line}\n\n" * 4000 + "Below.\n"
     app.session.undo()
     assert app.session.skill.body == "Above.\n\nBelow.\n"
 
