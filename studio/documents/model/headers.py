@@ -137,11 +137,10 @@ def evidence_of_header(above: Sequence[Sequence[str]], below: Sequence[Sequence[
     is_narrower = len(body) > 1 and any(len(c.over) == len(earlier) > 1 and not (c.label or c.under) for c in columns)
     units = [(_unit_of(c.over), _unit_of(c.under)) for c in columns if len(c.over) > 1 and len(c.under) > 1]
     changes = {(bool(was), bool(now)) for was, now in units if was != now}
-    if is_marked or is_wider or (True, True) in changes or len(changes) > 1:
+    if is_marked or is_wider or len(changes) > 1:
         return Evidence.CLEAR
-    if sum(map(bool, (names_key, name_measures, len(headings) > 1))) > 1 or (
-        name_measures and (is_narrower or not key)
-    ):
+    signs = names_key, name_measures, len(headings) > 1, (True, True) in changes
+    if sum(map(bool, signs)) > 1 or (name_measures and (is_narrower or not key)):
         return Evidence.CLEAR
     is_named = (names_key or name_measures) and (len(body) > 1 or _has_figure(body[0]))
     heads_figures = any(len(column.over) > 1 and _unit_of(column.under) for column in among_figures)

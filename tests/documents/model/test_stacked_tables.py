@@ -231,6 +231,7 @@ def test_tables_that_touch_are_parted_where_their_words_leave_no_doubt(first, se
     [
         [*LIMITS, "Vehicle|Mileage", "Car|45", "Van|50"],
         ["Step|Within", "Plan|1 week", "Draft|1 week", "Alert|At once", "Hire|2 weeks", "Move|2 weeks"],
+        ["Rule|Value", "Hotel|£120", "Meals|£30", "Signed by|Line manager", "Tax|20%", "Tips|10%"],
         [*LIMITS, "Other items|Actual cost", "Intern|90", "Trainee|80"],
         [*WIDE, "Director|By agreement|Not eligible", "Intern|£90|£20", "Trainee|£80|£20"],
         [*FIRST, "Topic|Contact", *SECOND[1:]],
