@@ -30,7 +30,7 @@ def homes_for(source: Source, edition: Origin, skills: Sequence[Skill]) -> dict[
     for skill in skills:
         for origin in same_edition(skill, edition):
             with suppress(StudioError):  # Its own update says so.
-                recipe, added, _ = same_chapters(source, origin.recipe)
+                recipe, added, _ = same_chapters(source, origin.recipe, origin.baseline)
                 recipes.append(recipe)
                 if recipe.is_group and added:
                     own += [(origin, topic) for topic in topics_of(skill) if topic.title]

@@ -17,6 +17,7 @@ _LINES_ON_A_COVER = 6
 _LONGEST_SHARED_OPENING = 2_000
 _MOST_OF_A_DOCUMENT = 0.8
 _RANK_OF_BOLD = 99
+_WORD = re.compile(r"[^\W\d_]+")
 _TYPED_TITLE = re.compile(r"\\?# ?[A-ZÀ-Þ]\w*(?: [\w&’'-]+){1,7}")
 
 
@@ -147,6 +148,20 @@ def chapter_at(key: ChapterKey, chapters: Iterable[Section], given_away: Iterabl
     gone = {position for extent in cuts for position in range(extent.start - 1, extent.stop)}
     title = plain_words(chapter.parts[own.start - 1].markdown) if key[1:] else chapter.title
     return replace(chapter, title=title, parts=tuple(chapter.parts[at] for at in own if at not in gone))
+
+
+def chapters_within(chapters: Sequence[Section], text: str) -> list[str]:
+    """The keys of the chapters that `text` has: their title on a line, and most of their words in their order."""
+    if not chapters:
+        return []
+    lines = {tuple(_WORD.findall(line.casefold())) for line in text.splitlines()}
+    pairs = set(pairwise(_WORD.findall(text)))
+
+    def is_within(chapter: Section) -> bool:
+        own = set(pairwise(_WORD.findall(" ".join(part.markdown for part in chapter.parts))))
+        return tuple(_WORD.findall(chapter.title.casefold())) in lines and 2 * len(own & pairs) > len(own)
+
+    return [chapter.key for chapter in chapters if is_within(chapter)]
 
 
 def _extent(parts: Sequence[RenderedBlock], topics: Sequence[str]) -> range | None:

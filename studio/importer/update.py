@@ -19,7 +19,15 @@ from studio.importer.erased import without_erased
 from studio.importer.recipes import convert
 from studio.importer.source_changes import find_file, relative_path
 from studio.importer.sources import Source
-from studio.importer.splits import Section, chapter_at, match_split_points, sections, split_points, title_and_rest
+from studio.importer.splits import (
+    Section,
+    chapter_at,
+    chapters_within,
+    match_split_points,
+    sections,
+    split_points,
+    title_and_rest,
+)
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.redaction import restored
@@ -119,14 +127,15 @@ def prepare_update(
     asked = {question.id for question in source.document.questions}
     keys = origin.recipe.other if other is None else source.keys_among(other)
     recipe = replace(origin.recipe, other=tuple(key for key in keys if key in asked))
-    recipe, added, notes = same_chapters(source, _same_sheets(source, recipe))
+    recipe, added, notes = same_chapters(source, _same_sheets(source, recipe), origin.baseline)
     adopted = frozenset(chapter.key for chapter in added if chapter.key in adopt)
     recipe = replace(recipe, chapters=(*recipe.chapters, *((c.key,) for c in added if c.key in adopted)))
     newcomers = [(chapter.key, chapter.title) for chapter in added if not (recipe.is_group or adopted)]
     recipe = replace(recipe, newcomers=(*recipe.newcomers, *newcomers))
     notes += [
-        Note("new-chapter", f"“{title}” is new. After the update, the Overview offers to make a skill of it.")
+        Note("new-chapter", f"“{title}” is new. If no skill has it, the Overview will offer to make one of it.")
         for _, title in newcomers
+        if source.digest != origin.digest
     ]
     other_file = _other_file(skill, origin, source)
     if watch_both is None:
@@ -228,8 +237,12 @@ def _same_sheets(source: Source, recipe: Recipe) -> Recipe:
     return recipe
 
 
-def same_chapters(source: Source, recipe: Recipe) -> tuple[Recipe, tuple[Section, ...], list[Note]]:
-    """The recipe for a new edition, its new chapters, and notes on those gone. None joins the chapter before it."""
+def same_chapters(
+    source: Source, recipe: Recipe, baseline: Mapping[str, str]
+) -> tuple[Recipe, tuple[Section, ...], list[Note]]:
+    """The recipe for a new edition, its new chapters, and notes on those gone. None joins the chapter before it.
+
+    A chapter that `baseline` has already stays in the skill: it has only gained a heading, or is now read with one."""
     parts = title_and_rest(source.version(recipe.other).parts)[1]
     places = split_points(parts)
     known = match_split_points([*recipe.splits, *recipe.passed_over], places)
@@ -256,17 +269,19 @@ def same_chapters(source: Source, recipe: Recipe) -> tuple[Recipe, tuple[Section
         for key in gone
         if key[-1]
     ]
+    new_keys = {place.id for place in added}
+    new = [section for section in found if section.key in new_keys]
+    kept = chapters_within(new, "\n".join(baseline.values()))
     recipe = replace(
         recipe,
         splits=tuple(place.id for place in (*splits, *added)),
         passed_over=tuple(place.id for place in passed_over),
         section=start,
-        chapters=tuple(now(key) for key in recipe.chapters if key not in gone),
+        chapters=(*(now(key) for key in recipe.chapters if key not in gone), *((key,) for key in kept)),
         given_away=tuple(map(now, recipe.given_away)),
         newcomers=tuple((known[key].id, known[key].title) for key, _ in recipe.newcomers if key in known),
     )
-    new_keys = {place.id for place in added}
-    return recipe, tuple(section for section in found if section.key in new_keys), notes
+    return recipe, tuple(section for section in new if section.key not in kept), notes
 
 
 def _earlier_paths(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:

@@ -235,7 +235,7 @@ def test_a_kill_at_any_write_leaves_a_line_that_is_moving_in_one_file_at_least(h
 
 
 def test_a_row_whose_neighbours_become_a_table_of_their_own_is_a_clash(tmp_path):
-    hotels, leave = [["City", "Cap"], ["Leeds", 110], ["Paris", 190]], [["Grade", "Days"], ["Junior", 25], ["VP", 30]]
+    hotels, leave = [["City", "Cap"], ["Leeds", 110], ["Paris", 190]], [["Staff", "Off"], ["Junior", 25], ["VP", 30]]
     (path := tmp_path / "rates.xlsx").write_bytes(saved(workbook(*hotels, *leave)))
     skill = edited(imported(path)[0], "| VP", "| Intern | 20 |\n| VP")
     update = update_from(
