@@ -7,6 +7,7 @@ import pytest
 from studio.errors import StudioError
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
+from studio.importer.new_chapters import missed_chapters
 from studio.importer.source_changes import find_file, missing_sources, outdated
 from studio.importer.sources import read_source
 from studio.importer.update import prepare_update
@@ -242,4 +243,14 @@ def test_a_row_whose_neighbours_become_a_table_of_their_own_is_a_clash(tmp_path)
         edited(skill, "| Paris", "| Oslo | 200 |\n| Paris"), path, saved(workbook(*hotels, [], *leave))
     )
     assert [clash.mine.split()[1] for _, clash in update.clashes] == ["Intern"]
-    assert all(update.applied().body.count(word) == 1 for word in ("Intern", "Oslo", "Junior", "Grade"))
+    assert all(update.applied().body.count(word) == 1 for word in ("Intern", "Oslo", "Junior", "Staff"))
+
+
+@pytest.mark.parametrize("was", ["Taxis", "### Taxis", "**Taxis**"])
+def test_text_that_becomes_a_chapter_stays_in_its_skill_and_only_there(handbook, was):
+    taxis, buses = "Take one only after ten at night.", "## Buses\n\nTake one only after ten at noon.\n\n"
+    handbook.write_text(HANDBOOK.replace("## 2.", f"{was}\n\n{taxis}\n\n## 2."))
+    skills, edition = imported(handbook), HANDBOOK.replace("## 2.", f"## Taxis\n\n{taxis}\n\n{buses}## 2.")
+    updated = [update_from(skill, handbook, edition).applied() for skill in skills]
+    assert [skill.body.count(taxis) for skill in updated] == [1, 0]
+    assert [list(missed.titles.values()) for missed in missed_chapters(updated)] == [["Buses"]]
