@@ -340,3 +340,12 @@ def test_an_edit_follows_a_renamed_heading_only_if_its_subject_is_the_same(headi
     section = "# Leave\n\n## {}\n\n{} staff get 15 days.\n\nCarry over 3.\n\nAsk a month ahead.\n".format
     base = section("US staff", "US")
     assert bool(clashes(merged(base, f"{base}\nMine.\n", section(heading, subject)))) == clash
+
+
+def test_an_edit_stays_with_its_paragraph_when_the_line_above_becomes_a_heading():
+    base = "# Rules\n\n## Leave\n\n1.1 Staff\n\nTake 25 days.\n\n1.2 Interns\n\nAsk us first.\n"
+    theirs = base.replace("\n1.", "\n### 1.")
+    mine, result = (text.replace("us first", "Priya first") for text in (base, theirs))
+    assert "".join(merged(base, mine, theirs)) == result
+    swapped = theirs.replace("Staff", "?").replace("Interns", "Staff").replace("?", "Interns")
+    assert not all(isinstance(piece, str) for piece in merged(base, mine, swapped))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from studio.documents.diff import longest_rising
 from studio.documents.gaps import has_gap
 from studio.documents.merge.matching import Files, Matcher, is_reworded, names_something_else, titles_in
-from studio.documents.merge.parts import Part, PartKind, likeness
+from studio.documents.merge.parts import Part, PartKind, likeness, words_in
 
 _SAME_SUBJECT = 0.8
 
@@ -111,10 +111,20 @@ class MergedTree:
         caption = old.previous if old.kind in (PartKind.LIST, PartKind.TABLE) else None
         return bool(caption and caption.is_caption and self._is_replaced(caption) and self._my_work_in(old))
 
+    def _follows_its_line(self, old: Part) -> bool:
+        """Whether a part's new heading is only a plain line that stood above it already."""
+        heading = self._to_theirs[old].parent
+        if not (heading and heading.parent and old.parent and self._to_theirs.get(old.parent) is heading.parent):
+            return False
+        titles = {words_in(section.key): section for section in heading.parent.of_kind(PartKind.SECTION)}
+        above = (part for part in old.parent.children[: old.position][::-1] if part.kind is PartKind.LINE)
+        return next((titles[line.words] for line in above if line.words in titles), None) is heading
+
     def _part_from_doubtful(self, base: Files) -> None:
         """What I have edited does not follow a part to another heading. It stays, as if they had removed the part."""
         for old in filter(self._to_theirs.__contains__, _all(base)):
-            if self._has_another_subject(old) or (old in self._moved_away and self._my_work_in(old)):
+            has_left = old in self._moved_away and self._my_work_in(old) and not self._follows_its_line(old)
+            if has_left or self._has_another_subject(old):
                 for part in old.walk():
                     self._to_theirs.pop(part, None)
 
