@@ -1,7 +1,7 @@
 """A quick trial of a newly chosen model, so that nobody blames a skill for what the model cannot do."""
 
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from agent_framework import Message
 
@@ -21,21 +21,6 @@ _TRIALS = {
 }
 
 
-@dataclass(frozen=True)
-class Calibration:
-    model: Model
-    """The model that was tried, with guided mode on if it needs that."""
-
-    @property
-    def message(self) -> str:
-        if not self.model.guided:
-            return f"{self.model.title} picks and loads skills by itself, as a company’s agent does."
-        return (
-            f"{self.model.title} does not load skills reliably by itself, so it will be guided."
-            " A weak answer may be the model’s doing, and not your skill’s."
-        )
-
-
 async def check_connection(model: Model) -> str:
     """Sends the model one short message, with no skills. Returns what to tell the author, or raises."""
     async with connect(model) as connection:
@@ -47,11 +32,11 @@ async def check_connection(model: Model) -> str:
     raise NoAnswerError
 
 
-async def calibrate(model: Model, progress: Progress = silently) -> Calibration:
-    """Finds whether a model needs guided mode, by two questions on the bundled example and none of the author's."""
+async def calibrate(model: Model, progress: Progress = silently) -> Model:
+    """The model, guided if it needs that. It is asked two questions on the bundled example, none of the author's."""
     if isinstance(model, LocalModel) and model.source == BUILT_IN.source:
-        return Calibration(BUILT_IN)  # Known to need guidance, and the trial would take it a minute.
-    return Calibration(replace(model, guided=not await _loads_skills(model, progress)))
+        return BUILT_IN  # Known to need guidance, and the trial would take it a minute.
+    return replace(model, guided=not await _loads_skills(model, progress))
 
 
 async def _loads_skills(model: Model, progress: Progress) -> bool:

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 _MOST_LISTED = 30
 
 
-def summary_html(view: "AgentView", focus: Package | None, highlight: str) -> str:
+def summary_html(view: "AgentView", focus: Package | None) -> str:
     """The skills as the agent chooses among them, with `focus` first and on a colour, and what it then gets."""
     own = [package for package in view.offered if focus and package.skill.folder == focus.skill.folder]
     others = [package for package in view.offered if package not in own]
-    entries = [_entry(package, highlight if package in own else "") for package in [*own, *others[:_MOST_LISTED]]]
+    entries = [_entry(package, package in own) for package in [*own, *others[:_MOST_LISTED]]]
     more = f"<p>And {counted(len(others) - _MOST_LISTED, 'other skill')}.</p>" if others[_MOST_LISTED:] else ""
     parts = [
         "<h2>With every question</h2><p>The agent picks a skill by its name and description alone.</p>",
@@ -34,10 +34,9 @@ def summary_html(view: "AgentView", focus: Package | None, highlight: str) -> st
     return "".join(parts)
 
 
-def _entry(package: Package, colour: str) -> str:
+def _entry(package: Package, is_open: bool) -> str:
     title, description = escape(skill_title(package.skill)), escape(package.skill.description)
-    shade = f"background-color: {colour};" if colour else ""
-    return f'<tr><td style="border: none; padding: 8px; {shade}"><b>{title}</b><br>{description}</td></tr>'
+    return f'<tr><td class="{"open" if is_open else "other"}"><b>{title}</b><br>{description}</td></tr>'
 
 
 def _listing(introduction: str, paths: list[str]) -> str:

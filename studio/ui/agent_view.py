@@ -154,12 +154,12 @@ class AgentViewPage(QFrame):
         unticked = session.draft and not session.skill.choices.ticked
         self.status.setText("This skill is not ticked, so the agent does not get it." if unticked else "")
         self.status.setVisible(bool(unticked))
-        omitted = [*(f"{item.name}: {item.reason}" for item in view.omitted), *form.remarks(view)]
+        omitted = [*(f"{session.title_of(item.name)}: {item.reason}" for item in view.omitted), *form.remarks(view)]
         self.omitted.setText("\n".join(first_few(omitted, _MOST_LISTED)))
         self._omitted_card.setVisible(bool(omitted))
         if self._exact.isHidden():
             focus = session.package_of(session.draft) if session.draft else None
-            self.summary.show_html(summary_html(view, focus, self._context.theme.colour("selected").name()))
+            self.summary.show_html(summary_html(view, focus))
         else:
             self._show_exact(view)
 

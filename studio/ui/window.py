@@ -20,6 +20,7 @@ from studio.ui.widgets.keyboard import tab_as_it_reads
 from studio.ui.widgets.messages import ask, attempt
 from studio.ui.widgets.properties import tip
 from studio.ui.widgets.theme import Theme
+from studio.wording import listed
 
 if TYPE_CHECKING:
     from studio.skill.workspace import Workspace
@@ -244,7 +245,9 @@ class MainWindow(QMainWindow):
         if not problems:
             leave()
             return True
-        names = ", ".join(draft.skill.folder.name for draft in problems)
+        from studio.skill.titles import skill_title
+
+        names = listed([skill_title(draft.skill) for draft in problems])
         kept = all(problem.in_history for problem in problems.values())
         fate = "They are kept, and will be offered when you open it again." if kept else "They will be lost."
         ask(self, f"Your latest edits to {names} are not saved. {fate}", {"Close anyway": leave}, "Go back")

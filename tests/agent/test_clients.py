@@ -128,7 +128,7 @@ def test_calibration_tells_whether_a_model_loads_skills_by_itself(server, replie
     server.script(*replies)
     steps = []
     found = asyncio.run(calibrate(Endpoint("m", server.url), lambda doing, *_: steps.append(doing)))
-    assert found.model.guided == guided
+    assert found.guided == guided
     assert steps[0].startswith("Trial question 1 of 2")
     assert len(server.requests) == len(replies)
 

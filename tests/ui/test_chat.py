@@ -181,7 +181,7 @@ def test_an_answer_shows_its_passage_and_marks_a_figure_that_has_none(chat, serv
     server.script(load("annual-leave"), "Up to **5 days** can be carried over, or 9 for managers.")
     say(chat, "Can I keep unused holiday?", "Up to 5 days can be carried over, or 9 for managers.")
     assert chat.buttons("Picked Annual leave")
-    assert ("No passage was found for 9." in chat.words(), "**" in chat.words()) == (True, False)
+    assert (chat.sees("No passage was found for 9."), "**" in chat.words()) == (True, False)
     answer = chat.field("Answer").document()
     assert [answer.find(figure).charFormat().background().style().value for figure in "59"] == [0, 1]
     chat.click("Annual leave › Rules")

@@ -36,7 +36,7 @@ def test_changed_words_keep_their_formatting_and_stay_text():
 def test_details_are_compared_by_what_they_say():
     text = '---\nname: pay\ndescription: "On: pay"\nmetadata:\n  review-by: {}\n---\nText\n'
     words = shown(skill_differences(*(Skill(Path(), text.format(day)) for day in ("2027-01-01", "2028-01-01"))))
-    assert "+  Look again by: 2028-01-01" in words
+    assert "+\tLook again by: 2028-01-01" in words
     assert "Description: On: pay" in words
     assert "---" not in words
 
@@ -44,7 +44,7 @@ def test_details_are_compared_by_what_they_say():
 def test_a_table_is_compared_by_its_cells():
     rows = 'City;Rate\n"Oslo; centre";{}\n'
     before, after = (Skill(Path(), "").with_text_of("rates.csv", rows.format(rate)) for rate in (90, 95))
-    assert "+  Oslo; centre · 95" in shown(skill_differences(before, after))
+    assert "+\tOslo; centre · 95" in shown(skill_differences(before, after))
 
 
 def test_an_unchanged_paragraph_is_cut_short_and_a_changed_one_is_whole():

@@ -66,7 +66,7 @@ def test_a_run_is_shown_goes_out_of_date_and_reaches_the_export(start):
     app = start()
     app.click("Run")
     app.sees("3 of 3")
-    assert shown(app.page.picked.table, 2, 3) == [("leave", "3 of 3"), ("leave", "3 of 3"), ("travel", "0 of 3")]
+    assert shown(app.page.picked.table, 2, 3) == [("Leave", "3 of 3"), ("Leave", "3 of 3"), ("Travel", "0 of 3")]
     skill = app.session.skill
     app.session.edit(skill.with_text(with_field(skill.text, "description", "Explains holiday.")))
     app.sees("Out of date: the description of leave changed")
@@ -173,7 +173,7 @@ def test_an_answer_test_is_written_run_compared_and_overruled(start, server, tmp
     app.wait(lambda: shown(app.page.answers.table, 2)[0] == ("Failed",) and app.buttons("Run"))
     app.sees("The judge: <i>Nobody</i>")
     assert all(label.textFormat() is Qt.TextFormat.PlainText for label in app.page.findChildren(QLabel))
-    app.click("Count as met")
+    app.click("Count as right")
     app.sees("1 of 1")
     assert shown(app.page.answers.table, 2, 3, 4) == [("Passed", "Failed", "Failed")]
 
@@ -195,8 +195,8 @@ def test_a_chat_message_is_kept_as_a_test(start, server):
 def test_confusions_and_the_report(start, tmp_path):
     app = start(questions={"A hotel for my break?": True})
     app.click("Run")
-    app.click("Most often confused with travel")
-    assert shown(app.field("Questions by the skill meant and the skill chosen"), 0, 1, 2) == [("leave", "", "1")]
+    app.click("Most often confused with Travel")
+    assert shown(app.field("Questions by the skill meant and the skill chosen"), 0, 1, 2) == [("Leave", "", "1")]
     app.click("Close")
     next(a for a in app.buttons("Reports and more")[0].menu().actions() if a.text() == "Save a report…").trigger()
     app.pick(tmp_path / "report.html")

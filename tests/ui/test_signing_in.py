@@ -33,7 +33,7 @@ def test_a_guest_chooses_a_deployment(app, microsoft, server):
     app.click("Sign in with my work account")
     app.fill("Organisation", " contoso.com ")
     app.click("Use this model")
-    assert app.sees("loads skills by itself")
+    assert app.sees(f"are sent to {FOUNDRY}")
     assert saved_model(Preferences()) == Endpoint("prod", f"https://{FOUNDRY}", sign_in=True, tenant="contoso.com")
 
 

@@ -81,6 +81,7 @@ class ReleasesPage(QFrame):
         buttons = row(self._compare, self._copy, *self._of_release, STRETCH, withdraw)
         detail = column(column(self._title, self._about, spacing=0), self.note, buttons, spacing=10, grow=self.note)
         self._both = frame(row(self.list, detail, spacing=18, grow=detail))
+        self._both.hide()  # Hidden later, it would pass the keyboard on to the choice of target.
         words = column(label("Releases", "page_title"), self._hint, spacing=2)
         approve = button("Record an approval…", partial(start_approval, self, context))
         page = column(row(words, approve, grow=words), self._waiting, margins=(32, 18, 32, 16), spacing=14)

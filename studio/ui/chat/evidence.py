@@ -12,7 +12,7 @@ from studio.evals.questions import TriggerQuestion, with_more_questions
 from studio.passages.cutting import SkillPassage
 from studio.passages.figures import figures_in
 from studio.skill.draft import Draft
-from studio.skill.titles import in_words, skill_title
+from studio.skill.titles import skill_title
 from studio.ui.passages.card import PassageCard, open_passage, place_name
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place, Session
@@ -23,10 +23,6 @@ from studio.ui.widgets.theme import Theme
 from studio.wording import listed
 
 _MOST_CARDS, _LONGEST_QUOTE = 6, 400
-
-
-def title_of(session: Session, name: str) -> str:
-    return skill_title(draft.skill) if (draft := session.draft_named(name)) else in_words(name)
 
 
 def caution(theme: Theme, text: str) -> QWidget:
@@ -50,11 +46,11 @@ def evidence_widgets(context: WorkspaceContext, question: str, reply: Reply, is_
     for passage in evidence.sources[:_MOST_CARDS]:
         quoted = excerpt(quotation(passage, reply.answer), reply.answer, _LONGEST_QUOTE)
         if is_earlier:
-            place = label(place_name(passage, title_of(session, passage.skill)), "section", wrap=True)
+            place = label(place_name(passage, session.title_of(passage.skill)), "section", wrap=True)
             widgets.append(frame(column(place, label(f"“{quoted}”", wrap=True), margins=10, spacing=2), "card"))
             continue
         widgets.append(card := PassageCard())
-        card.show_passage(passage, title_of(session, passage.skill), quoted)
+        card.show_passage(passage, session.title_of(passage.skill), quoted)
         card.chosen.connect(partial(open_passage, session))
     if evidence.missed and not is_earlier:
         widgets.append(MissCard(session, question, evidence.missed))
@@ -82,7 +78,7 @@ class MissCard(QFrame):
     def __init__(self, session: Session, question: str, passage: SkillPassage) -> None:
         super().__init__()
         self._session, self._question, self._passage = session, question, passage
-        draft, place = session.draft_named(passage.skill), place_name(passage, title_of(session, passage.skill))
+        draft, place = session.draft_named(passage.skill), place_name(passage, session.title_of(passage.skill))
         unmentioned = draft and unmentioned_topic(draft.skill, passage)
         why = "That skill’s description does not mention it." if unmentioned else "That skill was not picked."
         link = shrinkable(button(place, partial(open_passage, session, passage), "link"))

@@ -198,7 +198,7 @@ def options_button(conversation: Conversation) -> QPushButton:
 
     def fill() -> None:
         menu.clear()
-        switch = menu.addAction("Ask me before loading and reading too")
+        switch = menu.addAction("Ask me before every step")
         switch.setCheckable(True)
         switch.setChecked(conversation.ask_for_all)
         switch.toggled.connect(partial(setattr, conversation, "ask_for_all"))
@@ -207,7 +207,7 @@ def options_button(conversation: Conversation) -> QPushButton:
             menu.addAction(literal(f"Stop using {folder.name}"), partial(folders.remove, folder))
         menu.addSeparator()
         menu.addAction("Save the record of these chats…", lambda: pick_new_file(options, "Save", "chats.jsonl", save))
-        menu.addAction("Clear the record…", erase)
+        menu.addAction("Erase the record of these chats…", erase)
 
     menu.aboutToShow.connect(fill)
     return options

@@ -14,7 +14,7 @@ from studio.documents.markdown.render import render
 from studio.errors import explained
 from studio.skill.titles import file_title
 from studio.store.files import write_file
-from studio.ui.chat.evidence import caution, evidence_widgets, mark_figures, title_of
+from studio.ui.chat.evidence import caution, evidence_widgets, mark_figures
 from studio.ui.dialogs.file_pickers import pick_new_file
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
@@ -108,7 +108,7 @@ class AnswerView(QFrame):
 
     def _subject(self, step: Step) -> str:
         if step.tool == LOAD:
-            return title_of(self._context.session, step.skill)
+            return self._context.session.title_of(step.skill)
         return file_title(step.subject) if step.tool == READ else step.subject
 
     def add_step(self, step: Step) -> None:
@@ -154,8 +154,7 @@ class AnswerView(QFrame):
         self._ticker.stop()
         self._text, self._unsupported, self._finished = [reply.answer], reply.evidence.unsupported, True
         self._show_words()
-        tokens = f" · {reply.tokens_in + reply.tokens_out:,} tokens" if reply.tokens_in else ""
-        self.status.setText(f"{reply.seconds:.1f} seconds{tokens}")
+        self.status.hide()
         if not reply.steps and not reply.evidence.skills:
             self._steps.addWidget(caution(self._theme, "Picked no skill, so this answer is not from your skills."))
         for widget in evidence_widgets(self._context, self._question, reply, self._is_earlier):

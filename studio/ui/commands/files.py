@@ -57,7 +57,7 @@ def new_file(parent: QWidget, context: WorkspaceContext) -> None:
     ask_for_text(
         parent,
         "New file",
-        "For detail that the agent needs only now and then. It is linked for you.",
+        "Give it a name. It is for detail that the agent needs only now and then, and is linked for you.",
         "",
         "Create",
         create,

@@ -32,7 +32,7 @@ def duplicate(parent: QWidget, context: WorkspaceContext) -> None:
 
 def rename(parent: QWidget, context: WorkspaceContext) -> None:
     session = context.session
-    hint = "Its title changes, and so do its folder and its name for the agent, in small letters and hyphens."
+    hint = "Its short name follows, in small letters and hyphens, and so does its folder."
     ask_for_text(
         parent,
         "Rename the skill",

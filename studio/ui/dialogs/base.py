@@ -25,7 +25,7 @@ class Dialog(QDialog):
         self.dismiss_button = button(dismiss, self.reject)
         self.buttons = row(STRETCH, self.dismiss_button)
         self.setMinimumWidth(min(width, 480))
-        self.resize(width, height)
+        self.resize(QSize(width, height).boundedTo(parent.screen().availableSize() - _SCREEN_MARGIN))
 
     def fill(self, *items: Item, grow: QWidget | QLayout | None = None) -> None:
         self.setLayout(column(self.heading, *items, self.problem, 4, self.buttons, margins=20, spacing=10, grow=grow))
@@ -76,11 +76,10 @@ def ask_for_text(
 
 
 class LargeDialog(Dialog):
-    """A dialog as large as the screen allows. Once it is `touched`, Escape asks before it throws work away."""
+    """A dialog that takes a while to fill in. Once it is `touched`, Escape asks before it throws work away."""
 
     def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
-        size = QSize(width, height).boundedTo(parent.screen().availableSize() - _SCREEN_MARGIN)
-        super().__init__(parent, title, size.width(), size.height())
+        super().__init__(parent, title, width, height)
         self.touched = False
 
     def touch(self) -> None:

@@ -47,6 +47,11 @@ def choose_option(parent: QWidget, question: str, options: Sequence[Option]) -> 
         dialog.accept()
         attempt(owner, option.act)
 
+    if len(options) == 1:  # A lone tile does not look like a button.
+        dialog.fill(label(options[0].explanation, "muted", wrap=True))
+        dialog.add_button(options[0].title, partial(choose, options[0]), closes=False).setFocus()
+        dialog.open()
+        return
     tiles = []
     for option in options:
         tile = named(

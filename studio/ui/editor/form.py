@@ -38,7 +38,7 @@ class HeaderForm(QFrame):
     def __init__(self, context: WorkspaceContext, suggest: Callable[[], object], draft: Callable[[], object]) -> None:
         super().__init__()
         self._context, self._session = context, context.session
-        self.name = line_edit("Name", "Annual leave")
+        self.name = line_edit("Name", "The skill’s name")
         self.name_hint = label(role="hint")
         self.name_hint.setMinimumWidth(1)  # A long name must not widen the window.
         self.description = GrowingText(
@@ -55,7 +55,7 @@ class HeaderForm(QFrame):
         card = frame(column(top, self.description, self._details, margins=(8, 6, 8, 4), spacing=0), "summary")
         with_role(self.name, "page_title")
         with_role(self.description, "bare").setToolTip(DESCRIPTION_LABEL)
-        self._name_label = label("Name for the agent", "hint")
+        self._name_label = label("Short name", "hint")
         self._name_label.hide()
         self._draft = button("Draft it for me", draft, "link")
         title = row(self._name_label, self.name, self._draft, grow=self.name)

@@ -11,7 +11,7 @@ from studio.documents.markdown.page_editing import link_at
 from studio.errors import StudioError
 from studio.ui.dialogs.base import Dialog
 from studio.ui.editor.page_editor import PageEditor
-from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.controls import button, captioned, label, line_edit
 from studio.ui.widgets.layouts import row
 from studio.ui.widgets.properties import with_role
 from studio.wording import shortened
@@ -25,7 +25,7 @@ class LinkBar(QFrame):
         buttons = [
             button("Open", lambda: editor.link_opened.emit(self._address), "link"),
             button("Change", change, "link"),
-            button("Remove link", self._remove, "link"),
+            button("Remove the link", self._remove, "link"),
         ]
         for each in buttons:
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Ctrl+Enter opens it, and Ctrl+K changes it.
@@ -58,7 +58,7 @@ def edit_link(parent: QWidget, words: str, address: str | None, done: Callable[[
     dialog = Dialog(parent, "Link to a web page" if address is None else "Change the link", 460)
     words_field, address_field = line_edit("Words to show", text=words), line_edit("Address", text=address or "")
     hint = label("An agent can quote the address, but most cannot open it.", "hint", wrap=True)
-    dialog.fill(label("Address", "strong"), address_field, hint, label("Words to show", "strong"), words_field)
+    dialog.fill(captioned("Address", address_field, hint), captioned("Words to show", words_field))
 
     def accept() -> None:
         if not (typed := address_field.text().strip()):

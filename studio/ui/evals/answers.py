@@ -100,8 +100,7 @@ class AnswersView(QFrame):
             answer = GrowingText(f"Answer: {tried.mode.label}", lines=(1, 12), multiline=True)
             answer.setReadOnly(True)
             answer.setPlainText(tried.answer)
-            cost = [f"{tried.tokens:,} tokens" if tried.tokens else "", f"{tried.seconds:.1f} s"]
-            parts += [answer, _wrapped(" · ".join(filter(None, [*tried.steps, *cost])), "hint")]
+            parts += [answer, _wrapped(" · ".join(tried.steps), "hint")]
         return _card(*parts)
 
     def _check(self, check: ExpectationResult, overrule: Callable[[Outcome | None], None]) -> QLayout:
@@ -110,7 +109,7 @@ class AnswersView(QFrame):
         source = "You overruled the judge, who said: " if check.overruled else "The judge: " * check.judged
         words = column(_wrapped(check.sentence), _wrapped(source + check.evidence, "hint"), spacing=1)
         if check.judged and self._may_overrule:
-            verdicts = {"Count as met": Outcome.PASS, "Count as not met": Outcome.FAIL}
+            verdicts = {"Count as right": Outcome.PASS, "Count as wrong": Outcome.FAIL}
             offers = {"Use the judge’s verdict": None} if check.overruled else verdicts
             for text, verdict in offers.items():
                 if verdict is not check.found:

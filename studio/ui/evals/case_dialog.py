@@ -14,7 +14,7 @@ from studio.ui.dialogs.base import LargeDialog
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.widgets.controls import button, icon_button, label, line_edit
+from studio.ui.widgets.controls import button, captioned, icon_button, label, line_edit
 from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scrolling
 from studio.ui.widgets.properties import named
 from studio.ui.widgets.text_boxes import GrowingText
@@ -101,11 +101,10 @@ class CaseDialog(LargeDialog):
         more = button("Add an expectation", lambda: self._add_row().kind.setFocus(), "link")
         area = scrolling(column(self._expectations, row(more, STRETCH), STRETCH, spacing=4))
         self.fill(
-            column(label("Question", "section"), self.question, self._attached, row(attach, STRETCH), spacing=4),
-            label("What you expect", "section"),
-            area,
-            column(label("A good answer", "section"), self.ideal, spacing=4),
-            grow=area,
+            captioned("Question", self.question, self._attached, row(attach, STRETCH)),
+            expected := captioned("What you expect", area),
+            captioned("A good answer", self.ideal),
+            grow=expected,
         )
         self.add_button("Save", self._save)
         for expectation in case.expectations or [Expectation(ExpectationKind.CONTAINS, "")]:

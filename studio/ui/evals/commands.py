@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from studio.errors import StudioError, explained
 from studio.evals.cases import read_cases
 from studio.evals.questions import TriggerQuestion, with_more_questions
-from studio.evals.reports import as_html, as_junit
+from studio.evals.reports import as_html
 from studio.evals.runs import RunKind, RunStore
 from studio.evals.scorecard import Scorecard, latest_scorecard, scorecard_of
 from studio.progress import Progress
@@ -109,24 +109,24 @@ def _scorecards(context: WorkspaceContext, kinds: Sequence[RunKind]) -> Callable
 
 
 def show_confusion(page: QWidget, context: WorkspaceContext) -> None:
-    show = partial(dialogs.show_confusion, page, context.theme)
+    show = partial(dialogs.show_confusion, page, context)
     context.saver.after_saving(
         lambda: run_with_progress(page, "Reading the results", _scorecards(context, [RunKind.TRIGGERS]), show)
     )
 
 
-def save_report(page: QWidget, context: WorkspaceContext, junit: bool) -> None:
+def save_report(page: QWidget, context: WorkspaceContext) -> None:
     def start(path: Path) -> None:
         read, title = _scorecards(context, list(RunKind)), context.session.workspace.title
 
         def write(progress: Progress) -> None:
             scorecards = read(progress)
             with explained(f"save {path.name}"):
-                write_file(path, as_junit(scorecards) if junit else as_html(title, scorecards))
+                write_file(path, as_html(title, scorecards))
 
         run_with_progress(page, "Saving the report", write, writes=True)
 
     def save(path: Path) -> None:
         context.saver.after_saving(partial(start, path))
 
-    pick_new_file(page, "Save the results of all skills", "test-results.xml" if junit else "test-report.html", save)
+    pick_new_file(page, "Save the results of all skills", "test-report.html", save)

@@ -1,7 +1,7 @@
 """What the results lead to: which skills are confused, and other descriptions."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
@@ -22,36 +22,35 @@ from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.messages import tell
 from studio.ui.widgets.properties import named
 from studio.ui.widgets.text_boxes import RichText
-from studio.ui.widgets.theme import Theme
 from studio.wording import counted, listed
 
 if TYPE_CHECKING:
     from studio.evals.description_search import DescriptionComparison, DescriptionTrial
 
 
-def show_confusion(parent: QWidget, theme: Theme, scorecards: Sequence[Scorecard]) -> None:
-    confusion = confusion_matrix(scorecards)
+def show_confusion(parent: QWidget, context: WorkspaceContext, scorecards: Sequence[Scorecard]) -> None:
+    confusion, title = confusion_matrix(scorecards), cache(context.session.title_of)
 
     def cell(meant: str, chosen: str) -> Cell:
         if not (count := confusion.counts[meant, chosen]):
             return Cell()
-        hint = f"{counted(count, 'question')} meant for {meant or 'something else'} went to {chosen or 'no skill'}."
+        hint = f"{counted(count, 'question')} meant for {title(meant) or 'something else'}"
+        hint += f" went to {title(chosen) or 'no skill'}."
         return Cell(str(count), outcome=passing_if(meant == chosen), hint=hint, shade=confusion.share(meant, chosen))
 
-    table = ResultsTable(theme, "Questions by the skill meant and the skill chosen")
+    table = ResultsTable(context.theme, "Questions by the skill meant and the skill chosen")
     table.setSelectionMode(ResultsTable.SelectionMode.NoSelection)
     table.show_cells(
-        ["Meant for", *(name or "No skill" for name in confusion.chosen)],
-        [[Cell(m or MEANT_FOR_ANOTHER), *map(partial(cell, m), confusion.chosen)] for m in confusion.meant],
+        ["Meant for", *(title(name) or "No skill" for name in confusion.chosen)],
+        [[Cell(title(m) or MEANT_FOR_ANOTHER), *map(partial(cell, m), confusion.chosen)] for m in confusion.meant],
     )
     table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-    table.horizontalHeader().setStretchLastSection(True)
     notes = {
         "Each row holds the questions meant for a skill, and each column the skill that the agent chose.": True,
-        f"Out of date for {listed([s.skill for s in scorecards if s.out_of_date])}.": any(
+        f"Out of date for {listed([title(s.skill) for s in scorecards if s.out_of_date])}.": any(
             s.out_of_date for s in scorecards
         ),
-        f"Not run for {listed([s.skill for s in scorecards if not s.measured])}.": not all(
+        f"Not run for {listed([title(s.skill) for s in scorecards if not s.measured])}.": not all(
             s.measured for s in scorecards
         ),
     }
@@ -107,8 +106,13 @@ class _RewritesDialog(Dialog):
     def _show(self) -> None:
         now = self._improvement.now
         self._texts.show_html(differences_html(now.description, self._chosen.description))
+
+        def result(trial: "DescriptionTrial", asked: TriggerQuestion) -> Cell:
+            picks, outcome = trial.picks[asked.query], trial.outcome(asked)
+            return chosen_cell(picks, trial.skill, outcome, self._context.session.title_of)
+
         rows = [
-            [Cell(q.query), Cell("Yes" if q.should_trigger else "No"), _result(now, q), _result(self._chosen, q)]
+            [Cell(q.query), Cell("Yes" if q.should_trigger else "No"), result(now, q), result(self._chosen, q)]
             for q in self._improvement.held_back
         ]
         self._table.show_cells(["Question", "Should use it", "Before", "After"], rows)
@@ -119,7 +123,3 @@ class _RewritesDialog(Dialog):
             raise StudioError("You have changed the description since this was measured, so it was left as it is.")
         edited = skill.with_text(with_field(skill.text, "description", self._chosen.description))
         self._context.session.edit(edited, draft=self._draft)
-
-
-def _result(trial: "DescriptionTrial", question: TriggerQuestion) -> Cell:
-    return chosen_cell(trial.picks[question.query], trial.skill, trial.outcome(question))

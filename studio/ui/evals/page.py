@@ -97,8 +97,7 @@ class TestsPage(QFrame):
         more = button("Reports and more", role="quiet")
         more.setMenu(menu := QMenu(more))
         self._run_all = menu.addAction("Run these tests for all skills", partial(attempt, self, self._run_for_all))
-        for text, junit in {"Save a report…": False, "Save JUnit XML for CI…": True}.items():
-            menu.addAction(text, partial(commands.save_report, self, self._context, junit))
+        menu.addAction("Save a report…", partial(commands.save_report, self, self._context))
         return more
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -183,14 +182,14 @@ class TestsPage(QFrame):
         self._origin.setText(f"{scorecard.origin if scorecard else ''} {model.destination if model else ''}".strip())
         self._suggest.setEnabled(not busy)
         self._run.setEnabled(busy or bool(scorecard))
-        self.summary.setVisible(bool(scorecard))
+        self.summary.setVisible(bool(scorecard and scorecard.rows))
         for widget in (self.picked, self._suggest):
             widget.setVisible(bool(scorecard) and picking)
         for other in (self.answers, self._add):
             other.setVisible(bool(scorecard) and not picking)
         self.setFocusProxy(self.picked if picking else self.answers)
         if scorecard:
-            self.summary.show_scorecard(scorecard, busy)
+            self.summary.show_scorecard(scorecard, busy, self._session.title_of)
             if picking:
                 self.picked.show_scorecard(scorecard)
             else:
@@ -223,15 +222,15 @@ class Summary(QFrame):
         parts.setAlignment(self._confusion, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(parts)
 
-    def show_scorecard(self, scorecard: Scorecard, busy: bool) -> None:
+    def show_scorecard(self, scorecard: Scorecard, busy: bool, title_of: Callable[[str], str]) -> None:
         picking = scorecard.kind is RunKind.TRIGGERS
         self.score.setText(scorecard.score)
         with_role(self.score, "hero" if scorecard.measured else "title")
         self.details.setText(scorecard.details)
-        rival = confusion_matrix([scorecard]).most_confused_with(scorecard.skill)
+        rival = title_of(confusion_matrix([scorecard]).most_confused_with(scorecard.skill) or "")
         self._confused.setText("Most often confused with" if rival else "Confused with no other skill")
         self._rival.setText(literal(shortened(rival, 26) if rival else "See all skills"))
-        self._rival.setAccessibleName(f"{self._confused.text()} {rival or ''}: see which skills are confused")
+        self._rival.setAccessibleName(f"{self._confused.text()} {rival}: see which skills are confused")
         self._confusion.setVisible(picking and bool(scorecard.measured) and not busy)
         self.improve.setVisible(picking and bool(scorecard.measured))
         self.compare.setVisible(not picking)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QMimeData, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton
@@ -84,9 +84,11 @@ class TriggersView(QFrame):
     def show_scorecard(self, scorecard: Scorecard) -> None:
         were_waiting = len(self._suggestions())
         self._questions = [asked.question for asked in scorecard.questions]
-        self.table.show_cells(_HEADINGS, [_cells(asked, scorecard.name_in_run) for asked in scorecard.questions])
+        title_of = cache(self._session.title_of)
+        self.table.show_cells(_HEADINGS, [_cells(one, scorecard.name_in_run, title_of) for one in scorecard.questions])
         for at in range(_SHOULD_COLUMN + 1, len(_HEADINGS)):  # Until there are results, the questions need the room.
             self.table.setColumnHidden(at, not any(cells[at].text for cells in self.table.cells))
+            self.table.resizeColumnToContents(at)
         waiting = len(self._suggestions())
         if waiting > were_waiting:
             self._show_the_end()
@@ -152,7 +154,7 @@ def _removed(question: TriggerQuestion) -> None:
     return None
 
 
-def _cells(asked: QuestionRow, skill: str) -> list[Cell]:
+def _cells(asked: QuestionRow, skill: str, title_of: Callable[[str], str]) -> list[Cell]:
     question, picks = asked.question, asked.picks
     colour = "muted" if question.suggested else "text"
     cells = [
@@ -161,11 +163,12 @@ def _cells(asked: QuestionRow, skill: str) -> list[Cell]:
     ]
     if not picks or not asked.outcome:
         return [*cells, Cell("Suggested" if question.suggested else "", "review"), Cell()]
-    chosen = chosen_cell(picks, skill, asked.outcome)
+    chosen = chosen_cell(picks, skill, asked.outcome, title_of)
     chance = " · ".join(filter(None, [picks.how_often(skill), asked.change]))
     return [*cells, chosen, Cell() if picks.problem else Cell(chance, "muted", None, chosen.hint, picks.chance(skill))]
 
 
-def chosen_cell(picks: Picks, skill: str, outcome: Outcome) -> Cell:
-    chosen = picks.chosen(skill) or "No skill" if outcome in (Outcome.PASS, Outcome.FAIL) else outcome.label
+def chosen_cell(picks: Picks, skill: str, outcome: Outcome, title_of: Callable[[str], str]) -> Cell:
+    picked = title_of(name) if (name := picks.chosen(skill)) else "No skill"
+    chosen = picked if outcome in (Outcome.PASS, Outcome.FAIL) else outcome.label
     return Cell(chosen, outcome=outcome, hint=f"{outcome.label}: {picks.summary(skill)}")

@@ -3,8 +3,9 @@
 from functools import partial
 from itertools import pairwise
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget
 
 from studio.passages.change_summary import change_summary
 from studio.skill.history import Version, VersionKind
@@ -14,7 +15,7 @@ from studio.ui.tasks import Task, Worker, ignore
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.diff_html import skill_differences
 from studio.ui.widgets.keyboard import starts_at
-from studio.ui.widgets.layouts import STRETCH, column, row
+from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import tip, with_role
@@ -49,8 +50,13 @@ class HistoryPage(QFrame):
         for what, start in {"A file…": erase_a_file, "Words…": erase_words}.items():
             menu.addAction(what, partial(attempt, self, partial(start, self, context)))
         detail = column(row(self.caption, self.restore, grow=self.caption), self.differences, grow=self.differences)
-        both = row(self.list, detail, spacing=12, grow=detail)
-        self.setLayout(column(row(name, STRETCH, erase), both, margins=(20, 14, 20, 16), spacing=12, grow=both))
+        self._none_yet = label("Versions are kept here as soon as you edit or export.", "muted", wrap=True)
+        self._none_yet.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._body = QStackedWidget()
+        self._body.addWidget(frame(row(self.list, detail, spacing=12, grow=detail)))
+        self._body.addWidget(self._none_yet)
+        top = row(name, STRETCH, erase)
+        self.setLayout(column(top, self._body, margins=(20, 14, 20, 16), spacing=12, grow=self._body))
         starts_at(self, self.list)
         self.list.currentRowChanged.connect(self._compare)
         context.session.opened.connect(self._start_afresh)
@@ -72,10 +78,15 @@ class HistoryPage(QFrame):
     def _load(self) -> None:
         if self.isVisible() and (draft := self._session.draft):
             self._lister.run_latest(
-                lambda _: self._session.history.versions(draft.saved.folder), self._list, self._fail
+                lambda _: self._session.history.versions(draft.saved.folder), self._receive, self._fail
             )
 
+    def _receive(self, versions: list[Version]) -> None:
+        self._body.setCurrentIndex(0 if versions else 1)
+        self._list(versions)
+
     def _fail(self, error: Exception) -> None:
+        self._body.setCurrentIndex(0)
         self.caption.setText(str(error))
 
     def _list(self, versions: list[Version]) -> None:
@@ -125,9 +136,7 @@ class HistoryPage(QFrame):
     def _compare(self) -> None:
         version = self._chosen()
         self.restore.setVisible(bool(version))
-        self.caption.setText(
-            "What has changed since then" if version else "Versions are kept here as soon as you edit or export."
-        )
+        self.caption.setText("What has changed since then" if version else "")
         self.differences.show_html("")
         self._worker.cancel()
         if version:

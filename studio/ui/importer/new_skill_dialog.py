@@ -10,6 +10,7 @@ from studio.importer.templates import Template, all_templates, from_answers, fro
 from studio.skill.lifecycle import new_skill
 from studio.skill.model import Skill
 from studio.skill.names import derive_name, free_name
+from studio.skill.titles import in_words
 from studio.ui.dialogs.base import LargeDialog
 from studio.ui.importer.destination import Destination
 from studio.ui.importer.draft_preview import DraftPreview
@@ -87,7 +88,7 @@ class NewSkillDialog(LargeDialog):
     def _show_kind(self) -> None:
         template = self._template
         self._pages.setCurrentIndex(int(bool(template)))
-        self.name.setPlaceholderText(template.id if template else "For example: Annual leave")
+        self.name.setPlaceholderText(in_words(template.id) if template else "For example: Annual leave")
         if template:
             skill = template.skill
             self._about.setText(

@@ -232,7 +232,12 @@ class DraftPanel(QFrame):
         top = row(self.chooser, self.wanted)
         top.setStretch(0, 1)
         self.reader = DraftPreview(theme, "What the agent will read")
-        fields = row(label("Name", "strong"), STRETCH, self._saved_as), self.name, 2, label(DESCRIPTION_LABEL, "strong")
+        fields = (
+            row(label("Short name", "strong"), STRETCH, self._saved_as),
+            self.name,
+            2,
+            label(DESCRIPTION_LABEL, "strong"),
+        )
         self.setLayout(column(top, 2, *fields, self.description, 4, self.reader, spacing=4, grow=self.reader))
         self._showing = False
         self.name.textEdited.connect(lambda: self._store(name=self.name.text()))

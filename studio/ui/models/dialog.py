@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QRadioButton, QVBoxLayout, QWidget
 
@@ -26,14 +25,11 @@ from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker, coroutines_running
 from studio.ui.widgets.containers import Fold
-from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.controls import button, captioned, label, line_edit
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row
 from studio.ui.widgets.messages import ask
 from studio.ui.widgets.properties import named
 from studio.wording import file_size
-
-if TYPE_CHECKING:
-    from studio.agent.calibration import Calibration
 
 
 class ModelDialog(Dialog):
@@ -73,7 +69,7 @@ class ModelDialog(Dialog):
 
     def _arrange(self) -> None:
         local = self.local.isChecked()
-        self._local_part.setEnabled(local)
+        self._local_part.setVisible(local)
         self.service.setVisible(not local)
         fetches = local and not self.source.text().strip() and BUILT_IN.needs_download
         self.use.setText(f"Download {file_size(BUILT_IN_BYTES)} and use it" if fetches else "Use this model")
@@ -118,24 +114,22 @@ class ModelDialog(Dialog):
             fetch()
 
     def _calibrate(self, model: Model) -> None:
-        async def work(progress: Progress) -> "Calibration":
+        async def work(progress: Progress) -> Model:
             from studio.agent.calibration import calibrate
 
             return await calibrate(model, progress)
 
-        def keep(calibration: "Calibration") -> None:
-            found, remark = calibration.model, "" if model == BUILT_IN else calibration.message
-            finish = partial(self._finish, found, remark)
+        def keep(found: Model) -> None:
+            finish = partial(self._finish, found)
             run_with_progress(self, "Saving", lambda _: save_model(self._context.preferences, found), finish)
 
         run_with_progress(self, "Seeing whether it uses skills by itself", work, keep, self.show_problem)
 
-    def _finish(self, model: Model, remark: str, key_is_kept: bool) -> None:
-        if not key_is_kept:
-            remark += " This computer has no keyring, so the key is forgotten when you close the folder."
+    def _finish(self, model: Model, key_is_kept: bool) -> None:
+        forgotten = "This computer has no keyring, so the key is forgotten when you close the folder."
         if isinstance(model, Endpoint) and not coroutines_running():
             Worker(self._context.model).run(_free_the_memory, writes=True)
-        self._context.model.use(model, remark.strip())
+        self._context.model.use(model, "" if key_is_kept else forgotten)
         self.accept()
         if self._then:
             self._then(model)
@@ -203,9 +197,7 @@ class ServiceForm(QFrame):
             "Organisation": self.tenant,
             "Model name": naming,
         }
-        service, address, key, tenant, name = (
-            frame(column(label(title, "section"), part, spacing=2)) for title, part in titled.items()
-        )
+        service, address, key, tenant, name = (frame(captioned(title, part)) for title, part in titled.items())
         parts = (service, self._hint, address, self.sign_in, key, tenant, name)
         self.setLayout(column(*parts, margins=(24, 0, 0, 0), spacing=6))
         tenant.hide()

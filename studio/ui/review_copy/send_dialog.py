@@ -83,8 +83,7 @@ class SendDialog(Dialog):
         self.contents.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.contents.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.contents.header().setStretchLastSection(False)
-        for chapter in copy.contents:
-            QTreeWidgetItem(self.contents, list(chapter)).setForeground(1, context.theme.colour("muted"))
+        self.contents.addTopLevelItems([QTreeWidgetItem(list(chapter)) for chapter in copy.contents])
         about = (
             "Reviewers get one Word document of the whole agent, and need install nothing. They change and comment "
             "on it as on any other. When it comes back, you accept or reject each change."
@@ -93,7 +92,7 @@ class SendDialog(Dialog):
         if unticked := len(workspace.skills) - len(workspace.ticked):
             notes.append(f"It leaves out {counted(unticked, 'skill')} that you have not ticked.")
         self.fill(
-            label(about, wrap=True),
+            label(about, "muted", wrap=True),
             label("In the copy", "section"),
             self.contents,
             *([label(" ".join(notes), "muted", wrap=True)] if notes else []),

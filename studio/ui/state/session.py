@@ -19,7 +19,7 @@ from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.paths import is_content
 from studio.skill.search import LARGEST_EDITED_FILE, editable_text
 from studio.skill.settings import Settings
-from studio.skill.titles import skill_title
+from studio.skill.titles import in_words, skill_title
 from studio.skill.workspace import Workspace, with_outside_changes
 from studio.targets import Target, load_target
 from studio.ui.tasks import Worker
@@ -177,6 +177,9 @@ class Session(QObject):
     def draft_named(self, name: str) -> Draft | None:
         """None for a skill from a further folder, which is not open here."""
         return next((draft for draft in self.drafts if self.package_of(draft).name == name), None)
+
+    def title_of(self, name: str) -> str:
+        return skill_title(draft.skill) if (draft := self.draft_named(name)) else in_words(name)
 
     def draft_in(self, folder: Path) -> Draft | None:
         return next((draft for draft in self.drafts if folder in (draft.saved.folder, draft.skill.folder)), None)

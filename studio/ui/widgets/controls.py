@@ -3,10 +3,20 @@
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy, QStyle, QStyleOptionButton, QToolButton
+from PySide6.QtWidgets import (
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
+    QToolButton,
+    QVBoxLayout,
+)
 
+from studio.ui.widgets.layouts import Item, column
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import literal, named, tip, with_role
 from studio.ui.widgets.theme import Theme
@@ -38,12 +48,24 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return with_role(widget, role)
 
 
+def captioned(caption: str, *items: Item) -> QVBoxLayout:
+    """A field of a form, under its caption."""
+    return column(label(caption, "strong"), *items, spacing=4)
+
+
+class _WebLink(QLabel):
+    def changeEvent(self, event: QEvent) -> None:
+        """A link keeps the colour that it had when its text was set."""
+        super().changeEvent(event)
+        if event.type() is QEvent.Type.StyleChange:
+            html = self.text()
+            self.clear()
+            self.setText(html)
+
+
 def web_link(words: str, address: str, after: str) -> QLabel:
-    widget = label(role="hint")
-    widget.setTextFormat(Qt.TextFormat.RichText)
-    widget.setOpenExternalLinks(True)
-    widget.setText(f'<a href="{escape(address)}">{escape(words)}</a> {escape(after)}')
-    return widget
+    html = f'<a href="{escape(address)}">{escape(words)}</a> {escape(after)}'
+    return with_role(_WebLink(html, textFormat=Qt.TextFormat.RichText, openExternalLinks=True), "hint")
 
 
 def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:

@@ -1,7 +1,7 @@
 """A field for a date, which can be typed or picked from a calendar."""
 
 from PySide6.QtCore import QDate, QPoint, Qt
-from PySide6.QtGui import QKeyEvent, QTextCharFormat
+from PySide6.QtGui import QAction, QKeyEvent, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QLineEdit, QMenu, QWidgetAction
 
 from studio.skill.dates import dates_meant_by, spelled_out
@@ -15,9 +15,10 @@ class DateField(QLineEdit):
     def __init__(self, theme: Theme, name: str) -> None:
         super().__init__(placeholderText="Pick a date")
         named(self, name)
-        picker = self.addAction(theme.icon("calendar", "muted"), QLineEdit.ActionPosition.TrailingPosition)
-        picker.setText("Pick a date")
-        picker.triggered.connect(self._open_calendar)
+        self._picker = QAction("Pick a date", self)
+        theme.adorn(self._picker, "calendar")
+        self.addAction(self._picker, QLineEdit.ActionPosition.TrailingPosition)
+        self._picker.triggered.connect(self._open_calendar)
         self.editingFinished.connect(lambda: self.show_stored(self.stored))
 
     @property

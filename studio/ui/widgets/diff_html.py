@@ -26,7 +26,7 @@ from studio.wording import file_size
 
 _MOST_CHANGED_LINES, _MOST_COMPARED_FILES, _LONGEST_PART = 400, 12, 2000
 _LONGEST_UNCHANGED = 140
-_SIGNS = {"same": "   ", "removed": "−  ", "added": "+  ", "gap": "⋯"}
+_SIGNS = {"same": "\t", "removed": "−\t", "added": "+\t", "gap": "⋯"}
 _BOTH: tuple[Literal["removed", "added"], ...] = ("removed", "added")
 _TAGS = {Syntax.BOLD: "b", Syntax.ITALIC: "i", Syntax.STRUCK: "s", Syntax.CODE: "code"}
 _Styles = Callable[[DiffLine], Iterable[tuple[str, ...]]]
@@ -128,7 +128,7 @@ def skill_differences(before: Skill, after: Skill) -> str:
         what = "" if path == SKILL_FILE or (old and new) else " (new)" if new else " (removed)"
         texts = [editable_text(skill, path) for skill in (before, after)] if number < _MOST_COMPARED_FILES else []
         sizes = " → ".join(file_size(file.size) for file in (old, new) if file)
-        detail = f'<p class="same">{sizes}</p>'
+        detail = f'<p class="muted">{sizes}</p>'
         if any(texts):
             detail = file_differences(path, texts[0] or "", texts[1] or "")
         if detail:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.ui.widgets.properties import named, tip, with_role
 
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
+_ROW_PADDING = QSize(18, 10)
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
@@ -65,5 +66,20 @@ def list_box(name: str, entries: Sequence[str] = (), **properties: object) -> QL
     box = with_role(named(QListWidget(), name, **properties), "box")
     box.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     box.ensurePolished()  # Or choosing a row before it is shown lays the rows out without their padding.
+    if box.wordWrap():
+        box.setItemDelegate(_WrappedRows(box))
+        box.setResizeMode(QListWidget.ResizeMode.Adjust)
     box.addItems(list(entries))
     return box
+
+
+class _WrappedRows(QStyledItemDelegate):
+    """Qt measures wrapped text without a row's padding, and then cuts its last line off."""
+
+    def __init__(self, box: QListWidget) -> None:
+        super().__init__(box)
+        self._box = box
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        room = QRect(0, 0, self._box.viewport().width() - _ROW_PADDING.width(), 0)
+        return option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data() or "").size() + _ROW_PADDING

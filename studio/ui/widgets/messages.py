@@ -29,7 +29,8 @@ def ask(parent: QWidget, text: str, choices: dict[str, Callable[[], object]], di
     box.setWindowTitle("Skill Studio")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    actions = {box.addButton(literal(name), QMessageBox.ButtonRole.AcceptRole): act for name, act in choices.items()}
+    # Not AcceptRole, with which Qt puts Cancel between two choices and starts at one of them.
+    actions = {box.addButton(literal(name), QMessageBox.ButtonRole.YesRole): act for name, act in choices.items()}
     box.setDefaultButton(box.addButton(dismiss, QMessageBox.ButtonRole.RejectRole))
     if isinstance(grid := box.layout(), QGridLayout):
         grid.setContentsMargins(13, 20, 20, 20)  # Qt leaves the rest of the left margin for an icon.

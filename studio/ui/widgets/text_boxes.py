@@ -98,6 +98,7 @@ class RichText(QTextBrowser):
         self.pictures: dict[str, QImage] = {}
         named(self, name)
         self.document().setIndentWidth(24)
+        self.setTabStopDistance(20)  # As far as document.css indents a line of differences, after its sign.
         self.anchorClicked.connect(open_web_link)
         theme.changed.connect(self._restyle)
         if fit:

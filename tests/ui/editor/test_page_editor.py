@@ -240,7 +240,7 @@ def test_a_link_is_made_changed_and_removed_by_its_words(app):
     app.activate()
     assert app.session.skill.body == "See [this](https://gov.uk/a%20b) now.\n"
     app.editor.select(7, 7)
-    app.click("Remove link")
+    app.click("Remove the link")
     assert app.session.skill.body == "See this now.\n"
 
 
@@ -328,7 +328,7 @@ def test_all_skills_are_searched_and_changed_by_their_words(launch, tmp_path):
     assert changed.body == "Up to **\\*six\\***, [see](https://a.org).\n"
     assert "| 250 | \\*six* |" in changed.text_of("references/more-days.md")
     differences = re.sub("<.*?>", "", skill_differences(app.session.skill, changed))
-    assert "+  Up to *six*, see → https://a.org." in differences
+    assert "+\tUp to *six*, see → https://a.org." in differences
     assert set(differences).isdisjoint("#|[\\")
 
 
