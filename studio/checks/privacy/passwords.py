@@ -75,10 +75,11 @@ _TERM = re.compile(
 )
 _END_OF_PHRASE = re.compile(
     r"[ \r]*(?:\n\s*\n|\n?\Z|\n[-*#\d]|\n(?-i:[A-Z])|[(|<;–—]|- )|\s+(?:and|to|for|on|at|in|when|if|until|then|but"
+    r"|or|so|as|before|after|once|unless|every|each|from|which|while|during|whenever|here|there|now|first"
     r"|an|ein|anmelden|einloggen|eingeben|und|für|bis|et|pour|puis|y|para)\b",
     re.IGNORECASE,
 )
-_FURTHER_CLAUSE = re.compile(r"\s+(?:and|for|until|on|but|und|für|bis|et|pour|y|para)\b|\s+[(–—]", re.IGNORECASE)
+_FURTHER_CLAUSE = re.compile(r"\s+(?:and|for|until|on|but|so|und|für|bis|et|pour|y|para)\b|\s+[(–—]", re.IGNORECASE)
 _GOES_WITH_THE_WORD = re.compile(
     r"\w{3,}(?:[ts]ions?|ments?|ness|[ae]nce|ity|ous|[^f]ly|ci[óo]n)|\w{4,}(?:[^l]|[bdm]l)ing"
     r"|(?:manage|generato|checke|keepe|helpe|hashe|encode|validato|provide|filte|mete|reminde|heade|paramete|locke)rs?"
@@ -87,6 +88,7 @@ _GOES_WITH_THE_WORD = re.compile(
     r"|scheme|length|strength|token|login|prefix|database|callback|helpdesk|hotline|helpline|wizard|utility|module"
     r"|plugin|command|variable|attribute|process|procedure|standard|guideline|guide|request|attempt|template|pair"
     r"|combo|digest|keyword|secret|credential|string|value|source|cache|agent|keyring|widget|question|phrase)s?"
+    r"|\w+lists?|timeouts?|lockouts?|minimum|maximum|limits?|advice|details|steps|panel|level|register|booklet"
     r"|polic(?:y|ies)|recovery|history|expiry|entry|storage|hash(?:es)?|boxe?s?|criteria|support|server|library"
     r"|again|twice|first|alone|instead|itself|there|here|today|later|anyway|either|only|directly|found|taken|until"
     r"|while|which|where|after|before|without|through|under|using|within|every|always|still|already|often|sometimes"
@@ -158,8 +160,10 @@ def _stated(text: SearchableText, start: int, end: int) -> Iterator[Password]:
     value = found["value"].rstrip(".,|)")
     word, has_comma = value.rstrip("!"), found["value"].endswith(",")
     is_given = found["end"] is not None and not has_comma
-    if not is_given and not found["quote"] and ":" not in text.text[end : found.start("value")]:
-        ends_a_clause = has_comma or _FURTHER_CLAUSE.match(text.text, found.end("value"))
+    if not is_given and not found["quote"]:
+        rest = text.after(found.end("value"), 12)
+        is_labelled = ":" in text.text[end : found.start("value")]  # Code and lists of rules run on after a colon.
+        ends_a_clause = rest.startswith(" (") if is_labelled else has_comma or _FURTHER_CLAUSE.match(rest)
         is_given = bool(ends_a_clause) and not (_ADJECTIVE.fullmatch(word) or _GOES_WITH_THE_WORD.fullmatch(word))
     if _is_password(value) or (is_given and _is_plain_password(word) and not _NOT_GIVING_IT.search(text.before(start))):
         yield found.start("value"), value
@@ -210,7 +214,7 @@ def _in_tables(text: SearchableText, labels: list[int]) -> Iterator[Password]:
             if delimiter not in line:
                 break
             cells, done = cells_of(line, delimiter), start + len(line)
-            is_in_line = delimiter == "\t" or len(cells) == len(titles)  # A sheet's rows end at their last value.
+            is_in_line = delimiter in "|\t" or len(cells) == len(titles)
             for column, value in ((at, cells[at]) for at in columns if at < len(cells) and " " not in cells[at]):
                 if _is_password(value) or (is_in_line and column in plain and _is_word_in_a_cell(value)):
                     at = line.find(value, len(delimiter.join(line.split(delimiter)[:column])))

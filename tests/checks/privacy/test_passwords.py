@@ -8,6 +8,8 @@ from tests.support.private_files import pdf_file, word_file, workbook
 GIVEN = [
     ("Log in with the password {}", "sunshine"),
     ("Log in to the HR portal with the password {} and change it at once.", "sunshine"),
+    ("Log in with the password {} before your first shift.", "sunshine"),
+    ("Password: {} (all in small letters)", "sunshine"),
     ("Sign in as hradmin using password {}.", "butterfly"),
     ("Connect to the guest network with the password {} when you arrive.", "welcome"),
     ("The payslips are protected with the password {}, which Finance sets.", "Bluebell"),
@@ -41,6 +43,7 @@ TALKED_ABOUT = [
     "Log in with the password provided. Sign in with the password shown on the card, or the password below.",
     "Log in with the password your manager gave you. Sign in using the password from your welcome letter.",
     "Use the password reset link. Use the password portal, and open it with the password recovery tool.",
+    "Use the password blocklist for this. Use the password timeout to lock it. Password: minimum (twelve letters)",
     "Connect using password authentication. Log in with the password HR sent. Use the password strength meter.",
     "Staff who have trouble with the password timeout, or with the password lockout, should ring IT.",
     "The password is critical for security. The password is personal and must not be shared.",
