@@ -1,9 +1,11 @@
 """Follows a recipe: converts sections or sheets of a source into their part of SKILL.md and reference files."""
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
+from urllib.parse import unquote
 
 from studio.documents.markdown.pieces import Heading
 from studio.documents.model.grids import Grid
@@ -16,7 +18,7 @@ from studio.progress import Progress, silently
 from studio.skill.edits import with_body
 from studio.skill.fitter import Excerpt, fit_document, reference_path, weight
 from studio.skill.large_tables import with_tables_split
-from studio.skill.mentions import link_to
+from studio.skill.mentions import link_target, link_to
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import path_apart_from
 from studio.skill.source_record import Origin, Recipe, Role, mark_of, origins_of, with_origins
@@ -25,6 +27,9 @@ from studio.wording import listed, shortened
 
 _MOST_ROWS_INLINE = 40
 _UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad|Foglio)1?")
+_LINK = re.compile(r"\[([^][\n]{1,400})\]\(([^\s()]{1,2000})\)")
+_NEEDLESS_ESCAPE = re.compile(r"(?i)%(?:2[147ACDE]|3A|40|5F|7E)|(?:%[89A-F][0-9A-F])+")
+"""Not those of the signs that divide an address, such as `/` and `&`."""
 
 
 class _References:
@@ -95,11 +100,48 @@ def convert(
         if recipe.is_group:
             opening, text = [*opening, *shared], []
         parts = [*text, *_chapters(recipe, found, title), *tables]
-    rest = _fitted(own_title, parts, recipe.room - weight(joined(opening)), files)
+    rest = _fitted(own_title, parts, recipe.room - weight(joined(opening)), files, _moved_chapters(earlier or {}))
     baseline = {SKILL_FILE: "\n\n".join(filter(None, [joined(opening), rest])) + "\n", **files.texts}
     baseline = with_tables_split(baseline, taken, earlier or {}, vocabulary.language == ENGLISH, progress)
+    baseline = _with_pointers_as_before(_with_links_as_before(baseline, earlier), earlier) if earlier else baseline
     label, asked = source.document.label, tuple(mark_of(question.id) for question in source.questions)
     return Origin(str(source.path), source.digest, source.size, source.modified, label, recipe, baseline, asked)
+
+
+def _moved_chapters(earlier: Mapping[str, str]) -> list[str] | None:
+    """The titles of the chapters that a conversion gave a file each. None if it was not laid out by chapter."""
+    lines = set(earlier.get(SKILL_FILE, "").splitlines())
+    tops = [text.partition("\n")[0] for path, text in earlier.items() if path != SKILL_FILE and path.endswith(".md")]
+    titles = [top[2:] for top in tops if top.startswith("# ")]
+    return titles if lines and all(f"## {title}" in lines for title in titles) else None
+
+
+def _with_links_as_before(texts: Mapping[str, str], earlier: Mapping[str, str]) -> dict[str, str]:
+    """A link that is only spelled another way is no change. Each word processor escapes an address as it likes."""
+
+    def meaning(link: re.Match[str], path: str) -> str:
+        # Its words may be the file's name or its title.
+        if link[1] == posixpath.basename(link[2]) and ":" not in link[2]:
+            return link_to(posixpath.join(posixpath.dirname(path), link[2]), path)
+        return _NEEDLESS_ESCAPE.sub(lambda escape: unquote(escape[0]), link[0])
+
+    def kept(path: str, text: str) -> str:
+        before = {meaning(link, path): link[0] for link in _LINK.finditer(earlier.get(path, ""))}
+        same = {link[0] for link in _LINK.finditer(earlier.get(path, ""))}
+        return _LINK.sub(lambda link: link[0] if link[0] in same else before.get(meaning(link, path), link[0]), text)
+
+    return {path: kept(path, text) if path.endswith(".md") else text for path, text in texts.items()}
+
+
+def _with_pointers_as_before(texts: Mapping[str, str], earlier: Mapping[str, str]) -> dict[str, str]:
+    """While a file stays the same, so does the sentence that sends the agent to it, which Organise may have worded."""
+    lines, before = texts[SKILL_FILE].split("\n"), earlier.get(SKILL_FILE, "").split("\n")
+    for path, text in texts.items():
+        if text.startswith("# ") and text == earlier.get(path) and path != SKILL_FILE:
+            link = f"]({link_target(path, SKILL_FILE)})"
+            if pointer := next((line for line in before if link in line), ""):
+                lines = [pointer if link in line else line for line in lines]
+    return {**texts, SKILL_FILE: "\n".join(lines)}
 
 
 def _chapters(
@@ -123,7 +165,7 @@ def _under(level: int, parts: Sequence[RenderedBlock]) -> list[RenderedBlock]:
     return [p._replace(heading=level + 1 + levels.index(p.heading)) if p.heading else p for p in parts]
 
 
-def _fitted(title: str, parts: Sequence[RenderedBlock], room: int, files: _References) -> str:
+def _fitted(title: str, parts: Sequence[RenderedBlock], room: int, files: _References, moved: list[str] | None) -> str:
     """The Markdown that stays in SKILL.md. Each part that moves becomes a file with one top heading."""
     texts = [f"{joined([part])}\n\n" for part in parts]
     starts = list(accumulate(map(len, texts), initial=0))
@@ -134,13 +176,14 @@ def _fitted(title: str, parts: Sequence[RenderedBlock], room: int, files: _Refer
     )
 
     def store(excerpt: Excerpt) -> str:
-        moved = parts[bisect_left(starts, excerpt.start) : bisect_left(starts, excerpt.end)]
+        held = parts[bisect_left(starts, excerpt.start) : bisect_left(starts, excerpt.end)]
         is_one_chapter = excerpt.level and not excerpt.later_titles
-        titled = _under(0, moved) if is_one_chapter else [RenderedBlock(escaped_words(title), 1), *_under(1, moved)]
+        titled = _under(0, held) if is_one_chapter else [RenderedBlock(escaped_words(title), 1), *_under(1, held)]
         return files.add(excerpt.path, f"{joined(titled)}\n")
 
     pointer = None if files.vocabulary.language == ENGLISH else files.pointer
-    return fit_document(Excerpt(0, "".join(texts), title, tuple(headings)), room, store, pointer).removesuffix("\n\n")
+    whole = Excerpt(0, "".join(texts), title, tuple(headings))
+    return fit_document(whole, room, store, pointer, moved).removesuffix("\n\n")
 
 
 def _table(grid: Grid, source_title: str, files: _References, room: int) -> list[RenderedBlock]:

@@ -9,6 +9,7 @@ Paths in the moved text stay as they were. Agents read every path from the top o
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,7 @@ _CHARACTERS_A_LINE, _CHARACTERS_A_TOKEN = 40, 4  # The standard also advises 500
 ROOM_FOR_A_LINK = 450
 _MOST_CHAPTER_FILES, _MOST_SECTION_FILES = 15, 12  # Hosts limit the number of files too.
 _ROOM_TO_EDIT = 0.95
+_ROOM_TO_GROW = 9 / 8  # Into half of what import keeps spare.
 _LOOKED_UP = re.compile(
     r"\b(?:example|sample|appendi|annex|reference|template|table|faq|glossar|troubleshoot|background|histor|resource)",
     re.IGNORECASE,
@@ -183,12 +185,22 @@ def _with_stubs(
     return "".join(kept) + text[done:]
 
 
-def fit_document(whole: Excerpt, room: int, store: Callable[[Excerpt], str], pointer: Pointer | None) -> str:
+def fit_document(
+    whole: Excerpt, room: int, store: Callable[[Excerpt], str], pointer: Pointer | None, moved: Sequence[str] | None
+) -> str:
     """What stays of an imported text that may weigh `room`. `store` keeps a part that moves, and returns its path.
 
-    An update merges each file with what an earlier release wrote there. So if the same text were laid out another way,
-    the author's edits would clash with a source that has not changed.
+    An update merges each file with what was written there before, so another layout would show as a change that nobody
+    made. `moved` has the titles of the chapters that had a file of their own then. That layout stays while it fits.
     """
+    if moved is not None:
+        wanted, chosen = Counter(moved), []
+        for chapter in sorted(whole.sections() if moved else (), key=lambda chapter: -len(chapter.text)):
+            wanted[chapter.title] -= 1
+            chosen += [chapter] if wanted[chapter.title] >= 0 else []
+        chosen.sort(key=attrgetter("start"))
+        if weight(_with_stubs(whole.text, chosen, attrgetter("path"), pointer)) <= room * _ROOM_TO_GROW:
+            return _with_stubs(whole.text, chosen, store, pointer)
     if weight(whole.text.removesuffix("\n\n")) <= room:
         return whole.text
     weights = {chapter: weight(chapter.text) for chapter in whole.sections()}
