@@ -209,7 +209,8 @@ class _Reader:
         if not is_text or file.path in skill.choices.left_out:
             return ""
         self._texts[file.path] = file.read_text() or ""
-        return file.path if paragraph.rstrip(". ").endswith(link_to(file.path, SKILL_FILE)) else ""
+        links = tuple(link_to(file.path, SKILL_FILE, words) for words in ("", file.path.rpartition("/")[2]))
+        return file.path if paragraph.rstrip(". ").endswith(links) else ""
 
     def _sections(self, path: str, headings: Sequence[Heading], end: int) -> list[SkillSection]:
         return [self._section(FileSpan(path, h.offset, stop), h, inner) for h, inner, stop in _outermost(headings, end)]

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from studio.documents.markdown.pieces import PieceIndex
+from studio.skill.titles import in_words
 
 STANDARD_FOLDERS = ("references", "assets", "scripts")
 
@@ -112,6 +113,8 @@ def link_target(path: str, written_in: str) -> str:
 
 
 def link_to(path: str, written_in: str, label: str = "") -> str:
-    """A Markdown link to `path` from the file `written_in`. Its words are `label`, or else the file's name."""
-    label = re.sub(r"([\[\]\\])", r"\\\1", label or posixpath.basename(path))
+    """A Markdown link to `path` from the file `written_in`. Its words are `label`, or else the file's name: in words,
+    for a text or a table."""
+    stem, suffix = posixpath.splitext(name := posixpath.basename(path))
+    label = re.sub(r"([\[\]\\])", r"\\\1", label or (in_words(stem) if suffix in (".md", ".csv") else name))
     return f"[{label}]({link_target(path, written_in)})"

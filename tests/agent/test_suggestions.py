@@ -51,7 +51,7 @@ def test_a_draft_adds_only_what_is_missing_and_links_only_real_files(ask, server
         "",
         "## Steps",
         "",
-        "1. Read [rates.csv](references/rates.csv).",
+        "1. Read [Rates](references/rates.csv).",
         f"2. Allow 5 days, with {BLANK} of notice.",
         r"3. See it \<b>now\</b>.",
     ]

@@ -155,7 +155,7 @@ def test_a_dropped_label_holds_back_export_until_it_is_accepted(source, tmp_path
 def test_a_file_is_added_converted_without_replacing_another(source, tmp_path):
     skill = read_skill(write_skill(tmp_path, files={"references/rules.md": "Mine."}))
     added = add_converted(skill, source("Rules.docx", labelled(word_file(paragraph("25 days.")))), ImportPlan(), TARGET)
-    assert added.body == f"{skill.body}\nFor Rules, read [rules-2.md](references/rules-2.md).\n"
+    assert added.body == f"{skill.body}\nFor Rules, read [Rules 2](references/rules-2.md).\n"
     assert (added.text_of("references/rules.md"), added.text_of("references/rules-2.md")) == (
         "Mine.",
         "# Rules\n\n25 days.\n",

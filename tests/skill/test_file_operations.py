@@ -57,4 +57,4 @@ def test_a_section_moves_whole_and_leaves_a_link(tmp_path):
         moved.text_of(path)
         == "## Pay rules\nSee [t](assets/t.csv), [law].\n\n### Sub\ny\n\n[law]: https://example.com\n"
     )
-    assert f"## Pay rules\n\nFor Pay rules and Sub, read [pay-rules.md]({path}).\n\n## Three" in moved.body
+    assert f"## Pay rules\n\nFor Pay rules and Sub, read [Pay rules]({path}).\n\n## Three" in moved.body
