@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 _CONTEXT = 2
+_TOKENS = re.compile(r"\w+(?:(?<=\d)[.,:](?=\d)\w+)*|\W")  # A figure changes as a whole.
 _MOST_COMPARED_WORDS = 400
 _MOST_COMPARED_PAIRS = 250_000
 
@@ -81,7 +82,7 @@ def longest_rising(numbers: Sequence[int]) -> list[int]:
 
 def reworded(before: str, after: str) -> tuple[DiffLine, DiffLine]:
     """Both texts, with the words in which they differ marked."""
-    old, new = re.findall(r"\w+|\W", before), re.findall(r"\w+|\W", after)
+    old, new = _TOKENS.findall(before), _TOKENS.findall(after)
     if max(len(old), len(new)) > _MOST_COMPARED_WORDS:
         return DiffLine("removed", ((before, False),)), DiffLine("added", ((after, False),))
     changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()

@@ -4,6 +4,7 @@ import csv
 import io
 import posixpath
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -30,6 +31,7 @@ _WORD = re.compile(r"\w+(?:(?:['’-]|(?<=\d)[.,:/](?=\d))\w+)*|[✓✔✗✘☐
 _KINDS_OF_DAY = frozenset({"business", "calendar", "working"})
 _NO_UNITS = frozenset(
     {"a", "and", "at", "by", "each", "for", "from", "if", "in", "is", "of", "on", "or", "per", "the", "to"}
+    | {"an", "are", "as", "but", "that", "when", "which", "will", "with"}
 )
 
 
@@ -287,10 +289,14 @@ def _words_of(text: str) -> list[_Word]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
             spans.append((start, end))
-    return [_Word(text[a:b], a in figures, _unit(text[b : b + 60]) if a in figures else "") for a, b in spans]
+    return [
+        _Word(text[a:b], a in figures, _unit(text[a:b], text[b : b + 60]) if a in figures else "") for a, b in spans
+    ]
 
 
-def _unit(following: str) -> str:
+def _unit(figure: str, following: str) -> str:
+    if any(unicodedata.category(sign) == "Sc" for sign in figure):  # A currency is its unit.
+        return ""
     found = re.match(r" ([^\W\d_]+)\b( [^\W\d_]+\b)?", following)
     if not found or found[1] in _NO_UNITS:
         return ""

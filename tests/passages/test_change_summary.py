@@ -52,6 +52,8 @@ def test_a_change_to_the_text(old, new, said):
     [
         ("Up to 1 000 kr.", "Up to 1 500 kr.", "1 000 kr, now 1 500"),
         ("At most £5k a year.", "At most £6k a year.", "£5k, now £6k"),
+        ("It is $4,000 spent freely.", "It is $4,500 spent freely.", "$4,000, now $4,500"),
+        ("Up to 4 which you choose.", "Up to 5 which you choose.", "4, now 5"),
         ("Pay ₹500 each.", "Pay ₹600 each.", "₹500, now ₹600"),
         ("It is 45p a mile.", "It is 50p a mile.", "45p, now 50p"),
         ("Take 5 working days.", "Take 10 working days.", "5 working days, now 10"),
