@@ -134,7 +134,7 @@ SKILL_RULES: list[Rule[Package]] = [
     Rule("script-network", WARNING, scripts.network, "A script uses the network, and the target has none."),
     Rule("script-install", WARNING, scripts.installs, "A script installs packages, which the target does not allow."),
     Rule("script-import", WARNING, scripts.imports, "A script needs a package that the target does not list."),
-    Rule("review-date", WARNING, standard.review_date, "The review date has passed, or is not one certain date."),
+    Rule("review-date", WARNING, standard.review_date, "The date under “Look again by” has passed, or is unclear."),
     Rule("long", WARNING, standard.advised_length, "The instructions reach 500 lines or 5,000 tokens."),
     Rule(
         "characters-advice", WARNING, limits.advised_characters, "The whole SKILL.md is longer than the target advises."

@@ -148,15 +148,16 @@ def review_date(package: Package) -> Iterator[Finding]:
     dates, fixes = dates_meant_by(field.value), []
     about = ("unclear", field.value)
     if not dates:
-        message = f"The review date “{field.value}” is not a date. Pick one from the calendar."
+        message = f"Under “Look again by”, “{field.value}” is not a date. Pick one from the calendar."
     elif len(dates) > 1:
-        message = f"The review date “{field.value}” could be {spelled_out(dates[0])} or {spelled_out(dates[1])}."
+        either = f"{spelled_out(dates[0])} or {spelled_out(dates[1])}"
+        message = f"Under “Look again by”, “{field.value}” could be {either}."
         fixes = [
             text_fix(spelled_out(day), partial(with_metadata, key=REVIEW_BY, typed=str(day)), True) for day in dates
         ]
     elif dates[0] < date.today():
         about = ("due", str(dates[0]))
-        message = f"This skill was due for review on {spelled_out(dates[0])}. Check that it is still right."
+        message = f"This skill was to be looked at again by {spelled_out(dates[0])}. Check that it is still right."
     else:
         return
     yield replace(at_field(package.skill, f"metadata.{REVIEW_BY}", field, message, *fixes), about=about)
