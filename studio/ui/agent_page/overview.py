@@ -27,7 +27,6 @@ from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.controls import button, label
-from studio.ui.widgets.keyboard import starts_at
 from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scrolling
 
 if TYPE_CHECKING:
@@ -66,8 +65,7 @@ class OverviewPage(QFrame):
         self._area = scrolling(column(*parts, margins=(32, 18, 32, 16), spacing=14))
         self._foot = frame(column(self._notice, margins=(32, 6, 32, 10)))
         self.setLayout(column(self._area, self._foot, spacing=0, grow=self._area))
-        self.headline.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that a screen reader starts with it.
-        starts_at(self, self.headline)
+        self.headline.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that a screen reader says it.
         self.table.moved.connect(self._scroll_to)
         self._redraw = QTimer(self, singleShot=True)
         self._reread = QTimer(self, singleShot=True, interval=_BETWEEN_REDRAWS_MS)
@@ -95,8 +93,6 @@ class OverviewPage(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._confirmed.clear()
-        if (holder := self.parentWidget()) and holder.hasFocus():
-            self.headline.setFocus()
         self._show()
         self.refresh()
 

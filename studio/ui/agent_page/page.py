@@ -82,10 +82,12 @@ class AgentPage(QTabWidget):
         """Shows a tab, by default the one last shown, with the cursor in the widget whose object name is `field`."""
         if tab:
             self.setCurrentWidget(self.pages[tab])
-        if (page := self.currentWidget()) is self.pages["overview"] and not self.pages["overview"].built:
-            page.setFocus()  # A workspace opens here, and the window is drawn first.
+        if (page := self.currentWidget()) is self.pages["overview"]:
+            self.tabBar().setFocus()  # A workspace opens here, and the window is drawn before the page is built.
             return
         focus_in(page)
+        if not (focused := self.focusWidget()) or not focused.isVisibleTo(self):  # An empty list is hidden.
+            self.tabBar().setFocus()
         if field and isinstance(page, LazyPage) and isinstance(content := page.content(), _FindsFields):
             content.go_to_field(field)
         elif field and (widget := page.findChild(QWidget, field)):

@@ -45,6 +45,7 @@ class Sidebar(QFrame):
 
     def _show_place(self) -> None:
         self.agent.setChecked(self._session.at_agent)
+        with_role(self.tree, "unchosen" if self._session.at_agent else "")
         self._add.setVisible(not self._session.at_agent)
 
     def _rename(self) -> None:
