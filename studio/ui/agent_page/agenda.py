@@ -90,7 +90,19 @@ class Agenda:
             return NextStep("What is uploaded and approved cannot be read", problem)
         if not status or any(draft not in self.context.checker.reports for draft in self._ticked):
             return NextStep("Looking over your skills…")
-        return self._review_step(status) or self._export_step(status) or self._upload_step(status)
+        review, update = self._review_step(status), self._update_step()
+        first = (review or update) if self.context.comments.open else (update or review)
+        return first or self._export_step(status) or self._upload_step(status)
+
+    def _update_step(self) -> NextStep | None:
+        """It comes before a review or an export, which would be of last month's text."""
+        ticked = {draft.skill.folder for draft in self._ticked}
+        for source in self.sources:
+            if source.file and any(skill.folder in ticked for skill in source.skills):
+                update = partial(self.context.session.source_wanted.emit, source)
+                detail = "See what changed, and bring it into your skills. Your own edits are kept."
+                return NextStep(f"Your skills are behind {source.file.name}", detail, {"Update the skills…": update})
+        return None
 
     def _review_step(self, status: ReleaseStatus) -> NextStep | None:
         items, sent = self.context.comments.open, status.copies[-1].when if status.copies else None

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLabel, QRadioButton
 
 from studio.documents.diff import DiffLine, reworded
 from studio.documents.markdown.tree import plain_words
-from studio.documents.merge import Clash, ClashSite, OwnEdit
+from studio.documents.merge import Clash, ClashCause, ClashSite, OwnEdit
 from studio.importer.editions import new_questions
 from studio.importer.sources import Source
 from studio.importer.update import CLASH_CAUSES, SourceChange, Update, place_name, prepare_update
@@ -81,6 +81,7 @@ class UpdateDialog(LargeDialog):
         views = named(QTabWidget(), "Changes")
         for view in (self.in_source, self.in_skill, self.own_edits):
             views.addTab(view, view.text.accessibleName())
+        views.setTabVisible(views.indexOf(self.own_edits), bool(first.merged.edits))
         has_found = bool(notes or self.questions.asked)
         if not has_found:
             found.setParent(self)
@@ -162,6 +163,7 @@ class UpdateDialog(LargeDialog):
         where, why = label(place_name(site.place), "strong", wrap=True), label(CLASH_CAUSES[site.cause], wrap=True)
         content = column(where, why, margins=(12, 8, 8, 8), spacing=3)
         card = frame(content, "card")
+        why.setVisible(site.cause is not ClashCause.BOTH_CHANGED)  # The heading says that.
 
         def choose(theirs: bool) -> None:
             self.touch()

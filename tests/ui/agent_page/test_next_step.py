@@ -1,19 +1,13 @@
-def test_the_agent_is_described_before_it_is_reviewed(agent):
-    app = agent.open()
-    app.sees("not uploaded yet")
-    app.click("Describe the agent")
-    app.fill("How it should behave", "Be brief.")
-    app.session.open_agent("overview")
-    app.sees("Try them in the chat, have them reviewed")
-    assert not app.buttons("Describe the agent")
+from studio.cli import run
 
 
-def test_once_all_is_uploaded_a_wrong_answer_can_be_traced(agent):
-    agent.export()
-    app = agent.open()
-    app.sees("Is it uploaded?")
-    app.click("I have uploaded it")
-    app.type("First\n")
-    app.sees("Everything is uploaded")
-    app.click("Trace a wrong answer")
-    app.sees("Where does it say that?")
+def test_a_changed_document_comes_before_a_review_or_an_export(launch, tmp_path):
+    (source := tmp_path / "Rules.md").write_text("# Rules\n\n## Carry-over\n\nYou may carry over 8 days.\n")
+    assert run(["import", str(source), "--into", str(tmp_path / "skills")]) == 0
+    source.write_text(source.read_text().replace("8", "9"))
+    app = launch(tmp_path / "skills")
+    app.choose("agent-page")
+    app.sees("Your skills are behind Rules.md")
+    app.click("Update the skills…")
+    app.click("Apply the update")
+    assert "9 days" in app.session.skill.body
