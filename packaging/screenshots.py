@@ -152,7 +152,7 @@ def review(app: Driver, copy: Path) -> None:
 
 def release(app: Driver, folder: Path, picture: str = "") -> None:
     app.choose("export")
-    app.fill("Folder to export to", str(folder))
+    app.save_in(folder)
     app.click("Export ")
     app.sees("What to do next")
     if picture:

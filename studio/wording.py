@@ -1,6 +1,7 @@
 """Numbers and lists as they appear in messages."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -33,3 +34,10 @@ def over_by(size: int, limit: int) -> str:
 def first_few(lines: Sequence[str], most: int) -> list[str]:
     """The first lines of a list, and how many more there are."""
     return [*lines[:most], f"and {len(lines) - most:,} more"] if len(lines) > most else list(lines)
+
+
+def folder_trail(folder: Path) -> str:
+    """A folder as a file manager shows it, from the home folder down: `Documents › Skill Studio › Exports`."""
+    names = (folder.relative_to(Path.home()) if Path.home() in folder.parents else folder).parts
+    names = tuple(filter(None, (name.strip("\\/") for name in names))) or names
+    return " › ".join(shortened(name, 40) for name in ((names[0], "…", *names[-2:]) if names[4:] else names))

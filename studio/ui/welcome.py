@@ -12,7 +12,7 @@ from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from studio.ui.widgets.properties import named
 from studio.ui.widgets.theme import Theme
-from studio.wording import shortened
+from studio.wording import folder_trail, shortened
 
 _OPENING_MS = 1500
 _WAYS = {
@@ -42,7 +42,7 @@ class Welcome(QFrame):
             for path, title in recent.items()
         ]
         places = [
-            row(link, label(shortened(str(path), 70), "hint"), STRETCH)
+            row(link, label(shortened(folder_trail(path), 70), "hint"), STRETCH)
             for link, path in zip(self.recent, recent, strict=True)
         ]
         content = frame(

@@ -157,6 +157,12 @@ class Driver:
         picker.accept()
         self.settle()
 
+    def save_in(self, folder):
+        """In a dialog that says where it will write."""
+        folder.mkdir(parents=True, exist_ok=True)
+        self.click("Change…")
+        self.pick(folder)
+
     def drop(self, *paths):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])

@@ -70,7 +70,7 @@ def test_a_change_while_the_export_dialog_is_open_is_checked_again(launch, root,
     app = launch(root)
     app.choose("export")
     first = app.dialog(ExportDialog)
-    first.destination.setText(str(tmp_path / "out"))
+    first.save_in(tmp_path / "out")
     (root / path).write_text(text)
     app.click("Export 1 skill")
     assert app.sees("They have been checked again")

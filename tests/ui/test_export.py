@@ -80,7 +80,7 @@ def test_an_install_shows_the_difference_before_it_replaces_anything(app, tmp_pa
 
 
 def export(app, folder):
-    app.fill("Folder to export to", str(folder))
+    app.save_in(folder)
     app.click("Export ")
     app.dialog(UploadSteps)
 
@@ -158,3 +158,10 @@ def test_the_dialog_shows_a_long_warning_whole_and_follows_the_theme(launch, tmp
     theme.choose("dark")
     assert before != file.foreground(1).color() == theme.colour("muted")
     assert file.icon(0).cacheKey() == theme.icon("good", "good").cacheKey()
+
+
+def test_tests_are_not_counted_among_what_is_left_out(app, example):
+    assert any(file.path.startswith("evals/") for draft in app.session.drafts for file in draft.skill.files)
+    app.choose("export")
+    tree = app.field("What ships")
+    assert not any("left out" in tree.topLevelItem(row).text(1) for row in range(tree.topLevelItemCount()))

@@ -70,7 +70,7 @@ def click_exactly(app, text):
 
 def export(app, button, folder):
     app.click(button)
-    app.fill("Folder to export to", str(folder))
+    app.save_in(folder)
     before = app.words()
     app.click("Export ")
     app.sees("What to do next")

@@ -14,7 +14,7 @@ from tests.support.skills import DESCRIPTION, provider_skills, skill_text, tree,
 
 def export(app, destination):
     app.click("Export…")
-    app.fill("Folder to export to", str(destination))
+    app.save_in(destination)
     app.click("Export ")
 
 
@@ -146,7 +146,7 @@ def test_a_review_item_waits_until_it_is_accepted(launch, tmp_path):
     app.click("Ship it anyway")
     app.click("Export…")
     app.click("Also save a one-page")
-    app.fill("Folder to export to", str(tmp_path / "out"))
+    app.save_in(tmp_path / "out")
     app.click("Export 1 skill")
     assert tree(tmp_path / "out").keys() == {"leave.zip", "contents-sheet.html"}
 
@@ -217,7 +217,7 @@ def test_the_export_names_its_warnings_and_remembers_the_contents_sheet(app, tmp
     assert app.sees("will call the agent “Northwind People and Culture…”")
     app.click(next(b for b in app.buttons("") if "will not stop the export" in b.text()))
     assert app.sees("references/rates.md")
-    app.fill("Folder to export to", str(tmp_path / "out"))
+    app.save_in(tmp_path / "out")
     app.click("Also save")
     app.click("Export 3")
     app.click("Close")

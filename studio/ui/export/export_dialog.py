@@ -24,7 +24,7 @@ from studio.releases.uploads import SkillUpload, Upload, Uploads
 from studio.review.items import ReviewItem, open_items, tally
 from studio.skill.history import VersionKind
 from studio.skill.model import ChangedError
-from studio.skill.paths import is_own_record
+from studio.skill.paths import TESTS_FOLDER, is_own_record
 from studio.skill.saving import history_may_fail
 from studio.skill.source_record import Origin
 from studio.skill.titles import skill_title
@@ -39,11 +39,11 @@ from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import place_of
 from studio.ui.widgets.containers import FittingArea, Fold
-from studio.ui.widgets.controls import button, label, line_edit, status_icon
+from studio.ui.widgets.controls import button, label, status_icon
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row
 from studio.ui.widgets.properties import named, tip, with_role
 from studio.ui.widgets.theme import Theme
-from studio.wording import counted, file_size, first_few, shortened
+from studio.wording import counted, file_size, first_few, folder_trail, shortened
 
 _MOST_OPEN_AT_FIRST = 4
 _TALLEST_LIST = 170
@@ -108,14 +108,13 @@ class ExportDialog(Dialog):
         blocking = export.report.blocking()
         folder = f"{export.workspace.settings.folder.name} {export.target.id}{which}"
         usual = documents_folder() / "Skill Studio/Exports" / folder
-        self.destination = line_edit("Folder to export to", text=context.preferences.get(self._key, str(usual)))
+        self._place = label(wrap=True)
+        self.save_in(Path(context.preferences.get(self._key, str(usual))))
         self.sheet = QCheckBox("Also save a one-page list of contents, for whoever signs it off")
         self.sheet.setChecked(context.preferences.get(f"{self._key}:sheet", False))
         self.tree = ContentsTree(context.theme, ready.contents, export.report.skills, uploads)
-        browse = button(
-            "Choose…", lambda: pick_folder(self, "Export to", lambda folder: self.destination.setText(str(folder)))
-        )
-        place = row(label("Save in"), self.destination, browse, grow=self.destination)
+        change = button("Change…", lambda: pick_folder(self, "Export to", self.save_in), "link")
+        place = row(self._place, named(change, "Change the folder"), grow=self._place)
         self.fill(
             *([label(" ".join(uploads.summary), "strong", wrap=True)] if uploads.live else []),
             *map(self._stale_notice, ready.outdated[:_MOST_LISTED_SOURCES]),
@@ -135,6 +134,11 @@ class ExportDialog(Dialog):
         self.export_button.setEnabled(not blocking)
         if not blocking:
             self.export_button.setFocus()
+
+    def save_in(self, folder: Path) -> None:
+        self.destination = folder
+        self._place.setText(f"Will be saved in {folder_trail(folder)}")
+        self._place.setToolTip(tip(str(folder)))
 
     def _stale_notice(self, stale: OutdatedSkill) -> QWidget:
         words = label(stale.message, wrap=True)
@@ -205,15 +209,12 @@ class ExportDialog(Dialog):
             session.reveal(place_of(finding, session.skill, session.path))
 
     def _edit_agent(self, focus: str) -> None:
-        self._context.preferences.set(**{self._key: self.destination.text()})
+        self._context.preferences.set(**{self._key: str(self.destination)})
         self.reject()
         self._context.session.open_agent("about", focus)
 
     def _plan(self) -> None:
-        destination = Path(self.destination.text().strip()).expanduser()
-        export, with_sheet = self._export, self.sheet.isChecked()
-        if not destination.is_absolute():
-            raise StudioError("Choose the folder to save in.")
+        destination, export, with_sheet = self.destination, self._export, self.sheet.isChecked()
 
         def work(progress: Progress) -> tuple[ExportPlan, list[str]]:
             plan = export.plan(destination)
@@ -241,10 +242,10 @@ class ExportDialog(Dialog):
         if not isinstance(error, ChangedError):
             self.show_problem(error)
             return
-        destination, with_sheet = self.destination.text(), self.sheet.isChecked()
+        destination, with_sheet = self.destination, self.sheet.isChecked()
 
         def fill_in(dialog: ExportDialog) -> None:
-            dialog.destination.setText(destination)
+            dialog.save_in(destination)
             dialog.sheet.setChecked(with_sheet)
             dialog.show_problem("Nothing was exported, because files changed meanwhile. They have been checked again.")
 
@@ -302,7 +303,8 @@ class ContentsTree(QTreeWidget):
         left_out = [item for item in contents.left_out if not is_own_record(item.path)]
         totals = f"{counted(len(contents.files), 'file')}, {file_size(contents.size)}"
         totals += "" if report.package.target.layout is Layout.FOLDERS else " zipped"
-        totals += f", {len(left_out):,} left out" if left_out else ""
+        notable = [item for item in left_out if not item.path.startswith(f"{TESTS_FOLDER}/")]  # Those never ship.
+        totals += f", {len(notable):,} left out" if notable else ""
         top = QTreeWidgetItem(self, [skill_title(report.package.skill), totals])
         top.setToolTip(0, tip(contents.name))
         top.setTextAlignment(1, _RIGHT)
@@ -317,7 +319,7 @@ class ContentsTree(QTreeWidget):
             self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
         for item in left_out:
             self._add_file(top, item.path, f"Left out: {item.reason}", "close", "muted")
-        top.setExpanded(opened or bool(left_out))
+        top.setExpanded(opened or bool(notable))
         return top
 
     def _add_file(self, skill: QTreeWidgetItem, path: str, note: str, icon: str, colour: str) -> None:

@@ -18,7 +18,7 @@ from studio.ui.widgets.controls import button, label, line_edit, web_link
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row, scrolling
 from studio.ui.widgets.properties import named, tip
 from studio.ui.widgets.text_boxes import GrowingText
-from studio.wording import counted
+from studio.wording import counted, folder_trail
 
 _COPIED_FOR_MS = 1500
 
@@ -38,7 +38,7 @@ class UploadSteps(LargeDialog):
         super().__init__(parent, "Exported, and read back to be sure", *size)
         self._context, self._target = context, uploads.target
         self.dismiss_button.setText("Close")
-        way = " › ".join(plan.destination.parts[1:][-4:])
+        way = folder_trail(plan.destination)
         where = label(f"{counted(len(uploads.snapshot.skills), 'skill')} saved in {way}", "muted", wrap=True)
         where.setToolTip(tip(str(plan.destination)))
         body = row(scrolling(column(*self._steps(uploads, plan), STRETCH, margins=(0, 0, 8, 0))), spacing=16)

@@ -23,7 +23,7 @@ from studio.ui.widgets.layouts import row
 from studio.ui.widgets.messages import tell
 from studio.ui.widgets.properties import named, tip
 from studio.ui.window import MainWindow
-from studio.wording import shortened
+from studio.wording import folder_trail, shortened
 
 
 def target_in(window: MainWindow) -> Target:
@@ -58,7 +58,7 @@ class Destination(QFrame):
 
     def _describe(self, _: Progress) -> tuple[Path, str]:
         folder = self.find_folder()
-        return folder, " › ".join(shortened(part, 30) for part in folder.parts[-1 if folder == self._home() else -3 :])
+        return folder, shortened(folder.name, 40) if folder == self._home() else folder_trail(folder)
 
     def _show(self, described: tuple[Path, str]) -> None:
         folder, way = described

@@ -45,7 +45,7 @@ def test_an_earlier_release_is_asked_and_says_so(app, server):
 def test_an_earlier_release_is_exported_again(app, tmp_path):
     app.field("Releases and approvals").setCurrentRow(1)
     app.click("Export it again")
-    app.fill("Folder to export to", str(tmp_path / "again"))
+    app.save_in(tmp_path / "again")
     app.click("Export 3 skills")
     with zipfile.ZipFile(app.wait(lambda: list((tmp_path / "again").glob("leave*.zip")))[0]) as zipped:
         assert any(b"**5 days**" in zipped.read(name) for name in zipped.namelist())
