@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from studio.documents.gaps import with_gaps_shown
 from studio.documents.merge.parts import BAR, BOLD_LEVEL, Part, PartKind
 from studio.documents.merge.tree import MergedTree, Versions
-from studio.documents.merge.words import merged_words
+from studio.documents.merge.words import clashing_sides, merged_words
 
 _NUMBER = re.compile(r"\d+")
 _Value = TypeVar("_Value")
@@ -227,7 +227,8 @@ class Writer:
         self._note(versions, place, body is None)
         if body is not None:
             return mark + body
-        texts = [(mark if mark and part.mark else part.mark) + part.body for part in (mine, theirs)]
+        sides = zip((mine, theirs), clashing_sides(base.body if base else "", mine.body, theirs.body), strict=True)
+        texts = [(mark if mark and part.mark else part.mark) + text for part, text in sides]
         return self._clash(Clash(base.text if base else "", *texts), place, ClashCause.BOTH_CHANGED)[0]
 
     def _table(self, table: Versions, place: HeadingPath) -> Pieces:
@@ -328,7 +329,7 @@ def _cell(base: str | None, mine: str | None, theirs: str | None) -> tuple[str, 
     if mine is None or theirs is None:
         return (mine or theirs or "",) * 2
     merged = merged_words(base or "", mine, theirs)
-    return (mine, theirs) if merged is None else (merged, merged)
+    return clashing_sides(base or "", mine, theirs) if merged is None else (merged, merged)
 
 
 def _row_text(cells: Sequence[str], delimiter: str, dashes: Sequence[str]) -> str:
