@@ -91,8 +91,8 @@ class Agenda:
         if not status or any(draft not in self.context.checker.reports for draft in self._ticked):
             return NextStep("Looking over your skills…")
         review, update = self._review_step(status), self._update_step()
-        first = (review or update) if self.context.comments.open else (update or review)
-        return first or self._export_step(status) or self._upload_step(status)
+        urgent = (review or update) if self.context.comments.open else (update or review)
+        return urgent or self._export_step(status) or self._upload_step(status)
 
     def _update_step(self) -> NextStep | None:
         """It comes before a review or an export, which would be of last month's text."""
