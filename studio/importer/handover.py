@@ -12,7 +12,7 @@ from studio.documents.markdown.tree import plain_words
 from studio.documents.merge.parts import likeness
 from studio.importer.splits import closest_topic
 from studio.skill.fitter import ROOM_FOR_A_LINK, weight
-from studio.skill.mentions import link_to
+from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.redaction import topic_key
 from studio.skill.source_record import ChapterKey, Origin, Recipe, Role, origins_of, with_origins
@@ -178,7 +178,7 @@ def _at_second_level(section: str) -> str:
 def _renamed(origin: Origin, files: Mapping[str, str]) -> Origin:
     instructions = origin.baseline[SKILL_FILE]
     for old, new in files.items():
-        instructions = instructions.replace(link_to(old, SKILL_FILE), link_to(new, SKILL_FILE))
+        instructions = instructions.replace(f"]({link_target(old, SKILL_FILE)})", f"]({link_target(new, SKILL_FILE)})")
     baseline = {files.get(path, path): text for path, text in origin.baseline.items()}
     return replace(origin, baseline={**baseline, SKILL_FILE: instructions})
 
