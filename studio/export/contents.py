@@ -27,7 +27,6 @@ class ShippedFile:
     size: int
     label: str | None
     """Its sensitivity label."""
-    people: str
 
 
 @dataclass(frozen=True)
@@ -44,10 +43,7 @@ def contents_of(export: Export, progress: Progress = silently) -> list[Contents]
     for package in export.packages:
         progress(f"Measuring {package.name}", len(found), len(export.packages))
         labels = sensitivity_labels(package)
-        people = {named.path: named.listing for named in named_files([package])}
-        files = tuple(
-            ShippedFile(f.path, shipped_size(f), labels.get(f.path), people.get(f.path, "")) for f in package.files
-        )
+        files = tuple(ShippedFile(file.path, shipped_size(file), labels.get(file.path)) for file in package.files)
         size = package.unpacked_size if export.target.layout is Layout.FOLDERS else package.zipped_size
         found.append(Contents(package.name, size, files, package.left_out))
     return found

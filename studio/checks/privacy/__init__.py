@@ -32,7 +32,7 @@ _SUMMARIES = {
     "invisible-text": "Invisible characters could hide instructions.",
     "hidden-cells": "A workbook has hidden sheets, rows, columns or cells.",
     "hidden-text": "A document or a web page has hidden, tiny or covered text, or hidden slides.",
-    "hidden-data": "An Office file or a picture keeps data, remarks or parts of pictures that it does not show.",
+    "hidden-data": "A document or a picture keeps data, remarks or parts of pictures that it does not show.",
     "comments": "An Office file or a PDF has comments or speaker notes.",
     "tracked-changes": "A document has tracked changes.",
     "encrypted": "A file is encrypted.",

@@ -14,6 +14,7 @@ from studio.checks.finding import Finding, Severity
 from studio.errors import StudioError
 from studio.export import Export, ExportResult, prepare_export, write_export
 from studio.export.contents import Contents, contents_of, with_contents_sheet
+from studio.export.names import NamedFile, named_files
 from studio.export.plan import ExportPlan
 from studio.importer.source_changes import OutdatedSkill, changed_or_missing
 from studio.package.details import naming_advice
@@ -32,7 +33,8 @@ from studio.store.folders import documents_folder
 from studio.targets import Layout, load_target
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_folder
-from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.dialogs.progress import awaited_work, run_with_progress
+from studio.ui.export.names_notice import NamesNotice
 from studio.ui.export.preconditions import confirm_losses
 from studio.ui.export.upload_steps import UploadSteps
 from studio.ui.models.choice import setup_of
@@ -43,7 +45,7 @@ from studio.ui.widgets.controls import button, label, status_icon
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row
 from studio.ui.widgets.properties import named, tip, with_role
 from studio.ui.widgets.theme import Theme
-from studio.wording import counted, file_size, first_few, folder_trail, shortened
+from studio.wording import counted, file_size, first_few, folder_trail
 
 _MOST_OPEN_AT_FIRST = 4
 _TALLEST_LIST = 170
@@ -55,6 +57,7 @@ _UPLOADS = {Upload.NEW: "Add", Upload.REPLACE: "Replace", Upload.SAME: "Stays as
 class _Ready(NamedTuple):
     export: Export
     contents: list[Contents]
+    named: list[NamedFile]
     uploads: Uploads
     release: Release | None = None
     unapproved: str = ""
@@ -81,7 +84,8 @@ def _prepare(
         workspace = session.current_workspace()
         target = load_target(release.snapshot.target if release else workspace.settings.target)
         export = prepare_export(workspace, target, progress, release)
-        ready = _Ready(export, contents_of(export, progress), export.uploads(), release)
+        contents, named_ones = contents_of(export, progress), named_files(export.packages, progress)
+        ready = _Ready(export, contents, named_ones, export.uploads(), release)
         ready = ready._replace(unapproved=approval_warning(workspace, ready.uploads.snapshot))
         if release:  # The rest is about the workspace as it is today.
             return ready
@@ -113,6 +117,7 @@ class ExportDialog(Dialog):
         self.sheet = QCheckBox("Also save a one-page list of contents, for whoever signs it off")
         self.sheet.setChecked(context.preferences.get(f"{self._key}:sheet", False))
         self.tree = ContentsTree(context.theme, ready.contents, export.report.skills, uploads)
+        self.names = NamesNotice(context, ready.named, self._note_names, may_change=not release)
         change = button("Change…", lambda: pick_folder(self, "Export to", self.save_in), "link")
         place = row(self._place, named(change, "Change the folder"), grow=self._place)
         self.fill(
@@ -121,6 +126,7 @@ class ExportDialog(Dialog):
             *self._instructions_notice(),
             *self._notices(blocking),
             *([frame(row(label(ready.unapproved, wrap=True), margins=10), "notice")] if ready.unapproved else []),
+            self.names,
             *self._open_items(ready.open_items),
             *([label(ready.tested, "muted", wrap=True)] if ready.tested else []),
             label("What ships, and what does not", "section"),
@@ -214,6 +220,8 @@ class ExportDialog(Dialog):
         self._context.session.open_agent("about", focus)
 
     def _plan(self) -> None:
+        if self._context.joint.busy or awaited_work(self):  # The names are still in what was checked.
+            return
         destination, export, with_sheet = self.destination, self._export, self.sheet.isChecked()
 
         def work(progress: Progress) -> tuple[ExportPlan, list[str]]:
@@ -242,12 +250,21 @@ class ExportDialog(Dialog):
         if not isinstance(error, ChangedError):
             self.show_problem(error)
             return
+        problem = "Nothing was exported, because files changed meanwhile. They have been checked again."
+        self._reopen(lambda dialog: dialog.show_problem(problem))
+
+    def _note_names(self) -> None:
+        outcome = self.names.outcome
+        self._reopen(lambda dialog: dialog.names.show_outcome(outcome))
+
+    def _reopen(self, then: "Callable[[ExportDialog], None]") -> None:
+        """Checks again, since the files have changed."""
         destination, with_sheet = self.destination, self.sheet.isChecked()
 
         def fill_in(dialog: ExportDialog) -> None:
             dialog.save_in(destination)
             dialog.sheet.setChecked(with_sheet)
-            dialog.show_problem("Nothing was exported, because files changed meanwhile. They have been checked again.")
+            then(dialog)
 
         again = partial(_prepare, self._owner, self._context, self._release, fill_in)
         self._context.saver.after_saving(again)
@@ -310,11 +327,7 @@ class ContentsTree(QTreeWidget):
         top.setTextAlignment(1, _RIGHT)
         held = {finding.file: finding.severity for finding in reversed(report.findings) if blocks(finding)}
         for file in contents.files:
-            facts = (
-                file.label and f"Labelled {file.label}",
-                file.people and f"By {shortened(file.people, 30)}",
-                file_size(file.size),
-            )
+            facts = (file.label and f"Labelled {file.label}", file_size(file.size))
             note = " · ".join(filter(None, facts))
             self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
         for item in left_out:

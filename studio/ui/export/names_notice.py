@@ -37,11 +37,12 @@ class NamesNotice(QFrame):
         context: WorkspaceContext,
         files: Sequence[NamedFile] | None = None,
         on_change: Callable[[], object] = lambda: None,
+        may_change: bool = True,
     ) -> None:
         super().__init__()
         self._context, self._on_change, self._reader = context, on_change, Worker(self)
         self._files, self._looks_itself = files or (), files is None
-        self.outcome = Outcome()
+        self.outcome, self._may_change = Outcome(), may_change
         self._title, self._list = label(role="strong", wrap=True), label(wrap=True)
         self._take_out = button("Take the names out", self._remove, "small")
         self._put_back = button("Put them back", lambda: context.joint.travel(self.outcome.step, True), "small")
@@ -74,7 +75,7 @@ class NamesNotice(QFrame):
         lines = [*refusals, *(f"{named.path}: {named.listing}" for named in files)]
         self._list.setText("\n".join(first_few(lines, _MOST_LISTED)))
         self._area.setVisible(bool(lines))
-        self._take_out.setVisible(bool(files) and not done and not refusals)
+        self._take_out.setVisible(self._may_change and bool(files) and not done and not refusals)
         self._put_back.setVisible(bool(done))
         if self.parent() or not (files or done):  # Shown with no parent, it would be a window.
             self.setVisible(bool(files or done))
