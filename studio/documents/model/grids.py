@@ -160,7 +160,7 @@ def _is_one_block(sheet: Sheet) -> bool:
     columns, cells = set[int]().union(*sheet.rows.values()), [row.values() for row in sheet.rows.values()]
     height, width = (max(places, default=0) - min(places, default=0) + 1 for places in (sheet.rows, columns))
     is_full = sum(map(len, cells)) == height * width and all(map(all, cells)) and _are_all_plain(cells)
-    return is_full and not possible_headers(cast(list[Collection[str]], cells))
+    return is_full and not possible_headers(map(list, cast(list[Collection[str]], cells)))
 
 
 def _stored(sheet: Sheet, taken: Collection[int]) -> Mapping[int, Mapping[int, str | Either]]:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
-from itertools import compress, count, pairwise, zip_longest
-from operator import not_
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 FIGURE = re.compile(r"(?:[A-Z]{3}|\W)*\d[\d\W]*(?:[^\W\d]{1,5}[\d\W]*)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_YEARS = frozenset(map(str, range(1900, 2100)))
 _ANSWER = re.compile(r"(?i)\W*|yes|no|y|n|x|true|false|n/?a|tb[acd]|none|nil|free|varies|actuals?|unlimited|on request")
 _ADDRESS = re.compile(r"\S+@\S+|(?:https?://|www\.)\S+")
 _COLUMN_NAME = re.compile(
@@ -95,10 +95,19 @@ def _are_values(texts: Sequence[str]) -> bool:
     return 2 * sum(bool(text and (_ANSWER.fullmatch(text) or _ADDRESS.fullmatch(text))) for text in texts) > len(texts)
 
 
-def possible_headers(rows: Iterable[Collection[str]]) -> set[int]:
+def possible_headers(rows: Iterable[Sequence[str]]) -> set[int]:
     """The places of the few rows that are worth `evidence_of_header`. It is quick, since most tables have none."""
     rows = list(rows)
-    worded = set(compress(count(), map(not_, map(_FIGURE_IN_ROW.search, map("\n".join, rows)))))
+    if len(rows) < 4:
+        return set()
+    # One column of bare numbers rules out most rows, and sooner than a search does.
+    column = next((at for at, text in enumerate(rows[2]) if at and text.replace(".", "").isdigit()), len(rows[2]))
+    others = [
+        at
+        for at, row in enumerate(rows)
+        if len(row) <= column or not (text := row[column]).replace(".", "").isdigit() or text in _YEARS
+    ]
+    worded = {at for at in others if not _FIGURE_IN_ROW.search("\n".join(rows[at]))}
     return {
         at
         for at in worded

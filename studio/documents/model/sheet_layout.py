@@ -101,7 +101,7 @@ class SheetLayout:
 
     def _below_each_other(self, rows: Cells) -> list[Cells]:
         numbers, starts = list(rows), [0]
-        suspects = possible_headers(map(dict.values, rows.values()))
+        suspects = possible_headers([*row.values()] for row in rows.values())
         if (
             numbers
             and not suspects

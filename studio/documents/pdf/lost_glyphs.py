@@ -5,8 +5,9 @@ as “ti” may, is therefore lost at the start of a word. Only its ink shows th
 """
 
 import ctypes
+import math
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
@@ -50,16 +51,17 @@ def with_lost_glyphs(words: list[Word], page: OpenPage, text: str) -> list[Word]
 
 def _gaps(words: list[Word]) -> Iterator[tuple[int, float | None]]:
     """Each word with room for a space and a glyph after it, and where the next starts, unless it ends its line."""
-    earlier = 0.0
-    for at, (word, following) in enumerate(zip_longest(words, words[1:])):
-        size = word.source.size
-        if not following or abs(following.baseline - word.baseline) > size:
+    widths = [
+        (following.left - word.right) / size if abs(following.baseline - word.baseline) < size else math.inf
+        for word, following in pairwise(words)
+        for size in [word.source.size]
+    ]
+    widths += [math.inf] * bool(words)
+    for at in [at for at, width in enumerate(widths) if width > _SPACE_AND_GLYPH]:
+        if (width := widths[at]) == math.inf:
             yield at, None
-            continue
-        width = (following.left - word.right) / size
-        if width > _SPACE_AND_GLYPH and abs(width - earlier) > _ALIKE:  # Those of a justified line are all alike.
-            yield at, following.left
-        earlier = width
+        elif abs(width - widths[at - 1]) > _ALIKE < abs(width - widths[at + 1]):  # A justified line's are all alike.
+            yield at, words[at + 1].left
 
 
 def _turned(box: Box, angle: int) -> Box:
