@@ -75,7 +75,10 @@ class UpdateDialog(LargeDialog):
             context.theme, "Check what was found" if new or notes else "What you decided before", self.questions, "fold"
         )
         found.set_open(bool(new or notes or not first.clashes))
-        self.in_source = ChangeView(context.theme, "What changed in the document")
+        is_same = source.digest == origin.digest
+        self.in_source = ChangeView(
+            context.theme, "What is read differently" if is_same else "What changed in the document"
+        )
         self.in_skill = ChangeView(context.theme, "What will change in your skill")
         self.own_edits = ChangeView(context.theme, "Where your edits go")
         views = named(QTabWidget(), "Changes")
@@ -95,7 +98,8 @@ class UpdateDialog(LargeDialog):
         self.watch_both = QCheckBox(literal(f"This is a copy: keep watching {watched} for changes too"))
         self.watch_both.setChecked(first.watches_other_file)
         self.watch_both.clicked.connect(self._decide)
-        promise = label(f"Your own edits are kept, and you can undo this.{more}", "muted", wrap=True)
+        same = "The document has not changed. Any difference comes from how it is now read. " if is_same else ""
+        promise = label(f"{same}Your own edits are kept, and you can undo this.{more}", "muted", wrap=True)
         self.fill(promise, both, self.watch_both, grow=both)
         self.watch_both.setVisible(first.other_file is not None)
 

@@ -221,6 +221,8 @@ def test_a_missing_source_is_said_to_be_and_can_be_found_again(app, source, tmp_
     assert app.sees("Handbook 2027.docx cannot be found")
     app.click("Find it")
     app.pick(moved)
+    assert app.sees("The document has not changed.")
+    assert app.field("What is read differently")
     app.click("Mark as up to date")
     assert app.wait(lambda: "cannot be found" not in app.words())
 
