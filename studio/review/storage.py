@@ -1,7 +1,8 @@
 """Comments and suggestions in the workspace's ledger.
 
-No record is ever changed, so that two people's work merges: an answer, a correction, a resolution, a decision and a
-new anchor are each a record that names what it is about, and the latest holds.
+So that two people's work merges, an answer, a correction, a resolution, a decision and a new anchor are each a record
+that names what it is about, and the latest holds. A record changes in one way only, which is the same in every clone:
+words that have been corrected or deleted give way to their checksum.
 """
 
 from collections import defaultdict
@@ -10,6 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeVar
 
+from studio.documents.gaps import checksum_of, gap, has_gap
 from studio.review.anchors import Anchor, among_if_at_home
 from studio.review.comments import Comment, Remark
 from studio.review.parts import TextPart, Texts
@@ -79,13 +81,14 @@ def read_feedback(ledger: Ledger, as_first_written: bool = False) -> Feedback:
         answers[key].append(answer)
     resolved, anchors = dict(about(_RESOLUTIONS, lambda data: data["resolved"] is True)), dict(about(_ANCHORS, _anchor))
     comments = [
-        Comment(anchors.get(key, anchor), remark, tuple(dict.fromkeys(answers[key])), resolved.get(key, False), key)
+        Comment(anchors.get(key, anchor), remark, _once_each(answers[key]), resolved.get(key, False), key)
         for key, (anchor, remark) in once_each(_COMMENTS, lambda r: (_anchor(r.data), _remark(r.data))).items()
     ]
     corrections = defaultdict[str, list[tuple[Remark, str]]](list)
     for key, change in () if as_first_written else about(_CORRECTIONS, lambda d: (_remark(d), typed(d["new"], str))):
         corrections[key].append(change)
-    comments = [now for comment in comments if (now := _corrected(comment, corrections[comment.id]))]
+    if not as_first_written:
+        comments = [now for comment in comments if (now := _corrected(comment, corrections[comment.id]))]
     decisions = dict(about(_DECISIONS, lambda data: (WAITING, REJECTED, ACCEPTED).index(data["decision"])))
     suggestions = once_each(_SUGGESTIONS, _suggestion).values()
     waiting, rejected, accepted = (tuple(s for s in suggestions if decisions.get(s.id, 0) == n) for n in range(3))
@@ -96,8 +99,22 @@ def _corrected(comment: Comment, corrections: Iterable[tuple[Remark, str]]) -> C
     """If its first remark was deleted, the first answer leads. None if no remark is left."""
     remarks = [comment.remark, *comment.answers]
     for old, new in corrections:
-        remarks = [replace(each, text=new) if each == old else each for each in remarks if new or each != old]
+        remarks = [replace(each, text=new) if remark_key(each) == remark_key(old) else each for each in remarks]
+    remarks = [each for each in remarks if each.text and not has_gap(each.text)]
     return replace(comment, remark=remarks[0], answers=tuple(remarks[1:])) if remarks else None
+
+
+def remark_key(remark: Remark) -> Remark:
+    """What a remark is known by, with or without its words, and in whichever time zone Word's clock time was read."""
+    return Remark(remark.author, remark.when and remark.when.replace(tzinfo=None), _without_words(remark.text))
+
+
+def _without_words(text: str) -> str:
+    return text if has_gap(text) or not text else gap(checksum_of(text))
+
+
+def _once_each(remarks: Iterable[Remark]) -> tuple[Remark, ...]:
+    return tuple({remark_key(remark): remark for remark in remarks}.values())
 
 
 def feedback_on(workspace: Workspace) -> Feedback:
@@ -118,19 +135,21 @@ def add_feedback(ledger: Ledger, comments: Iterable[Comment] = (), suggestions: 
     resolved_at = ledger.next_time(_RESOLUTIONS)
     firsts = ledger.read(_COMMENTS, lambda record: (id_in(record.name), _anchor(record.data))).items
     by_id = {comment.id: comment for comment in known.comments}
-    threads = {(by_id[key].remark, anchor): by_id[key] for key, anchor in firsts if key in by_id}
+    threads = {(remark_key(by_id[key].remark), anchor): by_id[key] for key, anchor in firsts if key in by_id}
     for comment in comments:
-        if not (stored := by_id.get(comment.id) or threads.get((comment.remark, comment.anchor))):
+        if not (stored := by_id.get(comment.id) or threads.get((remark_key(comment.remark), comment.anchor))):
             if comment.is_resolved:  # First, or a stop in between would leave it known, and open.
                 ledger.add(_RESOLUTIONS, {"about": comment.id, "resolved": True}, when=resolved_at)
             ledger.add(_COMMENTS, _anchor_data(comment.anchor) | _remark_data(comment.remark), new_name_for(comment.id))
             added.comments.append(comment)
             stored = replace(comment, answers=())
-        for answer in (new := [answer for answer in comment.answers if answer not in stored.answers]):
+        had = set(map(remark_key, stored.answers))
+        for answer in (new := [answer for answer in comment.answers if remark_key(answer) not in had]):
             when += timedelta(microseconds=1)  # They are listed in this order.
             ledger.add(_ANSWERS, {"about": stored.id, **_remark_data(answer)}, when=when)
         added.answers.extend(new)
-        threads[comment.remark, comment.anchor] = by_id[stored.id] = replace(stored, answers=(*stored.answers, *new))
+        stored = replace(stored, answers=(*stored.answers, *new))
+        threads[remark_key(comment.remark), comment.anchor] = by_id[stored.id] = stored
     earlier = (*known.waiting, *known.rejected, *known.accepted)
     ids, seen = {one.id for one in earlier}, {(one.anchor, one.new, one.author) for one in earlier}
     for one in suggestions:
@@ -162,7 +181,35 @@ def add_answer(ledger: Ledger, comment: Comment, answer: Remark) -> None:
 
 def correct(ledger: Ledger, comment: Comment, remark: Remark, new: str) -> None:
     """Rewords a comment's remark or one of its answers or, with no new words, deletes it."""
-    _add_about(ledger, _CORRECTIONS, [comment], _remark_data(remark) | {"new": new})
+    old = replace(remark, text=_without_words(remark.text))
+    _add_about(ledger, _CORRECTIONS, [comment], _remark_data(old) | {"new": new})
+    _drop_replaced_words(ledger)
+
+
+def _drop_replaced_words(ledger: Ledger) -> None:
+    """From every corrected comment, since a stop or a colleague's clone may have left some."""
+    threads = defaultdict[str, list[tuple[LedgerRecord, dict[str, Remark]]]](list)
+
+    def with_remarks(record: LedgerRecord) -> tuple[LedgerRecord, dict[str, Remark]]:
+        remark = _remark(record.data)
+        new = {"new": replace(remark, text=typed(record.data["new"], str))} if record.kind == _CORRECTIONS else {}
+        return record, {"text": remark, **new}
+
+    for kind in (_COMMENTS, _ANSWERS, _CORRECTIONS):
+        for record, remarks in ledger.read(kind, with_remarks).items:
+            threads[str(record.data.get("about", id_in(record.name)))].append((record, remarks))
+    shown = {comment.id: {comment.remark, *comment.answers} for comment in read_feedback(ledger).comments}
+    for key, records in threads.items():
+        corrected = {remark_key(remarks["text"]) for _, remarks in records if "new" in remarks}
+        written = {remark_key(remarks.get("new", remarks["text"])) for _, remarks in records}
+        is_all_here = corrected <= written and any(record.kind == _COMMENTS for record, _ in records)
+        current = set(map(remark_key, shown.get(key, ())))
+        for record, remarks in records if corrected and is_all_here else ():
+            gone = {
+                name: _without_words(each.text) for name, each in remarks.items() if remark_key(each) not in current
+            }
+            if (data := {**record.data, **gone}) != record.data:
+                ledger.add(record.kind, data, record.name, record.when)
 
 
 def resolve(ledger: Ledger, comment: Comment, is_resolved: bool) -> None:
