@@ -15,7 +15,7 @@ def is_content(path: str) -> bool:
 
 def is_own_record(path: str) -> bool:
     """Whether a file is one that the app keeps for itself, such as the source record."""
-    return posixpath.basename(path).startswith(".skill-studio-")
+    return posixpath.basename(path).startswith((".skill-studio-", "skill-studio-left-out"))
 
 
 def free_path(skill: Skill, path: str, promised: Iterable[str] = ()) -> str:

@@ -1,6 +1,7 @@
 """The record in a skill's folder: its lasting identity, and the author's choices. It travels with it, and never ships.
 
 Each entry has a line to itself, so git merges most changes. Where git or a sync client leaves two versions, both hold.
+What it holds back is also in a visible twin, which a copy that skips hidden files keeps.
 """
 
 import os
@@ -20,6 +21,7 @@ from studio.skill.stored_yaml import CHOICE_KEYS, DAMAGE, choices_from, mapping_
 from studio.store.files import write_file
 
 RECORD_FILE = ".skill-studio-skill.yaml"
+VISIBLE_RECORD_FILE = "skill-studio-left-out.txt"
 RECORD_KEYS = ("format", "identity", "folder", *CHOICE_KEYS)
 FORMAT = 2
 _MOST_SAMPLES = 5
@@ -76,14 +78,14 @@ class Record:
 
 
 def is_record(name: str) -> bool:
-    """Whether this is the record, or a copy that a sync client or a merge tool made of it."""
-    return name.lower().startswith(RECORD_FILE.removesuffix(".yaml"))
+    """Whether this is the record or its twin, or a copy that a sync client or a merge tool made of either."""
+    return name.lower().startswith((RECORD_FILE.removesuffix(".yaml"), VISIBLE_RECORD_FILE.removesuffix(".txt")))
 
 
-def read_record(folder: Path, names: Iterable[str] | None = None) -> Record:
-    """What the record says, and its conflict copies too if they are among the folder's `names`."""
+def read_record(folder: Path, names: Iterable[str] = (VISIBLE_RECORD_FILE,)) -> Record:
+    """What the record says, and its twin and conflict copies too if they are among the folder's `names`."""
     records = []
-    for name in [RECORD_FILE, *sorted(name for name in names or () if is_record(name) and name != RECORD_FILE)]:
+    for name in [RECORD_FILE, *sorted(name for name in names if is_record(name) and name != RECORD_FILE)]:
         try:
             if os.path.lexists(path := folder / name):
                 records.append(record_from(read_stored(path), path))
@@ -120,20 +122,27 @@ def _one_side(text: str, path: Path) -> Record:
 def write_record(skill: Skill, folder: Path) -> None:
     """Writes the skill's record into `folder` if that changes it, and removes the conflict copies that it replaces."""
     samples = read_record(folder).samples_in(skill, cache(sample_of)) if skill.choices.left_out else {}
-    path, data = folder / RECORD_FILE, record_bytes(skill, samples)
+    records = {RECORD_FILE: record_bytes(skill, samples)}
+    if skill.choices.holds_back:  # Without an identity, since a copy that has only this is a new skill.
+        held_back = replace(skill.choices.held_back, removed=skill.choices.removed)
+        records = {VISIBLE_RECORD_FILE: _written(skill, held_back, samples, {"identity": ""}), **records}
     with explained(f"save the choices about {skill.folder.name}"):
-        if not path.is_file() or path.read_bytes().replace(b"\r\n", b"\n") != data:
-            write_file(path, data)
+        for name, data in records.items():
+            if not (path := folder / name).is_file() or path.read_bytes().replace(b"\r\n", b"\n") != data:
+                write_file(path, data)
         for name in os.listdir(folder):
-            if is_record(name) and name != RECORD_FILE:
+            if is_record(name) and name not in records:
                 (folder / name).unlink()
 
 
 def record_bytes(skill: Skill, samples: Mapping[str, Sequence[str]] | None = None) -> bytes:
-    choices, samples = skill.choices, samples or {}
+    return _written(skill, skill.choices, samples or {}, {"identity": skill.identity, "folder": skill.folder.name})
+
+
+def _written(skill: Skill, choices: Choices, samples: Mapping[str, Sequence[str]], names: Mapping[str, str]) -> bytes:
     marks = {path: "/".join([own_fingerprint(skill, path), *samples.get(path, ())]) for path in choices.left_out}
     sections: list[Mapping[str, object]] = [
-        {"format": FORMAT, "identity": skill.identity, "folder": skill.folder.name},
+        {"format": FORMAT, **names},
         {"ticked": choices.ticked},
         {"left_out": {path: marks[path] for path in sorted(marks)}},
         *({name: sorted(getattr(choices, name))} for name in ("removed", "dismissed", "from_server")),

@@ -331,7 +331,7 @@ def test_fix_keeps_the_choices_that_tell_on_a_copy_of_the_skill(unsaved, capsys)
 
 @pytest.mark.parametrize("name", ["leave", "holiday"])
 def test_a_copy_that_skips_the_record_is_held_on_this_computer_even_after_a_save(saved, tmp_path, shipped, name):
-    copy = shutil.copytree(saved / "leave", tmp_path / "usb" / name, ignore=shutil.ignore_patterns(".*"))
+    copy = shutil.copytree(saved / "leave", tmp_path / "usb" / name, ignore=shutil.ignore_patterns("*skill-studio*"))
     (copy / "SKILL.md").write_text(skill_text(name))
     assert shipped(copy) is None
     edit(copy, lambda skill: skill.with_text(f"{skill.text}Again.\n"))

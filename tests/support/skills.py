@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 from studio.checks import check_workspace
-from studio.skill.record import RECORD_FILE
+from studio.skill.record import is_record
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 
@@ -43,7 +43,7 @@ def errors(path, target="agent-builder"):
 
 def tree(folder, records=False):
     """Every file below `folder` with its content. Skills' own records, whose identities are random, only if asked."""
-    files = (path for path in Path(folder).rglob("*") if path.is_file() and (records or path.name != RECORD_FILE))
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and (records or not is_record(path.name)))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
