@@ -22,6 +22,7 @@ from studio.organise.belongings import (
     with_tests_moved,
     without_unused,
 )
+from studio.organise.details import with_details_of
 from studio.organise.pasted import Paste
 from studio.organise.sections import (
     FileSpan,
@@ -66,6 +67,8 @@ class Transfer:
     tests: int = 0
     refitted: bool = False
     """The receiver grew too long, so some of its sections went into reference files."""
+    differing: tuple[str, ...] = ()
+    """The details, such as the owner, in which two merged skills differed. The receiver's stay."""
 
     def summary(self, opening: str) -> str:
         """What happened, after `opening`, which says what moved where."""
@@ -76,6 +79,10 @@ class Transfer:
             sentences.append(f"{skill_title(self.giver)} still uses {names}, so both skills have a copy.")
         if self.refitted:
             sentences.append(f"To fit, some of {skill_title(self.receiver)} is now in reference files.")
+        if self.differing:
+            sentences.append(
+                f"They differed in {listed(self.differing, 3)}, where {skill_title(self.receiver)} keeps its own."
+            )
         return " ".join(sentences)
 
 
@@ -142,7 +149,7 @@ def split(
 
 
 def merge(giver: Skill, receiver: Skill, target: Target) -> Transfer:
-    """Adds all of the giver's text, files, tests and sources to the receiver. The giver can then be deleted."""
+    """Adds the giver's text, details, files, tests and sources to the receiver. The giver can then be deleted."""
     own, level = outline_of(giver), outline_of(receiver).level
     paths = [file.path for file in giver.files if is_content(file.path)]
     furnished, homes = with_copies(receiver, giver, paths)
@@ -159,8 +166,9 @@ def merge(giver: Skill, receiver: Skill, target: Target) -> Transfer:
     left, grown = _linked(giver, with_refusals_of(giver, grown), [giver.body], homes)
     labels = [origin.without_addresses() for origin in origins_of(left) if origin.label and not origin.baseline]
     grown = with_origins(grown, [*origins_of(grown), *labels]) if labels else grown
-    fitted = _fitted(receiver, described := _described(receiver, grown), target)
-    return Transfer(giver, fitted, tuple(paths), (), tests, fitted is not described)
+    described, differing = with_details_of(giver, receiver, grown)
+    fitted = _fitted(receiver, described, target)
+    return Transfer(giver, fitted, tuple(paths), (), tests, fitted is not described, differing)
 
 
 def retitled(skill: Skill, title: str) -> Skill:

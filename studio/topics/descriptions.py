@@ -208,6 +208,7 @@ def describe(
     vocabulary: Vocabulary | None = None,
     common: Collection[str] | None = None,
     progress: Progress = silently,
+    longest: int = LONGEST_DESCRIPTION,
 ) -> str:
     """A description of all that a skill holds. `common` are words to pass over, from `common_words`."""
     topics, title = topics_of(skill), skill_title(skill)
@@ -216,7 +217,7 @@ def describe(
     subject = in_a_sentence(title, vocabulary.language).rstrip("?!")
     frame = len(vocabulary.say("answers", title=subject, topics=""))
     is_crowded = sum(len(topic.title) + 2 for topic in topics) > _FIRST_LENGTH - frame
-    room = (LONGEST_DESCRIPTION if is_crowded else _FIRST_LENGTH) - frame
+    room = (longest if is_crowded else min(longest, _FIRST_LENGTH)) - frame
     listing = _listing(topics, title, vocabulary, common, room, progress)
     spelled = name_speller(topics, vocabulary.language, progress)
     return vocabulary.say("answers", title=spelled(subject), topics=spelled(listing))

@@ -1,0 +1,55 @@
+import pytest
+
+from studio.cli import run
+from studio.organise import moves
+from studio.skill.reader import read_skill
+from studio.skill.workspace import open_workspace
+from studio.targets import load_target
+from studio.topics.descriptions import LONGEST_DESCRIPTION, topics_of, uncovered, vocabulary_of
+from tests.support.skills import write_skill
+
+
+@pytest.fixture
+def merged(tmp_path):
+    def merge(travel, pay):
+        giver = read_skill(write_skill(tmp_path, "travel", body="# Travel\n\n## Trains\n\nGo by train.\n", **travel))
+        receiver = read_skill(write_skill(tmp_path, "pay", body="# Pay\n\n## Payday\n\nMonthly.\n", **pay))
+        return moves.merge(giver, receiver, load_target("agent-builder"))
+
+    return merge
+
+
+def test_both_descriptions_stay_but_for_what_sent_the_others_subject_away(merged):
+    travel = {"description": "Explains trips, e.g. Eurostar. Not for visas. For pay, use the pay skill instead"}
+    pay = {"description": "Explains wages. Do not use it for travel."}
+    assert merged(travel, pay).receiver.description == "Explains wages. Explains trips, e.g. Eurostar. Not for visas."
+
+
+def test_two_long_descriptions_share_the_room(merged):
+    travel, pay = (
+        {"description": " ".join(f"Covers {topic} case {n}." for n in range(45))} for topic in ("trip", "wage")
+    )
+    description = merged(travel, pay).receiver.description
+    assert len(description) <= LONGEST_DESCRIPTION
+    assert all(words in description for words in ("trains", "travel", "trip case 9.", "wage case 9."))
+
+
+def test_other_details_come_along_and_the_earlier_review_date_holds(merged):
+    travel = "license: MIT\nallowed-tools: Read Bash(git log)\n"
+    travel += "metadata:\n  owner: Bo\n  region: UK\n  review-by: 2027-03-01\n"
+    moved = merged({"more": travel}, {"more": "allowed-tools: Read\nmetadata:\n  owner: Al\n  review-by: 2027-09-01\n"})
+    header = moved.receiver.header
+    assert (header.value("license"), header.value("allowed-tools")) == ("MIT", "Read Bash(git log)")
+    metadata = {key: field.value for key, field in header.metadata.items()}
+    assert metadata == {"owner": "Al", "review-by": "2027-03-01", "region": "UK"}
+    assert moved.summary("Merged") == "Merged. They differed in owner, where Pay keeps its own."
+
+
+def test_merged_chapters_of_a_real_handbook_are_all_described(shared, tmp_path):
+    assert run(["import", str(shared / "real/handbook/Clef handbook.docx"), "--split", "--into", str(tmp_path)]) == 0
+    receiver, *others = open_workspace(tmp_path).skills
+    for giver in others[:2]:
+        receiver = moves.merge(giver, receiver, load_target("agent-builder")).receiver
+        assert len(receiver.description) <= LONGEST_DESCRIPTION
+        topics = topics_of(receiver)
+        assert not uncovered(receiver, topics, vocabulary_of(topics))
