@@ -12,7 +12,7 @@ from studio.importer.bundles import Bundle, Note, import_skills, is_bundle, read
 from studio.importer.drafts import ImportPlan, review
 from studio.importer.editions import others_beside
 from studio.importer.sources import Source, read_source
-from studio.review.imported import comment_count, keep_comments
+from studio.review.imported import comment_count, keep_comments, with_comments_kept
 from studio.skill.model import Skill
 from studio.skill.settings import read_settings, settings_folder
 from studio.skill.workspace import open_workspace
@@ -53,7 +53,9 @@ def run(options: Namespace) -> int:
         _refuse_review_copies([path for path in paths if path.suffix.lower() == ".docx"])
     bundles = [read_bundle(path) for path in paths if is_bundle(path)]
     sources = [read_source(path) for path in paths if not is_bundle(path)]
-    bundles.append(_drafted(sources, into, options.split, options.skills or 0))
+    drafted = _drafted(sources, into, options.split, options.skills or 0)
+    kept_skills = (with_comments_kept(skill, sources) if options.keep_comments else skill for skill in drafted.skills)
+    bundles.append(Bundle(tuple(kept_skills), drafted.notes))
     notes = [note for bundle in bundles for note in bundle.notes]
     written: list[Skill] = []
     for address in filter(_ADDRESS.match, given):
@@ -70,7 +72,7 @@ def run(options: Namespace) -> int:
         if (settings := read_settings(settings_folder(into, into))).skills or settings.farther:
             common.store_choices(open_workspace(into))
     if options.keep_comments and comment_count(sources):
-        kept = counted(keep_comments(open_workspace(into), sources, written), "comment")
+        kept = counted(keep_comments(open_workspace(into), sources), "comment")
         notes.append(Note("comment", f"Kept {kept} beside the text. Comments never ship."))
     _report(written, notes, options.json)
     return SUCCESS

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -19,9 +19,9 @@ from studio.skill.history import History, VersionKind
 from studio.skill.model import Skill
 from studio.skill.reader import read_skill
 from studio.skill.saving import history_may_fail, save_skill
-from studio.skill.source_record import ORIGIN_FILE, Origin, followed_origins
-from studio.skill.workspace import Workspace, is_skill_folder, open_paths
-from studio.wording import listed, shortened
+from studio.skill.source_record import ORIGIN_FILE, Origin, followed_origins, usable_origins
+from studio.skill.workspace import Workspace, is_skill_folder, open_paths, read_again
+from studio.wording import counted, listed, shortened
 
 _LONGEST_QUOTED = 200
 
@@ -61,9 +61,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    read, reports = cache(read_source), []
+    read, reports = cache(read_source), list[UpdateReport]()
     for workspace in open_paths(options.paths):
-        adopted = _adopter(workspace)
+        adopted, first = _adopter(workspace), len(reports)
         for skill in workspace.skills:
             reports.append(report := UpdateReport(skill.name, str(skill.folder)))
             try:
@@ -71,15 +71,32 @@ def run(options: Namespace) -> int:
             except StudioError as error:
                 report.status = UpdateStatus.FAILED
                 report.notes.append(str(error))
-            if not options.json:
-                _print(report)
-        if any(report.was_saved for report in reports[-len(workspace.skills) :]):
+        if saved := [report for report in reports[first:] if report.was_saved]:
             common.store_choices(workspace)
+            _keep_comments(workspace, saved, read)
+        for report in () if options.json else reports[first:]:
+            _print(report)
     if options.json:
         common.print_json({"skills": [vars(report) for report in reports]})
     if any(report.status is UpdateStatus.FAILED for report in reports):
         return COULD_NOT_WORK
     return FOUND_PROBLEMS if any(report.clashes or report.missing for report in reports) else SUCCESS
+
+
+def _keep_comments(workspace: Workspace, saved: Sequence[UpdateReport], read: Callable[[Path], Source]) -> None:
+    if not any(origin.recipe.keeps_comments for skill in workspace.skills for origin in usable_origins(skill)):
+        return
+    from studio.review.imported import keep_comments
+
+    updated = replace(workspace, skills=tuple(map(read_again, workspace.skills)))
+    neighbours = _with_neighbours(updated.skills)[len(updated.skills) :]
+    last_of = {path: report for report in saved for path in report.sources}
+    for path, report in last_of.items():
+        try:
+            if count := keep_comments(updated, [read(Path(path))], neighbours):
+                report.notes.append(f"Kept {counted(count, 'new comment')} from {Path(path).name} beside the text.")
+        except StudioError as error:
+            report.notes.append(str(error))
 
 
 def _adopter(workspace: Workspace) -> _Adopter:

@@ -2,22 +2,23 @@
 
 import hashlib
 import io
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from studio.documents.docx.comments import comment_threads
 from studio.documents.office.containers import OfficeParts
 from studio.documents.office.relations import Element, W, related, tree, with_one_alternative
 from studio.errors import StudioError, explained
+from studio.importer.editions import likely_origin
 from studio.importer.sources import Source
 from studio.review.anchors import Spot, among, anchor_at
 from studio.review.comments import Comment, Remark, spot_of
 from studio.review.parts import TextPart, Texts, skill_texts
-from studio.review.storage import add_feedback
-from studio.skill.ledger import identified_skills, workspace_ledger
+from studio.review.storage import add_feedback, read_feedback, remark_key
+from studio.skill.ledger import Ledger, identified_skills, workspace_ledger
 from studio.skill.model import Skill
-from studio.skill.source_record import origins_of
+from studio.skill.source_record import Origin, origins_of, usable_origins, with_origins
 from studio.skill.workspace import Workspace
 
 _WORD_TYPES = (".docx", ".docm", ".dotx")
@@ -31,35 +32,61 @@ def comment_count(sources: Iterable[Source]) -> int:
     return sum(question.kind == "comment" for source in words for question in source.questions)
 
 
-def keep_comments(workspace: Workspace, sources: Iterable[Source], skills: Sequence[Skill]) -> int:
-    """Stores the sources' comments at their words in the `skills` that were made of them. Returns how many."""
-    comments = []
+def with_comments_kept(skill: Skill, sources: Iterable[Source]) -> Skill:
+    """The skill with a record that the comments in these documents are wanted, in later editions too."""
+    digests = {source.digest for source in sources}
+
+    def keeping(origin: Origin) -> Origin:
+        return replace(origin, recipe=replace(origin.recipe, keeps_comments=True))
+
+    return with_origins(skill, [keeping(o) if o.digest in digests else o for o in origins_of(skill)])
+
+
+def keep_comments(workspace: Workspace, sources: Iterable[Source], neighbours: Sequence[Skill] = ()) -> int:
+    """Stores the sources' new comments at their words, in the skills that keep them. Returns how many.
+
+    One whose words none of those has goes at the top, unless it may belong to a skill that is still to be updated.
+    `neighbours` are skills that lie beside the workspace's."""
+    ledger, count, skills = workspace_ledger(workspace), 0, (*workspace.skills, *neighbours)
     for source in (source for source in sources if comment_count([source])):
-        own = identified_skills(workspace, [skill for skill in skills if _is_made_of(skill, source)])
+        keeping = [(s, o) for s in skills for o in usable_origins(s) if o.recipe.keeps_comments]
+        made = {skill.folder: skill for skill, origin in keeping if origin.digest == source.digest}
+        is_one_behind = any(
+            origin.digest != source.digest and likely_origin(skill, source.path) == origin for skill, origin in keeping
+        )
+        own = identified_skills(workspace, list(made.values()))
         texts = {part: text for skill in own for part, text in skill_texts(skill).items() if not part.field}
-        for comment in _comments_in(source) if texts else ():
-            # Anchored afresh, so that nothing that the import left out is stored.
-            part, start, end = _spot_among(texts, comment)[:3]
-            comments.append(replace(comment, anchor=among(anchor_at(part, texts[part], start, end), texts)))
-    added = add_feedback(workspace_ledger(workspace), comments)
-    return len(added.comments) + len(added.answers)
+        comments = []
+        for comment in _identified(_comments_in(source), ledger) if texts else ():
+            if (spot := _spot_among(texts, comment)) or not is_one_behind:
+                # Anchored afresh, so that nothing that the import left out is stored.
+                part, start, end = (spot or Spot(next(iter(texts)), 0, 0))[:3]
+                comments.append(replace(comment, anchor=among(anchor_at(part, texts[part], start, end), texts)))
+        added = add_feedback(ledger, comments)
+        count += len(added.comments) + len(added.answers)
+    return count
 
 
-def _spot_among(texts: Texts, comment: Comment) -> Spot:
-    """A comment on words that were left out goes at the top."""
+def _identified(comments: Iterable[Comment], ledger: Ledger) -> Iterator[Comment]:
+    """A comment has one id in every edition and every clone, wherever its words have gone. Twins go by their order."""
+    stored, seen = defaultdict(list), Counter[Remark]()
+    for comment in read_feedback(ledger, as_first_written=True).comments:
+        stored[remark_key(comment.remark)].append(comment.id)
+    for comment in comments:
+        number = seen[key := remark_key(comment.remark)]
+        seen[key] += 1
+        own = hashlib.sha256(ascii((key.author, str(key.when), key.text, number)).encode()).hexdigest()[:32]
+        yield replace(comment, id=own if own in stored[key] or number >= len(stored[key]) else stored[key][number])
+
+
+def _spot_among(texts: Texts, comment: Comment) -> Spot | None:
     if spot := spot_of(comment, texts):
         return spot
     for part, text in texts.items():  # A short line, such as a heading, is looked for only in its own text.
         spot = spot_of(replace(comment, anchor=replace(comment.anchor, part=part)), {part: text})
         if spot and text[spot.start : spot.end] == comment.anchor.quote:
             return spot
-    return Spot(next(iter(texts)), 0, 0)
-
-
-def _is_made_of(skill: Skill, source: Source) -> bool:
-    with suppress(StudioError):  # The checks report another skill's damaged record.
-        return any(origin.digest == source.digest for origin in origins_of(skill))
-    return False
+    return None
 
 
 def _comments_in(source: Source) -> Iterator[Comment]:

@@ -65,6 +65,8 @@ class Recipe:
     """What the document is called, if its own title is a letterhead or is also that of others."""
     follows_subtitle: bool = False
     """Whether that was its subtitle, which a later edition may reword."""
+    keeps_comments: bool = False
+    """Whether the document's comments are kept beside the text."""
 
     @property
     def is_group(self) -> bool:
@@ -226,6 +228,7 @@ def _origin(entry: dict[str, Any]) -> Origin:
         newcomers=tuple((str(split), str(title)) for split, title in steps.get("newcomers", ())),
         document_title=str(steps.get("document_title", "")),
         follows_subtitle=bool(steps.get("follows_subtitle", False)),
+        keeps_comments=bool(steps.get("keeps_comments", False)),
         **lists,
     )
     texts = ((path, "\n".join(text) if isinstance(text, list) else text) for path, text in entry["baseline"].items())

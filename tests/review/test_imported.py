@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import docx
@@ -65,3 +66,28 @@ def test_a_review_copy_is_not_imported_by_mistake(example, tmp_path, capsys):
     assert (ran.status, len(open_workspace(example).skills)) == (2, 3)
     assert "is a review copy" in ran.err
     assert command(capsys, "import", copy, "--into", tmp_path / "other", "--even-review-copies").status == 0
+
+
+def with_new_comments(path):
+    document = docx.Document(path)
+    for words in ("Taxis need a reason.", " of holiday can be carried over. They lapse in March."):
+        run = next(run for paragraph in document.paragraphs for run in paragraph.runs if run.text == words)
+        document.add_comment(run, "Says who?", "Eli")
+    document.paragraphs[1].insert_paragraph_before("Leave is counted from January.")
+    document.save(path)
+
+
+@pytest.mark.parametrize(("choice", "count"), [(("--keep-comments",), 6), ((), 0)])
+def test_an_update_brings_new_comments_once_if_the_import_kept_them(tmp_path, capsys, choice, count):
+    path, into = commented_handbook(tmp_path), tmp_path / "hr"
+    command(capsys, "import", path, "--into", into, "--skills", "2", *choice)
+    clone = shutil.copytree(into, tmp_path / "clone")
+    with_new_comments(path)
+    for skill in open_workspace(into).skills:  # One by one, so that no comment lands in the first for want of its own.
+        assert command(capsys, "update", skill.folder).status == 0
+    assert ("Kept 2 new comments" in command(capsys, "update", clone).out) == bool(choice)
+    if choice:
+        shutil.copytree(clone / ".skill-studio", into / ".skill-studio", dirs_exist_ok=True)
+    new = [item for item in items(into) if item.author == "Eli"]
+    assert len(items(into)) == count
+    assert len({item.place for item in new if item.subject.anchor.quote}) == (2 if choice else 0)

@@ -1,3 +1,4 @@
+import docx
 import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QLabel
@@ -7,6 +8,7 @@ from studio.releases.status import release_status
 from studio.review.items import open_items
 from studio.review.storage import read_feedback
 from studio.skill.ledger import ledger_of
+from studio.skill.source_record import usable_origins
 from studio.skill.workspace import open_workspace
 from studio.ui.comments.cards import CommentCard
 from tests.support.feedback import commented_handbook, leave_comment, leave_suggestion
@@ -365,6 +367,13 @@ def test_an_imported_documents_comments_can_be_kept(app, example, tmp_path, way)
     app.click("Create" if "new" in way else "Add it")
     app.wait(lambda: len(app.window.context.comments.open) == 4)
     assert {item.subject.anchor.quote for item in app.window.context.comments.open} == {"5 days", "25", "Expenses", ""}
+    document = docx.Document(path := tmp_path / "Handbook.docx")
+    document.add_comment(document.add_paragraph().add_run("Buses need no reason."), "Says who?", "Eli")
+    document.save(path)
+    app.session.open(next(draft for draft in app.session.drafts if usable_origins(draft.skill)))
+    app.choose("update-from-source")
+    app.click("Apply the update")
+    app.wait(lambda: len(app.window.context.comments.open) == 5)
 
 
 def test_a_comment_in_a_long_table_on_the_page_is_scrolled_to_and_marked(launch, tmp_path):

@@ -21,11 +21,11 @@ def comments_offer(sources: Sequence[Source]) -> list[QCheckBox]:
 
 
 def store_comments(context: WorkspaceContext, sources: Sequence[Source]) -> None:
-    """Once the skills that were made of the sources are in the window."""
+    """Once the skills that were made or updated from the sources are in the window."""
 
     def store() -> None:
         workspace, disk = context.session.workspace, context.saver.disk
-        disk.run(lambda _: keep_comments(workspace, sources, workspace.skills), show, writes=True)
+        disk.run(lambda _: keep_comments(workspace, sources), show, writes=True)
 
     def show(_: int) -> None:
         context.comments.reload()

@@ -23,6 +23,7 @@ from studio.importer.planning import suggest_plan
 from studio.importer.sources import Source, read_source
 from studio.passages.search_model import load_encoder
 from studio.progress import Progress
+from studio.review.imported import with_comments_kept
 from studio.skill.changes import changed_files
 from studio.skill.model import Skill
 from studio.skill.titles import skill_title
@@ -136,13 +137,16 @@ def _add(
         _adder(context, sources),
     )
 
+    def add() -> Skill:
+        return with_comments_kept(added(other), sources) if with_comments else added(other)
+
     def finish(after: Skill) -> None:
         session.propose(draft, before, after)
         session.reveal(Place(span=(len(after.text),) * 2), draft)
         if with_comments:
             store_comments(context, sources)
 
-    run_with_progress(parent, "Adding", lambda _: hold_for_undo(before, added(other)), finish)
+    run_with_progress(parent, "Adding", lambda _: hold_for_undo(before, add()), finish)
 
 
 class AddDialog(LargeDialog):

@@ -26,6 +26,7 @@ from studio.importer.planning import suggest_plan
 from studio.importer.sources import Source
 from studio.passages.search_model import load_encoder
 from studio.progress import Progress
+from studio.review.imported import with_comments_kept
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import derive_name
 from studio.ui.dialogs.base import LargeDialog
@@ -198,9 +199,8 @@ class ReviewDialog(LargeDialog):
         shown = None if self.worker.busy else self._outcome
 
         def make() -> list[Skill]:
-            return with_typed_fields(
-                [draft for draft in (shown or latest()).review.drafts if self._is_ticked(draft)], typed
-            )
+            drafts = [draft for draft in (shown or latest()).review.drafts if self._is_ticked(draft)]
+            return [with_comments_kept(skill, kept) if kept else skill for skill in with_typed_fields(drafts, typed)]
 
         window, kept = self._window, self._sources if any(box.isChecked() for box in self._keep_comments) else ()
         self._destination.write(make, lambda: store_comments(window.context, kept) if kept else None, self._refuse)

@@ -19,6 +19,7 @@ from studio.skill.titles import skill_title
 from studio.ui.dialogs.choices import Option, choose_option
 from studio.ui.dialogs.file_pickers import pick_files
 from studio.ui.dialogs.progress import run_with_progress
+from studio.ui.importer.comments import store_comments
 from studio.ui.importer.documents import make_missed_skills
 from studio.ui.importer.update_dialog import UpdateDialog
 from studio.ui.state.context import WorkspaceContext
@@ -117,6 +118,7 @@ def _review_next(
 ) -> None:
     """`decided` and `watch_both` hold what the author has chosen for the skills before this one."""
     if not waiting:
+        store_comments(context, [source])
         _offer_missed_chapters(parent, context, source)
         return
     (draft, origin, adopt), *later = waiting
@@ -142,6 +144,7 @@ def _review_next(
             go_on(dialog.watch_both.isChecked() if update.other_file else watch_both)
 
         dialog.accepted.connect(carry_on)
+        dialog.rejected.connect(lambda: store_comments(context, [source]))  # For the skills before this one.
         dialog.open()
 
     other = [key for key, taken in readings.items() if taken]
