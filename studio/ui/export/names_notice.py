@@ -19,7 +19,7 @@ from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.properties import with_role
 from studio.wording import counted, first_few
 
-_TALLEST_LIST, _MOST_LISTED = 110, 200
+_TALLEST_LIST, _MARGINS, _MOST_LISTED = 110, 80, 200
 
 
 class Outcome(NamedTuple):
@@ -79,6 +79,9 @@ class NamesNotice(QFrame):
         self._put_back.setVisible(bool(done))
         if self.parent() or not (files or done):  # Shown with no parent, it would be a window.
             self.setVisible(bool(files or done))
+        if self._looks_itself:  # The dialog is open already, and grows only as far as it must.
+            needed = self._list.heightForWidth(self.window().width() - _MARGINS)
+            self._area.setMinimumHeight(min(max(needed, 0), _TALLEST_LIST))
 
     def _remove(self) -> None:
         session, joint = self._context.session, self._context.joint
