@@ -30,7 +30,21 @@ from studio.skill.model import SKILL_FILE, SkillFile
 
 LONGEST_PASSAGE = 1499
 LARGEST_SEARCHED_TEXT = 5_000_000
-SENTENCE_END = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？])|\n\s*")
+# German puts a full stop after ordinals and abbreviations: “zum 15. Januar”, “z. B.”, “Abs. 4”.
+_NO_END = (
+    r"\b(?:[Aa]m|[Ii]m|[Aa]b) \d",
+    r"\b(?:[Aa]m|[Ii]m|[Aa]b) \d\d",
+    r"\b(?:[Dd]e[rmn]|[Dd]ie|[Dd]as|[Zz]u[mr]|[Vv]om|[Bb]is) \d",
+    r"\b(?:[Dd]e[rmn]|[Dd]ie|[Dd]as|[Zz]u[mr]|[Vv]om|[Bb]is) \d\d",
+    r"[ (][adiuz]",
+    r"\b[a-zS]\.[ \u00a0][A-Za-z]",
+    r"\b(?:Nr|Dr|ca)",
+    r"\b(?:Abs|Mio|Mrd|Tsd|bzw|ggf|vgl|gem)",
+    r"\b(?:inkl|zzgl)",
+)
+SENTENCE_END = re.compile(
+    r"(?<=[.!?؟।])" + "".join(rf"(?<!{before}\.)" for before in _NO_END) + r"\s+|(?<=[。！？])|\n\s*"
+)
 
 _USUAL_LENGTH, _LONGEST_UNCUT, _LEAD_IN = 600, 900, 150
 _TITLE_ROWS = 10

@@ -12,10 +12,18 @@ from studio.resources import RESOURCES
 STRIKE = "\u0336"
 """Follows each character that is struck out, which would otherwise read as if it still applied."""
 
-_SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9, "万": 10**4}
+_SCALES = {
+    **dict.fromkeys(("k", "thousand", "tsd"), 10**3),
+    "万": 10**4,
+    **dict.fromkeys(("m", "million", "millionen", "mio"), 10**6),
+    **dict.fromkeys(("bn", "billion", "milliarde", "milliarden", "mrd"), 10**9),
+}
 _GROUPED = r"(?!0)\d{1,3}(?:[,.'’ \u00a0\u202f]\d{3}(?!\d)){1,6}(?:[.,]\d{1,2}(?!\d))?"
 _DIGITS = rf"(?P<grouped>{_GROUPED})|\d{{1,30}}(?:[.,:]\d{{1,30}})?"
-_SCALE = r"(?:[kK]|m|bn| (?:thousand|million|billion))\b|万"
+_SCALE = (
+    r"(?:[kK]|m|bn|[ \u00a0](?:thousand|million|billion|Million(?:en)?|Milliarden?))\b|万"
+    r"|[ \u00a0]?(?:Tsd|Mio|Mrd)\b\.?|,[-–—]{1,2}(?![\w-])"  # A dash stands for no cents.
+)
 _FIGURE = re.compile(rf"(?:[$£€¥₹] ?)?(?P<digits>{_DIGITS})(?P<scale>{_SCALE})?(?: ?%)?")
 _THOUSANDS = re.compile(r"[,.'’ \u00a0\u202f](?=\d{3}(?!\d))")
 _LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)] ", re.MULTILINE)
@@ -53,7 +61,7 @@ def values_in(text: str) -> set[Decimal]:
 def _in_digits(text: str) -> Iterator[Figure]:
     for found in _FIGURE.finditer(text):
         digits = _THOUSANDS.sub("", found["digits"]) if found["grouped"] else found["digits"]
-        value, scale = Decimal(re.sub("[,:]", ".", digits)), (found["scale"] or "").strip().lower()
+        value, scale = Decimal(re.sub("[,:]", ".", digits)), (found["scale"] or "").strip(" \u00a0.").lower()
         values = {value * _SCALES.get(scale, 1), *([value] if scale == "m" else [])}
         yield Figure(*found.span(), found[0], frozenset(values))
 

@@ -31,7 +31,8 @@ _SHORTEST_SENTENCE = 60
 _WORD_WEIGHT = 0.015  # Similarities lie between 0.5 and 0.9, so a little goes far.
 _FAINT_MATCH = 0.15
 _SEARCHED_FOR_AMOUNTS = 200
-_NEXT_WORD = re.compile(r"[ -]?([^\W\d]{0,3})")
+_NEXT_WORD = re.compile(r"[ \u00a0\u202f-]?([$£€¥₹%]|[^\W\d]{0,3})")
+_SIGNS = {"eur": "€", "dol": "$", "usd": "$", "pou": "£", "gbp": "£"}
 _UNRELATED = 0.62  # Nonsense is this close to some sentence.
 _TURN = Lock()  # Of two threads that index one file, the later then finds its sections and terms remembered.
 
@@ -144,7 +145,7 @@ def _amounts(text: str) -> set[tuple[Decimal, str]]:
     for figure in figures_in(text):
         after = _NEXT_WORD.match(text, figure.end)
         if unit := "".join(re.findall("[$£€¥₹%]", figure.text)) or (after and after[1].casefold()):
-            found.update((value, unit) for value in figure.values)
+            found.update((value, _SIGNS.get(unit, unit)) for value in figure.values)
     return found
 
 

@@ -26,7 +26,7 @@ _SATURATION, _LENGTH_WEIGHT = 1.2, 0.6  # BM25's k1 and b.
 _LONGEST_WORD = 40
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u200b-\u200d]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_THOUSANDS = re.compile(r"(?<=\d)[,.'’](?=\d{3}(?!\d))")
+_THOUSANDS = re.compile(r"(?<=\d)[,.'’](?=\d{3}(?!\d))|(?<=\d)[.,]00(?![.,]?\d)")  # And no cents.
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose syllables are as telling as a Han character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
 _INDIC = "\u0900-\u0963\u0970-\u0dff"  # Python does not count their vowel signs as letters.
@@ -34,11 +34,11 @@ _WORD = re.compile(rf"([{_UNSPACED}])(?=([{_UNSPACED}]?))|(\d+(?:[.,]\d+)?|(?:[^
 
 
 def words_of(text: str) -> list[str]:
-    """The words and figures of a text, without capitals, accents or thousands separators."""
+    """The words and figures of a text, without capitals or accents. `1.500,00` and `1,500` are both `1500`."""
     give_way()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
     found = _WORD.findall(_THOUSANDS.sub("", unicodedata.normalize("NFC", bare)))
-    return [word[:_LONGEST_WORD] or character + following for character, following, word in found]
+    return [word[:_LONGEST_WORD].replace(",", ".") or character + following for character, following, word in found]
 
 
 @lru_cache(maxsize=100_000)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from studio.package import Package
-from studio.passages.cutting import STRIKE, passages_in
+from studio.passages.cutting import SENTENCE_END, STRIKE, passages_in
 from studio.skill.model import Skill
 from studio.targets import load_target
 from tests.support.documents import heading, paragraph, pdf_file, run, saved, word_file, workbook
@@ -85,3 +85,14 @@ def test_passages_are_short_word_for_word_and_in_order(text, path):
         assert len(passage.text) < 1500
     if path == "a.txt" or (not {"#", "|", "`"} & set(text) and path == "a.md"):
         assert sum(passage.words.count("字") for passage in passages) == text.count("字")
+
+
+def test_a_german_ordinal_or_abbreviation_ends_no_sentence():
+    sentences = [
+        "Bis zum 15. Januar gilt die 2. Klasse, z. B. nach Frankfurt a. M. und i. S. d. § 9 Abs. 4.",
+        "Dr. Groß zahlt ca. 1,5 Mio. € bzw. mehr.",
+        "The limit is 15.",
+        "Then comes plan B.",
+        "Ask.",
+    ]
+    assert SENTENCE_END.split(" ".join(sentences)) == sentences

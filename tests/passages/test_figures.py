@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studio.passages.figures import figures_in, values_in
+from studio.passages.quantities import quantities_in
 
 
 @pytest.mark.parametrize(
@@ -16,3 +17,12 @@ def test_only_a_grouped_number_loses_its_separators(text, values):
 def test_any_run_of_digits_and_marks_can_be_read(text):
     assert all(text[figure.start : figure.end] == figure.text for figure in figures_in(text) if "." not in text)
     assert bool(values_in(text)) == any(map(str.isdecimal, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1,5 Mio. €", 1_500_000), ("2\u00a0Mrd", 2 * 10**9), ("3 Millionen", 3 * 10**6), ("2.000,– €", 2000)],
+)
+def test_german_amounts_have_their_value(text, value):
+    assert values_in(text) == {value}
+    assert [(one.low, one.unit) for one in quantities_in(f"{text.removesuffix(' €')} €")] == [(value, "euro")]

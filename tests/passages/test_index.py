@@ -160,3 +160,10 @@ def test_a_pasted_answer_leads_to_the_passage_that_has_its_amount(tmp_path, text
     index = build_index([package(write_skill(tmp_path, body=body))])
     assert index.search(text)[0].passage.heading == "Claims"
     assert index.find(text)[0].heading == heading
+
+
+@pytest.mark.parametrize("amount", ["1500 Euro", "1.500,– €", "€1,500", "1.500,00\u00a0EUR"])
+def test_an_amount_is_the_same_wherever_its_currency_stands(tmp_path, amount):
+    body = "## Bahn\n\nDie Reise genehmigt der Chef ab 1500 km.\n\n## Kosten\n\nDie Grenze ist 1.500,00\u00a0€.\n"
+    index = build_index([package(write_skill(tmp_path, body=body))])
+    assert index.find(f"Die Reise genehmigt der Chef ab {amount}.")[0].heading == "Kosten"
