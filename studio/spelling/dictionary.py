@@ -48,9 +48,10 @@ _NOT_PROSE = re.compile(
     r"(?:references|assets|scripts)/|"
     r"^[`\]]|[\d@\\=<>{}$]|[^\W_][._:]+[^\W_]|:/|(?<![^\W_])(?:[/.#&]|--)\w|\w/(?:\w*/|$)|\w\(\)"
 )
-_LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\xad])+"
+_LETTERS = r"(?:[^\W\d_¹²³\u2070-\u2089]|[\u0300-\u036f\xad])+"
 _WORD = re.compile(rf"{_LETTERS}(?:['’-]{_LETTERS})*")
 _LATIN = re.compile(r"[\x00-\u024f’]+")
+_JOINT = re.compile(r"(?:ung|heit|keit|schaft|tät|ion)s")  # German nouns with these endings always join with an s.
 _POSSESSIVE = re.compile(r"['’]s$")
 
 Knows = Callable[[str], bool]
@@ -109,7 +110,15 @@ class Dictionary:
             return True
         if "'" in word and (last := word.rpartition("'")[2])[:1].isupper():  # As in “l'URSSAF”.
             return self.knows(last)
-        return self._lists(word) or self._is_spelt_alike(word) or self._is_a_name(word)
+        return self._lists(word) or self._is_spelt_alike(word) or self._is_a_name(word) or self._is_a_compound(word)
+
+    def _is_a_compound(self, word: str) -> bool:
+        """The German dictionary lets only some nouns start one, and so lacks “Verpflegungspauschale”."""
+        parts = ((word[: joint.end() - 1], word[joint.end() :]) for joint in _JOINT.finditer(word))
+        return self._has_compounds and any(
+            self._lists(first) and (rest == "-" or (len(rest) > 3 and self.knows(rest.capitalize())))
+            for first, rest in parts
+        )
 
     def _lists(self, word: str) -> bool:
         try:

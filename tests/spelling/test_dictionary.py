@@ -16,6 +16,8 @@ from studio.spelling.dictionary import dictionary_for, misspelt
         ),
         ("en-US", "Workflows, counterparties, upskilled and ‹workflowing›."),
         ("de", "Reisekostenabrechnungsformular, z. B. ggf. Arbeits- und Ruhezeiten, Größe, Łukasz: ‹Genemigung›"),
+        ("de", "Verpflegungspauschale¹, Stornierungs- und Mobilitätsbudget, 20 m²: ‹Verpflegungpauschale›"),
+        ("de", "‹Verpflegungspauschle›, ‹Verflegungspauschale›, ‹Verpflegungs›"),
         ("fr", "L’employé doit-il jusqu’à l’URSSAF, c’est-à-dire conge\u0301s, l’œuvre, une ‹aprobation›"),
         ("es", "Deberá comunicárselo antes de las ‹vacasiones›."),
     ],
