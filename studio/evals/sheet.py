@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from studio.documents.converter import check_readable, read_document, type_of
 from studio.documents.model.blocks import Document, Sheet, holds
+from studio.documents.model.grids import TextRows
 from studio.errors import StudioError, explained
 from studio.evals.files import folded
 from studio.evals.live_replies import LiveReply, replies_in_json, replies_in_rows
@@ -97,7 +98,7 @@ def _read(name: str, document: Document, skills: Collection[str]) -> QuestionShe
     found: list[SheetQuestion] = []
     replies: list[LiveReply] = []
     notes, known = [], set(map(folded, skills))
-    for sheet in (sheet for sheet in sheets if sheet.rows):
+    for sheet in (_as_typed(sheet, document) for sheet in sheets if sheet.rows):
         where = f"The sheet “{sheet.name}” of {name}" if len(sheets) > 1 else name
         rows = {number + counts_from_zero: cells for number, cells in _shown_rows(sheet).items()}
         if len(found) + len(rows) > MOST_ROWS + _HEADER_ROWS:
@@ -117,6 +118,12 @@ def _read(name: str, document: Document, skills: Collection[str]) -> QuestionShe
     if not found:
         raise StudioError(f"{name} has no questions. Put them under the heading “Question”, beside “Correct answer”.")
     return QuestionSheet(tuple(found), tuple(notes))
+
+
+def _as_typed(sheet: Sheet, document: Document) -> Sheet:
+    """An answer is the author's words, so “0,30 €” keeps its comma, unlike a figure in a table for the agent."""
+    typed = (rows for at, rows in sheet.other_rows.items() if not document.questions[at].variant)
+    return next((replace(sheet, rows=TextRows(rows)) for rows in typed), sheet)
 
 
 def _shown_rows(sheet: Sheet) -> _Rows:

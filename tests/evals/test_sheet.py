@@ -90,3 +90,10 @@ def test_text_stays_text_and_reads_back(tmp_path, name):
         assert {cell.data_type for cell in cells} == {"s"}
     else:
         assert '"\'=1+1 why?","\'=1+1"' in (tmp_path / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("answers", [["0,30 €", "1.500.000 €", "Über 1.500,00 €"], ["1,500", "2,000"]])
+def test_answers_keep_their_decimal_commas(tmp_path, answers):
+    text = "Frage;Antwort\n" + "".join(f"Wie viel ist {n}?;{answer}\n" for n, answer in enumerate(answers))
+    assert [row.answer for row in read_text(tmp_path, text, "cp1252").rows] == answers
+    assert [row.answer for row in read_pasted_sheet(text.replace(";", "\t"), []).rows] == answers
