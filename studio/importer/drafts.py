@@ -26,7 +26,7 @@ from studio.progress import Progress, reported, silently
 from studio.skill.edits import new_header, with_field
 from studio.skill.fitter import ADVISED_CHARACTERS, ROOM_FOR_A_LINK, weight
 from studio.skill.model import Skill
-from studio.skill.names import derive_name, name_apart_from, topic_of
+from studio.skill.names import derive_name, name_apart_from, subject_of
 from studio.skill.source_record import ChapterKey, Recipe, Role
 from studio.targets import Target
 from studio.topics.descriptions import describe, describe_tables
@@ -220,7 +220,7 @@ def _draft(
     usual_title = cut.title if is_whole or not texts else own[0].title
     title, is_alone = group.title or usual_title, len(texts or tables) == 1
     stands_as_it_is = is_alone and title == usual_title
-    name = derive_name(topic_of(title)) or derive_name(source.title) or "imported-skill"
+    name = derive_name(subject_of(title)) or derive_name(source.title) or "imported-skill"
     skill = Skill(Path(name), new_header(name, name))
     if not texts and stands_as_it_is:
         sheets = () if is_whole else tuple(member.grid.name for member in tables[source] if member.grid)

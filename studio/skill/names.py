@@ -13,6 +13,11 @@ _HEADING_NUMBER = re.compile(
     r"(?:(?:chapter|part|section|article)\s+\w{1,4}\b[.:)]?|\d{1,2}(?:\.\d+)*[.)]?|[A-Z][.)])\s+(?:[-–—:]\s*)?(?=\S)",
     re.I,
 )
+_CLAUSE_NUMBER = re.compile(
+    r"(?:§§?|(?:kapitel|abschnitt|artikel|teil|ziffer|chapitre|capítulo|artículo)\s|art\.|ziff\.)"
+    r"\s*(?:\d+(?:\.\d+)*[a-z]?|[IVX]+)\b[.:)]?\s+(?:[-–—:]\s*)?(?=\S)",
+    re.I,
+)
 
 # Letters that Unicode does not decompose into a base letter and an accent.
 _SPELLED_OUT = str.maketrans(
@@ -23,8 +28,15 @@ _NOT_GERMAN = re.compile(r"[^\W\d_a-zäöü]|gü[ei]|ää|yö")  # Other accents
 
 
 def topic_of(title: str) -> str:
-    """A title without its number, which changes from one edition to the next."""
+    """A title without its number, which changes from one edition to the next.
+
+    Imported files and sections are named so, and an update finds them by these names."""
     return (title[found.end() :] if (found := _HEADING_NUMBER.match(title)) else title).rstrip(":. ") or title
+
+
+def subject_of(title: str) -> str:
+    """A title as a new skill or a description names it: also without “§ 4” or “Kapitel 2”."""
+    return topic_of(title[found.end() :] if (found := _CLAUSE_NUMBER.match(title)) else title)
 
 
 def derive_name(typed: str) -> str:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import chain, groupby, islice, pairwise
 
 from studio.documents.markdown.tree import plain_words
-from studio.skill.names import topic_of
+from studio.skill.names import subject_of
 from studio.topics.vocabulary import ENGLISH, WORD, Vocabulary, vocabulary_for
 from studio.wording import shortened
 
@@ -21,6 +21,7 @@ LINK = re.compile(r"\[[^\[\]\n]*\]\(([^()\s]+)\)")
 _NOT_PROSE = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*`|{LINK.pattern}|(?<!\S)\S*[\d@/_]\S*|<[^<>\n]*>", re.DOTALL)
 _TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
 _GENDER_MARK = re.compile(r"(?<=\w)(?:(?:\\?[*_]|[:·]|/-?)(in(?:nen)?)\b|\((in|inn|innen)\))")  # “Kolleg*innen”
+_PERSON = re.compile(r"\b(?:Frau|Herrn?|Dr\.|Prof\.)(?: (?:Dr\.|Prof\.|von|[A-ZÄÖÜ][\w-]+)){1,4}")
 _NEIGHBOURS = re.compile(r"\b([^\W\d_]+) (?=([^\W\d_]+))")
 _CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _NOUN_ENDING = re.compile(r"(?:[st]ion|ment|ity|ness|[ae]nc[ey]|ship|ure|[ai]ge)s?$")
@@ -35,7 +36,7 @@ _HEADING = re.compile(r"^#.*", re.MULTILINE)
 
 def in_a_sentence(title: str, language: str = "en") -> str:
     """A title as it reads within a sentence, without the angle brackets that hosts refuse in a description."""
-    words = shortened(" ".join(re.sub(r"[<>]", " ", topic_of(title)).split()), 90)
+    words = shortened(" ".join(re.sub(r"[<>]", " ", subject_of(title)).split()), 90)
     if words.isupper() and len(words) > _LONGEST_ABBREVIATION:
         words = string.capwords(words)
     if language == "de":  # Its nouns keep their capitals.
@@ -56,7 +57,9 @@ def stem(word: str) -> str:
 def phrases_in(text: str, language: str) -> Counter[str]:
     """How often each telling word occurs, and each pair of them. Do not change the result, which is shared."""
     vocabulary, text = vocabulary_for(language), text[:_MOST_READ]
-    tokens = _TOKEN.findall(_NOT_PROSE.sub(" . ", _GENDER_MARK.sub(r"\1\2", text) if language == "de" else text))
+    if language == "de":  # A name would pass for a noun.
+        text = _PERSON.sub(" . ", _GENDER_MARK.sub(r"\1\2", text))
+    tokens = _TOKEN.findall(_NOT_PROSE.sub(" . ", text))
     if language == "de":  # Only nouns, whose capitals show where no sentence starts.
         nouns = {word for before, word in pairwise(tokens) if word[0].isupper() and before[0].isalpha()}
         tokens = [word if word in nouns else "." for word in tokens]

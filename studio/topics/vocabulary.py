@@ -9,7 +9,7 @@ from functools import cache, cached_property
 import yaml
 
 from studio.resources import RESOURCES
-from studio.skill.names import topic_of
+from studio.skill.names import subject_of
 from studio.spelling.languages import language_of
 
 ENGLISH = "en"
@@ -61,7 +61,7 @@ class Vocabulary:
 
     def is_generic(self, title: str) -> bool:
         """Whether any document could have this heading, so that it names no subject."""
-        words = len((topic := topic_of(title)).split())
+        words = len((topic := subject_of(title)).split())
         return bool((self._generic.match(topic) and words <= 3) or (_EDITION.search(title) and words <= 6))
 
     def is_telling(self, word: str) -> bool:

@@ -139,3 +139,15 @@ def test_key_words_are_listed_as_in_a_sentence_and_a_verb_in_passing_is_left_out
     opening, listing = skill.description.split(". ")
     assert opening == "Answers questions about ordering from Acme Supplies"
     assert [word in listing for word in ("tender", " or ", "approves", "(")] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("number", ["§ 4", "§4a", "§\u00a04", "Kapitel 4:", "Art. 4 –", "Abschnitt IV"])
+def test_a_german_description_has_no_clause_numbers_and_names_no_person(tmp_path, number):
+    text = (
+        f"# {number} Reisen\n\n## {number} Fahrtkosten\n\nDie Kosten werden mit dem Beleg erstattet."
+        "\n\n## Teil der Abrechnung\n\nFragen zu der Frist beantwortet Frau Dr. Özlem Weißgerber aus der Reisestelle.\n"
+    )
+    skill = imported(tmp_path, text)
+    assert skill.name == "reisen"
+    assert all(word in skill.description for word in ("geht: Fahrtkosten", "Teil der Abrechnung", "Reisestelle"))
+    assert not any(word in skill.description for word in ("4", "IV", "Frau", "Özlem", "Weißgerber"))
