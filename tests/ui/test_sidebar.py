@@ -1,6 +1,9 @@
-from PySide6.QtCore import Qt
+import re
+
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtTest import QTest
 
+from studio.ui.sidebar.tree import _fitted
 from tests.support.skills import write_skill
 
 LONG = "Working from home, from abroad and from the offices of our customers"
@@ -59,3 +62,11 @@ def test_the_arrow_keys_walk_through_every_row(app):
         opened.append((app.session.skill.name, app.session.path))
     assert ("annual-leave", "scripts/pro_rata.py") in opened
     assert opened[-1] == ("travel-expenses", "references/limits.md")
+
+
+def test_a_word_that_is_wider_than_the_list_ends_in_dots(launch, tmp_path):
+    write_skill(tmp_path, "reisen", body="# Reisen\n\nWords.")
+    metrics, box = launch(tmp_path).field("Skills").fontMetrics(), QRect(0, 0, 150, 999)
+    fitted = _fitted("§ 8 Auslandsreisekrankenversicherung und Fristen", box, metrics)
+    assert re.fullmatch(r"§ 8 Ausland\w*… und Fristen", fitted)
+    assert metrics.boundingRect(box, Qt.TextFlag.TextWordWrap, fitted).width() <= box.width()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from studio.documents.markdown.pieces import Heading, outline
@@ -288,7 +288,8 @@ class _RowPainter(QStyledItemDelegate):
         while (index := index.parent()).isValid():
             depth += 1
         box = self._text_box(row, QRect(0, 0, self._tree.viewport().width() - depth * self._tree.indentation(), 9999))
-        return QSize(box.width(), option.fontMetrics.boundingRect(box, _WRAPPED, row.text(0)).height() + 2 * _PADDING)
+        needed = option.fontMetrics.boundingRect(box, _WRAPPED, _fitted(row.text(0), box, option.fontMetrics))
+        return QSize(box.width(), needed.height() + 2 * _PADDING)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, plain = self._row(index), QStyleOptionViewItem(option)
@@ -296,7 +297,8 @@ class _RowPainter(QStyledItemDelegate):
         plain.text = ""
         self._tree.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, plain, painter, self._tree)
         painter.setPen(self._theme.colour("text" if row.draft or row.isSelected() else "muted"))
-        painter.drawText(self._text_box(row, option.rect), _WRAPPED, row.text(0))
+        box = self._text_box(row, option.rect)
+        painter.drawText(box, _WRAPPED, _fitted(row.text(0), box, option.fontMetrics))
         middle = option.rect.center().y() - 7
         if not row.draft and row.heading < 0:
             is_file = self._session.draft and row.path in self._session.skill.files_by_path
@@ -305,3 +307,13 @@ class _RowPainter(QStyledItemDelegate):
         if row.status:
             icon = self._theme.icon(row.status, _STATUS_COLOURS.get(row.status, row.status))
             icon.paint(painter, QRect(option.rect.right() - _STATUS_WIDTH + 2, middle, 16, 16))
+
+
+def _fitted(title: str, box: QRect, metrics: QFontMetrics) -> str:
+    """A word that is wider than the list, as German ones are, ends in dots. A clause's number stays with it."""
+    runs = re.findall(r"(?:§ ?\d+\w? )?\S+", title)
+    is_too_wide = (metrics.boundingRect(box, _WRAPPED, run).width() > box.width() for run in runs)
+    return " ".join(
+        metrics.elidedText(run, Qt.TextElideMode.ElideRight, box.width()) if cut else run
+        for run, cut in zip(runs, is_too_wide, strict=True)
+    )
