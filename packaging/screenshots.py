@@ -80,8 +80,9 @@ def bring_in_and_update(app: Driver, documents: Path) -> None:
 
     app.drop(handbook := write_handbook(documents / "Staff handbook.docx"))
     app.wait(lambda: app.buttons("Create"))
-    app.field("Number of skills").setCurrentText("3 skills")
-    app.click("Group again")
+    (count := app.field("Number of skills")).setCurrentText("3 skills")
+    count.activated.emit(count.currentIndex())
+    app.wait(lambda: app.buttons("Create 3 skills"))
     save(app, "import")
     app.click("Create")
     app.wait(lambda: app.window.open_workbench)

@@ -38,7 +38,7 @@ class GroupingBoard(QFrame):
         self._redo = button("Redo", lambda: self._go(self._later, self._earlier), "small")
         for keys, step in ((QKeySequence.StandardKey.Undo, self._undo), (QKeySequence.StandardKey.Redo, self._redo)):
             QShortcut(keys, self, context=Qt.ShortcutContext.WindowShortcut).activated.connect(step.click)
-        regroup = button("Group again", self._regroup, "small")
+        self._count.activated.connect(self._regroup)
         words = (
             "These were grouped by their words. The search model groups by meaning too. It comes from Hugging Face"
             f" once ({file_size(search_model.SEARCH_MODEL_BYTES)}), and your text stays on this computer."
@@ -46,7 +46,7 @@ class GroupingBoard(QFrame):
         offer = row(label(words, "hint", wrap=True), button("Download", self._download, "small"), margins=8)
         offer.setStretch(0, 1)
         self._offer = frame(offer, "notice")
-        tools = row(self._count, regroup, STRETCH, self._undo, self._redo)
+        tools = row(self._count, STRETCH, self._undo, self._redo)
         self.setLayout(column(tools, self.board, self._offer, spacing=6, grow=self.board))
         self.board.moved.connect(self._move)
         self.board.split.connect(self._move)

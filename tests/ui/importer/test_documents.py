@@ -269,8 +269,6 @@ def test_the_review_works_by_keyboard_and_every_control_has_a_name(launch, handb
     app.press("Right")
     tab_to("Number of skills")
     app.press("Down")
-    tab_to("Group again")
-    app.press("Space")
     app.settle()  # If its progress was shown, no window manager is there to give the keyboard back.
     app.wait(lambda: app.buttons("Create 2 skills"))
     tab_to("Create 2 skills")
