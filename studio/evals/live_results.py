@@ -10,17 +10,14 @@ from studio.evals.live_replies import spoken_words
 from studio.evals.live_runs import LiveAgent, LiveAnswer, awaits_a_judge, is_superseded, mark_on, verdict_on
 from studio.evals.outcomes import Outcome
 from studio.evals.rows import AgentQuestion
-from studio.package import Package
 from studio.passages.cutting import SkillPassage
-from studio.passages.index import build_index
-from studio.passages.search_model import load_encoder
 from studio.passages.support import support_for
 from studio.progress import Progress, silently
-from studio.releases.live import Release, load_release
+from studio.releases.live import Release
 from studio.releases.snapshot import counterparts
+from studio.releases.tracing import release_index
 from studio.skill.ledger import ledger_of
 from studio.skill.workspace import Workspace
-from studio.targets import load_target
 from studio.wording import listed
 
 LIVE_LABELS = {
@@ -103,10 +100,8 @@ class LiveGrader:
 
     def _finder_for(self, agent: LiveAgent, release: Release) -> GroundsFinder:
         if release not in self._released:
-            skills = load_release(ledger_of(agent.workspace.settings.folder), release).skills
-            index = build_index([Package(skill, load_target(release.snapshot.target)) for skill in skills])
-            encoder = load_encoder() if self.today.index.has_meaning else None
-            self._released[release] = GroundsFinder(index.with_meaning(encoder))
+            ledger = ledger_of(agent.workspace.settings.folder)
+            self._released[release] = GroundsFinder(release_index(ledger, release, self.today.index.has_meaning))
         return self._released[release]
 
     def _place_today(self, row: AgentQuestion, released: SkillPassage | None) -> tuple[SkillPassage | None, str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
 from studio.package import Package
 from studio.passages import search_model
@@ -28,8 +28,10 @@ from studio.wording import file_size, first_few
 
 if TYPE_CHECKING:
     from studio.passages.index import PassageIndex
+    from studio.releases.live import Release
+    from studio.releases.tracing import Trace
 
-_MOST_CARDS, _NEIGHBOURS = 8, 10
+_MOST_CARDS, _NEIGHBOURS, _MOST_RELEASES = 8, 10, 10
 _PROGRESS_MS = 250
 _NOW = "Your skills as they are now"
 _INVITATION = "Type a question, or paste an answer that the agent gave, to see the passages that it could come from."
@@ -48,12 +50,16 @@ class PassagesPage(QFrame):
         self._question.submitted.connect(self._open_best)
         self._where = shrinkable(button(_NOW, role="small"))
         self._where.setMenu(menu := QMenu(self))
-        menu.addAction(_NOW, partial(self._use, context.passages, _NOW))
-        menu.addAction("An exported zip…", self._pick_zip)
-        menu.addAction("An exported folder…", partial(pick_folder, self, "Search an export", self._read_export))
+        menu.aboutToShow.connect(partial(self._list_sources, menu))
+        self._tracer, self._traced, self._released = Worker(self), label(wrap=True), dict["Release", "PassageIndex"]()
+        self._traced.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # A word may be endless.
+        self._old_release: Release | None = None
+        self._look_there = button("", lambda: self._old_release and self._read_release(self._old_release), "small")
+        self._verdict = frame(column(self._traced, row(self._look_there, STRETCH), margins=10), "notice")
+        self._verdict.hide()
         self._status, self._hint = label(role="hint", wrap=True), label(_INVITATION, "muted", wrap=True)
         self.cards = [PassageCard() for _ in range(_MOST_CARDS)]
-        self._results = scrolling(column(self._hint, *self.cards, STRETCH))
+        self._results = scrolling(column(self._verdict, self._hint, *self.cards, STRETCH))
         for card in self.cards:
             card.hide()
             card.chosen.connect(self._open)
@@ -65,6 +71,8 @@ class PassagesPage(QFrame):
         self._ticker = QTimer(self, interval=_PROGRESS_MS)
         self._ticker.timeout.connect(self._show_status)
         context.passages.changed.connect(self._refresh)
+        context.releases.changed.connect(self._trace)
+        context.session.erased.connect(partial(self._use, context.passages, _NOW))  # A release may have had it too.
         self._use(context.passages, _NOW)
 
     def _model_offer(self) -> QFrame:
@@ -87,16 +95,38 @@ class PassagesPage(QFrame):
     def _get_model(self, get: Callable[[Progress], None]) -> None:
         run_with_progress(self, "Getting the search model", get, lambda _: self._use(self.source, ""))
 
+    @property
+    def _releases(self) -> list["Release"]:
+        """Those at the chosen host, the live one last."""
+        status, target = self._context.releases.status, self._context.session.target.id
+        return [release for release in status.releases if release.snapshot.target == target] if status else []
+
+    def _list_sources(self, menu: QMenu) -> None:
+        menu.clear()
+        menu.addAction(_NOW, partial(self._use, self._context.passages, _NOW))
+        for release in reversed(self._releases[-_MOST_RELEASES:]):
+            menu.addAction(self._name_of(release), partial(self._read_release, release))
+        menu.addAction("An exported zip…", self._pick_zip)
+        menu.addAction("An exported folder…", partial(pick_folder, self, "Search an export", self._read_export))
+
+    def _name_of(self, release: "Release") -> str:
+        return f"Release {release.number}" + ", which is live" * (release in self._releases[-1:])
+
     def _pick_zip(self) -> None:
         pick_files(self, "Search an export", lambda paths: self._read_export(paths[0]), "Zip files (*.zip)", False)
 
     def _read_export(self, path: Path) -> None:
-        def search_in(packages: list[Package]) -> None:
-            exported = LiveIndex(self, lambda: packages)
-            exported.changed.connect(self._refresh)
-            self._use(exported, path.name)
+        read = partial(_exported_packages, path)
+        run_with_progress(self, "Reading the export", read, partial(self._search_in, path.name))
 
-        run_with_progress(self, "Reading the export", partial(_exported_packages, path), search_in)
+    def _read_release(self, release: "Release") -> None:
+        read = partial(_released_packages, self._context.session.workspace.settings.folder, release)
+        run_with_progress(self, "Reading the release", read, partial(self._search_in, self._name_of(release)))
+
+    def _search_in(self, name: str, packages: list[Package]) -> None:
+        exported = LiveIndex(self, lambda: packages)
+        exported.changed.connect(self._refresh)
+        self._use(exported, name)
 
     def _use(self, source: LiveIndex, name: str) -> None:
         if self.source not in (source, self._context.passages):
@@ -133,6 +163,25 @@ class PassagesPage(QFrame):
         else:
             self.searcher.cancel()
             self._show([], "Reading the skills…" if question else _INVITATION)
+        self._trace()
+
+    def _trace(self) -> None:
+        """It has a worker of its own, so that the passages do not wait while a release is read."""
+        text, index = self._question.text().strip(), self.source.index
+        if text and index and self.source is self._context.passages:
+            folder = self._context.session.workspace.settings.folder
+            work = partial(_traced, text, index, folder, self._releases, self._released)
+            self._tracer.run_latest(work, self._show_trace)
+        else:
+            self._tracer.cancel()
+            self._verdict.hide()
+
+    def _show_trace(self, trace: "Trace") -> None:
+        self._old_release = trace.release
+        self._traced.setText(trace.message)
+        self._look_there.setText(f"Look in release {trace.release.number}" if trace.release else "")
+        self._look_there.setVisible(bool(trace.release))
+        self._verdict.setVisible(bool(trace.message))
 
     def _show(self, found: list[_Quote], otherwise: str = "No passage was found.") -> None:
         if found[:1] and found[0][0] != self.cards[0].passage:
@@ -185,6 +234,35 @@ def _quotes(index: "PassageIndex", question: str, _: Progress) -> list[_Quote]:
         same = [(figure.start, figure.end) for figure in figures_in(words) if figure.values & asked]
         quotes.append((passage, index.titles[passage.skill], words, same))
     return quotes
+
+
+def _traced(
+    text: str,
+    today: "PassageIndex",
+    folder: Path,
+    releases: list["Release"],
+    indexes: dict["Release", "PassageIndex"],
+    progress: Progress,
+) -> "Trace":
+    """`indexes` are kept from one key to the next."""
+    from studio.releases.tracing import RELEASES_TRACED, release_index, trace_answer
+    from studio.skill.ledger import ledger_of
+
+    def index_of(release: "Release") -> "PassageIndex":
+        if release not in indexes or indexes[release].has_meaning != today.has_meaning:
+            indexes[release] = release_index(ledger_of(folder), release, today.has_meaning, progress)
+        return indexes[release]
+
+    for release in indexes.keys() - releases[-RELEASES_TRACED:]:
+        del indexes[release]
+    return trace_answer(text, today, releases, index_of)
+
+
+def _released_packages(folder: Path, release: "Release", _: Progress) -> list[Package]:
+    from studio.releases.tracing import released_packages
+    from studio.skill.ledger import ledger_of
+
+    return released_packages(ledger_of(folder), release)
 
 
 def _exported_packages(path: Path, progress: Progress) -> list[Package]:

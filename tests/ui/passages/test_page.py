@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTableView
 from studio.passages import search_model as model
 from studio.ui.passages.card import PassageCard
 from tests.support.commands import command
+from tests.support.releases import edit, release, write_agent
 
 
 def ask(app, question):
@@ -107,3 +108,19 @@ def test_a_long_title_gives_way_to_the_section(app):
     app.session.edit_text(skill.text[: skill.body_start] + title + skill.body)
     ask(app, "days lapse")
     app.wait(lambda: app.buttons("Urlaubsrichtlinie… › Rules"))
+
+
+def test_an_old_figure_leads_to_the_live_release_and_an_invented_one_is_named(launch, tmp_path):
+    release(root := write_agent(tmp_path / "agent"))
+    edit(root / "leave/SKILL.md", "5 days", "8 days")
+    app = launch(root)
+    ask(app, "You may carry over 12 days.")
+    app.sees("No passage gives 12 days, here or in what is live.")
+    ask(app, "You may carry over 5 days.")
+    app.click("Look in release 1")
+    app.sees("You may carry over <b>5</b> days into the next year")
+    assert "no longer" not in app.words()
+    app.menu("Release 1, which is live", "Your skills")
+    app.sees("You may carry over 8 days")
+    app.menu("Your skills", "Release 1")
+    app.sees("You may carry over <b>5</b> days into the next year")
