@@ -10,7 +10,7 @@ from typing import Any
 
 from studio.agent.attachments import Attachment
 from studio.agent.setup import json_digest
-from studio.agent.steps import LOAD, READ, RUN, Step
+from studio.agent.steps import LOAD, READ, RUN
 from studio.documents.text import whole_characters
 from studio.errors import StudioError
 from studio.evals import files
@@ -86,12 +86,6 @@ class Case:
 
 def agreeing_with(answer: str) -> Expectation:
     return Expectation(ExpectationKind.JUDGED, f"The answer agrees with this: {answer}")
-
-
-def expectations_from(steps: Sequence[Step]) -> list[Expectation]:
-    """Expectations that the agent takes these steps again."""
-    done = (step for step in steps if step.succeeded and step.tool in KIND_OF_TOOL)
-    return list(dict.fromkeys(Expectation(KIND_OF_TOOL[step.tool], step.subject) for step in done))
 
 
 def read_cases(skill: Skill) -> list[Case]:

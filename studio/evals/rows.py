@@ -89,14 +89,18 @@ def results_by_row(rows: Iterable[AgentQuestion], cards: Iterable[Scorecard]) ->
     for card in cards:
         for asked in card.questions:
             if asked.outcome and asked.picks:
-                picked = asked.picks.problem or f"Picked: {asked.picks.summary(card.name_in_run)}"
+                picked = (
+                    asked.picks.problem or f"The agent picked: {asked.picks.summary(card.name_in_run, 'this skill')}"
+                )
                 found[asked.question] = RowResult(asked.outcome, "", picked, card.out_of_date)
         for tried in card.cases:
             if tried.outcome:
                 first = tried.attempts[0]
                 found[tried.case] = RowResult(tried.outcome, first.answer, first.summary, card.out_of_date)
     both = {row: [found[test] for test in (row.case, row.trigger) if test in found] for row in rows}
-    return {row: min(results, key=lambda result: result.outcome.rank) for row, results in both.items() if results}
+    worst = {row: min(results, key=lambda result: result.outcome.rank) for row, results in both.items() if results}
+    # That the skill is picked does not show that the answer is right.
+    return {row: r for row, r in worst.items() if r.outcome is not Outcome.PASS or not row.case or row.case in found}
 
 
 def skill_labels(skills: Sequence[Skill]) -> dict[Path, str]:
@@ -149,6 +153,13 @@ def with_changes(skills: Sequence[Skill], changes: Iterable[RowChange]) -> list[
     for folder, moved, attachments in moved_with_files:
         edited[folder] = with_case(edited[folder], moved, attachments)
     return list(edited.values())
+
+
+def with_answer(skill: Skill, question: str, answer: str) -> Skill:
+    """The skill with a correct answer to a question, in the row that it has for that or else in a new one."""
+    rows = (row for row in rows_of(skill) if comparable(row.question) == comparable(question) and not row.is_near_miss)
+    before = next(rows, None)
+    return with_changes([skill], [(before, replace(before or AgentQuestion(skill.folder, question), answer=answer))])[0]
 
 
 def _in_another_skill(case: Case) -> Case:

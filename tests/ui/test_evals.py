@@ -184,12 +184,15 @@ def test_a_chat_message_is_kept_as_a_test(start, server):
     app.choose("show-chat")
     app.type("How many days?\n")
     app.click("Keep as a test")
-    app.click("Also say what the answer should be")
+    app.fill("Correct answer", "25 days")
     app.click("Keep")
-    app.fill("What is expected", "25")
-    app.click("Save")
     assert [question.query for question in read_questions(app.session.skill)] == ["How many days?"]
-    assert [e.text for e in read_cases(app.session.skill)[0].expectations] == ["25", "leave", "references/days.md"]
+    (case,) = read_cases(app.session.skill)
+    assert [e.text for e in case.expectations] == ["25", "The answer agrees with this: 25 days"]
+    app.click("Keep as a test")
+    app.fill("Correct answer", "28 days")
+    app.click("Keep")
+    assert [case.expected_output for case in read_cases(app.session.skill)] == ["28 days"]
 
 
 def test_confusions_and_the_report(start, tmp_path):
