@@ -18,7 +18,7 @@ from studio.skill.model import SKILL_FILE
 from studio.topics.vocabulary import language_in, vocabulary_for
 from studio.wording import listed
 
-_CANDIDATES, _LANGUAGE_SAMPLE = 12, 60
+_CANDIDATES, _LANGUAGE_SAMPLE, _FEWEST_QUOTED = 12, 60, 3
 _NEARLY_AS_CLOSE, _NEARLY_AS_MANY_WORDS = 0.04, 0.6
 _SAME_MEANING, _CLOSE, _RELATED = 0.76, 0.72, 0.68
 _MOST_WORDS, _SOME_WORDS = 0.5, 0.3  # Shares of a question's telling words.
@@ -36,6 +36,8 @@ class Grounds:
     """A passage of another skill that does answer it, where this skill falls short."""
     is_guess: bool = False
     """Whether the passage is only on the question's subject, and there is no correct answer to confirm it by."""
+    nearest: SkillPassage | None = None
+    """For the author to judge, where there is no `passage` and no correct answer."""
 
     @property
     def problem(self) -> str:
@@ -77,9 +79,7 @@ class GroundsFinder:
         return next((match.passage.skill for match in self._ranked(question, answer, None)), None)
 
     def of_row(self, row: AgentQuestion) -> Grounds:
-        exact = (ExpectationKind.CONTAINS, ExpectationKind.FIGURE)
-        facts = [one.text for one in own_expectations(row.case) if one.kind in exact] if row.case else []
-        key = (row.question, "; ".join(filter(None, [row.answer, *facts])), row.folder.name)
+        key = (row.question, _expected(row), row.folder.name)
         if key not in self._found:
             grounds = self._within(*key)
             if grounds.problem and (other := self.best_skill(*key[:2])) not in (None, row.folder.name):
@@ -92,12 +92,11 @@ class GroundsFinder:
 
     def _guess(self, question: str, skill: str) -> Grounds:
         """People ask in other words than the text's, so half of the questions that it answers fit no passage well."""
-        prose = (
-            m
-            for m in self.index.search(question, _CANDIDATES, skill)
-            if is_knowledge(m.passage) and not m.passage.cells
-        )
-        return next((Grounds(m.passage, is_guess=True) for m in prose if (m.similarity or 0) >= _RELATED), Grounds())
+        found = self.index.search(question, _CANDIDATES, skill)
+        prose = [match for match in found if is_knowledge(match.passage) and not match.passage.cells]
+        # Any lower, and the questions that the text does not answer would pass as often as those that it does.
+        guesses = (Grounds(match.passage, is_guess=True) for match in prose if (match.similarity or 0) >= _RELATED)
+        return next(guesses, Grounds(nearest=prose[0].passage if prose else None))
 
     def untested(self, grounds: Iterable[Grounds]) -> list[SkillPassage]:
         """The first passage of each section that no question rests on. A skill's opening lines are no section."""
@@ -170,7 +169,7 @@ class GroundsFinder:
     def _fits(self, question: str, answer: str, match: PassageMatch) -> bool:
         passage = match.passage
         share, similarity = self._share(question, passage), match.similarity or 0
-        if share > _MOST_WORDS:
+        if share > _MOST_WORDS or self._is_quoted(answer, passage):
             return True
         if not passage.cells and (similarity >= _SAME_MEANING or (share >= _MOST_WORDS and similarity >= _CLOSE)):
             return True
@@ -179,6 +178,11 @@ class GroundsFinder:
         else:
             gives_it = len(self._telling(answer)) > 1 and self._share(answer, passage) > _MOST_WORDS
         return gives_it and (share >= _SOME_WORDS or similarity >= _RELATED)
+
+    def _is_quoted(self, answer: str, passage: SkillPassage) -> bool:
+        """Whether the author has settled it, by copying the correct answer from the passage."""
+        is_long = len(self._telling(answer)) >= _FEWEST_QUOTED
+        return is_long and " ".join(["", *words_of(answer), ""]) in " ".join(["", *words_of(passage.words), ""])
 
     def _telling(self, text: str) -> list[str]:
         return [word for word in dict.fromkeys(words_of(text)) if self.vocabulary.is_telling(word)]
@@ -206,6 +210,13 @@ def is_knowledge(passage: SkillPassage) -> bool:
     return not (passage.file.startswith("scripts/") or leads_on)
 
 
+def _expected(row: AgentQuestion) -> str:
+    """The correct answer, and any further words or figures that an answer must have."""
+    exact = (ExpectationKind.CONTAINS, ExpectationKind.FIGURE)
+    facts = [one.text for one in own_expectations(row.case) if one.kind in exact] if row.case else []
+    return "; ".join(filter(None, [row.answer, *facts]))
+
+
 def _missing_amounts(question: str, answer: str, passages: Sequence[SkillPassage]) -> list[str]:
     given = values_in(question).union(*(_values(passage) for passage in passages))
     return [forms[0].text for forms in amounts_in(answer) if not any(figure.values & given for figure in forms)]
@@ -231,9 +242,12 @@ _values = lru_cache(maxsize=5000)(lambda passage: values_in(_seen(passage)))
 _terms = lru_cache(maxsize=5000)(lambda passage: frozenset(terms_of(_seen(passage)).tolist()))
 
 
-def excerpt_for(row: AgentQuestion, passage: SkillPassage, longest: int) -> str:
-    """The part of a passage that answers a row. It is never cut off before the correct answer's figure."""
-    words, wanted = passage.words, values_in(row.answer) - values_in(row.question)
+def excerpt_for(row: AgentQuestion, passage: SkillPassage, longest: int, said: str = "") -> str:
+    """The part of a passage that answers a row.
+
+    It is never cut off before the correct answer's figure or, if it lacks that, before one that an agent `said`."""
+    words = passage.words
+    wanted = (values_in(_expected(row)) & values_in(words) or values_in(said)) - values_in(row.question)
     quoted = excerpt(words, f"{row.question} {row.answer}", longest)
     figure = next((figure for figure in figures_in(words) if figure.values & wanted), None)
     if not figure or wanted & values_in(quoted):

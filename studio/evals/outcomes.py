@@ -72,11 +72,11 @@ class Picks:
             return Outcome.UNSURE
         return passing_if((own > rival) == should_trigger)
 
-    def summary(self, skill: str) -> str:
-        """Each skill that was in the running with its chance, the likeliest first."""
+    def summary(self, skill: str, called: str = "") -> str:
+        """Each skill that was in the running with its chance, the likeliest first. `skill` is `called` so."""
         likely = sorted((name for name in self.chances if self.chance(name) >= 0.05), key=self.chance, reverse=True)
-        names = dict.fromkeys([*likely, skill])
-        return self.problem or ", ".join(f"{name or 'no skill'} {self.how_often(name)}" for name in names)
+        names = {name: name or "no skill" for name in likely} | {skill: called or skill}
+        return self.problem or ", ".join(f"{words} {self.how_often(name)}" for name, words in names.items())
 
 
 class AnswerMode(StrEnum):
@@ -127,8 +127,9 @@ class Attempt:
 
     @property
     def summary(self) -> str:
-        """Why the attempt did not pass."""
-        unmet = [f"{c.sentence}: {c.evidence}" for c in self.checks if c.outcome is not Outcome.PASS]
+        """Why the attempt did not pass: a line for each expectation, the worst first."""
+        checks = sorted((c for c in self.checks if c.outcome is not Outcome.PASS), key=lambda c: c.outcome.rank)
+        unmet = [f"Expected: {check.sentence.rstrip('.')}. {check.evidence}" for check in checks]
         return self.problem or ("\n".join(unmet) if self.checks else NOTHING_TO_CHECK)
 
     def with_verdict(self, sentence: str, verdict: Outcome | None) -> "Attempt":

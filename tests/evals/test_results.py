@@ -4,6 +4,7 @@ import pytest
 
 from studio.agent.models import Endpoint
 from studio.evals.outcomes import Outcome
+from studio.evals.rows import results_by_row, rows_of
 from studio.evals.runs import RunKind
 from studio.evals.scorecard import latest_summary
 from studio.skill.erasing import TextErasure
@@ -120,3 +121,15 @@ def test_the_store_is_bounded(ran, monkeypatch, limit, value, kept):
     for _ in range(4):
         ran.results.add(ran.folder, run, [])
     assert transact(History().path, lambda db: db.execute("SELECT count(*) FROM test_runs").fetchone()) == (kept,)
+
+
+def test_a_row_with_a_correct_answer_has_not_passed_when_only_its_pick_was_tested(bench, server):
+    question = next(row for row in rows_of(read_skill(bench.folder)) if row.trigger and not row.is_near_miss).question
+    write_tests(bench.folder, cases=[{"prompt": question, "assertions": ['The answer contains "quokka"']}])
+    always(server, lambda request: "Hello." if request["messages"][-1]["role"] == "tool" else by_shared_words(request))
+    rows = [row for row in rows_of(read_skill(bench.folder)) if row.case and row.trigger]
+    reasons = []
+    for kind in RunKind:
+        bench.run(kind)
+        reasons.append([result.reason for result in results_by_row(rows, map(bench.scorecard, RunKind)).values()])
+    assert reasons == [[], ['Expected: The answer contains "quokka". It is not in the answer.']]

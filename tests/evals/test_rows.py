@@ -9,6 +9,7 @@ from studio.errors import StudioError
 from studio.evals.cases import CASES_FILE, attachments_of, read_cases
 from studio.evals.exchange import finder_for
 from studio.evals.figure_questions import suggest_rows
+from studio.evals.grounds import excerpt_for
 from studio.evals.rows import AgentQuestion, rows_of, with_changes
 from studio.evals.search import hits_in_tests, with_tests_replaced
 from studio.skill.search import pattern_for
@@ -157,3 +158,21 @@ def test_an_answer_in_words_rests_on_the_passage_that_has_them(tmp_path, shared,
     question, answer = "Does PerksPlus pay for medical treatments?", "No, medical treatments are not covered"
     assert finder.index.has_meaning
     assert finder.of_row(AgentQuestion(skill.folder, question, answer)).passage.heading == "What is Not Covered?"
+
+
+def test_a_question_with_no_passage_has_the_nearest_and_a_copied_answer_settles_it(tmp_path):
+    rule = "Parking fines and speeding tickets are never reimbursed"
+    write_skill(write_policies(tmp_path), "cars", body=f"# Cars\n\n## Penalties\n\n{rule}.\n")
+    row = AgentQuestion(tmp_path / "cars", "A warden clamped my van outside the client's yard. Who pays the fine?")
+    finder = opened(tmp_path)[1]
+    assert (finder.of_row(row).problem, finder.of_row(row).nearest.heading) == ("No passage found", "Penalties")
+    assert finder.of_row(replace(row, answer=rule)).problem == ""
+    assert finder.of_row(replace(row, answer="Your department pays the warden")).problem == "No passage found"
+
+
+def test_a_quotation_reaches_the_figure_that_the_agent_gave_where_the_correct_one_is_missing(tmp_path):
+    words = "Every employee has a learning budget. " + "It is meant for all sorts of courses. " * 9 + "It is $4,000."
+    write_skill(tmp_path, "learning", body=f"# Learning\n\n{words}\n")
+    (passage,) = opened(tmp_path)[1].index.passages
+    row = AgentQuestion(tmp_path / "learning", "How big is my learning budget?", "$4,500")
+    assert "$4,000" in excerpt_for(row, passage, 120, said="You have $4,000.")

@@ -18,6 +18,7 @@ from studio.package import Package
 from studio.progress import Progress
 from studio.skill.draft import Draft
 from studio.skill.model import ChangedError
+from studio.skill.titles import skill_title
 from studio.ui.models.choice import ask_before_sending, setup_of, with_model
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Task, Worker
@@ -84,7 +85,7 @@ class Runner(QObject):
     def run(
         self, kinds: Sequence[RunKind], drafts: Sequence[Draft], compare: bool = False, allow_scripts: bool = False
     ) -> None:
-        post = self._worker.post
+        post, titles = self._worker.post, {draft: skill_title(draft.skill) for draft in drafts}
 
         def show(draft: Draft, run: Run) -> None:
             self.live = (draft, run) if self.busy else None
@@ -94,7 +95,7 @@ class Runner(QObject):
 
             def watch(draft: Draft, run: Run, done: int, total: int) -> None:
                 post(partial(show, draft, run))
-                progress(f"Testing {run.skill}: {done} of {total} done", done, total)
+                progress(f"Testing {titles[draft]}: {done} of {total} done", done, total)
 
             for draft, (setup, package) in zip(drafts, subjects, strict=True):
                 self._keeper = _Keeper(draft, partial(post, self.stored.emit))

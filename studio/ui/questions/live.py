@@ -82,7 +82,8 @@ class LiveDetails(QFrame):
         self._place = result.place
         self._card.setVisible(bool(result.passage))
         if result.passage:
-            self._card.show_passage(result.passage, skill_title, excerpt_for(question, result.passage, _LONGEST_QUOTE))
+            quoted = excerpt_for(question, result.passage, _LONGEST_QUOTE, result.words)
+            self._card.show_passage(result.passage, skill_title, quoted)
         if self._words.text() != result.words:
             self._words.setPlainText(result.words)
         is_changed = result.change and not result.is_out_of_date

@@ -363,17 +363,23 @@ class QuestionsPage(QFrame):
             self._live_details.show_result(line.row, live, title)
             return
         grounds, result, folder = line.grounds, line.result, self._better_folder(line)
-        self._card.setVisible(bool(grounds and grounds.passage))
-        if grounds and grounds.passage:
-            quoted = excerpt_for(line.row, grounds.passage, _LONGEST_QUOTE)
-            self._card.show_passage(grounds.passage, self.state.labels.get(line.row.folder, ""), quoted)
+        passage = (grounds.passage or grounds.nearest) if grounds else None
+        self._card.setVisible(bool(passage))
+        if passage:
+            quoted = excerpt_for(line.row, passage, _LONGEST_QUOTE)
+            self._card.show_passage(passage, self.state.labels.get(line.row.folder, ""), quoted)
         said = []
         if grounds and grounds.problem:
             changed = f"{grounds.problem}. If the text is right, change the correct answer."
             lacking = "Nothing in this skill seems to answer it. Choose another skill, or write the answer into one."
-            said.append(changed if grounds.passage else lacking)
+            nearest = (
+                "This passage is the nearest. If it answers the question in other words, copy that as the correct"
+                " answer. If not, choose another skill, or write the answer into one."
+            )
+            said.append(changed if grounds.passage else nearest if grounds.nearest else lacking)
         if result:
-            said += [result.answer and f"The agent said: “{shortened(result.answer, 200)}”", result.reason]
+            worst = result.reason.partition("\n")[0]  # The cell's tip has them all.
+            said += [result.answer and f"The agent said: “{shortened(result.answer, 200)}”", worst]
         self._verdict.setText("\n".join(shortened(" ".join(text.split()), 240) for text in said if text))
         self._move.setVisible(bool(folder))
         if folder:
