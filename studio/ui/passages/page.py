@@ -54,7 +54,7 @@ class PassagesPage(QFrame):
         self._tracer, self._traced, self._released = Worker(self), label(wrap=True), dict["Release", "PassageIndex"]()
         self._traced.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # A word may be endless.
         self._old_release: Release | None = None
-        self._look_there = button("", lambda: self._old_release and self._read_release(self._old_release), "small")
+        self._look_there = button("", self._read_old_release, "small")
         self._verdict = frame(column(self._traced, row(self._look_there, STRETCH), margins=10), "notice")
         self._verdict.hide()
         self._status, self._hint = label(role="hint", wrap=True), label(_INVITATION, "muted", wrap=True)
@@ -122,6 +122,10 @@ class PassagesPage(QFrame):
     def _read_release(self, release: "Release") -> None:
         read = partial(_released_packages, self._context.session.workspace.settings.folder, release)
         run_with_progress(self, "Reading the release", read, partial(self._search_in, self._name_of(release)))
+
+    def _read_old_release(self) -> None:
+        if self._old_release:
+            self._read_release(self._old_release)
 
     def _search_in(self, name: str, packages: list[Package]) -> None:
         exported = LiveIndex(self, lambda: packages)
