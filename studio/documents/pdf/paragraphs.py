@@ -36,6 +36,7 @@ _LIST_MARKER = re.compile(rf"\s*(?:[{BULLETS}]|{NOT_A_DATE}(\d{{1,3}}[.)])(?!\d)
 _AMOUNT_IN_A_SENTENCE = re.compile(r"\W?\d\S*(?: |[.;]$)")
 _RUN_IN_HEADING = re.compile(r"[^:]{1,40}:")
 _SECTION_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s")
+_FOOTNOTE_NUMBER = re.compile(r"[0-9]{1,3}(?![\d.,:)/%-])")
 _LONGEST_HEADING, _SHORTEST_WRAPPED = 150, 30
 _NARROWEST_COLUMN, _WIDEST_SPACE = 12, 3
 """In type sizes."""
@@ -52,6 +53,10 @@ class _Group:
     is_full: bool = False
     """Whether its last line reaches the edge of its column."""
     is_aside: bool = False
+    page: int = 0
+    """Where it starts."""
+    mark: str = ""
+    """Its number, if it is a footnote."""
 
 
 def body_size(pages: Sequence[Page]) -> float:
@@ -70,10 +75,11 @@ class Flow:
     def __init__(self, hyphens: Hyphens, body_size: float, asker: QuestionCollector) -> None:
         self._hyphens, self._body_size, self._asker = hyphens, body_size, asker
         self._items: list[_Group | PlacedTable | Iterator[Block]] = []
-        self._is_new_page = False
+        self._is_new_page, self._page = False, 0
 
     def start_page(self) -> None:
         self._is_new_page = True
+        self._page += 1
 
     def add_asides(self, lines: Iterable[TextLine]) -> None:
         """Adds lines that a sentence may run on past."""
@@ -94,6 +100,7 @@ class Flow:
                 before.wraps += [True, *group.wraps]
                 before.is_full = group.is_full
             else:
+                group.page = self._page
                 self._items.append(group)
             self._is_new_page &= group.is_aside
 
@@ -122,7 +129,40 @@ class Flow:
         is_cut = note and note.is_full and note.lines[0].pieces[0].shift > 0 and _runs_on(note.lines[-1], line)
         return note if is_cut else None
 
+    def _move_footnotes(self) -> None:
+        """Puts each after the paragraph or list that has its mark. At the foot of the page it would read as a rule
+        of whichever section is last there, and could end up in another skill."""
+        places: list[list[_Group | PlacedTable | Iterator[Block]]] = []
+        marks: dict[str, list[tuple[int, int]]] = {}  # The page and the place of each raised number.
+        moved: tuple[_Group, int] | None = None
+        for item in self._items:
+            last, moved = moved, None
+            if not isinstance(item, _Group) or item.is_aside:
+                places.append([item])
+                continue
+            if last and _is_more_of(last[0], item):
+                places[last[1]].append(item)
+                moved = item, last[1]
+                continue
+            if item.lines[0].size < 0.95 * self._body_size and (notes := _footnotes_in(item)):
+                near = ([m for m in marks.get(note.mark, ()) if m[0] >= item.page - 1] for note in notes)
+                holders = [{at for page, at in found if page == found[-1][0]} for found in near]
+                if all(len(found) == 1 for found in holders):
+                    for note, (at,) in zip(notes, holders, strict=True):
+                        places[at].append(note)
+                        del marks[note.mark]
+                        moved = item, at
+                    continue
+            if not (places and item.lines[0].starts_an_item and _is_an_item(places[-1][0])):
+                places.append([])
+            places[-1].append(item)
+            for piece in (piece for line in item.lines for piece in line.pieces[line is item.lines[0] :]):
+                if piece.shift > 0 and not piece.hidden:
+                    marks.setdefault(piece.text.strip(), []).append((item.page, len(places) - 1))
+        self._items = [item for place in places for item in place]
+
     def blocks(self, progress: Progress) -> Iterator[Block]:
+        self._move_footnotes()
         headings = [item for item in self._items if isinstance(item, _Group) and self._is_heading(item)]
         levels = dict(zip(map(id, headings), _levels([group.lines[0] for group in headings]), strict=True))
         indents: list[float] = []
@@ -142,7 +182,9 @@ class Flow:
     def _paragraph(self, group: _Group, indents: list[float]) -> Paragraph:
         """`indents` has the left edge of each level of the list that is open, and is kept up to date."""
         (opening, *rest), first = self.spans(group.lines, group.wraps), group.lines[0]
-        if first.starts_an_item and not opening.when and (marker := _LIST_MARKER.match(opening.text)):
+        if group.mark and opening.text.startswith(group.mark):  # Not every program raises it.
+            opening = opening._replace(text=f"{raised(group.mark)} {opening.text.removeprefix(group.mark).lstrip()}")
+        elif first.starts_an_item and not opening.when and (marker := _LIST_MARKER.match(opening.text)):
             is_new_column = indents and first.left > indents[-1] + _NARROWEST_COLUMN * first.size
             outer = [] if is_new_column else [left for left in indents if left < first.left - 0.8 * first.size]
             indents[:] = [*outer, first.left]
@@ -220,6 +262,30 @@ class Flow:
             for line, following in pairwise(lines)
         ]
         return self.spans(lines, wraps, in_cell=True)
+
+
+def _is_an_item(item: object) -> bool:
+    return isinstance(item, _Group) and not item.is_aside and item.lines[0].starts_an_item
+
+
+def _is_more_of(footnote: _Group, group: _Group) -> bool:
+    """Whether it is a further paragraph of the footnote above it."""
+    above, line = footnote.lines[-1], group.lines[0]
+    is_close = group.page == footnote.page and 0 < above.baseline - line.baseline < 2.5 * line.size
+    return is_close and _looks_like(above, line) and not _FOOTNOTE_NUMBER.match(line.text)
+
+
+def _footnotes_in(group: _Group) -> list[_Group]:
+    """The group as footnotes, if it starts with a number. Word leaves no room between one and the next."""
+    starts: dict[int, str] = {}
+    for at, line in enumerate(group.lines):
+        found = _FOOTNOTE_NUMBER.match(line.text)
+        if found and (not at or (starts and int(found[0]) == int(starts[0]) + len(starts))):
+            starts[at] = found[0]
+    return [
+        _Group(group.lines[start:end], group.wraps[start : end - 1], mark=starts[start])
+        for start, end in pairwise([*starts, len(group.lines)])
+    ]
 
 
 def _likeness(text: str) -> str:

@@ -50,7 +50,7 @@ def rows_in(text):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("raised-mark", "The hotel cap is £150² a night.\n\n2 Outside London."),
+        ("raised-mark", "The hotel cap is £150² a night.\n\n² Outside London."),
         (
             "drawn-out-of-order",
             "# You may accept\n\nPens, calendars and a working lunch.\n\n"

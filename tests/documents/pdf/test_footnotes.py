@@ -1,0 +1,52 @@
+"""A footnote stays with the section that has its mark."""
+
+import pytest
+
+from studio.documents.converter import as_text
+from tests.support.documents import pdf_file
+
+HOTELS = "Hotels are paid for against a receipt, up to the limit for the town."
+
+
+def read(texts, notes):
+    """A text may end in a raised mark, after a caret."""
+
+    def draw(canvas):
+        for at, text in enumerate(texts):
+            words, _, mark = text.partition("^")
+            canvas.setFont("Helvetica", 11)
+            canvas.drawString(72, 700 - 30 * at, words)
+            canvas.setFont("Helvetica", 7)
+            canvas.drawString(72 + canvas.stringWidth(words, "Helvetica", 11), 704 - 30 * at, mark)
+        canvas.setFont("Helvetica", 9)
+        for at, note in enumerate(notes):
+            canvas.drawString(72, 150 - 11 * at, note)
+
+    return as_text("a.pdf", pdf_file(draw)).split("\n\n")
+
+
+@pytest.mark.parametrize("gap", ["", " "])
+def test_each_footnote_follows_its_paragraph(gap):
+    texts = ["Trips over 1,500 need approval.^1", "Taxis are paid for at night.^2", HOTELS]
+    assert read(texts, [f"1{gap}Including tax.", f"2{gap}From 10 pm."]) == [
+        "Trips over 1,500 need approval.¹",
+        "¹ Including tax.",
+        "Taxis are paid for at night.²",
+        "² From 10 pm.",
+        HOTELS,
+    ]
+
+
+def test_a_footnote_does_not_break_a_list():
+    found = read(["1. Book the train.^1", "2. Keep the ticket.", HOTELS], ["1 Second class."])
+    assert found == ["1. Book the train.¹\n2. Keep the ticket.", "¹ Second class.", HOTELS]
+
+
+@pytest.mark.parametrize("texts", [["Ask first."], ["A room has 20 m^2", "Ask first.^2"]])
+def test_small_print_with_no_mark_or_with_two_stays_where_it_is(texts):
+    assert read([*texts, HOTELS], ["2 weeks are allowed."])[-2:] == [HOTELS, "2 weeks are allowed."]
+
+
+def test_a_footnote_takes_its_further_paragraphs_along():
+    found = read(["Ask first.^1", HOTELS], ["1 In writing.", "", "Email counts."])
+    assert found == ["Ask first.¹", "¹ In writing.", "Email counts.", HOTELS]
