@@ -22,6 +22,7 @@ from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.reader import main_text
+from studio.skill.titles import file_title
 from studio.wording import counted
 
 T = TypeVar("T")
@@ -42,13 +43,17 @@ def copies(package: Package) -> Iterator[Finding]:
             continue
         problem = f"{copy.path} looks like a second version of {path}"
         compare = Fix.comparing(COMPARE, partial(_compare_copy, copy=copy.path, original=path))
+        fixes: tuple[Fix, ...] = (compare, leave_out(copy.path))
         if path in skill.choices.left_out:
             problem, advice = f"{problem}, which is left out.", "As it is, the copy would ship."
+        elif (path, True) in possible_originals(copy.path):
+            what = "these instructions" if path == SKILL_FILE else file_title(path)
+            problem, advice = f"Two people changed {what} at once, so there are two versions.", ""
+            fixes = (compare,)  # Left out, one person's changes would seem to be kept, and never ship.
         else:
             problem += ", and the agent would get both."
             advice = "OneDrive and Dropbox make one when two people change a file at once."
-        about = (copy.path, shipped_digest(copy))
-        yield Finding(problem, copy.path, advice=advice, about=about, fixes=(compare, leave_out(copy.path)))
+        yield Finding(problem, copy.path, advice=advice, about=(copy.path, shipped_digest(copy)), fixes=fixes)
 
 
 def original_by_name(package: Package, copy: SkillFile) -> str | None:
@@ -159,12 +164,12 @@ def _compare_copy(skill: Skill, copy: str, original: str) -> Comparison:
         raise StudioError("One of the two files is no longer there.")
     data = skill.files_by_path[copy].read()
     return Comparison(
-        f"Lines marked − are only in {original}, and lines marked + only in its copy, {copy}. "
-        "The version that you choose gets the first name. You can undo this.",
+        f"Lines marked − are only in the original, and lines marked + only in its copy, {copy}. You can undo this.",
         skill.text if original == SKILL_FILE else _text_of(skill.files_by_path[original]),
         _text_of(skill.files_by_path[copy]),
         (Fix("Use the copy (+)", use_copy), Fix("Keep the original (−)", keep_original)),
         original,
+        copy,
     )
 
 

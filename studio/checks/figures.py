@@ -14,6 +14,7 @@ from studio.passages.comparison import Claim, FigureTopic, claims_of, conflicts
 from studio.passages.quantities import Quantity
 from studio.passages.statements import Meaning, Statement
 from studio.progress import give_way
+from studio.skill.conflicts import is_conflict_copy
 from studio.skill.model import SKILL_FILE
 from studio.skill.titles import file_title, skill_title
 from studio.store.cache import packed, unpacked
@@ -45,7 +46,9 @@ _WHY = "They seem to be for the same thing, so the agent may give either."
 
 
 def _claims(package: Package) -> list[Claim]:
-    return [claim for claim in claims_of(package) if not is_for_people(claim.statement.file)]
+    copies = {file.path for file in package.companions if is_conflict_copy(file.path)}  # They have their own finding.
+    claims = (claim for claim in claims_of(package) if claim.statement.file not in copies)
+    return [claim for claim in claims if not is_for_people(claim.statement.file)]
 
 
 def packed_claims(package: Package) -> bytes:

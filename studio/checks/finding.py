@@ -70,6 +70,8 @@ class Comparison:
     fixes: tuple[Fix, ...]
     path: str = ""
     """The file that they are versions of, which decides how they are shown."""
+    copy: str = ""
+    """The file that holds `second`, if a sync client made it. The two may then be joined."""
 
 
 @dataclass(frozen=True)

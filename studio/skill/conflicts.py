@@ -45,6 +45,11 @@ class Original(NamedTuple):
     """Only a sync client would make that name. `rates-UK.md` and `rates-LAPTOP.md` cannot be told apart."""
 
 
+def is_conflict_copy(path: str) -> bool:
+    """Whether only a sync client would give a file this name."""
+    return bool(_SYNC_MARK.search(path.rpartition("/")[2]))
+
+
 @lru_cache(maxsize=30_000)
 def possible_originals(path: str) -> tuple[Original, ...]:
     """What a file would be a copy of, the likeliest first."""

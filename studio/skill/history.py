@@ -16,6 +16,7 @@ from pathlib import Path
 from sqlite3 import Connection, DatabaseError
 from typing import TypeVar
 
+from studio.documents.text import decode
 from studio.errors import StudioError
 from studio.skill import history_runs as runs
 from studio.skill.digests import NOT_KEPT, all_files, digests_of, text_digest
@@ -141,6 +142,19 @@ class History:
     def versions(self, folder: Path) -> list[Version]:
         """The versions of the skill in `folder`, the newest first."""
         return self._use(lambda database: _versions(database, "skill = ? ORDER BY id DESC", key_at(database, folder)))
+
+    def texts_of(self, folder: Path, path: str, most: int = 40) -> list[str]:
+        """The latest texts that one file of a skill has had on disk, the newest first."""
+
+        def read(database: Connection) -> list[bytes]:
+            found = database.execute(
+                "SELECT digest FROM version_files JOIN versions ON version = id WHERE skill = ? AND path = ? "
+                "AND kind != ? AND digest != ? GROUP BY digest ORDER BY max(id) DESC LIMIT ?",
+                (key_at(database, folder), path, VersionKind.UNSAVED, NOT_KEPT, most),
+            )
+            return [_content(database, digest) for (digest,) in found.fetchall()]
+
+        return [text for data in self._use(read) if (text := decode(data)) is not None]
 
     def gone_folders(self, root: Path) -> list[GoneFolder]:
         """The skills that were under `root`, however they were deleted, and then what no workspace accounts for."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,11 +10,15 @@ from studio.checks.finding import Comparison, Fix
 from studio.progress import Progress
 from studio.skill.changes import changed_paths
 from studio.skill.fitter import Excerpt, Proposal, with_parts_moved
+from studio.skill.history import History
+from studio.skill.joining import can_be_joined, joined, shared_ancestor
 from studio.skill.model import Skill
+from studio.skill.saving import history_may_fail
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.erasing import erase_copies
 from studio.ui.dialogs.file_pickers import pick_files
+from studio.ui.dialogs.join_dialog import JoinDialog, Joining, joining_of
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.preview.markdown_view import MarkdownView
 from studio.ui.state.context import WorkspaceContext
@@ -54,17 +59,28 @@ def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
         choices = {choice.label: partial(offer_fix, parent, context, choice) for choice in comparison.fixes}
         compare(parent, context.theme, fix.label, comparison.hint, differences, choices)
 
+    def join(comparison: Comparison, joining: Joining) -> None:
+        def keep(texts: dict[str, str]) -> None:
+            path = comparison.path
+            apply(lambda skill: skill.with_text_of(path, texts[path]).with_files({comparison.copy: None}))
+
+        only = zip(reversed(joining.names), comparison.fixes, strict=True)
+        others = {f"Only {name}": partial(offer_fix, parent, context, choice) for name, choice in only}
+        JoinDialog(parent, context.theme, joining, keep, others).open()
+
     if write := fix.write:
         saver = context.saver
         saver.after_saving(lambda: saver.disk.run(lambda _: write(), lambda _: saver.rescan(), writes=True))
     elif versions := fix.comparison:
 
-        def read(progress: Progress) -> tuple[Comparison, str]:
+        def read(progress: Progress) -> Callable[[], None]:
             found = versions(before)
+            if joining := _joining(found, context.session.history, draft.saved.folder):
+                return partial(join, found, joining)
             differences = file_differences(found.path, found.first, found.second)
-            return found, differences or "<p>No difference in their text was found.</p>"
+            return partial(choose_between, found, differences or "<p>No difference in their text was found.</p>")
 
-        run_with_progress(parent, fix.label, read, lambda found: choose_between(*found))
+        run_with_progress(parent, fix.label, read, lambda show: show())
     elif with_file := fix.with_file:
         pick_files(
             parent, fix.label.rstrip("…"), lambda paths: apply(lambda skill: with_file(skill, paths[0])), several=False
@@ -80,6 +96,23 @@ def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
         run_with_progress(parent, fix.label, lambda progress: propose(before), choose)
     else:
         apply(fix.apply, fix.needs_decision)
+
+
+def _joining(versions: Comparison, history: History, folder: Path) -> Joining | None:
+    """None unless this computer's history holds the text that both versions were made from."""
+    if not versions.copy or not can_be_joined(versions.path):
+        return None
+    earlier = []
+    with history_may_fail():
+        earlier = history.texts_of(folder, versions.path)
+    if (base := shared_ancestor(earlier, versions.first, versions.second)) is None:
+        return None
+    names = ("the original", "the copy")
+    if versions.second in earlier:
+        names = ("the other version", "your version")
+    elif versions.first in earlier:
+        names = ("your version", "the other version")
+    return joining_of([joined(versions.path, base, versions.first, versions.second)], names)
 
 
 class FitDialog(Dialog):

@@ -1,9 +1,10 @@
 """Getting work back: versions, deleted skills, clashes with other programs and saves that failed."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 from PySide6.QtWidgets import QListWidget, QWidget
@@ -15,6 +16,7 @@ from studio.skill.dates import spelled_out
 from studio.skill.draft import Draft
 from studio.skill.erasing import FileErasure, TextErasure, erase_gone_folder, file_erasure, words_erasure
 from studio.skill.history import GoneFolder, Version, VersionKind
+from studio.skill.joining import JoinedText, can_be_joined, joined
 from studio.skill.lifecycle import with_name_of
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import free_name
@@ -27,6 +29,7 @@ from studio.ui.dialogs.base import Dialog, ask_for_text
 from studio.ui.dialogs.choices import compare
 from studio.ui.dialogs.erasing import erase_copies
 from studio.ui.dialogs.file_pickers import pick_folder
+from studio.ui.dialogs.join_dialog import JoinDialog, joining_of
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import hold_files, hold_for_undo, hold_shown_files
@@ -240,7 +243,7 @@ def _compare_versions(parent: QWidget, context: WorkspaceContext, draft: Draft) 
     problem = context.saver.problems.get(draft)
     if not problem or not isinstance(conflict := problem.error, ConflictError):
         return
-    mine = partial(rebased, draft.skill, draft.saved, conflict.on_disk)
+    base, edited = draft.saved, draft.skill
     hint = "Lines marked − are the other program’s, and lines marked + are yours. The history keeps both versions."
 
     def settle(keep_mine: bool) -> None:
@@ -254,13 +257,29 @@ def _compare_versions(parent: QWidget, context: WorkspaceContext, draft: Draft) 
 
         context.saver.settle(draft, conflict, keep_mine, not_kept)
 
+    def keep_both(texts: dict[str, str]) -> None:
+        both = reduce(lambda skill, text: skill.with_text_of(*text), texts.items(), edited)
+        context.session.propose(draft, edited, both)
+        settle(True)
+
+    def read(_: Progress) -> Callable[[], None]:
+        if texts := _joined_texts(base, edited, conflict):
+            joining = joining_of(texts, ("your version", "the other version"))
+            return lambda: JoinDialog(parent, context.theme, joining, keep_both, choices).open()
+        html = skill_differences(conflict.on_disk, rebased(edited, base, conflict.on_disk))
+        return partial(compare, parent, context.theme, "Choose a version", hint, html, choices)
+
     choices = {"Use the other version": partial(settle, False), "Keep mine": partial(settle, True)}
-    run_with_progress(
-        parent,
-        "Comparing",
-        lambda progress: skill_differences(conflict.on_disk, mine()),
-        lambda html: compare(parent, context.theme, "Choose a version", hint, html, choices),
-    )
+    run_with_progress(parent, "Comparing", read, lambda show: show())
+
+
+def _joined_texts(base: Skill, edited: Skill, conflict: ConflictError) -> list[JoinedText]:
+    """Empty unless every file that both have changed is a text that can be joined."""
+    with suppress(StudioError):  # The other program has replaced a file that was never held.
+        sides = {p: [side.text_of(p) or "" for side in (base, edited, conflict.on_disk)] for p in conflict.paths}
+        if all(can_be_joined(path) and all(texts) for path, texts in sides.items()):
+            return [joined(path, *texts) for path, texts in sides.items()]
+    return []
 
 
 def save_copy(parent: QWidget, context: WorkspaceContext, draft: Draft) -> None:

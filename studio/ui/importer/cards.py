@@ -1,16 +1,25 @@
 """Cards with two options, a page at a time."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from html import escape
+from itertools import groupby
 
-from PySide6.QtWidgets import QButtonGroup, QFrame, QRadioButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QRadioButton, QWidget
 
+from studio.documents.diff import DiffLine, reworded
+from studio.documents.markdown.tree import plain_words
+from studio.documents.merge import Clash
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scrolling
 from studio.ui.widgets.properties import literal
+from studio.wording import shortened
 
 _ON_A_PAGE = 10
 _EASY_TO_HIT = 24
+_LONGEST_QUOTED = 600
 
 
 class CardPager(QFrame):
@@ -61,3 +70,40 @@ def option_pair(
         option.setChecked(second is not None and number == second)
     group.idToggled.connect(lambda number, on: choose(bool(number)) if on else None)
     return options
+
+
+def clash_card(
+    clash: Clash,
+    heading: Sequence[QWidget],
+    labels: Sequence[str],
+    theirs: bool | None,
+    choose: Callable[[bool], object],
+) -> QWidget:
+    """Both wordings of a passage, each under its option."""
+    texts = [quoted(text, clash.base) for text in (clash.mine, clash.theirs)]
+    content = column(*heading, margins=(12, 8, 8, 8), spacing=3)
+    card = frame(content, "card")
+    about = " ".join(f"{words}: {text}" for words, text in zip(labels, texts, strict=True))
+    for option, side in zip(option_pair(card, labels, about, theirs, choose), reworded(*texts), strict=True):
+        content.addWidget(option)
+        content.addLayout(row(_marked(side), margins=(23, 0, 0, 2)))
+    return card
+
+
+def _marked(side: DiffLine) -> QLabel:
+    """Two sides of a clash often differ in one figure, which would be hard to find unmarked."""
+    words = "".join(f"<b><u>{escape(text)}</u></b>" if differs else escape(text) for text, differs in side.parts)
+    shown = label(f'<div style="white-space: pre-wrap">{words}</div>', wrap=True)
+    shown.setTextFormat(Qt.TextFormat.RichText)
+    return shown
+
+
+def quoted(text: str, base: str) -> str:
+    """One side of a clash. Of a long one, the first line and those that are new."""
+    lines, old = [line for line in text.splitlines() if line.strip()], set(base.splitlines())
+    if len(text) > _LONGEST_QUOTED:
+        runs = groupby(lines[1:], key=old.__contains__)
+        lines = [*lines[:1], *("…" if is_old else "\n".join(run) for is_old, run in runs)]
+    lines = shortened("\n".join(lines), _LONGEST_QUOTED).splitlines()
+    # Headings lose their marks. Other lines keep them, since a link or a strike may be all that differs.
+    return "\n".join(plain_words(line.lstrip("#")) if re.match("#+ ", line) else line for line in lines) or "(removed)"
