@@ -234,6 +234,11 @@ class Skill:
         """This skill as one of its own, where its record came from another in the same workspace."""
         return replace(self, identity=provisional_identity(self.folder, self.identity), identity_is_provisional=True)
 
+    def lying_in(self, folder: Path) -> "Skill":
+        """This skill after another program has moved its folder."""
+        files = (replace(f, source=folder / f.path) if isinstance(f.source, Path) else f for f in self.files)
+        return replace(self, folder=folder, files=tuple(files))
+
     @cached_property
     def header(self) -> Header:
         return read_header(self.text)

@@ -82,7 +82,10 @@ def read_skill(folder: Path, choices: Choices | None = None) -> Skill:
             names = os.listdir(folder)
             record = read_record(folder, names)
             if not (main_file := main_file_among(names)):
-                raise StudioError(f"{folder.name} has no {SKILL_FILE}.")
+                raise StudioError(
+                    f"{folder.name} has no instructions, which are the file {SKILL_FILE}. "
+                    "If a colleague has just changed it, wait for the folder to sync."
+                )
             text = main_text(main_file, data := _main_bytes(folder / main_file))
             doubt = "" if data == text.encode() else doubtful_encoding(data)
             files, ignored = _list_files(folder, main_file)

@@ -51,6 +51,14 @@ def is_skill_folder(folder: Path) -> bool:
     return folder.is_dir() and not is_personal_folder(folder) and main_file_among(os.listdir(folder)) is not None
 
 
+def is_emptied(folder: Path) -> bool:
+    """Whether a skill's folder has gone, or has only litter left. A sync client may be slow to remove it."""
+    try:
+        return all(map(litter_reason, os.listdir(folder)))
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+
+
 def root_of(path: Path) -> Path:
     """The folder to open for a path that the author named: a folder, or a skill's SKILL.md."""
     if not path.exists():
@@ -186,5 +194,9 @@ def with_choices_on_disk(skill: Skill, settings_in: Callable[[Path], Settings] =
 def with_outside_changes(workspace: Workspace, unsaved: Collection[Path]) -> Workspace:
     """The workspace read again from disk. A skill whose folder is in `unsaved` takes only what is held back there."""
     settings_in = cache(read_settings)
-    skills = ((with_choices_on_disk if s.folder in unsaved else read_again)(s, settings_in) for s in workspace.skills)
+    skills = [(with_choices_on_disk if s.folder in unsaved else read_again)(s, settings_in) for s in workspace.skills]
+    known, identities = {skill.folder for skill in skills}, {skill.identity for skill in skills}
+    if workspace.root.exists():
+        new = read_skills(workspace.root, [each for each in find_skill_folders(workspace.root) if each not in known])
+        skills += (skill for _, skill in new if skill.identity not in identities)  # Others are being renamed.
     return Workspace(workspace.root, settings_in(workspace.settings.folder), tuple(skills))

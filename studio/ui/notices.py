@@ -34,6 +34,7 @@ class Notices(QFrame):
         )
         self.hide()
         context.saver.state_changed.connect(self._show)
+        context.saver.vanished.connect(self._tell_of_vanishing)
         context.session.opened.connect(self._look_for_unsaved)
         context.saver.history_read.connect(self._look_for_unsaved)
         context.saver.history_read.connect(self._look_for_damage)
@@ -45,6 +46,10 @@ class Notices(QFrame):
         self._others.pop(topic, None)
         self._others |= {topic: (message, choices or {})} if message else {}
         self._show()
+
+    def _tell_of_vanishing(self, title: str) -> None:
+        message = f"“{title}” has been deleted, merged or moved, by a colleague or another program."
+        self.post("vanished", message, {"OK": partial(self.post, "vanished")})
 
     def _offer_to_move_choices(self) -> None:
         session, saver = self._context.session, self._context.saver

@@ -70,7 +70,7 @@ class Workbench(QFrame):
             workspace_index(session),
             spelling,
             JointEdits(self, session, saver),
-            ReleaseWatcher(session),
+            ReleaseWatcher(session, saver),
         )
         self.top, self.notices, self.sidebar = TopBar(context, actions), Notices(context), Sidebar(context, actions)
         self.write, self.preview = WritePage(context, actions), Preview(context)

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.errors import StudioError
 from studio.skill.ledger import Ledger, identified_skills, ledger_of
@@ -59,10 +58,8 @@ class Comments(QObject):
         session.undoing.connect(lambda: setattr(self, "_is_undoing", True))
         for signal in (joint.ended, session.settings_changed):
             signal.connect(self._survey)
-        for signal in (session.listed, session.erased):
+        for signal in (session.listed, session.erased, saver.records_changed):
             signal.connect(self.reload)
-        if isinstance(application := QGuiApplication.instance(), QGuiApplication):
-            application.applicationStateChanged.connect(self._look_again)
         QTimer.singleShot(_PAUSE_MS, self, self.reload)
 
     @property
@@ -96,10 +93,6 @@ class Comments(QObject):
             self.changed.emit()
 
         self.worker.run(read, show, refuse)
-
-    def _look_again(self, state: Qt.ApplicationState) -> None:
-        if state is Qt.ApplicationState.ApplicationActive:
-            self.reload()
 
     def _follow_edit(self) -> None:
         self._is_edited = True

@@ -9,7 +9,7 @@ from studio.errors import StudioError
 from studio.skill.draft import Draft
 from studio.skill.workspace import Workspace
 from studio.targets import Target
-from studio.ui.state.saver import SURVEY_EVERY_MS
+from studio.ui.state.saver import Saver
 from studio.ui.state.session import Session
 from studio.ui.tasks import Worker
 
@@ -24,7 +24,7 @@ _AFTER_TYPING_MS = 1000
 class ReleaseWatcher(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, saver: Saver) -> None:
         super().__init__(session)
         self._session, self._worker = session, Worker(self)
         self.status: ReleaseStatus | None = None
@@ -37,14 +37,12 @@ class ReleaseWatcher(QObject):
         """The skills that are live in an earlier form."""
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._read)
-        self._survey = QTimer(self, interval=SURVEY_EVERY_MS)
-        self._survey.timeout.connect(self._look_for_records)
-        self._survey.start()
+        saver.records_changed.connect(self._look_for_records)
         for signal in (session.changed, session.listed, session.settings_changed, session.erased):
             signal.connect(self._follow_edit)
         session.agent_opened.connect(self.refresh)
         if isinstance(application := QApplication.instance(), QApplication):
-            # A dialog that closes may have exported, and another program may have brought a colleague's records.
+            # A dialog that closes may have exported.
             application.focusWindowChanged.connect(self.refresh)
         self.refresh()
 
@@ -60,8 +58,7 @@ class ReleaseWatcher(QObject):
             self.refresh()
 
     def _look_for_records(self) -> None:
-        if self._session.at_agent and not self.busy:
-            self._read(unless=self.status)
+        self._read(unless=None if self._worker.busy else self.status)
 
     def _read(self, unless: "ReleaseStatus | None" = None) -> None:
         """A status that equals `unless` is no news, and leaves the page, with its focus, as it is."""

@@ -4,7 +4,9 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -21,15 +23,19 @@ from studio.skill.saving import (
     still_readable,
 )
 from studio.skill.settings import Settings, update_settings
-from studio.skill.workspace import Workspace, open_workspace
+from studio.skill.stamps import Stamps, stamps_of
+from studio.skill.titles import skill_title
+from studio.skill.workspace import Workspace, is_emptied, open_workspace
 from studio.ui.state.session import Session, hold_files, hold_shown_files
 from studio.ui.tasks import Failed, Task, Worker, ignore
 
 _SAVE_AFTER_MS = 600
 # Polled, because watching a folder fails on network drives, and on Windows stops it from being renamed.
 _LOOK_EVERY_MS = 1500
-SURVEY_EVERY_MS = 5000
-"""How often the agent's page, which speaks of every skill, looks for what a sync client has brought."""
+SURVEY_EVERY_MS = 3000
+"""How often the whole workspace is looked over for what a sync client has brought."""
+_PAUSE_PER_SURVEY = 50
+"""Where that is slow, as on a network drive, the pause is this many times as long as the look."""
 
 
 class Saver(QObject):
@@ -37,6 +43,10 @@ class Saver(QObject):
     saved = Signal(Draft)
     history_read = Signal()
     """The history has been told where the skills are now. It has also been repaired, if it was damaged."""
+    records_changed = Signal()
+    """There are other comments, approvals or releases on disk."""
+    vanished = Signal(str)
+    """Another program has taken away the open skill, which had this title."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -55,6 +65,10 @@ class Saver(QObject):
         self._watch = QTimer(self, interval=_LOOK_EVERY_MS)
         self._watch.timeout.connect(self._look)
         self._watch.start()
+        self._stamps = Stamps({}, {})
+        self._known_as: dict[Draft, Skill] = {}
+        """Each skill when it last had its text and its identity, which a sync client takes away one by one."""
+        self._is_rescan_due = False
         self._survey = QTimer(self, interval=SURVEY_EVERY_MS)
         self._survey.timeout.connect(self._look_at_all)
         self._survey.start()
@@ -89,8 +103,27 @@ class Saver(QObject):
                 self._save(draft)
 
     def _look_at_all(self) -> None:
-        if self._session.at_agent and not self.disk.busy:
-            self.rescan()
+        session = self._session
+        root, home = session.root, session.settings.folder
+
+        def look(_: Task) -> tuple[Stamps, float]:
+            start = perf_counter()
+            return stamps_of(root, home), perf_counter() - start
+
+        def compare(stamps: Stamps, seconds: float) -> None:
+            self._survey.setInterval(min(max(SURVEY_EVERY_MS, round(seconds * 1000 * _PAUSE_PER_SURVEY)), 60_000))
+            # The open skill has a look of its own, and typing in it should not have all the others read again.
+            if stamps.differ_outside(self._stamps, session.draft.saved.folder if session.draft else None):
+                self.rescan()
+            self._take_stamps(self._stamps._replace(records=stamps.records))
+
+        if not self.disk.busy and not self._scanner.busy:
+            self._scanner.run(look, lambda seen: compare(*seen), ignore)
+
+    def _take_stamps(self, stamps: Stamps) -> None:
+        earlier, self._stamps = self._stamps, stamps
+        if stamps.records != earlier.records:
+            self.records_changed.emit()
 
     def save_now(self) -> None:
         for draft in self._waiting - self._saving.keys():
@@ -175,28 +208,34 @@ class Saver(QObject):
         def work(_: Task) -> tuple[SaveResult | SaveFailure, bool]:
             result = save_with_history(base, sent, root, session.history, keep_base, is_retry)
             if isinstance(result, SaveFailure):
-                return result, False
+                return result, not is_retry and is_emptied(base.folder)
             if not result.on_disk == sent == base:
                 hold_shown_files(result.on_disk, session.path)
-            return result, bool(result.on_disk.unreadable) and not base.folder.exists()
+            return result, bool(result.on_disk.unreadable) and is_emptied(base.folder)
 
+        self._remember(draft)
         self.disk.run(work, lambda outcome: self._finished(draft, base, sent, *outcome))
+
+    def _remember(self, draft: Draft) -> None:
+        if not draft.saved.unreadable and not (draft.saved.identity_is_provisional and draft in self._known_as):
+            self._known_as[draft] = draft.saved
 
     def _finished(self, draft: Draft, base: Skill, sent: Skill, result: SaveResult | SaveFailure, gone: bool) -> None:
         del self._saving[draft]
         had_problem = self.problems.pop(draft, None)
         if draft not in self._session.drafts:
             return
-        if isinstance(result, SaveFailure):
+        if isinstance(result, SaveFailure) and draft.saved is not base:  # The clash was settled during this attempt.
+            self._waiting.add(draft)
+        elif isinstance(result, SaveFailure):
             self.problems[draft], draft.saved = result, result.base
-        elif gone and not draft.unsaved:
-            self._session.remove(draft)
-            self.rescan()
-        elif result.on_disk != base or sent != base:
+        elif not gone and (result.on_disk != base or sent != base):
             draft.adopt(sent, result)
             self._session.follow_move(base.folder, result.on_disk.folder)
             self._session.announce(draft)
             self.saved.emit(draft)
+        if gone:
+            self.rescan()
         if draft in self._waiting and not self._soon.isActive():
             self._soon.start(_SAVE_AFTER_MS)
         if had_problem or sent != base:
@@ -236,35 +275,81 @@ class Saver(QObject):
         self.after_saving(record)
 
     def rescan(self) -> None:
-        """Look for skills that other programs have added, changed or removed."""
+        """Look for skills that other programs have added, changed, renamed or removed."""
         session, settings = self._session, self._session.settings
-        known = {draft: draft.saved for draft in session.drafts}
+        if self._is_rescan_due:
+            return
+        self._is_rescan_due = True
 
-        def scan(progress: Task) -> tuple[Workspace, set[Path]]:
-            found, before = open_workspace(session.root, progress), {skill.folder: skill for skill in known.values()}
+        def start(_: None) -> None:
+            self._is_rescan_due = False
+            known = {draft: draft.saved for draft in session.drafts}
+
+            def adopt(seen: tuple[Stamps, Workspace, set[Path]]) -> None:
+                self._adopt_scan(*seen[1:], known, session.settings is settings)
+                self._take_stamps(seen[0])
+
+            # If it fails, the open skill's own save says what is wrong.
+            self._scanner.run(partial(scan, [*known.values()]), adopt, ignore)
+
+        def scan(known: list[Skill], progress: Task) -> tuple[Stamps, Workspace, set[Path]]:
+            stamps = stamps_of(session.root, settings.folder)  # First, so that what comes meanwhile is seen next time.
+            found, before = open_workspace(session.root, progress), {skill.folder: skill for skill in known}
             for skill in found.skills:
                 if skill != before.pop(skill.folder, None):
                     hold_shown_files(skill, session.path)
-            return found, {folder for folder in before if not folder.exists()}
+            return stamps, found, set(filter(is_emptied, before))
 
-        if not self._scanner.busy:  # If it fails, the open skill's own save says what is wrong.
-            self._scanner.run(scan, lambda seen: self._adopt_scan(*seen, known, session.settings is settings), ignore)
+        if self._scanner.busy:  # What that finds may be out of date already.
+            self._scanner.run(ignore, start)
+        else:
+            start(None)
 
     def _adopt_scan(self, found: Workspace, gone: set[Path], known: dict[Draft, Skill], same_settings: bool) -> None:
         session = self._session
         on_disk = {skill.folder: skill for skill in found.skills}
+        by_identity = {skill.identity: skill for skill in found.skills}
+        self._known_as = {draft: skill for draft, skill in self._known_as.items() if draft in known}
         for draft in list(session.drafts):
-            skill = on_disk.pop(draft.saved.folder, None)
-            if known.get(draft) is not draft.saved or draft.unsaved or draft in self._saving or skill == draft.saved:
+            self._remember(draft)
+            if draft not in session.drafts or known.get(draft) is not draft.saved or draft in self._saving:
                 continue
-            if skill:
-                draft.adopt(draft.saved, SaveResult(skill, frozenset(changed_paths(draft.saved, skill))))
-                session.announce(draft)
+            was = self._known_as.get(draft, draft.saved)
+            if not (skill := on_disk.get(draft.saved.folder)) and (moved := by_identity.get(was.identity)):
+                self._follow_rename(draft, moved)
+            elif draft.unsaved or skill == draft.saved:
+                continue
+            elif skill:
+                self._take_in(draft, skill)
             elif draft.saved.folder in gone:
+                if draft is session.draft and not session.at_agent:
+                    session.open_agent()  # In the next skill, whatever is being typed would go astray.
+                    self.vanished.emit(skill_title(was))
                 session.remove(draft)
         # These were renamed or deleted here while the scan went on.
         not_new = {*self._saving.values(), *(skill.folder for skill in known.values())}
-        session.add([skill for skill in on_disk.values() if skill.folder not in not_new], select=False)
+        session.add([skill for skill in found.skills if skill.folder not in not_new], select=False)
         if same_settings:
             with suppress(StudioError):  # A target that this release does not know.
                 session.adopt_settings(found.settings)
+
+    def _take_in(self, draft: Draft, skill: Skill) -> None:
+        draft.adopt(draft.saved, SaveResult(skill, frozenset(changed_paths(draft.saved, skill))))
+        self._session.announce(draft)
+
+    def _follow_rename(self, draft: Draft, moved: Skill) -> None:
+        """The skill stays open, and edits that could not be saved go to its new folder."""
+        session = self._session
+        if twin := session.draft_in(moved.folder):  # The new folder came before the old one went.
+            if twin.unsaved or twin in self._saving:
+                return
+            if twin is session.draft:
+                session.open(draft)
+            session.remove(twin)
+        if draft.unsaved:
+            draft.saved, draft.skill = draft.saved.lying_in(moved.folder), draft.skill.lying_in(moved.folder)
+            session.announce(draft)
+            self.save_all()
+        else:
+            self._take_in(draft, moved)
+        session.listed.emit()

@@ -207,8 +207,7 @@ def test_a_new_approval_leaves_what_is_unchanged_to_whoever_approved_it(agent):
 
 
 def test_a_colleagues_edit_and_approval_show_while_the_window_stays_in_front(agent, monkeypatch):
-    for module in ("saver", "releases"):
-        monkeypatch.setattr(f"studio.ui.state.{module}.SURVEY_EVERY_MS", 150)
+    monkeypatch.setattr("studio.ui.state.saver.SURVEY_EVERY_MS", 150)
     app = agent.open()
     app.sees("3 skills, not uploaded yet")
     agent.run("approve", "--by", "Legal")
