@@ -19,10 +19,12 @@ from studio.documents.markdown.text_table import TextTable
 from studio.documents.markdown.tree import Syntax
 from studio.review.parts import TextPart
 
-MOST_COLUMNS = 63
-"""Word refuses a wider table."""
+MOST_COLUMNS, MOST_ROWS = 63, 32_767
+"""Word has no larger table."""
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufff9-\ufffb\ufffe\uffff]")
-_WEB_ADDRESS = re.compile(r"(?:https?://[a-z\d][a-z\d.-]*(?::\d{1,4})?(?:[/?#].*)?|mailto:[\w.+-]+@[a-z\d.-]+)", re.I)
+_HOST = r"[a-z\d][a-z\d-]*(?:\.[a-z\d][a-z\d-]*)*"
+_WEB_ADDRESS = re.compile(rf"https?://{_HOST}(?::\d{{1,4}})?(?:[/?#].*)?|mailto:[\w.+-]+@{_HOST}", re.I)
+_STRAY_PERCENT = re.compile(r"%(?![\da-fA-F]{2})")
 _LONGEST_ADDRESS = 2000
 
 
@@ -247,7 +249,7 @@ class PartLayout:
             return ""
         if _WEB_ADDRESS.fullmatch(mark.address):
             address, sign, place = mark.address.partition("#")
-            link = sign.join(quote(unquote(half), "/:?&=@+,;!$'()*~") for half in (address, place))
+            link = sign.join(quote(_STRAY_PERCENT.sub("%25", half), "/:?&=@+,;!$'()*~%") for half in (address, place))
             return link if len(link) < _LONGEST_ADDRESS else ""
         path = unquote(mark.address.partition("#")[0])
         targets = (TextPart(self.part.skill, normpath(join(folder, path))) for folder in (dirname(self.part.path), ""))
@@ -265,7 +267,9 @@ class PartLayout:
 
 
 def _is_showable(table: TextTable) -> bool:
-    return table.column_count <= MOST_COLUMNS and getattr(table, "unread", None) is None
+    return (
+        table.column_count <= MOST_COLUMNS and table.row_count <= MOST_ROWS and getattr(table, "unread", None) is None
+    )
 
 
 def _style_of(block: PageBlock) -> LineStyle:

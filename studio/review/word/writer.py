@@ -1,15 +1,16 @@
 """Writes a review copy's lines as a Word file. Its styles and settings are in `resources/review`."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from itertools import groupby
+from itertools import groupby, starmap
 from xml.sax.saxutils import escape, quoteattr
 
 from studio.resources import RESOURCES
-from studio.review.word.lines import CopyLine, LineStyle, Phrase, Trait, Words, phrase
+from studio.review.word.lines import CopyLine, LineStyle, Phrase, Trait, Words, phrase, stretch
 
 _COPY_MARK = "SkillStudio"
 """With the copy's id after it, this is in a bookmark and in a property. The page footer has much the same."""
@@ -28,8 +29,13 @@ _LETTER, _SMALL_LETTER = 108, 84
 _LONGEST_UNBROKEN, _LONGEST_UNWRAPPED, _MOST_SLACK = 16, 60, 18
 _CAPITAL, _BOLD = 1.2, 1.1  # How much wider they are.
 _SHORT_ROW = 600
-_BULLETS = ("•", "☐", "☒")
-_LEVELS = 9
+_BULLETS, _ENDINGS = ("•", "☐", "☒"), (".", ")")
+_LEVELS, _MOST_LISTS, _HIGHEST_NUMBER = 9, 1500, 32_767
+"""Word counts no higher, and has room for about 2,000 lists."""
+_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_BACKWARD_WORDS = re.compile(rf"([{_RIGHT_TO_LEFT}](?:[\W\d_]*[{_RIGHT_TO_LEFT}])*)")
+_FORWARD_WORDS = re.compile(rf"([^\W\d_{_RIGHT_TO_LEFT}](?:[^{_RIGHT_TO_LEFT}]*[^\W_{_RIGHT_TO_LEFT}])?)")
+_STARTS_BACKWARD = re.compile(rf"[\W\d_]*[{_RIGHT_TO_LEFT}]")
 _SWITCHES = {Trait.BOLD: "<w:b/><w:bCs/>", Trait.ITALIC: "<w:i/><w:iCs/>", Trait.STRUCK: "<w:strike/>"}
 _SPECIAL = {"\n": "<w:br/>", "\t": "<w:tab/>"}
 _TEXT = '<w:t xml:space="preserve">'
@@ -89,8 +95,9 @@ def _letters(text: str) -> float:
 class _Body:
     def __init__(self, lines: Sequence[CopyLine], mark: str) -> None:
         self.links: dict[str, str] = {}
-        self.numbered_lists: list[tuple[int, str]] = []
-        """The level and the first label of each."""
+        self.numbered_lists: list[tuple[int | None, str]] = []
+        """The level and the first label of each. With no level, all its items have that label."""
+        self._fixed_labels: dict[str, int] = {}
         self._open_lists: dict[int, tuple[int, str]] = {}
         self._bookmarks = 0
         self._mark = mark
@@ -102,7 +109,7 @@ class _Body:
         self.xml = "".join([*blocks, f"<w:sectPr>{footer}{_PAGE}</w:sectPr>"])
 
     def _paragraph(self, line: CopyLine) -> str:
-        style, settings = line.style.value.replace(" ", ""), ""
+        style, settings, indent = line.style.value.replace(" ", ""), "", ""
         if line.level:
             style = f"Heading{line.level}"
         if line.label:
@@ -111,7 +118,7 @@ class _Body:
             if line.style is LineStyle.TEXT:
                 style = "ListNumber" if line.is_numbered else "ListBullet"
         elif line.depth:
-            settings = f'<w:ind w:left="{_INDENT * line.depth + 113 * (line.style is LineStyle.CODE)}"/>'
+            indent = f'<w:ind w:left="{_INDENT * line.depth + 113 * (line.style is LineStyle.CODE)}"/>'
         elif not any(Trait.REMOVED in words.traits for words in line.cells[0]):
             self._open_lists.clear()
         content = self._runs(line.cells[0])
@@ -119,7 +126,9 @@ class _Body:
             number = self._bookmarks = self._bookmarks + 1
             content = f'<w:bookmarkStart w:id="{number}" w:name="{name}"/><w:bookmarkEnd w:id="{number}"/>{content}'
         self._mark = ""
-        return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{settings}</w:pPr>{content}</w:p>'
+        return (
+            f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{settings}{_direction(line.text)}{indent}</w:pPr>{content}</w:p>'
+        )
 
     def _list(self, level: int, label: str) -> int:
         """The number of the list that an item is in. Where steps are not counted on by one, a new list starts."""
@@ -127,6 +136,10 @@ class _Body:
         number, expected = self._open_lists.pop(level, (0, ""))
         if label in _BULLETS:
             return _BULLETS.index(label) + 1
+        if int(label[:-1]) > _HIGHEST_NUMBER or (label != expected and len(self.numbered_lists) >= _MOST_LISTS):
+            if label not in self._fixed_labels:
+                self.numbered_lists.append((None, label))
+            return self._fixed_labels.setdefault(label, len(_BULLETS) + len(self.numbered_lists))
         if label != expected:
             self.numbered_lists.append((level, label))
             number = len(_BULLETS) + len(self.numbered_lists)
@@ -150,10 +163,11 @@ class _Body:
             is_header = row is rows[0] and row.style is LineStyle.HEADER_ROW
             settings = "<w:cantSplit/>" * (len(row.text) < _SHORT_ROW) + "<w:tblHeader/>" * is_header
             yield f"<w:tr><w:trPr>{settings}</w:trPr>" if settings else "<w:tr>"
-            for width, alignment, cell in zip(widths, alignments, row.cells, strict=True):
+            for width, alignment, cell, text in zip(widths, alignments, row.cells, row.texts, strict=True):
+                look = f'<w:pStyle w:val="{style}"/>{_direction(text)}{alignment}'
                 yield (
                     f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
-                    f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{alignment}</w:pPr>{self._runs(cell)}</w:p></w:tc>'
+                    f"<w:p><w:pPr>{look}</w:pPr>{self._runs(cell)}</w:p></w:tc>"
                 )
             yield "</w:tr>"
         # Word joins two tables that have no paragraph between them.
@@ -161,8 +175,8 @@ class _Body:
 
     def _runs(self, cell: Phrase) -> str:
         found = []
-        for link, group in groupby(cell, key=lambda words: words.link):
-            runs = "".join(map(_run, group))
+        for link, group in groupby(_directed(cell), key=lambda pair: pair[0].link):
+            runs = "".join(starmap(_run, group))
             if link.startswith("#"):
                 runs = f'<w:hyperlink w:anchor="{link[1:]}">{runs}</w:hyperlink>'
             elif link:
@@ -172,22 +186,38 @@ class _Body:
         return "".join(found)
 
 
-def _run(words: Words) -> str:
+def _direction(text: str) -> str:
+    return "<w:bidi/>" if _STARTS_BACKWARD.match(text) else ""
+
+
+def _directed(cell: Phrase) -> Iterator[tuple[Words, bool]]:
+    """The words, cut where their direction changes. Unless told, Word puts Arabic and Hebrew in the wrong order."""
+    text = "".join(words.text for words in cell)
+    if not _BACKWARD_WORDS.search(text):
+        yield from ((words, False) for words in cell)
+        return
+    is_backward, at = bool(_direction(text)), 0
+    for piece in (_FORWARD_WORDS if is_backward else _BACKWARD_WORDS).split(text):
+        yield from ((words, is_backward) for words in stretch(cell, at, at + len(piece)))
+        is_backward, at = not is_backward, at + len(piece)
+
+
+def _run(words: Words, is_backward: bool = False) -> str:
     text = escape(words.text)
     for character, element in _SPECIAL.items():
         text = text.replace(character, f"</w:t>{element}{_TEXT}")
-    return f"<w:r>{_run_settings(words.traits, bool(words.link))}{_TEXT}{text}</w:t></w:r>"
+    return f"<w:r>{_run_settings(words.traits, bool(words.link), is_backward)}{_TEXT}{text}</w:t></w:r>"
 
 
 @cache
-def _run_settings(traits: Trait, is_link: bool) -> str:
+def _run_settings(traits: Trait, is_link: bool, is_backward: bool) -> str:
     """A run has only one style, so what that does not say is set directly."""
     styles = [("Removed", Trait.REMOVED in traits), ("Added", Trait.ADDED in traits), ("Hyperlink", is_link)]
     style = next((name for name, applies in styles if applies), "CodeWords" if Trait.CODE in traits else "")
     settings = f'<w:rStyle w:val="{style}"/>' if style else ""
     if Trait.CODE in traits and style != "CodeWords":
         settings += f'<w:rFonts w:ascii="{CODE_FONT}" w:hAnsi="{CODE_FONT}"/>'
-    settings += "".join(switch for trait, switch in _SWITCHES.items() if trait in traits)
+    settings += "".join(switch for trait, switch in _SWITCHES.items() if trait in traits) + "<w:rtl/>" * is_backward
     return f"<w:rPr>{settings}</w:rPr>" if settings else ""
 
 
@@ -198,7 +228,7 @@ def _relations(links: dict[str, str]) -> str:
     return f'{_HEAD}<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{xml}</Relationships>'
 
 
-def _numbering(numbered_lists: Sequence[tuple[int, str]]) -> str:
+def _numbering(numbered_lists: Sequence[tuple[int | None, str]]) -> str:
     def definition(number: int, mark: str) -> str:
         kind, font = (
             ("bullet", "Calibri" if mark == "•" else "Segoe UI Symbol") if mark in _BULLETS else ("decimal", "")
@@ -206,7 +236,7 @@ def _numbering(numbered_lists: Sequence[tuple[int, str]]) -> str:
         look = f'<w:rPr><w:rFonts w:ascii="{font}" w:hAnsi="{font}" w:hint="default"/></w:rPr>' if font else ""
         levels = "".join(
             f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="{kind}"/>'
-            f'<w:lvlText w:val="{mark if font else f"%{n + 1}{mark}"}"/><w:lvlJc w:val="left"/>'
+            f'<w:lvlText w:val="{mark if mark not in _ENDINGS else f"%{n + 1}{mark}"}"/><w:lvlJc w:val="left"/>'
             f'<w:pPr><w:ind w:left="{_INDENT * (n + 1)}" w:hanging="{_INDENT}"/></w:pPr>{look}</w:lvl>'
             for n in range(_LEVELS)
         )
@@ -214,10 +244,12 @@ def _numbering(numbered_lists: Sequence[tuple[int, str]]) -> str:
             f'<w:abstractNum w:abstractNumId="{number}"><w:multiLevelType w:val="multilevel"/>{levels}</w:abstractNum>'
         )
 
-    marks = (*_BULLETS, ".", ")")
+    marks = (*_BULLETS, *_ENDINGS, *(label for level, label in numbered_lists if level is None))
     lists = [f'<w:abstractNumId w:val="{number}"/>' for number in range(len(_BULLETS))]
     lists += [
-        f'<w:abstractNumId w:val="{marks.index(label[-1])}"/>'
+        f'<w:abstractNumId w:val="{marks.index(label)}"/>'
+        if level is None
+        else f'<w:abstractNumId w:val="{marks.index(label[-1])}"/>'
         f'<w:lvlOverride w:ilvl="{level}"><w:startOverride w:val="{int(label[:-1])}"/></w:lvlOverride>'
         for level, label in numbered_lists
     ]
@@ -228,5 +260,5 @@ def _numbering(numbered_lists: Sequence[tuple[int, str]]) -> str:
 
 def _footer(words: str) -> str:
     page = '<w:fldSimple w:instr=" PAGE "><w:r><w:t>1</w:t></w:r></w:fldSimple>'
-    content = "".join(map(_run, phrase(f"{words}\t"))) + page
+    content = "".join(starmap(_run, _directed(phrase(f"{words}\t")))) + page
     return f'{_HEAD}<w:ftr {_SPACES}><w:p><w:pPr><w:pStyle w:val="Footer"/></w:pPr>{content}</w:p></w:ftr>'

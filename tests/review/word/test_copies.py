@@ -125,6 +125,35 @@ def test_odd_characters_links_and_tables_make_a_sound_file(tmp_path):
     assert take_back(tmp_path / "agent", path) == ([], [])
 
 
+def test_a_link_keeps_the_escapes_on_which_its_address_depends(tmp_path):
+    address = "https://a.sharepoint.com/view?id=%2Fsites%2FR%26D&by=a%2Bb"
+    write_skill(tmp_path / "agent", body=f"[x]({address}) [y](https://a.org/50%off) [z](https://a..org)\n")
+    links = [link.target_ref for link in docx.Document(send(tmp_path / "agent")).part.rels.values() if link.is_external]
+    assert links == [address, "https://a.org/50%25off"]
+
+
+def test_arabic_and_hebrew_are_marked_as_running_from_the_right(tmp_path):
+    write_skill(tmp_path / "agent", body="חופשה **25 ימים** לפי Workday בשנה.\n\nSay إجازة سنوية here.\n")
+    body = docx.Document(path := send(tmp_path / "agent")).element.body
+    assert [words_of(each)[:5] for each in body.xpath("w:p[w:pPr/w:bidi]")] == ["חופשה"]
+    backward = ["חופשה ", "25 ימים", " לפי ", " בשנה.", "إجازة سنوية"]
+    assert list(map(words_of, body.xpath("w:p/w:r[w:rPr/w:rtl]"))) == backward
+    assert take_back(tmp_path / "agent", path) == ([], [])
+
+
+def test_lists_and_tables_stay_within_what_word_can_hold(tmp_path, monkeypatch):
+    monkeypatch.setattr("studio.review.word.writer._MOST_LISTS", 5)
+    monkeypatch.setattr("studio.review.word.lines.MOST_ROWS", 5)
+    body = "94105. San Francisco\n\n" + "Then:\n\n1. Ask\n2. Wait\n\n" * 20
+    write_skill(tmp_path / "agent", body=body, files={"long.csv": "a,b\n" * 6})
+    document = docx.Document(path := send(tmp_path / "agent"))
+    numbering = document.part.numbering_part.element
+    assert (len(numbering.xpath("w:num")), set(numbering.xpath("//w:startOverride/@w:val"))) == (10, {"1"})
+    assert {"94105.", "1.", "2."} <= set(numbering.xpath("//w:lvlText/@w:val"))
+    assert (len(document.tables), all_words(path).count("a,b")) == (1, 6)
+    assert take_back(tmp_path / "agent", path) == ([], [])
+
+
 @pytest.fixture
 def marked(agent):
     """A copy of an agent that has changed since its approval."""
