@@ -6,13 +6,13 @@ knows how like its own the other lines were: a match that one of those could giv
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from heapq import nlargest
-from itertools import takewhile
+from itertools import accumulate, chain, takewhile
 from typing import NamedTuple
 
 from studio.documents.merge.parts import likeness
@@ -24,7 +24,7 @@ _TOKEN = re.compile(rf"{_WORD.pattern}|\S")
 _LONGEST_CONTEXT = 3000
 _MOST_CAREFUL_TOKENS = 1000
 _RAREST_WORDS, _LIKELIEST_LINES, _MOST_VOTES = 8, 6, 500
-_MOST_COMPARED_LINES = 2000
+_MOST_COUNTED_WORDS, _MOST_COMPARED_LINES = 2000, 200
 _FEWEST_TELLING_WORDS = 6
 _ALIKE = 0.5
 _ENOUGH = 1.25
@@ -80,13 +80,12 @@ def anchor_at(part: TextPart, text: str, start: int, end: int) -> Anchor:
 def among(anchor: Anchor, texts: Texts) -> Anchor:
     """A new anchor, told what the other texts hold, so that it never takes one of their lines for its own, moved."""
     excerpt = _Excerpt(anchor)
-    others = [_lines_of(part, text) for part, text in _destinations(anchor.part, texts)]
-    twin, words = 0.0, excerpt.longest
-    for shared, lines in sorted(((len(each.holding.keys() & words), each) for each in others), key=lambda p: -p[0]):
-        if 2 * shared <= twin * (len(words) + shared):  # No line is more alike than one of just the shared words.
-            break
-        twin = lines.greatest_likeness(words, at_least=twin)
-    return replace(anchor, twin_elsewhere=twin, copies_elsewhere=sum(len(excerpt.frames(lines)) for lines in others))
+    others = _library_of(texts, anchor.part.field)
+    own = others.numbers.get(anchor.part, ())
+    twin = others.greatest_likeness(excerpt.longest, own)
+    parts = others.parts_with(excerpt.landmarks) - {anchor.part}
+    copies = sum(len(excerpt.frames(_lines_of(part, texts[part]))) for part in parts)
+    return replace(anchor, twin_elsewhere=twin, copies_elsewhere=copies)
 
 
 def among_if_at_home(anchor: Anchor, texts: Texts) -> Anchor:
@@ -132,8 +131,10 @@ def locate(anchor: Anchor, texts: Texts) -> Spot | None:
 
 def _unchanged(anchor: Anchor, text: str) -> Spot | None:
     """The quick way, for words whose lines and neighbours are as they were and as no others were."""
-    if anchor.twin == 1 and (anchor.copies > 1 or not _Excerpt(anchor).has_both_neighbours):
-        return None
+    if anchor.twin == 1:
+        excerpt, lines = _Excerpt(anchor), _lines_of(anchor.part, text)
+        if anchor.copies > 1 or not excerpt.has_both_neighbours or not excerpt.is_set_as_before(lines):
+            return None
     whole, lead = anchor.before + anchor.quote + anchor.after, len(anchor.before)
     expected = max(anchor.offset - lead, 0)
     places = {text.find(whole, expected), text.rfind(whole, 0, expected + len(whole))}
@@ -157,36 +158,43 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.lower()) or text.split())
 
 
-class _Lines:
-    """The lines of a text that are not blank, and which of them each word is in."""
+class _WordIndex:
+    """Which lines each word is in."""
+
+    def __init__(self, words: list[frozenset[str]]) -> None:
+        self.words = words
+        self.holding = defaultdict[str, list[int]](list)
+        self.equal_to = defaultdict[frozenset[str], list[int]](list)
+        for number, line in enumerate(words):
+            self.equal_to[line].append(number)
+            for word in line:
+                self.holding[word].append(number)
+
+    def greatest_likeness(self, words: frozenset[str], apart_from: Container[int] = ()) -> float:
+        """That of the most similar line or, where too many would have to be compared, a figure that none exceeds."""
+        if any(n not in apart_from for n in self.equal_to.get(words, ())):
+            return 1
+        held = sorted(map(self.holding.__getitem__, sorted(self.holding.keys() & words)), key=len)
+        rare = held[: bisect_right(list(accumulate(map(len, held))), _MOST_COUNTED_WORDS)]
+        votes, best = Counter(chain(*rare)).most_common(), 0.0
+        others = ((n, count) for n, count in votes if n not in apart_from)
+        for done, (number, count) in enumerate(chain(others, [(-1, 0)])):
+            shared = count + len(held) - len(rare)  # If it had all the common words too.
+            most = 2 * shared / (len(words) + shared or 1)
+            if most <= best or not count or done == _MOST_COMPARED_LINES:
+                break
+            best = max(best, likeness(words, self.words[number]))
+        return max(best, most)
+
+
+class _Lines(_WordIndex):
+    """The lines of a text that are not blank."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         found = [line for line in re.finditer(r".+", text) if not line[0].isspace()]
         self.starts, self.ends = [line.start() for line in found], [line.end() for line in found]
-        self.words = [_words(line[0]) for line in found]
-        self.holding = defaultdict[str, list[int]](list)
-        self.equal_to = defaultdict[frozenset[str], list[int]](list)
-        for number, words in enumerate(self.words):
-            self.equal_to[words].append(number)
-            for word in words:
-                self.holding[word].append(number)
-
-    def greatest_likeness(self, words: frozenset[str], apart_from: Container[int] = (), at_least: float = 0) -> float:
-        """That of the most similar line or, where too many would have to be compared, a figure that none exceeds."""
-        if any(n not in apart_from for n in self.equal_to.get(words, ())):
-            return 1
-        best, seen = float(at_least), set[int]()
-        held = sorted(map(self.holding.__getitem__, sorted(self.holding.keys() & words)), key=len)
-        for done, holders in enumerate(held):
-            left = len(held) - done
-            most = 2 * left / (len(words) + left)  # For a line with none of the rarer words.
-            if most <= best or len(seen) + len(holders) > _MOST_COMPARED_LINES:
-                return max(best, most)
-            fresh = [n for n in holders if n not in seen and n not in apart_from]
-            best = max([best, *(likeness(words, self.words[n]) for n in fresh)])
-            seen.update(fresh)
-        return best
+        super().__init__([_words(line[0]) for line in found])
 
     def like(self, words: frozenset[str], near: int) -> list[int]:
         """The few lines that have most of the rarer words."""
@@ -207,6 +215,36 @@ def _lines_of(part: TextPart, text: str) -> _Lines:
         lines = _latest_lines[part] = _Lines(text)
     lines.text = text  # An equal text that is another object would be compared in full each time.
     return lines
+
+
+class _Library(_WordIndex):
+    """The lines of all the texts that words may be moved among, so that no anchor is compared with each text."""
+
+    def __init__(self, texts: Texts, field: str) -> None:
+        self.texts = dict(texts)
+        self.numbers: dict[TextPart, range] = {}
+        self._parts: list[TextPart] = []
+        words: list[frozenset[str]] = []
+        for part, text in texts.items():
+            if part.skill and part.field == field:
+                words += (own := _lines_of(part, text).words)
+                self.numbers[part] = range(len(self._parts), len(words))
+                self._parts += [part] * len(own)
+        super().__init__(words)
+
+    def parts_with(self, lines: Sequence[frozenset[str]]) -> set[TextPart]:
+        """At least those that have all these lines."""
+        rarest = min((self.equal_to.get(words, []) for words in lines), key=len, default=None)
+        return set(self.numbers if rarest is None else map(self._parts.__getitem__, rarest))
+
+
+_latest_libraries: dict[str, _Library] = {}
+
+
+def _library_of(texts: Texts, field: str) -> _Library:
+    if not (library := _latest_libraries.get(field)) or library.texts != texts:
+        library = _latest_libraries[field] = _Library(texts, field)
+    return library
 
 
 class _Match(NamedTuple):
@@ -233,6 +271,17 @@ class _Excerpt:
         self._above, self._below = _words(whole[:first]), _words(whole[last:])
         self.has_both_neighbours = bool(self._above and self._below)
         self.longest = max(self._lines, key=len, default=frozenset[str]())
+
+    @property
+    def landmarks(self) -> list[frozenset[str]]:
+        """The lines without which a text has no `frames`."""
+        is_blurred = self._above in self._lines or self._below in self._lines
+        return self._lines[:1] if is_blurred else [words for words in (self._above, self._below) if words]
+
+    def is_set_as_before(self, lines: _Lines) -> bool:
+        """Whether no line like its neighbours has gone, and none have come together, so as to frame a twin."""
+        anchor = self._anchor
+        return self.neighbours(lines) >= anchor.neighbours and len(self.frames(lines)) == anchor.copies
 
     def neighbours(self, lines: _Lines) -> int:
         return sum(len(lines.equal_to.get(words, ())) for words in (self._above, self._below))
@@ -271,7 +320,7 @@ class _Excerpt:
             held, telling = sides.count(1), (best - twin) / (1 - twin) if best > twin else 0
             is_as_long = bottom - top == len(self._lines)
             is_neighbour = max(likeness(self._above, words), likeness(self._below, words)) > max(own, _ALIKE)
-            is_rewritten = (have_stayed or own == 1 or not words) and not is_neighbour
+            is_rewritten = (have_stayed or (own == 1 and twin < 1) or not words) and not is_neighbour
             is_rewritten &= is_as_long or min(best, twin) < _ALIKE
             has_key = is_as_long and own >= _ALIKE and not unique.isdisjoint(words)
             if not (held or telling or has_key or own == 1):

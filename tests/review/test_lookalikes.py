@@ -68,3 +68,11 @@ def test_one_of_two_equal_passages_is_told_by_its_turn_and_not_by_its_distance()
     text = "A long new opening, which pushes both down.\n" + text
     fit = fitting(Suggestion(anchor, "7"), {HOME: text})
     assert (fit.fit, fit.spot.start) == (Fit.APPLIES, text.rindex("5"))
+
+
+@pytest.mark.parametrize(("before", "after"), [("PAXAxBQ", "PAXBQ"), ("PAxBXBQ", "PAXBQ"), ("PAxBQAYXBR", "PABQAXBR")])
+def test_a_twin_that_has_come_to_stand_between_the_same_neighbours_is_not_taken_for_a_deleted_row(before, after):
+    """Each letter is a row, and x is the one of two equal rows that the suggestion is in."""
+    was, now = ("\n".join(f"| Town{letter} | 110 |" for letter in rows.upper()) for rows in (before, after))
+    start = was.index("110", before.index("x") * (was.index("\n") + 1))
+    assert fitting(Suggestion(anchor_at(HOME, was, start, start + 3), "120"), {HOME: now}).fit is not Fit.APPLIES
