@@ -49,7 +49,7 @@ class Package:
 
     def _reason_to_leave_out(self, file: SkillFile) -> str | None:
         if file.path in self.skill.choices.left_out or file.path.lower() in self._respelled:
-            return "You chose to leave it out"
+            return "You or a colleague chose that"
         if is_own_record(file.path):
             return "Skill Studio’s own file"
         if file.path.lower().startswith(f"{TESTS_FOLDER}/"):

@@ -120,7 +120,7 @@ def test_an_error_stops_the_export_and_its_fix_lets_it_through(launch, tmp_path)
     shown = app.field("What ships").topLevelItem(0)
     rows = {shown.child(number).text(0): shown.child(number).text(1) for number in range(shown.childCount())}
     assert (rows["a.bin"], rows[".env"]) == (
-        "Left out: You chose to leave it out",
+        "Left out: You or a colleague chose that",
         "Left out: May hold passwords or keys",
     )
     assert app.buttons("Export 1 skill")

@@ -12,7 +12,7 @@ from studio.importer.update import place_name
 from studio.skill.joining import JoinedText
 from studio.skill.titles import shown_name
 from studio.ui.dialogs.base import Dialog
-from studio.ui.importer.cards import CardPager, clash_card
+from studio.ui.widgets.cards import CardPager, clash_card
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.diff_html import file_differences
 from studio.ui.widgets.layouts import column, row

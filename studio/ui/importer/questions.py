@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QRadioButton, QWidget
 from studio.documents.model.blocks import ImportQuestion
 from studio.importer.decisions import toggled
 from studio.importer.sources import Source
-from studio.ui.importer.cards import CardPager, option_pair
+from studio.ui.widgets.cards import CardPager, option_pair
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.properties import named, with_role

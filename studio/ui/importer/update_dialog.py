@@ -1,17 +1,14 @@
 """A new edition of a skill's source: what changed, what to decide, and applying it as one undo step."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from html import escape
 from itertools import groupby
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLabel, QRadioButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QRadioButton, QTabWidget, QWidget
 
-from studio.documents.diff import DiffLine, reworded
-from studio.documents.markdown.tree import plain_words
 from studio.documents.merge import Clash, ClashCause, ClashSite, OwnEdit
 from studio.importer.editions import new_questions
 from studio.importer.sources import Source
@@ -21,11 +18,11 @@ from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.source_record import ORIGIN_FILE, Origin
 from studio.skill.titles import shown_name, skill_title
 from studio.ui.dialogs.base import LargeDialog
-from studio.ui.importer.cards import CardPager, option_pair
 from studio.ui.importer.questions import QuestionList
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import hold_for_undo
 from studio.ui.tasks import Worker
+from studio.ui.widgets.cards import CardPager, clash_card, quoted
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.diff_html import differences_html, markdown_differences
@@ -37,7 +34,6 @@ from studio.wording import counted, shortened
 
 _CHARACTERS_IN_A_PART = 25_000
 _EDITS_IN_A_PART = 100
-_LONGEST_QUOTED = 600
 
 
 class UpdateDialog(LargeDialog):
@@ -162,47 +158,20 @@ class UpdateDialog(LargeDialog):
         self._left.setStretch(1, 2 * (self.questions.isVisibleTo(self) or not clashes))
 
     def _clash_card(self, entry: tuple[str, Clash], site: ClashSite) -> QWidget:
-        _, clash = entry
-        texts = [_quoted(text, clash.base) for text in (clash.mine, clash.theirs)]
-        where, why = label(place_name(site.place), "strong", wrap=True), label(CLASH_CAUSES[site.cause], wrap=True)
-        content = column(where, why, margins=(12, 8, 8, 8), spacing=3)
-        card = frame(content, "card")
-        why.setVisible(site.cause is not ClashCause.BOTH_CHANGED)  # The heading says that.
+        heading = [label(place_name(site.place), "strong", wrap=True)]
+        if site.cause is not ClashCause.BOTH_CHANGED:  # The words above the cards say that.
+            heading.append(label(CLASH_CAUSES[site.cause], wrap=True))
 
         def choose(theirs: bool) -> None:
             self.touch()
             self._taken = self._taken | {entry} if theirs else self._taken - {entry}
             self._refresh(None if self.worker.busy else self._update)
 
-        about = f"Yours: {texts[0]} The document’s: {texts[1]}"
-        options = option_pair(card, ("Keep mine", "Take the document’s"), about, entry in self._taken, choose)
-        for option, side in zip(options, reworded(*texts), strict=True):
-            content.addWidget(option)
-            content.addLayout(row(_marked(side), margins=(23, 0, 0, 2)))
-        return card
+        return clash_card(entry[1], heading, ("Keep mine", "Take the document’s"), entry in self._taken, choose)
 
     def _propose(self) -> None:
         if self._after:
             self._session.propose(self._draft, self._before, self._after)
-
-
-def _marked(side: DiffLine) -> QLabel:
-    """Two sides of a clash often differ in one figure, which would be hard to find unmarked."""
-    words = "".join(f"<b><u>{escape(text)}</u></b>" if differs else escape(text) for text, differs in side.parts)
-    shown = label(f'<div style="white-space: pre-wrap">{words}</div>', wrap=True)
-    shown.setTextFormat(Qt.TextFormat.RichText)
-    return shown
-
-
-def _quoted(text: str, base: str) -> str:
-    """One side of a clash. Of a long one, the first line and those that are new."""
-    lines, old = [line for line in text.splitlines() if line.strip()], set(base.splitlines())
-    if len(text) > _LONGEST_QUOTED:
-        runs = groupby(lines[1:], key=old.__contains__)
-        lines = [*lines[:1], *("…" if is_old else "\n".join(run) for is_old, run in runs)]
-    lines = shortened("\n".join(lines), _LONGEST_QUOTED).splitlines()
-    # Headings lose their marks. Other lines keep them, since a link or a strike may be all that differs.
-    return "\n".join(plain_words(line.lstrip("#")) if re.match("#+ ", line) else line for line in lines) or "(removed)"
 
 
 def _own_edits_in_parts(update: Update) -> list[str]:
@@ -220,7 +189,7 @@ def _own_edit(edit: OwnEdit) -> str:
     was = f" It was under {place_name(edit.was)}." if edit.was.headings[-1:] != edit.now.headings[-1:] else ""
     was += f" It moves to {shown_name(edit.now.path)}." if edit.was.path != edit.now.path else ""
     remark = f"You {verb}.{was}{' It is in a clash: choose on the left.' if edit.clashes else ''}"
-    text = escape(_quoted(edit.after or edit.before, "")).replace("\n", "<br>")
+    text = escape(quoted(edit.after or edit.before, "")).replace("\n", "<br>")
     return f'<p class="{"added" if edit.after else "removed"}">{text}</p><p class="muted">{escape(remark)}</p>'
 
 
