@@ -11,6 +11,7 @@ from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.tree import plain_words
 from studio.documents.merge.parts import likeness
 from studio.importer.splits import closest_topic
+from studio.skill.chapter_titles import comparable_splits
 from studio.skill.fitter import ROOM_FOR_A_LINK, weight
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE, Skill
@@ -187,8 +188,8 @@ def _with_moved(origins: list[Origin], moved: Origin) -> list[Origin]:
     """Chapters join the skill's record of the same edition, if it has one, so that one update takes in all."""
 
     def edition(origin: Origin) -> tuple[object, ...]:
-        recipe = origin.recipe
-        return origin.path, origin.digest, recipe.other, recipe.splits, recipe.role is Role.REFERENCE, origin.removed
+        recipe, splits = origin.recipe, comparable_splits(origin.recipe)
+        return origin.path, origin.digest, recipe.other, splits, recipe.role is Role.REFERENCE, origin.removed
 
     home = next((origin for origin in origins if origin.baseline and edition(origin) == edition(moved)), None)
     if not home or moved.recipe.role is Role.REFERENCE:

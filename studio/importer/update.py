@@ -28,6 +28,7 @@ from studio.importer.splits import (
     split_points,
     title_and_rest,
 )
+from studio.skill.chapter_titles import with_titles_found
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.redaction import restored
@@ -106,7 +107,10 @@ class Update:
 def forget_source(skill: Skill, origin: Origin) -> Skill:
     """Stops following a source. The text stays, and so does the review item about any sensitivity label."""
     label_only = replace(origin.without_addresses(), recipe=Recipe(origin.recipe.role, 0), baseline={}, asked=())
-    origins = [label_only if kept.without_text() == origin.without_text() else kept for kept in origins_of(skill)]
+    # A save may have put gaps into the record since `origin` was read.
+    same = origin if origin in (kept := origins_of(skill)) else None
+    same = same or next((each for each in kept if each.without_text() == origin.without_text()), None)
+    origins = [label_only if each == same else each for each in kept]
     return with_origins(skill, [kept for kept in origins if kept.baseline or kept.label])
 
 
@@ -245,6 +249,7 @@ def same_chapters(
     A chapter that `baseline` has already stays in the skill: it has only gained a heading, or is now read with one."""
     parts = title_and_rest(source.version(recipe.other).parts)[1]
     places = split_points(parts)
+    recipe = with_titles_found(recipe, {place.id.rpartition("#")[0] for place in places})
     known = match_split_points([*recipe.splits, *recipe.passed_over], places)
     splits = [known[key] for key in recipe.splits if key in known]
     passed_over = [known[key] for key in recipe.passed_over if key in known]
@@ -262,12 +267,13 @@ def same_chapters(
     if not recipe.is_group and all(section.key != start for section in found):
         heading = recipe.section.rpartition("#")[0]
         lost = f"a heading like “{heading}”" if heading else "the opening"
+        lost = "the heading" if has_gap(heading) else lost
         raise StudioError(f"{source.path.name} no longer has {lost}, from which this skill came. Import it afresh.")
     gone = [key for key in recipe.chapters if not chapter_at(now(key), found, ())]
     notes = [
         Note("chapter-gone", f"{source.path.name} no longer has a heading like “{key[-1].rsplit('#', 1)[0]}”.")
         for key in gone
-        if key[-1]
+        if key[-1] and not has_gap(key[-1])
     ]
     new_keys = {place.id for place in added}
     new = [section for section in found if section.key in new_keys]

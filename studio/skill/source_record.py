@@ -124,7 +124,8 @@ class Origin(Edition):
 
     def without_text(self) -> "Origin":
         """What no save changes, by which a record is known again afterwards."""
-        return replace(self.without_addresses(), baseline=dict.fromkeys(self.baseline, ""))
+        recipe = Recipe(self.recipe.role, self.recipe.room, self.recipe.other, sheets=self.recipe.sheets)
+        return replace(self.without_addresses(), recipe=recipe, baseline=dict.fromkeys(self.baseline, ""))
 
 
 def mark_of(question_id: str) -> str:

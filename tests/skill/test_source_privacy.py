@@ -246,3 +246,23 @@ def test_a_row_deleted_from_a_table_file_leaves_the_record_and_stays_out(tmp_pat
     path.write_text(rows.replace("1008", "2008"))
     updated = prepare_update(skill, origins_of(skill)[0], read_source(path)).applied()
     assert updated.text_of("references/pay.csv") == without.text_of("references/pay.csv").replace("1008", "2008")
+
+
+@pytest.mark.parametrize("title", ["Redundancy leave plan", "Redundancy leave plans 2027", ""])
+def test_a_deleted_chapters_title_leaves_the_record_and_the_chapter_stays_out(tmp_path, title):
+    chapter = f"## Redundancy leave plan\n\n{SECRET}\n\n"
+    text = f"# Rules\n\n## Annual leave\n\nYou get 25 days of leave.\n\n{chapter}## Expenses\n\nKeep receipts.\n"
+    (path := tmp_path / "rules.md").write_text(text)
+    skill = next(skill for skill in imported(path, wanted=2) if "25 days" in skill.body)
+    first = origins_of(skill)
+    without = saved(skill, (chapter.strip(), ""))
+    assert "edundancy" not in record(without)
+    back = save_skill(without, without.with_text(skill.text), tmp_path).on_disk
+    assert origins_of(back) == first
+    without = saved(back, (chapter.strip(), ""))
+    path.write_text(text.replace("25", "26").replace(chapter, f"## {title}\n\n{SECRET}\n\n" * bool(title)))
+    update = prepare_update(without, origins_of(without)[0], read_source(path))
+    assert (update.new_chapters, update.notes, bool(update.clashes)) == ((), (), "2027" in title)
+    updated = save_skill(without, update.applied(), tmp_path).on_disk
+    assert updated.body.split() == without.body.replace("25", "26").split()
+    assert "edundancy" not in record(updated)
