@@ -42,7 +42,7 @@ from studio.skill.fitter import ADVISED_CHARACTERS, Excerpt, Size, made_to_fit, 
 from studio.skill.lifecycle import new_skill, renamed
 from studio.skill.mentions import link_to
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.names import derive_name, topic_of
+from studio.skill.names import derive_name, subject_of, topic_of
 from studio.skill.paths import is_content
 from studio.skill.source_record import origins_of, with_origins
 from studio.skill.titles import in_words, skill_title
@@ -140,7 +140,7 @@ def split(
     giver: Skill, sections: Sequence[SkillSection], home: Path, target: Target, progress: Progress = silently
 ) -> Transfer:
     """Moves sections to a new skill in the folder `home`, which is named after the first of them."""
-    title = topic_of(sections[0].title)
+    title = subject_of(sections[0].title)
     fresh = new_skill(home, derive_name(title) or "new-skill", body=f"# {escaped_words(title)}\n")
     fresh = replace(fresh, choices=replace(fresh.choices, ticked=giver.choices.ticked))
     moved = move(giver, sections, fresh, None, target, progress)

@@ -130,5 +130,12 @@ def language_in(text: str, is_table: bool = False) -> str:
     if language := language_of(text):
         return language.partition("-")[0]
     words = set(WORD.findall(text[:_SAMPLE]))
+    if is_table:  # It has none of the small words that give a language away.
+        sample = " ; ".join(sorted(words))
+        (best, most), (_, fewer) = Counter(
+            {each: vocabulary_for(each).subjects_in(sample).total() for each in _LANGUAGES}
+        ).most_common(2)
+        if best != ENGLISH and most > 2 * fewer and most > 1:
+            return best
     is_plain = sum(not word.isascii() for word in words) <= len(words) // 50
     return ENGLISH if is_plain and (is_table or len(words) < _FEW_WORDS) else ""

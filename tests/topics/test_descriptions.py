@@ -13,7 +13,7 @@ from studio.skill.model import Skill
 from studio.skill.reader import read_skill
 from studio.targets import load_target
 from studio.topics.descriptions import kept_in_step, topics_of, uncovered
-from studio.topics.vocabulary import vocabulary_for
+from studio.topics.vocabulary import language_in, vocabulary_for
 
 TARGET = load_target("agent-builder")
 LEAVE = "## Annual leave\n\nYou get 25 days, and can carry five of them over.\n\n### Buying days\n\nAsk in May.\n\n"
@@ -151,3 +151,16 @@ def test_a_german_description_has_no_clause_numbers_and_names_no_person(tmp_path
     assert skill.name == "reisen"
     assert all(word in skill.description for word in ("geht: Fahrtkosten", "Teil der Abrechnung", "Reisestelle"))
     assert not any(word in skill.description for word in ("4", "IV", "Frau", "Özlem", "Weißgerber"))
+
+
+@pytest.mark.parametrize(
+    ("header", "language"),
+    [
+        ("Land Tagessatz Abreisetag Übernachtung Reisekosten", "de"),
+        ("Ort Verpflegung Fahrtkosten", "de"),
+        ("Town Hotel Taxi Bonus", "en"),
+        ("Code Budget", "en"),
+    ],
+)
+def test_a_table_is_known_as_german_by_its_subjects(header, language):
+    assert language_in(header.replace(" ", "\n"), is_table=True) == language
