@@ -45,6 +45,7 @@ class FigureWatcher(QObject):
         self._other_edit.timeout.connect(self._follow_other_edit)
         self._session.changed.connect(lambda _: self._other_edit.start())
         self._session.text_edited.connect(self._follow_typing)
+        self._session.suggestion_accepted.connect(self._follow_suggestion)
         self._session.finishing_input.connect(self._look_now)
         self._session.opened.connect(self._forget)
         self._session.erased.connect(self._withdraw)
@@ -54,6 +55,11 @@ class FigureWatcher(QObject):
             self._remembered = Package(before, self._session.target)
         self._typed = self._session.text
         self._pause.start()
+
+    def _follow_suggestion(self, before: Skill) -> None:
+        """At once, since the next suggestion may be in another skill."""
+        self._follow_typing(before)
+        self._look_now()
 
     def _follow_other_edit(self) -> None:
         """After an undo or an update, what was typed says nothing more."""

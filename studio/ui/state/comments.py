@@ -248,6 +248,7 @@ class Comments(QObject):
             self._session.open(edits[0].draft)  # Where Undo reaches it.
         if len(edits) == 1 and (edit := edits[0]).after:
             self._session.edit(edit.after, draft=edit.draft)
+            self._session.suggestion_accepted.emit(edit.before)
         elif edits:
             self._joint.apply(summary, edits)
         old, new = vars(before.settings.agent), vars(after.settings.agent)

@@ -89,6 +89,8 @@ class Session(QObject):
     """The author wants skills made of these `MissedChapters`."""
     export_wanted = Signal(object)
     """The author wants to export this `Release` again."""
+    suggestion_accepted = Signal(Skill)
+    """In the open skill, which was this before."""
     text_edited = Signal(Skill)
     """The author has changed the text of the open file, and this is the skill as it was."""
     undoing = Signal()

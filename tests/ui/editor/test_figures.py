@@ -5,6 +5,7 @@ import pytest
 from studio.evals.cases import read_cases
 from studio.ui.dialogs.compare_dialog import CompareDialog, OldFiguresDialog
 from studio.ui.state.session import Place
+from tests.support.feedback import leave_suggestion
 from tests.support.skills import write_skill
 
 TESTS = [
@@ -105,3 +106,11 @@ def test_both_skills_of_a_conflict_are_marked_in_the_list_until_it_is_settled(st
     app.wait(lambda: [row.status for row in rows] == ["warning", "warning"])
     retype(app, "25", "22")
     app.wait(lambda: [row.status for row in rows] == ["good", "good"])
+
+
+def test_a_reviewers_figure_is_followed_like_one_that_was_typed(start, tmp_path):
+    app = start(25)
+    leave_suggestion(tmp_path / "agent", "get «25» days", "28")
+    app.window.context.comments.reload()
+    app.click(app.wait(lambda: app.buttons("Accept"))[0])
+    app.sees("You changed “25 days” to “28 days”. 1 other place and 1 test still have the old figure.")
