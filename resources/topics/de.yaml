@@ -35,7 +35,7 @@ subjects:
       jobrad, jobticket, dienstrad, deutschlandticket, *zuschuss, *rabatt*, kinderbetreuung, fitness*, gesundheitsförderung
   expenses:
     title: Reisekosten
-    words: "*reise*, spesen*, auslagen*, *erstattung*, *pauschale*, tagegeld*, hotel*, übernachtung*, kilometer*, dienstwagen*, firmenwagen*, beleg*, bewirtung*, *kreditkarte*, budget*, umzug*"
+    words: "*reise*, spesen*, auslagen*, *erstattung*, *pauschale*, tagegeld*, hotel*, übernachtung*, verpflegung*, fahrtkosten*, kilometer*, dienstwagen*, firmenwagen*, beleg*, bewirtung*, *kreditkarte*, budget*, umzug*"
   hiring:
     title: Personalsuche
     words: "*bewerb*, stellenausschreibung*, vorstellungsgespräch*, recruiting, *empfehlung*, kandidat*, neueinstellung*"
