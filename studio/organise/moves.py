@@ -141,11 +141,18 @@ def split(
 ) -> Transfer:
     """Moves sections to a new skill in the folder `home`, which is named after the first of them."""
     title = subject_of(sections[0].title)
-    fresh = new_skill(home, derive_name(title) or "new-skill", body=f"# {escaped_words(title)}\n")
+    opening = "\n\n".join([f"# {escaped_words(title)}", *_guidance_in(giver)])
+    fresh = new_skill(home, derive_name(title) or "new-skill", body=f"{opening}\n")
     fresh = replace(fresh, choices=replace(fresh.choices, ticked=giver.choices.ticked))
     moved = move(giver, sections, fresh, None, target, progress)
     described = moved.receiver.with_text(with_field(moved.receiver.text, "description", describe(moved.receiver)))
     return replace(moved, receiver=_fitted(fresh, described, target))
+
+
+def _guidance_in(skill: Skill) -> list[str]:
+    """What import told the agent about keeping to the text, if the author has kept it. It holds for every section."""
+    guidance = vocabulary_of(topics_of(skill)).say("guidance")
+    return [guidance] if guidance and guidance in skill.body else []
 
 
 def merge(giver: Skill, receiver: Skill, target: Target) -> Transfer:
@@ -156,7 +163,7 @@ def merge(giver: Skill, receiver: Skill, target: Target) -> Transfer:
     start = own.title.end if own.title else giver.body_start
     first = next((heading.offset for heading in headings_in(giver.text, start)), len(giver.text))
     # Skills from one document open with the same sentence, and once is enough.
-    known = set(receiver.body.strip().split("\n\n"))
+    known = {*receiver.body.strip().split("\n\n"), *_guidance_in(receiver)}
     opening = "\n\n".join(part for part in giver.text[start:first].strip("\n").split("\n\n") if part not in known)
     arriving = [f"{'#' * level} {escaped_words(skill_title(giver))}\n\n{opening}"] if opening.strip() else []
     text = "\n\n".join([*arriving, _at_level(giver.text[first:], level)])

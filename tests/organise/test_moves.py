@@ -202,3 +202,11 @@ def test_a_table_in_parts_is_one_table_and_moves_whole(make, title):
     assert [found.title for found in with_all_parts(outline_of(giver).sections) if found.is_table] == ["Rates"]
     moved = move(giver, "Rates", make("pay", "# Pay\n\n## Payday\n\nMonthly.\n"))
     assert moved.receiver.files_by_path.keys() == giver.files_by_path.keys()
+
+
+def test_a_new_skill_is_told_to_keep_to_the_text_as_its_giver_is(make, tmp_path):
+    told = "Keep its figures and conditions exact. Where it does not cover a question, say so rather than guess."
+    giver = make("travel", f"# Travel\n\nThis comes from “Rules”. {told}\n\n{TRAINS}\n## Taxis\n\nOnly at night.\n")
+    parted = moves.split(giver, [section(giver, "Taxis")], tmp_path, TARGET)
+    assert told in parted.receiver.body
+    assert moves.merge(parted.receiver, parted.giver, TARGET).receiver.body == giver.body
