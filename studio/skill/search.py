@@ -17,6 +17,7 @@ from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.paths import is_content
 
 LARGEST_EDITED_FILE = 2_000_000
+_LEAD = 24
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>)\"]+")
 _WITHIN_A_WORD = re.compile(r"[*_`~\\]")
 # Types that can be all ASCII and still must not be edited as text.
@@ -84,8 +85,12 @@ def _shown_matches(page: FormattedText, pattern: re.Pattern[str]) -> list[tuple[
 
 
 def line_around(text: str, found: re.Match[str]) -> str:
-    window = text[(first := max(found.start() - 40, 0)) : found.end() + 80]
-    return window[slice(*line_span(window, found.start() - first))].strip()
+    """The match with a few whole words before it, so that it is in sight in a narrow list, and what follows."""
+    window = text[(first := max(found.start() - _LEAD, 0)) : found.end() + 80]
+    start, end = line_span(window, at := found.start() - first)
+    if first and not start and text[first - 1] != "\n":
+        return "…" + window[window.find(" ", 0, at) + 1 : end].strip()
+    return window[start:end].strip()
 
 
 def outside_addresses(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """The Format menu, at the editor's selection."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
@@ -18,7 +19,7 @@ from studio.errors import StudioError
 from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE
-from studio.skill.titles import in_words
+from studio.skill.titles import file_title, in_words
 from studio.ui.editor.links import edit_link
 from studio.ui.editor.page import MARKS
 from studio.ui.editor.text_pane import TextPane
@@ -78,9 +79,11 @@ def link_to_web(pane: TextPane) -> None:
 def link_to_file(pane: TextPane, context: WorkspaceContext, add_file: Callable[[], object]) -> None:
     session, menu = context.session, QMenu(pane)
     paths = [file.path for file in session.package_of(session.current).companions if file.path != session.path]
+    titles = Counter(map(file_title, paths))
     for path in paths:
+        title = file_title(path) if titles[file_title(path)] == 1 else path
         words = pane.page.selected_words() or in_words(PurePosixPath(path).stem)
-        menu.addAction(literal(path), partial(_link, pane, link_target(path, session.path), words))
+        menu.addAction(literal(title), partial(_link, pane, link_target(path, session.path), words))
     menu.addSeparator()
     menu.addAction("Add a file from this computer…", add_file)
     menu.aboutToHide.connect(menu.deleteLater)

@@ -47,7 +47,7 @@ class Details(QFrame):
         self.rows: list[_Row] = []
         self._counter = label(role="hint")
         grid = QGridLayout()
-        grid.setHorizontalSpacing(10)
+        grid.setSpacing(10)
         for place, (title, example, position) in _FIELDS.items():
             field = self.fields[place] = self._field(title, example, is_date=place == _DATE)
             field.textEdited.connect(lambda _, place=place: self._store(place, _value_of(self.fields[place])))
@@ -56,7 +56,7 @@ class Details(QFrame):
         self._row_layout = column(spacing=4)
         add = button("+ Add another detail", lambda: self._add_row().key.setFocus(), "link")
         self._area = FittingArea(
-            column(grid, self._row_layout, row(add, STRETCH), margins=(0, 0, 4, 0), spacing=4), _TALLEST
+            column(grid, self._row_layout, row(add, STRETCH), margins=(4, 6, 4, 0), spacing=4), _TALLEST
         )
         self.setLayout(column(self._area))
         self._session.opened.connect(lambda: self._show(afresh=True))

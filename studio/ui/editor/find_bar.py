@@ -7,7 +7,7 @@ from itertools import islice
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QListWidgetItem
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from studio.documents.markdown.edit import Edit, replacing
 from studio.progress import Progress
@@ -27,7 +27,7 @@ from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.messages import ask
 from studio.ui.widgets.properties import with_role
-from studio.wording import counted
+from studio.wording import counted, shortened
 
 _MOST_MARKED, _MOST_LISTED = 200, 500
 
@@ -157,7 +157,7 @@ class FindBar(QFrame):
                 where = hit.field or (
                     "instructions" if hit.path == SKILL_FILE else "test" if hit.question else file_title(hit.path)
                 )
-                self.results.addItem(QListWidgetItem(f"{skill_title(draft.skill)} › {where}:  {hit.line}"))
+                self.results.addItem(f"{shortened(skill_title(draft.skill), 24)} › {where}:  {hit.line}")
 
     def _go_to_result(self, number: int) -> None:
         if 0 <= number < len(self._found) and self._found[number][0] in self._session.drafts:
