@@ -12,7 +12,7 @@ PAIRS = [
     *product(("text", "muted", "faint", "accent", "error", "review", "warning", "good"), ("page", "panel")),
     *product(("text", "muted", "accent"), ("selected", "hover", "notice", "comment_card")),
     *product(("text",), ("added", "removed", "found", "commented")),
-    ("on_accent", "accent"),
+    *[("on_accent", "accent"), ("good", "added"), ("error", "removed"), ("warning", "notice")],
 ]
 
 
@@ -31,3 +31,8 @@ def contrast(*colours):
 def test_text_stands_out_from_its_ground(name):
     theme = THEMES[name]
     assert [(text, ground) for text, ground in PAIRS if contrast(theme[text], theme[ground]) < 4.5] == []
+
+
+@pytest.mark.parametrize("name", THEMES)
+def test_the_edge_of_a_field_can_be_seen(name):
+    assert min(contrast(THEMES[name]["field"], THEMES[name][ground]) for ground in ("page", "panel")) >= 3

@@ -1,13 +1,19 @@
 """Kinds of fault in how the window looks."""
 
+import re
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
+import studio.ui
+from studio.resources import RESOURCES
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.choices import Option, choose_option
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.messages import ask
+from tests.support.sources import imported
 
 
 def picture(app):
@@ -27,10 +33,29 @@ def test_an_open_dialog_takes_on_another_theme_wholly(app, action):
     assert picture(app) == switched
 
 
+def test_every_role_has_a_rule_in_the_style_sheet():
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(studio.ui.__file__).parent.rglob("*.py"))
+    used = set(re.findall(r'(?:role=|(?:label|frame|with_role)\([^(),]+, )"(\w+)"', source))
+    assert {"warning", "card"} <= used
+    assert used - set(re.findall(r'role="(\w+)"', (RESOURCES / "look/window.qss").read_text(encoding="utf-8"))) == set()
+
+
 def test_no_dialog_opens_larger_than_the_screen(launch):
     window = launch().window
     dialog, room = Dialog(window, "Large", 5000, 5000), window.screen().availableSize()
     assert (dialog.width() < room.width(), dialog.height() < room.height() - 30) == (True, True)
+
+
+def test_the_export_fits_a_small_screen_with_much_to_say(launch, tmp_path):
+    sources = [tmp_path / f"Policy {number}.md" for number in range(3)]
+    for number, source in enumerate(sources):
+        source.write_text(f"# Policy {number}\n\nPassword: Tr0ub4dor{number}x\n\n[Check with Finance]\n")
+        imported(source)
+        source.write_text(f"# Policy {number}\n\nIt has changed.\n")
+    app = launch(tmp_path / "skills")
+    app.choose("export")
+    app.click(next(each for each in app.visible(QPushButton) if "will not stop" in each.text()))
+    assert (len(app.buttons("See what changed")), app.front.height() <= 660) == (3, True)
 
 
 def test_cancel_stands_before_all_choices_and_enter_takes_none(launch):

@@ -98,13 +98,13 @@ class ChatPage(QFrame):
 
     def _show_state(self) -> None:
         session, model, busy = self._context.session, self._context.model.chosen, self.conversation.busy
-        ticked = counted(sum(draft.skill.choices.ticked for draft in session.drafts), "ticked skill")
+        ticked = sum(draft.skill.choices.ticked for draft in session.drafts)
         about = (
             [model.destination, GUIDANCE_NOTICE * model.guided, self._context.model.remark]
             if model
             else ["No account is needed."]
         )
-        asked = f"The agent has the {ticked}."
+        asked = f"The agent has {counted(ticked, 'ticked skill')}." if ticked else "The agent has no ticked skill."
         if self._earlier:
             asked = f"You are asking {self._earlier.name}, not your skills as they are now."
         self.about.setText(" ".join(filter(None, [asked, *about])))

@@ -95,12 +95,13 @@ class AnswersView(QFrame):
         parts: list[QWidget | QLayout] = [label(tried.mode.label, "section")]
         if tried.problem or (tried.mode is AnswerMode.SKILLS and not tried.checks):
             parts.append(_wrapped(tried.summary, "strong"))
-        parts += [self._check(check, partial(self._overrule, key, tried.mode, check)) for check in tried.checks]
         if tried.answer:
             answer = GrowingText(f"Answer: {tried.mode.label}", lines=(1, 12), multiline=True)
             answer.setReadOnly(True)
             answer.setPlainText(tried.answer)
-            parts += [answer, _wrapped(" · ".join(tried.steps), "hint")]
+            parts.append(answer)
+        parts += [self._check(check, partial(self._overrule, key, tried.mode, check)) for check in tried.checks]
+        parts += [_wrapped(" · ".join(tried.steps), "hint")] if tried.steps else []
         return _card(*parts)
 
     def _check(self, check: ExpectationResult, overrule: Callable[[Outcome | None], None]) -> QLayout:

@@ -203,7 +203,7 @@ class Summary(QFrame):
         super().__init__()
         with_role(self, "card")
         self.score, self.details = label(role="hero"), label(role="hint", wrap=True)
-        self._confused, self._rival = label(role="hint"), button("", show_confusion, "link")
+        self._confused, self._rival = label("Most often confused with", "hint"), button("", show_confusion, "link")
         self._confused.setIndent(5)  # In line with the link's text.
         self._confusion = frame(column(self._confused, self._rival, spacing=0))
         self.improve = button("Improve the description", improve)
@@ -228,9 +228,11 @@ class Summary(QFrame):
         with_role(self.score, "hero" if scorecard.measured else "title")
         self.details.setText(scorecard.details)
         rival = title_of(confusion_matrix([scorecard]).most_confused_with(scorecard.skill) or "")
-        self._confused.setText("Most often confused with" if rival else "Confused with no other skill")
-        self._rival.setText(literal(shortened(rival, 26) if rival else "See all skills"))
-        self._rival.setAccessibleName(f"{self._confused.text()} {rival}: see which skills are confused")
+        self._confused.setVisible(bool(rival))
+        self._rival.setText(literal(shortened(rival, 26) if rival else "Which skills are confused?"))
+        self._rival.setAccessibleName(
+            f"{self._confused.text()} {rival}: see which skills are confused" if rival else ""
+        )
         self._confusion.setVisible(picking and bool(scorecard.measured) and not busy)
         self.improve.setVisible(picking and bool(scorecard.measured))
         self.compare.setVisible(not picking)

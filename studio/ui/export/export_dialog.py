@@ -42,13 +42,13 @@ from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import place_of
 from studio.ui.widgets.containers import FittingArea, Fold
 from studio.ui.widgets.controls import button, label, status_icon
-from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row
+from studio.ui.widgets.layouts import column, frame, row
 from studio.ui.widgets.properties import named, tip, with_role
 from studio.ui.widgets.theme import Theme
 from studio.wording import counted, file_size, first_few, folder_trail
 
 _MOST_OPEN_AT_FIRST = 4
-_TALLEST_LIST = 170
+_TALLEST_REMARKS = 290  # They scroll together, so that the buttons stay on a small screen.
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_LISTED_FINDINGS, _MOST_LISTED_SOURCES = 100, 3
 _UPLOADS = {Upload.NEW: "Add", Upload.REPLACE: "Replace", Upload.SAME: "Stays as it is", Upload.REMOVE: "Remove"}
@@ -120,15 +120,19 @@ class ExportDialog(Dialog):
         self.names = NamesNotice(context, ready.named, self._note_names, may_change=not release)
         change = button("Change…", lambda: pick_folder(self, "Export to", self.save_in), "link")
         place = row(self._place, named(change, "Change the folder"), grow=self._place)
-        self.fill(
-            *([label(" ".join(uploads.summary), "strong", wrap=True)] if uploads.live else []),
+        remarks = (
+            *self._notices(blocking),
             *map(self._stale_notice, ready.outdated[:_MOST_LISTED_SOURCES]),
             *self._instructions_notice(),
-            *self._notices(blocking),
             *([frame(row(label(ready.unapproved, wrap=True), margins=10), "notice")] if ready.unapproved else []),
-            self.names,
+            *self._warnings(blocking),
             *self._open_items(ready.open_items),
             *([label(ready.tested, "muted", wrap=True)] if ready.tested else []),
+        )
+        self.fill(
+            *([label(" ".join(uploads.summary), "strong", wrap=True)] if uploads.live else []),
+            *([FittingArea(column(*remarks, spacing=6), _TALLEST_REMARKS)] if remarks else []),
+            self.names,
             label("What ships, and what does not", "section"),
             self.tree,
             place,
@@ -171,26 +175,30 @@ class ExportDialog(Dialog):
 
     def _open_items(self, items: Sequence[ReviewItem]) -> list[QWidget]:
         lines = [label(line, wrap=True) for line in first_few([item.line for item in items], _MOST_LISTED_FINDINGS)]
-        return [Fold(self._context.theme, f"Still open: {tally(items)}", _short_list(lines))] if items else []
+        return [Fold(self._context.theme, f"Still open: {tally(items)}", frame(column(*lines)))] if items else []
 
     def _accept_again(self, rules: set[str], is_accepted: bool) -> None:
         self._accepted = rules if is_accepted else set()
         self.export_button.setEnabled(not self._export.report.blocking(self._accepted))
 
     def _notices(self, blocking: list[Finding]) -> list[QWidget]:
-        report = self._export.report
         notices: list[QWidget] = []
-        if shown := blocking or [finding for finding in report.findings if finding.field]:
+        if shown := self._foremost(blocking):
             title = [label(f"{counted(len(blocking), 'thing')} to settle first", "strong")] if blocking else []
             notices.append(frame(listing := column(*title, self._listed(shown), margins=10), "notice"))
             if self._release and (rules := {f.rule for f in blocking if f.severity is Severity.REVIEW}):
                 listing.addWidget(accept := QCheckBox("Ship these again, as they were in that release"))
                 accept.toggled.connect(partial(self._accept_again, rules))
-        seen = set(map(id, shown))
-        if warnings := [finding for finding in report.all_findings if id(finding) not in seen]:
-            words = f"{counted(len(warnings), 'warning')} will not stop the export"
-            notices.append(Fold(self._context.theme, words, self._listed(warnings)))
         return notices
+
+    def _foremost(self, blocking: list[Finding]) -> list[Finding]:
+        return blocking or [finding for finding in self._export.report.findings if finding.field]
+
+    def _warnings(self, blocking: list[Finding]) -> list[QWidget]:
+        seen = set(map(id, self._foremost(blocking)))
+        warnings = [finding for finding in self._export.report.all_findings if id(finding) not in seen]
+        words = f"{counted(len(warnings), 'warning')} will not stop the export"
+        return [Fold(self._context.theme, words, self._listed(warnings))] if warnings else []
 
     def _listed(self, findings: Sequence[Finding]) -> QWidget:
         owners = {id(f): skill.package.skill for skill in self._export.report.skills for f in skill.findings}
@@ -203,7 +211,7 @@ class ExportDialog(Dialog):
             has_place = (folder or finding.field) and not self._release
             go = [button("Go there", partial(self._go, folder, finding), "small")] if has_place else []
             rows.append(row(icon, message, *go, grow=message))
-        return _short_list(rows)
+        return frame(column(*rows))
 
     def _go(self, folder: Path | None, finding: Finding) -> None:
         session = self._context.session
@@ -279,10 +287,6 @@ class ExportDialog(Dialog):
         self.accept()
         if plan.uploads:
             UploadSteps(self._owner, self._context, plan, plan.uploads, result.problem).open()
-
-
-def _short_list(rows: Sequence[Item]) -> QWidget:
-    return FittingArea(column(*rows, STRETCH), _TALLEST_LIST)
 
 
 class ContentsTree(QTreeWidget):

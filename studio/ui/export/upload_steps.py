@@ -34,8 +34,8 @@ class UploadSteps(LargeDialog):
             if not uploads.is_up_to_date
             else []
         )
-        size = (680, 260) if uploads.is_up_to_date else (1040 if beside else 760, 680)
-        super().__init__(parent, "Exported, and read back to be sure", *size)
+        size = (680, 200) if uploads.is_up_to_date else (1040 if beside else 760, 680)
+        super().__init__(parent, "Exported", *size)
         self._context, self._target = context, uploads.target
         self.dismiss_button.setText("Close")
         way = folder_trail(plan.destination)

@@ -13,7 +13,7 @@ from studio.ui.widgets.keyboard import OwnKeys, starts_at
 from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.properties import named, with_role
 
-_FOR_A_SKILL = ("duplicate", "rename", "delete", "show-folder", "add-file", "new-file")
+_FOR_A_SKILL = ("rename", "duplicate", "delete", "show-folder", "add-file", "new-file")
 _FOR_A_FILE = ("move-file", "leave-out", "remove-file")
 
 
