@@ -149,8 +149,8 @@ def test_the_dialog_shows_a_long_warning_whole_and_follows_the_theme(launch, tmp
     dialog = app.dialog(ExportDialog)
     (fold,) = dialog.findChildren(Fold)
     fold.set_open(True)
-    area = fold.findChild(QScrollArea)
-    warning = next(each for each in area.findChildren(QLabel) if each.text())
+    area = next(each for each in dialog.findChildren(QScrollArea) if each.isAncestorOf(fold))
+    warning = next(each for each in fold.findChildren(QLabel) if each.text())
     warning.setText("One\ntwo\nthree\nfour")
     app.wait(lambda: warning.height() >= 4 * warning.fontMetrics().height() and not area.verticalScrollBar().maximum())
     file, theme = dialog.tree.topLevelItem(0).child(0), app.window.theme

@@ -102,7 +102,7 @@ def test_the_welcome_page_opens_the_example_and_remembers_it_and_the_layout(laun
 def test_the_agent_view_says_why_a_skill_is_left_out(app):
     app.fill("What does it do, and when should the agent use it?", "")
     app.choose("show-agent")
-    assert app.sees("annual-leave: Say what the skill does")
+    assert app.sees("Annual leave: Say what the skill does")
     assert "Parental leave\nExplains" in app.field("In plain words").toPlainText()
     app.click("Show the exact text")
     assert "Framework" not in app.words() + app.field("Kind of agent").currentText()

@@ -79,7 +79,7 @@ def test_details_and_rows_go_into_the_header(launch, tmp_path):
     app.save()
     metadata = '  owner: HR\n  version: "1.10"\n  review-by: "2001-02-03"\n  region: UK\n'
     assert (tmp_path / "leave/SKILL.md").read_text() == skill_text(more=f"metadata:\n{metadata}license: Internal\n")
-    assert app.sees("due for review on 3 February 2001")
+    assert app.sees("looked at again by 3 February 2001")
     app.click("Remove this detail")
     assert "region" not in app.session.skill.text
 

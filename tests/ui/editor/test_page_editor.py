@@ -298,7 +298,7 @@ def test_a_skill_has_one_title_which_is_that_of_the_list(launch, tmp_path, below
     form, editor = app.workbench.write.form, app.editor
     app.type("Paid ")
     assert editor.cursorRect().bottom() <= form.y() < form.geometry().bottom() < editor.cursorRect(end_of(editor)).top()
-    assert (form.name.text(), app.sees("Name for the agent")) == ("leave", True)
+    assert (form.name.text(), app.sees("Short name")) == ("leave", True)
     app.choose("rename")
     app.type("Days *off*\n")
     app.activate()
