@@ -49,9 +49,11 @@ def _check_path(path: str) -> None:
 
 
 def with_links(skill: Skill, paths: Sequence[str], offset: int | None) -> tuple[Skill, int]:
-    """The skill with links to `paths` at `offset`, and where they end in SKILL.md. With no offset they go last."""
+    """The skill with links to `paths` at `offset`, and where they end in SKILL.md.
+
+    They go last if there is no offset, or it is in a heading, as the cursor is when a skill has just been opened."""
     body, links = skill.body, ", ".join(link_to(path, SKILL_FILE) for path in paths)
-    if offset:
+    if offset and not body.startswith("#", body.rfind("\n", 0, offset) + 1):
         before, after = body[:offset], body[offset:]
         before += ("" if before[-1:].isspace() else " ") + links + (" " if after[:1].isalnum() else "")
     else:

@@ -1,7 +1,7 @@
 import pytest
 
 from studio.errors import StudioError
-from studio.skill.file_operations import with_file_added, with_files_moved
+from studio.skill.file_operations import with_file_added, with_files_moved, with_links
 from studio.skill.fitter import section_at, with_parts_moved
 from studio.skill.mentions import mentions
 from studio.skill.reader import read_skill
@@ -58,3 +58,10 @@ def test_a_section_moves_whole_and_leaves_a_link(tmp_path):
         == "## Pay rules\nSee [t](assets/t.csv), [law].\n\n### Sub\ny\n\n[law]: https://example.com\n"
     )
     assert f"## Pay rules\n\nFor Pay rules and Sub, read [Pay rules]({path}).\n\n## Three" in moved.body
+
+
+def test_a_link_goes_where_the_cursor_is_but_never_into_a_heading(tmp_path):
+    skill = read_skill(write_skill(tmp_path, body="# Leave\n\nAsk first.\n"))
+    in_title, in_text = (with_links(skill, ["rates.xlsx"], offset)[0].body for offset in (2, 19))
+    assert in_title == "# Leave\n\nAsk first.\n\nSee [rates.xlsx](rates.xlsx).\n"
+    assert in_text == "# Leave\n\nAsk first. [rates.xlsx](rates.xlsx)\n"
