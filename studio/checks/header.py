@@ -44,7 +44,7 @@ def beyond_repair(package: Package) -> Iterator[Finding]:
     if Flaw.UNCLOSED in header.flaws:
         message = "The header never ends. Add a line of three hyphens (---) between it and the instructions."
         yield Finding(message, line=1)
-    elif Flaw.UNREADABLE in header.flaws:
+    elif Flaw.UNREADABLE in header.flaws and not header.closed:  # Git's markers have their own finding.
         advice = (
             "The header cannot be read. Between the two --- lines, each line should look like “name: annual-leave”."
         )

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 
 from studio.errors import StudioError
+from studio.skill.conflicts import marked_conflicts
 from studio.skill.fields import Field, read_loosely, read_strictly
 
 STANDARD_KEYS = ("name", "description", "license", "compatibility", "allowed-tools", "metadata")
@@ -17,6 +18,7 @@ _OPENING = re.compile(
     rf"((?:[ \t\xa0\ufeff]*+(?:#.*|(?><!--(?s:.*?)-->)[ \t]*)?\n)*+)\ufeff*({_ANY_FENCE})\n?", re.MULTILINE
 )
 _CLOSINGS = [re.compile(r"^---[ \t]*$", re.MULTILINE), re.compile(rf"^{_ANY_FENCE}", re.MULTILINE)]
+_WITH_MARKERS = re.compile(r"(?:<{7}.*\n)?---\n(?:.*\n)*?---$", re.MULTILINE)
 
 
 class Flaw(Enum):
@@ -77,6 +79,17 @@ def text_of(field: Field | None) -> str:
 
 
 def read_header(text: str) -> Header:
+    header = _find_header(text)
+    if "<<<<<<<" not in text[:LONGEST_HEADER]:
+        return header
+    end = closing.end() if (closing := _WITH_MARKERS.match(text)) else 0
+    if not (within := [conflict for conflict in marked_conflicts(text) if conflict.start() < end]):
+        return header
+    # Git's markers are neither a name nor instructions.
+    return Header(flaws=frozenset({Flaw.UNREADABLE}), closed=max(end, within[-1].end() - 1))
+
+
+def _find_header(text: str) -> Header:
     opening = _OPENING.match(text, 0, LONGEST_HEADER)
     if not opening:
         return Header(flaws=frozenset({Flaw.MISSING}))

@@ -1,6 +1,8 @@
 import pytest
 
 from studio.skill.joining import joined, shared_ancestor
+from studio.skill.model import Skill
+from studio.skill.titles import skill_title
 
 BASE = "---\nname: leave\ndescription: >\n  Holiday.\n---\n\n# Leave\n\nYou get 25 days a year.\n"
 
@@ -25,3 +27,11 @@ def test_the_ancestor_is_not_the_colleagues_version_on_which_work_has_gone_on():
     now = f"{theirs}\nAsk first.\n"
     assert shared_ancestor([now, theirs, mine, BASE, "An early draft."], now, mine) == BASE
     assert shared_ancestor([], theirs, mine) is None
+
+
+@pytest.mark.parametrize("lines", [slice(0, 5), slice(1, 2), slice(2, 4), slice(2, 6)])
+def test_gits_markers_in_the_header_are_neither_the_title_nor_instructions(tmp_path, lines):
+    text = BASE.splitlines(True)
+    text[lines] = ["<<<<<<< HEAD\n", *text[lines], "=======\n", *text[lines], ">>>>>>> main\n"]
+    skill = Skill(tmp_path / "leave", "".join(text))
+    assert (skill.name, skill_title(skill), skill.body) == ("leave", "Leave", BASE[BASE.index("# Leave") :])
