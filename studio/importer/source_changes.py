@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from studio.importer.network_paths import may_look_at
+from studio.importer.seen_editions import note_as_seen, was_seen
 from studio.skill.model import Skill
 from studio.skill.source_record import Edition, Origin, origins_of, usable_origins, with_origins
 from studio.skill.titles import skill_title
@@ -65,9 +66,12 @@ def missing_sources(skill: Skill) -> list[Origin]:
 def _differs(path: Path, edition: Edition) -> bool:
     try:
         status = path.stat()
-        if (status.st_size, status.st_mtime_ns) == (edition.size, edition.modified):
+        is_untouched = (status.st_size, status.st_mtime_ns) == (edition.size, edition.modified)
+        if is_untouched or (status.st_size == edition.size and _digest(path, status.st_mtime_ns) == edition.digest):
+            note_as_seen(edition.digest)
             return False
-        return status.st_size != edition.size or _digest(path, status.st_mtime_ns) != edition.digest
+        # A colleague has a later edition than this one, and updating from it would take their update back.
+        return status.st_mtime_ns >= edition.modified or was_seen(edition.digest)
     except OSError:
         return False
 
@@ -107,8 +111,9 @@ def unwatched(skills: Iterable[Skill]) -> list[OutdatedSkill]:
 
 
 def changed_or_missing(skills: Sequence[Skill]) -> list[OutdatedSkill]:
-    """The sources that an author should hear of. One known only by its name was never on this computer."""
-    return [*outdated(skills), *(gone for gone in unwatched(skills) if gone.origin.path != gone.origin.name)]
+    """The sources that an author should hear of. One that only a colleague has is not missing."""
+    missing = (gone for gone in unwatched(skills) if gone.origin.path != gone.origin.name)
+    return [*outdated(skills), *(gone for gone in missing if was_seen(gone.origin.watched[0].digest))]
 
 
 def _by_edition(sources: Iterable[tuple[Skill, Origin, Path | None]]) -> list[OutdatedSkill]:

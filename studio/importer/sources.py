@@ -15,6 +15,7 @@ from studio.documents.model.renderer import LAYING_OUT, RenderedBlock, Renderer
 from studio.documents.text import decode
 from studio.errors import StudioError, explained
 from studio.importer.network_paths import note_as_chosen
+from studio.importer.seen_editions import note_as_seen
 from studio.progress import Progress, reported, silently
 from studio.skill.header import Header, read_header
 from studio.skill.reader import litter_reason
@@ -114,6 +115,7 @@ def read_source(path: Path, progress: Progress = silently) -> Source:
     header = read_header(decode(data) or "") if type_of(path.name) in ("md", "markdown") else Header()
     source = Source(path.resolve(), hashlib.sha256(data).hexdigest(), len(data), status.st_mtime_ns, document, header)
     note_as_chosen(source.path)
+    note_as_seen(source.digest)
     progress(LAYING_OUT, 0, 0)
     version = source.version(progress=progress)
     if not (version.parts or version.grids or version.margins or any(asked.other for asked in source.questions)):

@@ -8,7 +8,7 @@ from studio.errors import StudioError
 from studio.importer.bundles import import_skills
 from studio.importer.drafts import ImportPlan, review
 from studio.importer.new_chapters import missed_chapters
-from studio.importer.source_changes import find_file, missing_sources, outdated
+from studio.importer.source_changes import changed_or_missing, find_file, missing_sources, outdated
 from studio.importer.sources import read_source
 from studio.importer.update import prepare_update
 from studio.skill.fitter import section_at, with_parts_moved
@@ -254,3 +254,20 @@ def test_text_that_becomes_a_chapter_stays_in_its_skill_and_only_there(handbook,
     updated = [update_from(skill, handbook, edition).applied() for skill in skills]
     assert [skill.body.count(taxis) for skill in updated] == [1, 0]
     assert [list(missed.titles.values()) for missed in missed_chapters(updated)] == [["Buses"]]
+
+
+def test_a_colleague_is_not_told_of_a_document_that_they_lack_or_have_an_older_copy_of(handbook, tmp_path, monkeypatch):
+    skill = update_from(imported(handbook)[0], handbook, HANDBOOK.replace("5 days", "10 days")).applied()
+
+    def told():
+        return [source.file for source in changed_or_missing([skill])]
+
+    handbook.write_text(HANDBOOK)
+    os.utime(handbook, (1, 1))
+    assert told() == [handbook]
+    monkeypatch.setenv("SKILL_STUDIO_DATA", str(tmp_path / "colleague"))
+    assert told() == []
+    handbook.unlink()
+    assert told() == []
+    handbook.write_text(HANDBOOK.replace("5 days", "112 days"))
+    assert told() == [handbook]
