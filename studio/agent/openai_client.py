@@ -23,6 +23,7 @@ from studio.agent.errors import NAMES_RESPONSES, Refusal, refusal_in
 from studio.agent.models import Endpoint
 from studio.agent.ollama import OllamaGuard
 from studio.agent.presets import AZURE, OPENAI
+from studio.progress import give_way
 
 _Stream = ResponseStream[ChatResponseUpdate, ChatResponse[Any]]
 _NOT_SERVED = (404, 405, 501)
@@ -73,11 +74,13 @@ class OpenAIStyleClient(FunctionInvocationLayer[Any], ChatMiddlewareLayer[Any], 
         protocol = _last_answered.get(self._endpoint.identity, usual)
         failures: dict[_Protocol, ChatClientException] = {}
         while True:
+            give_way()
             replies.append(self._request(protocol, messages, options))
             try:
                 async with replies[-1] as reply:
                     call_id = ""
                     async for update in reply:
+                        give_way()
                         if getattr(event := update.raw_representation, "type", None) == "response.failed":
                             raise _FailedResponseError(event)
                         call_id = self._keep_signatures(update, call_id)

@@ -11,6 +11,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from time import perf_counter
 from typing import NamedTuple
 
 from markdown_it.common.normalize_url import normalizeLink
@@ -193,6 +194,15 @@ class PieceIndex:
         while not known or known[-1].end <= offset:
             known.append(next(more))
         return known[bisect_right(known, offset, key=lambda piece: piece.start) - 1]
+
+    def reaches(self, offset: int, seconds: float) -> bool:
+        """Parses towards `offset` for about that long, and returns whether little is left to parse."""
+        deadline, last = perf_counter() + seconds, min(offset, len(self.text) - 1)
+        while (known := self._pieces[-1].end if self._pieces else self.start) <= last - _LONGEST_ITEM * 2:
+            if perf_counter() >= deadline:
+                return False
+            self.at(known)
+        return True
 
     def is_code(self, offset: int) -> bool:
         """Whether `offset` is on a line of a code block."""

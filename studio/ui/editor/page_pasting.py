@@ -111,7 +111,7 @@ class PageWithClipboard(PageEditor):
         """Puts it into the text as it is, so that the page can take it in by slices."""
         at = editing.delete(self.page, *self.carets())
         offset = self.page.end_of_outermost(at.block)
-        edit = insert_block(self.text, offset, offset, markdown)
+        edit = insert_block(self.text, offset, offset, markdown.strip("\n"))
         self._show_blocks()
         self.apply(Edit(edit.text, (offset, offset)))
 

@@ -38,7 +38,7 @@ class SpellingMarks(QObject):
             context.spelling.changed,
             context.theme.changed,
         ):
-            signal.connect(self._underline_soon)
+            signal.connect(self.underline_soon)
         for owner in field.findChildren(SharedUndo):
             owner.menu_made.connect(self._offer)
 
@@ -46,7 +46,7 @@ class SpellingMarks(QObject):
         self._typed_at = self._field.textCursor().position() if self._field.hasFocus() else -1
         self._soon.start()
 
-    def _underline_soon(self) -> None:
+    def underline_soon(self) -> None:
         self._soon.start()
 
     def _underline(self) -> None:

@@ -16,6 +16,7 @@ from studio.ui.widgets.theme import Mark, Theme
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
 _SLICE = 120_000
+_PARSING_SECONDS = 0.01
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
@@ -23,6 +24,8 @@ class TextEditor(QPlainTextEdit):
     typed = Signal()
     scrolled = Signal(int)
     """The offset of the top line."""
+    caught_up = Signal()
+    """The text has been parsed as far as the screen, after a jump."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -34,6 +37,8 @@ class TextEditor(QPlainTextEdit):
         """The end of a long text, which Qt is given a slice at a time."""
         self._filler = QTimer(self, singleShot=True, interval=1)
         self._filler.timeout.connect(lambda: self._fill_to(len(self._raw) + _SLICE))
+        self._parser = QTimer(self, singleShot=True, interval=1)
+        self._parser.timeout.connect(self._catch_up)
         self._characters = 1
         self._wide: tuple[str, list[int]] = ("", [])
         self._showing = False
@@ -47,6 +52,7 @@ class TextEditor(QPlainTextEdit):
     def load(self, text: str) -> None:
         self._showing = True
         self._marks.clear()
+        self._parser.stop()
         self.setExtraSelections([])
         first, self._to_come = _cut(text, _SLICE)
         self.setPlainText(_shown(first))
@@ -135,7 +141,7 @@ class TextEditor(QPlainTextEdit):
         self.setExtraSelections([selection for marked in self._marks.values() for selection in marked])
 
     def is_prose(self, block: QTextBlock) -> bool:
-        return not self.highlighter.is_code(self.text, self._offset(block.position()))
+        return not (self._parser.isActive() or self.highlighter.is_code(self.text, self._offset(block.position())))
 
     def _wide_characters(self) -> list[int]:
         """The offsets of the characters, such as emoji, that Qt counts as two."""
@@ -167,9 +173,18 @@ class TextEditor(QPlainTextEdit):
             block, start = block.next(), end + 1
 
     def highlight(self) -> None:
-        if not self._showing and (blocks := list(self._visible_blocks())):
+        if self._showing or self._parser.isActive() or not (blocks := list(self._visible_blocks())):
+            return
+        if self.highlighter.index_of(self.text).reaches(blocks[0][1], _PARSING_SECONDS):
             self.highlighter.highlight(self.text, blocks)
-            self._align(self.text[blocks[0][1] : blocks[-1][2]][:2000])
+        else:  # All that is above decides what is code. Until it has been read, the lines show unstyled.
+            self._parser.start()
+        self._align(self.text[blocks[0][1] : blocks[-1][2]][:2000])
+
+    def _catch_up(self) -> None:
+        self.highlight()
+        if not self._parser.isActive():
+            self.caught_up.emit()
 
     def _align(self, on_screen: str) -> None:
         """Aligns the text to suit most of what is on screen: Qt's plain editor has one alignment for all lines."""

@@ -58,7 +58,8 @@ class TextPane(QStackedWidget):
         self.page.outgrown.connect(self._go_on_in_source)
         self.page.link_opened.connect(self._open_link)
         self.source_editor = source = MarkdownEditor(context.theme, self._paths)
-        SpellingMarks(context, source, partial(source.show_layer, "spelling"), source.is_prose)
+        spelling = SpellingMarks(context, source, partial(source.show_layer, "spelling"), source.is_prose)
+        source.caught_up.connect(spelling.underline_soon)
         self._sheet, self._file = LazyPage(self._new_grid), LazyPage(self._new_file_view)
         for view in (self.page, source, self._sheet, self._file):
             self.addWidget(view)

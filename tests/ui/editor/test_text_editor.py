@@ -145,6 +145,13 @@ def test_a_long_text_is_edited_rightly_while_it_is_still_being_shown(app, monkey
     app.wait(lambda: editor.toPlainText() == wanted)
 
 
+@pytest.mark.usefixtures("source")
+def test_the_end_of_a_long_source_is_styled_once_the_text_above_is_read(app):
+    app.write("".join(f"## Part {number}\n\n`Words`.\n\n" for number in range(4000)) + "# The end")
+    app.editor.select(*[len(app.editor.text)] * 2)
+    app.wait(lambda: app.editor.textCursor().block().layout().formats())
+
+
 def test_the_outline_leads_to_a_heading_and_the_preview_scrolls_along(app):
     app.choose("source")
     app.write("".join(f"## Part {number}\n\nWords.\n\n" for number in range(200)))
