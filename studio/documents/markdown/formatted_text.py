@@ -339,7 +339,7 @@ def _extents(block: PageBlock, definitions: Definitions) -> tuple[_Offsets, _Off
     content = source.content
     starts: Sequence[int] = range(len(block.text))
     ends: Sequence[int] = range(1, len(block.text) + 1)
-    if block.is_prose:
+    if block.is_prose and content != block.text:
         starts, ends = character_extents(block.text, read_runs(content, bool(block.cell), definitions))
     # What the body has beyond the content: a backslash before each bar of a cell, or the margin of each line.
     if block.cell:

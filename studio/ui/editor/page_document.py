@@ -65,11 +65,11 @@ class PageDocument(QTextDocument):
 
     def start_afresh(self) -> None:
         """Empties it, and takes up the theme."""
-        self.is_changing = True
+        self.blocks, self.is_changing = [], True  # First, as the view may be resized while Qt clears.
         margins = self.rootFrame().frameFormat()
         self.clear()
         self.rootFrame().setFrameFormat(margins)
-        self.blocks, self.is_changing = [], False
+        self.is_changing = False
         self.text_font = QFont()
         self.text_font.setPointSizeF(self._theme.text_size)
         self.setDefaultFont(self.text_font)
@@ -323,15 +323,25 @@ class PageDocument(QTextDocument):
                 self._fit_table(each + 1)
         self.is_changing = False
 
-    def set_room(self, column_width: int, grid_height: int) -> None:
-        """Fits tables to the room that there is."""
-        if (column_width, grid_height) == (self.column_width, self.grid_height):
+    def set_room(self, margins: tuple[int, int, int], column_width: int, grid_height: int) -> None:
+        """Sets the margins at the sides, the top and the bottom, and fits tables to the room that there is."""
+        frame = self.rootFrame().frameFormat()
+        margins_differ = margins != (frame.leftMargin(), frame.topMargin(), frame.bottomMargin())
+        room_differs = (column_width, grid_height) != (self.column_width, self.grid_height)
+        if not (margins_differ or room_differs):
             return
         self.column_width, self.grid_height, self.is_changing = column_width, grid_height, True
         self._block_format.cache_clear()
         cursor = QTextCursor(self)
-        cursor.beginEditBlock()
-        for number, block in enumerate(self.blocks):
+        cursor.beginEditBlock()  # So that a long text is laid out once.
+        if margins_differ:
+            frame.setMargin(margins[0])
+            frame.setLeftMargin(margins[0])
+            frame.setRightMargin(margins[0])
+            frame.setTopMargin(margins[1])
+            frame.setBottomMargin(margins[2])
+            self.rootFrame().setFrameFormat(frame)
+        for number, block in enumerate(self.blocks if room_differs else ()):
             if block.cell and not block.cell.number:
                 self._fit_table(number)
             elif block.kind is BlockKind.LONG_TABLE:

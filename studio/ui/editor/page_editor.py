@@ -38,6 +38,7 @@ _DELETIONS = {
     _Standard.Backspace: _Move.PreviousCharacter,
 }
 _QT_WOULD_EDIT = (_Standard.DeleteEndOfLine, _Standard.DeleteCompleteLine, _Standard.Undo, _Standard.Redo)
+_TYPING = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress, QEvent.Type.InputMethod)
 _TO_THE_END = (_Standard.MoveToEndOfDocument, _Standard.SelectEndOfDocument, _Standard.SelectAll)
 
 
@@ -68,6 +69,7 @@ class PageEditor(PageView):
         """Runs a change on the selection. Unless it gives a place for the cursor, the selection stays."""
         if self.isReadOnly():
             return
+        self._stay()
         before, (start, end), top = self.text, self.carets(), self.verticalScrollBar().value()
         self._is_editing, self._next_marks = True, None
         try:
@@ -115,6 +117,8 @@ class PageEditor(PageView):
             self._edit(lambda start, _: editing.start_list_if_typed(self.page, start))
 
     def event(self, event: QEvent) -> bool:
+        if event.type() in _TYPING and not self._is_for_a_child():
+            self.arrive()
         is_asking = event.type() is QEvent.Type.ShortcutOverride
         if is_asking and isinstance(event, QKeyEvent) and self._is_not_ours(event):
             return False
@@ -383,6 +387,7 @@ class PageEditor(PageView):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if opens else Qt.CursorShape.IBeamCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._stay()
         point = event.position().toPoint()
         number = self.cursorForPosition(point).blockNumber()
         style, is_left = self.page.blocks[number].style, event.button() is Qt.MouseButton.LeftButton

@@ -36,7 +36,7 @@ _WIDEST = 40  # In line heights: longer lines are hard to read.
 _TOP = 14
 _FIRST_BLOCKS = 50
 _SCREENFUL = 6000  # Characters.
-_SLICE = 0.004
+_SLICE, _AWAITED_SLICE = 0.004, 0.015
 _PAUSE = 150
 _LONGEST_COLOURED = 20_000
 
@@ -72,11 +72,14 @@ class PageView(QTextEdit):
         self._outlined: QRectF | None = None
         self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
         self._unplaced: dict[str, Sequence[Mark]] = {}
+        self._destination: int | None = None
+        """Where the cursor goes once the page has been filled that far."""
         self._filler = QTimer(self, singleShot=True)
         self._filler.timeout.connect(self._fill)
         self._decorator = QTimer(self, singleShot=True, interval=_PAUSE)
         self._decorator.timeout.connect(self._decorate)
         self.verticalScrollBar().valueChanged.connect(self._follow_scroll)
+        self.verticalScrollBar().actionTriggered.connect(self._stay)
         self.cursorPositionChanged.connect(self._follow_cursor)
         context.theme.changed.connect(self._restyle)
         context.spelling.changed.connect(self._decorator.start)
@@ -88,7 +91,7 @@ class PageView(QTextEdit):
 
     def load(self, text: str) -> None:
         self.page = FormattedText(text)
-        self._marks, self._unplaced = {}, {}
+        self._marks, self._unplaced, self._destination = {}, {}, None
         self.setExtraSelections([])
         self.shown.start_afresh()
         self._drop_grids(0)
@@ -101,6 +104,7 @@ class PageView(QTextEdit):
         """Replaces the text, and keeps the cursor and the scroll position."""
         if not (splice := Splice.between(self.text, text)):
             return
+        destination = self._destination
         top, carets = self.verticalScrollBar().value(), self.carets()
         last_seen = self.page.span_of(max(self._visible(), default=0))[1]
         blocks = [self.page.blocks[caret.block] for caret in carets]
@@ -114,6 +118,7 @@ class PageView(QTextEdit):
         ):
             self.setTextCursor(self.shown.cursor_over(*map(self.page.caret_at, offsets)))
         self.verticalScrollBar().setValue(top)
+        self._destination = destination and _moved(destination, splice)
 
     def apply(self, edit: Edit) -> None:
         """Takes a change that was made to the text."""
@@ -158,16 +163,35 @@ class PageView(QTextEdit):
 
     def _fill(self) -> None:
         """Adds a slice more of a long text."""
-        deadline = time.perf_counter() + _SLICE
+        deadline = time.perf_counter() + (_AWAITED_SLICE if self._destination else _SLICE)
         while not self.page.is_read and time.perf_counter() < deadline:
             self.page.read_more()
             self.shown.show_blocks(self.page.blocks)
         self._show_grids()
+        if self._destination and self._destination <= self.page.read_end:
+            self.arrive()
         if self.page.is_read:
             for layer, marks in list(self._unplaced.items()):
                 self.mark(layer, marks)
         else:
             self._filler.start(1)
+
+    def return_to(self, offset: int) -> None:
+        """Puts the cursor at an offset. Far down a long text, that waits for the slices above it."""
+        if self.page.is_read or offset < self.page.read_end + _SCREENFUL:
+            self.select(offset, offset)
+        else:
+            self._destination = min(offset, len(self.text))
+            self._filler.start(0)
+
+    def arrive(self) -> None:
+        """Finishes a `return_to` now, since what comes next is meant for that place."""
+        if offset := self._destination:
+            self.select(offset, offset)
+
+    def _stay(self) -> None:
+        """Gives up a `return_to`, since the author has turned to what is on screen."""
+        self._destination = None
 
     def read_all(self) -> None:
         self.page.read_to(len(self.text))
@@ -199,9 +223,12 @@ class PageView(QTextEdit):
         return self.page.blocks[self.carets()[0].block]
 
     def selection(self) -> tuple[int, int]:
+        if self._destination:
+            return self._destination, self._destination
         return grid.selection() if (grid := self.grid) else self.span_of(self.textCursor())
 
     def select(self, start: int, end: int) -> None:
+        self._stay()
         had_focus = self.hasFocus() or any(grid.isAncestorOf(self.focusWidget() or self) for grid in self.grids)
         self.setTextCursor(self._marked(start, end) if start < end else self.cursor_over(start, end))
         self.ensureCursorVisible()
@@ -225,6 +252,7 @@ class PageView(QTextEdit):
 
     def scroll_to(self, offset: int) -> None:
         """Puts the text at `offset` at the top."""
+        self._stay()
         bar, cursor = self.verticalScrollBar(), self.cursor_over(offset, offset)
         self.page.block(cursor.blockNumber() + _FIRST_BLOCKS)
         self._show_blocks()
@@ -374,17 +402,8 @@ class PageView(QTextEdit):
             header.resize(width, height)
         above, under = (height and height + _TOP, 0) if self._title is None else (0, height and height + _TOP)
         self.shown.leave_room_under(self._title or 0, under)
-        margins, wanted = self.shown.rootFrame().frameFormat(), (self._margin, above + _TOP, round(3 * line) + under)
-        if (margins.leftMargin(), margins.topMargin(), margins.bottomMargin()) != wanted:
-            margins.setMargin(self._margin)
-            margins.setLeftMargin(self._margin)
-            margins.setRightMargin(self._margin)
-            margins.setTopMargin(wanted[1])
-            margins.setBottomMargin(wanted[2])  # Qt leaves no room under a title that is the last block.
-            self.shown.is_changing = True
-            self.shown.rootFrame().setFrameFormat(margins)
-            self.shown.is_changing = False
-        self.shown.set_room(width, max(round(self.height() * 0.75 / line / 4) * 4, 8) * round(line))
+        margins = self._margin, above + _TOP, round(3 * line) + under  # Qt leaves no room under a title that is last.
+        self.shown.set_room(margins, width, max(round(self.height() * 0.75 / line / 4) * 4, 8) * round(line))
         self._place_widgets()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:

@@ -147,7 +147,7 @@ class TextPane(QStackedWidget):
         if not for_now:
             self._context.preferences.set(source=source)
         self.refresh()
-        (self.grid or self.editor).select(*[max(cursor - self.start, 0)] * 2)
+        self._return_to(max(cursor - self.start, 0))
         if not for_now:
             self.focus()
 
@@ -243,7 +243,10 @@ class TextPane(QStackedWidget):
         editor.setAccessibleName("Instructions" if self.shows_body else f"Text of {session.path}")
         editor.load(text)
         if (cursor := self._cursors.get(self._cursor_key, 0) - self.start) > 0:
-            editor.select(cursor, cursor)
+            self._return_to(cursor)
+
+    def _return_to(self, offset: int) -> None:
+        self.page.return_to(offset) if self.shows_page else (self.grid or self.editor).select(offset, offset)
 
     def _go_on_in_source(self, edit: Edit) -> None:
         start = self.start

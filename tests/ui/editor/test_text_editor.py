@@ -152,6 +152,20 @@ def test_the_end_of_a_long_source_is_styled_once_the_text_above_is_read(app):
     app.wait(lambda: app.editor.textCursor().block().layout().formats())
 
 
+@pytest.mark.parametrize("waits", [True, False])
+def test_coming_back_to_a_long_page_goes_on_where_the_cursor_was(app, waits):
+    app.write(text := "".join(f"Paragraph {number} has a few words in it.\n\n" for number in range(600)) + "End\n")
+    app.editor.select(*[len(text) - 1] * 2)
+    long, other = app.session.draft, next(d for d in app.session.drafts if d is not app.session.draft)
+    app.session.open(other)
+    app.session.open(long)
+    assert not app.editor.page.is_read
+    if waits:
+        app.wait(lambda: app.editor.textCursor().block().text() == "End")
+    app.qtbot.keyClicks(app.editor, "s")
+    assert app.session.skill.body == text.replace("End", "Ends")
+
+
 def test_the_outline_leads_to_a_heading_and_the_preview_scrolls_along(app):
     app.choose("source")
     app.write("".join(f"## Part {number}\n\nWords.\n\n" for number in range(200)))
