@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from studio.documents.merge.parts import likeness
 from studio.documents.text import line_span
+from studio.progress import give_way
 from studio.review.parts import TextPart, Texts
 
 _WORD = re.compile(r"\d+(?:[.,:/]\d+)*|[^\W\u2e80-\uffff]+|\w")  # Chinese and Japanese go by the character.
@@ -297,6 +298,7 @@ class _Excerpt:
         return [(top, bottom) for bottom, top in nearest.items() if bottom - top <= 2 * count + 4]
 
     def matches(self, part: TextPart, text: str) -> Iterator[_Match]:
+        give_way()
         lines, anchor, at_home = _lines_of(part, text), self._anchor, part == self._anchor.part
 
         def side(words: frozenset[str], number: int) -> float:

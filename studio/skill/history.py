@@ -18,6 +18,7 @@ from typing import TypeVar
 
 from studio.documents.text import decode
 from studio.errors import StudioError
+from studio.progress import give_way
 from studio.skill import history_runs as runs
 from studio.skill.digests import NOT_KEPT, all_files, digests_of, text_digest
 from studio.skill.history_keys import Sighting, has_identity, homes_of, key_at, key_of, rename_home
@@ -111,6 +112,7 @@ class History:
         def follow(database: Connection) -> None:
             # Known skills first: one may have left the folder in which another now lies.
             for sighting in sorted(seen, key=lambda each: not has_identity(database, each.identity)):
+                give_way()
                 if os.path.exists(sighting.folder):
                     key_of(database, sighting)
 
@@ -305,6 +307,7 @@ class History:
 
 
 def _sighting(skill: Skill) -> Sighting:
+    give_way()
     identity = "" if skill.identity_is_provisional else skill.identity
     return Sighting(skill.folder, identity, text_digest(skill), skill.text)
 

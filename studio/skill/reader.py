@@ -11,6 +11,7 @@ from pathlib import Path
 
 from studio.documents.text import decode, doubtful_encoding, guesses_for, take_guesses
 from studio.errors import StudioError, explained
+from studio.progress import give_way
 from studio.skill.export_record import EXPORT_RECORD, is_inner_path
 from studio.skill.model import SKILL_FILE, Choices, LeftOutFile, Skill, SkillFile
 from studio.skill.record import Record, is_record, read_record
@@ -152,6 +153,7 @@ def _list_files(folder: Path, main_file: str) -> tuple[tuple[SkillFile, ...], tu
     while waiting:
         inside = waiting.pop()
         for entry in list(os.scandir(folder / inside)):
+            give_way()
             path = inside + entry.name
             if (entries_seen := entries_seen + 1) > MOST_FILES:
                 raise StudioError(f"{folder.name} holds more than {MOST_FILES:,} files, which is the limit.")

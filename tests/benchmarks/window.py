@@ -132,6 +132,30 @@ def time_the_largest(window, watch, text):
         print(f"{name}: {watch.take_longest()}")
 
 
+def time_the_end_of(window, watch, draft, home):
+    """What needs all of a long page: everything above the cursor is read and laid out."""
+    session, pane = window.context.session, window.workbench.write.pane
+    session.open(draft)
+    pane.editor.select(*[len(pane.editor.text)] * 2)
+    session.open(home)
+    steps = {
+        "come back to": lambda: session.open(draft),
+        "show the source at": window.commands["source"].trigger,
+        "show the page at": window.commands["source"].trigger,
+        "narrow the window at": lambda: window.resize(window.width() - 100, window.height()),
+        "widen the window at": lambda: window.resize(window.width() + 100, window.height()),
+        "open Find at": window.commands["find"].trigger,
+        "find every e from": lambda: QTest.keyClicks(window.focusWidget(), "e"),
+        "close Find at": lambda: QTest.keyClick(window.focusWidget(), Qt.Key.Key_Escape),
+    }
+    watch.rest(1)
+    for name, act in steps.items():
+        watch.take_longest()
+        watch.ms(act)
+        watch.rest(2)
+        print(f"{name} the end of {draft.skill.name}: {watch.take_longest()}")
+
+
 def time_first_uses(window, watch):
     """Each page and dialog, while its code and its libraries have still to be loaded."""
     commands = [(name, window.commands[name].trigger) for name in FIRST_USES.split()]
@@ -193,6 +217,7 @@ def main(root):
     open_folder(few)
     for draft in window.context.session.drafts[1:]:
         time_skill(window, watch, draft, window.context.session.drafts[0])
+    time_the_end_of(window, watch, window.context.session.draft_named("kb-300"), window.context.session.drafts[0])
     window.context.session.open(window.context.session.drafts[0])
     time_the_largest(window, watch, joined(bodies, 1_800_000).encode()[:1_800_000].decode(errors="ignore"))
     open_folder(many)

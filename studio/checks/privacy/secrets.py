@@ -8,6 +8,7 @@ from typing import Any
 
 from studio.checks.privacy.matches import PLACEHOLDER, PrivateMatch, SearchableText
 from studio.checks.privacy.passwords import find_passwords
+from studio.progress import give_way
 from studio.store.cache import cache_key, keep, recall
 
 RULE = "secret"
@@ -51,6 +52,7 @@ def _keys(text: SearchableText) -> Iterator[PrivateMatch]:
     runs = text.lower.translate(_AS_RUNS) + b" "
     end = 0
     while (start := runs.find(b"k" * _SHORTEST_KEY, end)) >= 0:
+        give_way()
         end = runs.find(b" ", start)
         shape = text.shape[start:end]
         if len(shape) <= _LONGEST_KEY and shape.lower().count(b"a") > 1 and _MIXED.search(shape):

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from studio.documents.csv.delimiters import delimiter_of
+from studio.progress import give_way
 
 LONGEST_ROW = 4000
 _HEADING_ROWS = 5
@@ -26,6 +27,7 @@ def without_tags(text: str) -> str | None:
         return None
 
     def plain(markup: re.Match[str]) -> str:
+        give_way()
         mark = html.unescape(markup[0]) if markup[0][0] == "&" else _TAG_MARKS.get((markup[1] or "").lower(), "")
         return mark.ljust(len(markup[0]))
 
