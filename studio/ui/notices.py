@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QFrame
 from studio.skill.draft import Draft
 from studio.skill.history import Version, VersionKind
 from studio.skill.saving import ConflictError, move_choices_into_record, with_listed_choices
+from studio.skill.titles import skill_title
 from studio.store.database import damaged_copies
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import clear, column, frame, row
+from studio.ui.widgets.properties import with_role
 
 Choices = dict[str, Callable[[], object]]
 
@@ -29,10 +31,10 @@ class Notices(QFrame):
         self._choices: Choices = {}
         self.setLayout(
             column(
-                frame(row(self.message, self._buttons, margins=8, grow=self.message), "notice"), margins=(12, 8, 12, 4)
+                frame(row(self.message, self._buttons, margins=8, grow=self.message), "notice"), margins=(12, 6, 12, 6)
             )
         )
-        self.hide()
+        with_role(self, "ruled").hide()
         context.saver.state_changed.connect(self._show)
         context.saver.vanished.connect(self._tell_of_vanishing)
         context.session.opened.connect(self._look_for_unsaved)
@@ -129,7 +131,7 @@ class Notices(QFrame):
         for draft, problem in context.saver.problems.items():
             from studio.ui.history import recovery
 
-            name = draft.skill.folder.name
+            name = skill_title(draft.skill)
             if isinstance(problem.error, ConflictError):
                 return f"{name}: {problem.error}", {
                     "Compare and choose…": partial(recovery.settle_conflict, self, context, draft)

@@ -113,7 +113,10 @@ class Workbench(QFrame):
         self._shows_source = self.write.pane.source
         self._beside_page: QWidget = self.chat
         self.side.setCurrentWidget(self.preview if self.write.pane.source else self.chat)
+        self._offer_preview()
         self.write.pane.view_changed.connect(self._follow_source)
+        self.write.pane.view_changed.connect(self._offer_preview)
+        self.side.currentChanged.connect(self._offer_preview)
         self.write.pane.looked_at.connect(self.preview.follow)
         session.opened.connect(self._show_middle)
         session.agent_opened.connect(self._show_agent)
@@ -174,6 +177,12 @@ class Workbench(QFrame):
             self.side.setCurrentWidget(self.preview)
         elif self.side.currentWidget() is self.preview:
             self.side.setCurrentWidget(self._beside_page)
+
+    def _offer_preview(self) -> None:
+        """It has a tab only while Markdown shows unformatted, or the author has asked for it."""
+        pane = self.write.pane
+        is_of_use = pane.source or (pane.writes_markdown and not pane.shows_page)
+        self.side.setTabVisible(self.side.indexOf(self.preview), is_of_use or self.side.currentWidget() is self.preview)
 
     def _show_middle(self) -> None:
         session = self.context.session

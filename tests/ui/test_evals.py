@@ -217,6 +217,6 @@ def test_a_run_that_a_changed_file_stopped_can_be_run_again(start, server, monke
     monkeypatch.setattr("studio.evals.runner.hold_back_if_private", change_first)
     app.click("Run")
     assert app.sees("days.md was changed by another program")
-    app.settle()
+    app.wait(lambda: app.session.skill.files_by_path["references/days.md"].size == 34)
     app.click("Run again")
     assert app.wait(lambda: RunStore().last_two(app.folder, RunKind.TRIGGERS)[0]).measured_anything

@@ -58,6 +58,14 @@ def test_the_export_fits_a_small_screen_with_much_to_say(launch, tmp_path):
     assert (len(app.buttons("See what changed")), app.front.height() <= 660) == (3, True)
 
 
+def test_the_preview_has_a_tab_only_beside_the_source_or_when_asked_for(app):
+    side, has_tab = app.workbench.side, []
+    for action in ("show-write", "source", "source", "show-preview", "show-chat"):
+        app.choose(action)
+        has_tab.append(side.isTabVisible(side.indexOf(app.workbench.preview)))
+    assert has_tab == [False, True, False, True, False]
+
+
 def test_cancel_stands_before_all_choices_and_enter_takes_none(launch):
     app, taken = launch(), []
     ask(app.window, "Which?", {"This": lambda: taken.append("this"), "That": lambda: taken.append("that")})

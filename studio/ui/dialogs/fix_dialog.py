@@ -25,7 +25,7 @@ from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import hold_for_undo
 from studio.ui.widgets.controls import label
 from studio.ui.widgets.diff_html import file_differences, skill_differences
-from studio.ui.widgets.layouts import row
+from studio.ui.widgets.layouts import column, frame, row
 from studio.ui.widgets.lists import TickList
 from studio.ui.widgets.text_boxes import abridged
 from studio.ui.widgets.theme import Theme
@@ -131,7 +131,8 @@ class FitDialog(Dialog):
             "Each ticked section moves to a reference file and leaves a link, which the agent follows when it needs to."
         )
         self.parts.setFixedWidth(400)
-        both = row(self.parts, text, grow=text)
+        card = frame(column(text, margins=4), "card")
+        both = row(self.parts, card, grow=card)
         self.fill(label(f"{hint} No word is lost.", "muted", wrap=True), both, self.outcome, grow=both)
         self._move = self.add_button("Move the ticked sections", lambda: move(self._chosen()))
         self.parts.ticked.connect(self._show_outcome)

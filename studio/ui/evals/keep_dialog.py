@@ -9,7 +9,7 @@ from studio.skill.draft import Draft
 from studio.skill.titles import skill_title
 from studio.ui.dialogs.base import Dialog
 from studio.ui.state.context import WorkspaceContext
-from studio.ui.widgets.controls import label, line_edit
+from studio.ui.widgets.controls import captioned, label, line_edit
 from studio.ui.widgets.properties import named
 from studio.wording import shortened
 
@@ -31,8 +31,8 @@ class KeepDialog(Dialog):
         self.answer = line_edit("Correct answer", "Such as 5 days")
         self._hint = label(role="hint", wrap=True)
         question = label(f"“{shortened(message, 300)}”", wrap=True)
-        skill, answer = label("Which skill should it use?", "section"), label("Correct answer", "section")
-        self.fill(question, skill, self.skill, answer, self.answer, self._hint)
+        skill, answer = captioned("Which skill should it use?", self.skill), captioned("Correct answer", self.answer)
+        self.fill(question, skill, answer, self._hint)
         self.add_button("Keep", self._keep)
         self.skill.currentIndexChanged.connect(self._explain)
         self._explain()

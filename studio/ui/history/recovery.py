@@ -53,7 +53,7 @@ def name_version(parent: QWidget, context: WorkspaceContext) -> None:
         context.saver.record(context.session.current, VersionKind.NAMED, name)
 
     ask_for_text(
-        parent, "Name the current version", "Such as “Approved by Legal”. It is kept the longest.", "", "Keep", keep
+        parent, "Name the current version", "Such as “Before the 2028 rates”. It is kept the longest.", "", "Keep", keep
     )
 
 

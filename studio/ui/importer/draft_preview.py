@@ -19,7 +19,6 @@ class DraftPreview(QFrame):
         super().__init__()
         self._pages: Pages = {}
         self.page = MarkdownView(theme, title)
-        self.page.setFrameShape(QFrame.Shape.NoFrame)
         self.files = with_role(named(QComboBox(), "File to show"), "small")
         self.files.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.files.setMaximumWidth(260)

@@ -45,7 +45,7 @@ class GroupingBoard(QFrame):
         )
         offer = row(label(words, "hint", wrap=True), button("Download", self._download, "small"), margins=8)
         offer.setStretch(0, 1)
-        self._offer = frame(offer, "notice")
+        self._offer = frame(offer, "summary")
         tools = row(self._count, STRETCH, self._undo, self._redo)
         self.setLayout(column(tools, self.board, self._offer, spacing=6, grow=self.board))
         self.board.moved.connect(self._move)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from studio.errors import StudioError
@@ -18,7 +18,7 @@ from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import literal, tip, with_role
 from studio.wording import shortened
 
-_LONGEST_TITLE = 18
+_LONGEST_TITLE, _PADDING = 18, 30
 
 
 class PassageCard(QFrame):
@@ -28,6 +28,7 @@ class PassageCard(QFrame):
         super().__init__()
         with_role(self, "card").setCursor(Qt.CursorShape.PointingHandCursor)
         self.passage: SkillPassage | None = None
+        self._names = "", ""
         self._place = shrinkable(button("", lambda: self.chosen.emit(self.passage), "link"))
         self._quote = label(wrap=True)
         self._quote.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # A word may be endless.
@@ -42,12 +43,21 @@ class PassageCard(QFrame):
         place = place_name(passage, skill_title)
         # The end is what a narrow card cuts off, and the section says more than the rest of a long title.
         brief = place if place == skill_title else shortened(skill_title, _LONGEST_TITLE) + place[len(skill_title) :]
-        self._place.setText(literal(brief))
+        self._names = place, brief
+        self._name_place()
         self._place.setToolTip(tip(place if passage.file == SKILL_FILE else f"{place}\n{passage.file}"))
         words = quoted or passage.words
         self._quote.setTextFormat(Qt.TextFormat.RichText if bold else Qt.TextFormat.PlainText)
         self._quote.setText(f"“{_with_bold(words, bold) if bold else words}”")
         self._place.setAccessibleDescription(f"“{words}”")
+
+    def _name_place(self) -> None:
+        whole, brief = self._names
+        fits = self._place.fontMetrics().horizontalAdvance(whole) + _PADDING < self.width()
+        self._place.setText(literal(whole if fits else brief))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_place()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):

@@ -13,6 +13,7 @@ from studio.package import Package
 from studio.passages import search_model
 from studio.passages.cutting import SkillPassage
 from studio.progress import Progress
+from studio.skill.titles import shown_name
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.file_pickers import pick_files, pick_folder
 from studio.ui.dialogs.progress import run_with_progress
@@ -84,7 +85,7 @@ class PassagesPage(QFrame):
         download = button("Download", partial(self._get_model, search_model.download_search_model), "small")
         from_folder = button("Take it from a folder…", self._pick_model, "small")
         layout = column(label(words, "hint", wrap=True), row(download, shrinkable(from_folder), STRETCH), margins=10)
-        return frame(layout, "notice")
+        return frame(layout, "summary")
 
     def _pick_model(self) -> None:
         def copy(folder: Path) -> None:
@@ -215,12 +216,11 @@ class PassagesPage(QFrame):
         for other in in_file[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]:
             html += f"<h3>{escape(other.heading)}</h3>" if other.heading != heading else ""
             words, heading = escape(other.words).replace("\n", "<br>"), other.heading
-            marked = f'<p style="background:{self._context.theme.colour("notice").name()}"><a name="here"></a>'
-            html += f"{marked}{words}</p>" if other is in_file[at] else f"<p>{words}</p>"
+            html += f'<p class="found"><a name="here"></a>{words}</p>' if other is in_file[at] else f"<p>{words}</p>"
         dialog = Dialog(self, place_name(passage, index.titles[passage.skill]), 680, 520, dismiss="Close")
         text = RichText(self._context.theme, "The exported text")
         text.show_html(html)
-        dialog.fill(label(f"{passage.file}, as it was exported", "muted", wrap=True), text, grow=text)
+        dialog.fill(label(f"{shown_name(passage.file)}, as exported", "muted", wrap=True), text, grow=text)
         dialog.open()
         text.scrollToAnchor("here")
 

@@ -51,6 +51,7 @@ class MarkdownView(MarkdownScroller):
         self._opening = QTimer(self, singleShot=True, interval=min(QApplication.doubleClickInterval(), 300))
         self._opening.timeout.connect(lambda: self.link_clicked.emit(self._pressed[1]))
         named(self, name).setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFrameShape(MarkdownScroller.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
         theme.changed.connect(self.rebuild)
 

@@ -29,7 +29,7 @@ def choose_way(
 ) -> None:
     by_hand = "Ask your agent in Agent Builder or Copilot, copy each answer, and paste it beside its question."
     studio = "Save the questions as a test set. Copilot Studio asks them all, and gives you a file of results."
-    tool = "Save the questions for Microsoft’s evaluation CLI. Someone in IT runs it, and gives you a file of results."
+    tool = "Save the questions for Microsoft’s testing tool. Someone in IT runs it, and gives you a file of results."
     options = [
         Option("Paste its answers", by_hand, paste),
         Option("Have Copilot Studio ask it", studio, partial(save, SetFormat.COPILOT_STUDIO)),
@@ -49,7 +49,7 @@ def show_steps(page: QWidget, kind: SetFormat, written: WrittenSet, read: Callab
     if kind is SetFormat.M365_EVAL:
         copy = partial(QApplication.clipboard().setText, "\n".join(kind.steps(written.paths[0].name)))
         dialog.add_button("Copy the steps for IT", copy, primary=False, closes=False)
-    dialog.add_button("Read the results…", read)
+    dialog.add_button("Read the results…", read).setFocus()
     dialog.open()
 
 
