@@ -126,7 +126,7 @@ def test_a_save_that_breaks_unexpectedly_is_not_called_saved(app, monkeypatch):
     app.type("Mine. ")
     app.open("parental-leave")
     app.window.close()
-    assert app.sees("annual-leave are not saved. They are kept")
+    assert app.sees("Annual leave are not saved. They are kept")
 
 
 def test_edits_that_could_not_be_saved_are_offered_next_time(launch, example, failing_disk):

@@ -82,6 +82,7 @@ class TextPane(QStackedWidget):
         self._session.opened.connect(self._open)
         self._session.changed.connect(lambda draft: self.refresh() if draft is self._session.draft else None)
         context.checker.checked.connect(self._underline)
+        context.theme.changed.connect(self._underline)
 
     @property
     def shows_page(self) -> bool:
