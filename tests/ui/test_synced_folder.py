@@ -122,7 +122,7 @@ def test_both_peoples_changes_are_kept_whichever_became_the_copy(launch, root, l
     app.click("Compare and choose")
     shown = app.wait(lambda: app.buttons("Keep both") and app.field("Differences").toPlainText())
     own, other = (shown.partition(f"Changed in {name}")[2].partition("Changed in")[0] for name in ("your", "the other"))
-    assert ("+  You get 16 weeks" in own.replace("\xa0", " "), "28 days" in other) == (True, True)
+    assert ("+\tYou get 16 weeks" in own, "+\tYou get 28 days" in other) == (True, True)
     app.click("Keep both")
     app.wait(lambda: not main.with_name(COPY).exists())
     assert main.read_text() == theirs.replace("12 weeks", "16 weeks")
