@@ -22,7 +22,7 @@ from studio.agent.guided_mode import GuidedMode, preload_prompts
 from studio.agent.models import LocalModel
 from studio.agent.provider import AgentView, StagingFolder, advertised_skills, view_of, without_lists
 from studio.agent.setup import Setup, content_hash, hold_back_if_private, shipped_digests
-from studio.agent.steps import LOAD, READ, RUN, Evidence, Listener, Reply, Step
+from studio.agent.steps import LOAD, READ, RUN, AnswerEvidence, Listener, Reply, Step
 from studio.agent.tools import SkillTools
 from studio.agent.turn import Turn
 from studio.errors import StudioError
@@ -70,7 +70,7 @@ class _Run:
     def previous_message(self) -> str:
         return self.earlier[-1].message if self.earlier else ""
 
-    def evidence(self, index: PassageIndex) -> Evidence:
+    def evidence(self, index: PassageIndex) -> AnswerEvidence:
         """What the skills say of the answer. A guided model is shown only the steps of this message."""
         reply, before = self.turn.reply, self.earlier
         kept = (step for exchange in before for step in _current_steps(exchange, self.hashes))
@@ -80,7 +80,7 @@ class _Run:
         given += [text for exchange in before for text in (exchange.message, *exchange.shown)]
         support = support_for(self.message, reply.answer, index, skills, given)
         tried = {*skills, *(step.skill for step in reply.steps)}  # A skill that was picked and refused is no miss.
-        return Evidence(skills, support.sources, support.unsupported, missed_passage(self.message, index, tried))
+        return AnswerEvidence(skills, support.sources, support.unsupported, missed_passage(self.message, index, tried))
 
     @property
     def sources(self) -> frozenset[ChatFile]:

@@ -131,7 +131,7 @@ class Approval:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class AnswerEvidence:
     """What the skills' text says of an answer."""
 
     skills: tuple[str, ...] = ()
@@ -158,7 +158,7 @@ class Reply:
     tokens_in: int = 0
     tokens_out: int = 0
     """The model's own counts over all its requests, or 0 if it gives none."""
-    evidence: Evidence = Evidence()
+    evidence: AnswerEvidence = AnswerEvidence()
 
     @property
     def files(self) -> dict[str, bytes]:

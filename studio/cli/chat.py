@@ -12,7 +12,7 @@ from pathlib import Path
 from studio.agent.attachments import read_attachment
 from studio.agent.chat_log import ChatLog
 from studio.agent.setup import Setup
-from studio.agent.steps import Approval, Evidence, Listener, Reply
+from studio.agent.steps import AnswerEvidence, Approval, Listener, Reply
 from studio.cli import FOUND_PROBLEMS, SUCCESS, common
 from studio.cli.find import described
 from studio.cli.model_options import add_model_arguments, chosen_model, may_send
@@ -85,7 +85,7 @@ def _listener(options: Namespace) -> Listener:
     )
 
 
-def _explain(evidence: Evidence) -> None:
+def _explain(evidence: AnswerEvidence) -> None:
     for passage in evidence.sources:
         common.remark(f"From {described(passage)}")
     if not evidence.skills:

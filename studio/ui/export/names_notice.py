@@ -22,7 +22,7 @@ from studio.wording import counted, first_few
 _TALLEST_LIST, _MARGINS, _MOST_LISTED = 110, 80, 200
 
 
-class Outcome(NamedTuple):
+class _Outcome(NamedTuple):
     """What came of taking the names out."""
 
     step: JointStep | None = None
@@ -42,7 +42,7 @@ class NamesNotice(QFrame):
         super().__init__()
         self._context, self._on_change, self._reader = context, on_change, Worker(self)
         self._files, self._looks_itself = files or (), files is None
-        self.outcome, self._may_change = Outcome(), may_change
+        self.outcome, self._may_change = _Outcome(), may_change
         self._title, self._list = label(role="strong", wrap=True), label(wrap=True)
         self._take_out = button("Take the names out", self._remove, "small")
         self._put_back = button("Put them back", lambda: context.joint.travel(self.outcome.step, True), "small")
@@ -53,7 +53,7 @@ class NamesNotice(QFrame):
         self._show(self._files)
         self._look()
 
-    def show_outcome(self, outcome: Outcome) -> None:
+    def show_outcome(self, outcome: _Outcome) -> None:
         self.outcome = outcome
         self._show(self._files)
 
@@ -99,11 +99,11 @@ class NamesNotice(QFrame):
 
         def apply(edits: list[SkillEdit], count: int, refusals: list[str]) -> None:
             def note_step() -> None:
-                self.outcome = Outcome(joint.done[-1], refusals)
+                self.outcome = _Outcome(joint.done[-1], refusals)
 
             if edits:
                 joint.apply(f"Took the names out of {counted(count, 'file')}.", edits, note_step)
             else:
-                self.show_outcome(Outcome(None, refusals))
+                self.show_outcome(_Outcome(None, refusals))
 
         run_with_progress(self, "Taking the names out", work, lambda made: apply(*made))
