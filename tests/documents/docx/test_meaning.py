@@ -222,6 +222,16 @@ def tabbed(*lines):
     [
         (["Leave>Weeks>Pay", "Adoption>>100%", "Study>2"], ["Leave|Weeks|Pay", "Adoption||100%", "Study|2|"]),
         (["Leave>>Weeks>Pay", "", "Maternity leave>26>>90%"], ["Leave|Weeks|Pay", "Maternity leave|26|90%"]),
+        (["No.>Step>Days", "1.>Ask>2", "2.>Pay>5"], ["No.|Step|Days", "1.|Ask|2", "2.|Pay|5"]),
+        (
+            ["Leave>Weeks>Who", "Study>2>New", ">>staff", "Jury>4>All"],
+            ["Leave|Weeks|Who", "Study|2|New", "||staff", "Jury|4|All"],
+        ),
+        (["Grade>Hotel>Meals", "UK", "Staff>>20"], ["Grade|Hotel|Meals", "UK||", "Staff||20"]),
+        (["Service>1 year>5 years", "Staff>25>28"], ["Service|1 year|5 years", "Staff|25|28"]),
+        (["Question>Yes>No", "Receipts>X", "Alcohol>>X"], ["Question|Yes|No", "Receipts|X|", "Alcohol||X"]),
+        (["Grade:>Hotel:>Meals:", "Staff>>20"], ["Grade:|Hotel:|Meals:", "Staff||20"]),
+        ([">Staff>Manager", "Car>>Yes", "Phone>Yes"], ["|Staff|Manager", "Car||Yes", "Phone|Yes|"]),
         ([">2026>2027", "Staff>25>28"], ["|2026|2027", "Staff|25|28"]),
     ],
 )
@@ -236,8 +246,20 @@ def test_columns_that_are_typed_with_tabs_are_a_table(lines, rows):
         (["1.1>Leave>Ask first.", "1.2>Pay>Monthly."], []),
         (["Name:>Ana>Date:>Today", "Team:>HR>Site:>Leeds"], []),
         (["Hotel>120", "Meals>30"], []),
+        (["1>Leave>Ask first.", "2>Pay>Monthly."], []),
+        (["To:>All staff>HR/12", "From:>HR>March"], []),
+        (["Leave>☐ Annual>☐ Sick", "Paid>☐ Yes>☐ No"], []),
+        (["_____>_____>_____", "Employee>Manager>Date"], []),
+        (["Monday>9:00>17:00", "Friday>9:00>13:00"], []),
+        (["Item>2026>2027", "Hotel>£>120>£>130"], ["table"]),
+        (["Item>Nights>Cost", "Hotel>2>200", "Taxis to and from the airport>60"], ["table"]),
         (["Leave>>Weeks>Pay", "Maternity leave>26", "Study>>>50%"], ["table"]),
     ],
 )
 def test_other_lines_with_tabs_stay_lines(lines, noted):
     assert ("|" in markdown("a.docx", data := tabbed(*lines)), kinds("a.docx", data)) == (False, noted)
+
+
+def test_a_numbered_clause_is_no_row_of_the_columns_above_it():
+    data = tabbed("Grade>Hotel>Meals", "Staff>100>20", "4.2>Receipts>Keep them.", ">>Or ask")
+    assert markdown("a.docx", data).strip().endswith("|\n\n4.2 Receipts Keep them.\n\nOr ask")
