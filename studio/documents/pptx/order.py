@@ -1,5 +1,6 @@
 """The order in which a person reads the shapes of a slide: a list follows its heading, and a value its label."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ _DEEPEST = 12
 _SLACK = 10 * POINT
 """How far each of two boxes may reach into the other, since a box is larger than its words."""
 _LONGEST_LABEL = 30
+_STEP_NUMBER = re.compile(r"(\d\d?)[.)] ")
+_FIGURE_BUT_NO_YEAR = re.compile(r"(?<![\w/–-])(?!(?:19|20)\d\d\b)\d")
 
 
 class PlacedBlocks(NamedTuple):
@@ -31,6 +34,10 @@ def in_reading_order(shapes: _Shapes, depth: int = 0) -> _Shapes:
         return sorted(shapes, key=lambda shape: (shape.bounds.top, shape.bounds.left))
     if table := _as_table(rows, columns):
         return [PlacedBlocks(_outline(shapes).bounds, [table])]
+    numbers = [_STEP_NUMBER.match(_text_of(shape.blocks)) for shape in shapes]
+    steps = {int(number[1]): shape for number, shape in zip(numbers, shapes, strict=True) if number}
+    if sorted(steps) == list(range(1, len(shapes) + 1)):
+        return [steps[number] for number in sorted(steps)]
     if len(columns) == 1:
         parts = _joined_where_in_columns(rows)
     else:
@@ -49,12 +56,17 @@ def _as_table(rows: list[_Shapes], columns: list[_Shapes]) -> Table | None:
         return None
     if not all(len(blocks) == 1 and isinstance(blocks[0], Paragraph) for blocks in cells):
         return None
-    inner = (block for row in grid[1:] for at, blocks in row.items() if at for block in blocks)
-    texts = [plain_text([s._replace(when=()) for s in b.spans]) for b in inner if isinstance(b, Paragraph)]
+    if _FIGURE_BUT_NO_YEAR.search(_text_of(grid[0].get(0, []))):  # Tiles or numbered steps, which head nothing.
+        return None
+    texts = [_text_of(blocks) for row in grid[1:] for at, blocks in row.items() if at]
     values = sum(len(text) <= _LONGEST_LABEL and (any(map(str.isdigit, text)) or not is_label(text)) for text in texts)
     if 2 * values <= len(texts):
         return None
     return Table(tuple(Row(tuple(tuple(row.get(at, ())) for at in range(len(columns)))) for row in grid))
+
+
+def _text_of(blocks: list[Block]) -> str:
+    return plain_text([s._replace(when=()) for block in blocks if isinstance(block, Paragraph) for s in block.spans])
 
 
 def _strips(shapes: _Shapes, across: bool) -> list[_Shapes]:

@@ -14,7 +14,7 @@ from studio.documents.office.drawn_text import RUNS, ShapeText, written
 from studio.documents.office.graphics import GRAPHICS, graphic_blocks
 from studio.documents.office.relations import ON, Element, kinds_of, related, relations, tree, with_one_alternative
 from studio.documents.office.text import DRAWN_PARTS, all_text
-from studio.documents.pptx.connectors import connections
+from studio.documents.pptx.connectors import flowchart
 from studio.documents.pptx.hidden import SlideSight
 from studio.documents.pptx.order import PlacedBlocks, in_reading_order
 from studio.documents.pptx.slides import SHAPES, Slide, placeholder, slides_in
@@ -120,11 +120,22 @@ class _SlideConverter:
                 heading = [span._replace(bold=False, italic=False) for line in lines for span in line][1:]
         yield Paragraph(tuple(heading), heading=2)
         yield from self._shapes(shapes, when)
-        drawn = [line for line in self.slide.root.iter("{*}cxnSp") if line not in self.text.hidden]
-        if drawn and (steps := connections(drawn, self._placed, when)):
-            message = f"The lines between shapes on slide {self.slide.number} were read as a list. Check their labels."
+        steps = []
+        with self._reading():
+            steps = self._connections(when)
+        yield from steps
+
+    def _connections(self, when: When) -> list[Paragraph]:
+        number, shapes = self.slide.number, self.slide.root.iter("{*}cxnSp", "{*}sp")
+        drawn = [shape for shape in shapes if shape not in self.text.hidden]
+        steps, has_other_arrows = flowchart(self.slide, drawn, self._placed, when)
+        if steps:
+            message = f"The lines between shapes on slide {number} were read as a list. Check their labels."
             self.questions.note("layout", message)
-            yield from steps
+        if has_other_arrows:
+            message = f"Arrows on slide {number} that do not join two texts were left out. Type in what they mean."
+            self.questions.note("layout", message)
+        return steps
 
     def own_text(self, when: When) -> list[Block]:
         """What a layout or a master itself says. Its placeholders only prompt, and a lone field is a slide's number."""
