@@ -46,10 +46,10 @@ class PageText:
         self._uprights = sorted(page.drawing.uprights)
         self._marks = [note for note in page.annotations if note.kind in _OVER_WORDS]
         self._has_right_to_left = bool(bidi.RIGHT_TO_LEFT.search(self._words.text))
-        self._has_lone_currency = bool(_CURRENCY.search(self._words.text))
         self.is_mirrored = bidi.is_right_to_left(self._words.text)
         """Whether the page is read from right to left. Its fragments are then placed as if in a mirror."""
         words = list(self._words)
+        self._signs = _signs_by_column(words) if _CURRENCY.search(self._words.text) else {}
         self._types_spaces = self._has_typed_spaces(words)
         words = with_lost_glyphs(words, page, self._words.text)
         words, rules = with_fractions(words, page.drawing.rules, self._unseen)
@@ -128,12 +128,12 @@ class PageText:
         """A line's words in fragments, with the gap before each. It also settles which words follow a space."""
         parts = [(Gap.NEW_LINE, [line[0]])]
         is_justified = None
-        signs = _signs_set_left(line) if self._has_lone_currency else ()
+        signs = _signs_set_left(line) if self._signs else ()
         for before, word in pairwise(line):
             size = word.source.size
             width = (word.left - before.right) / (size if size > before.source.size else before.source.size)
             gap, word.spaced = None, True
-            if signs and id(before) in signs:
+            if signs and id(before) in signs and self._is_in_one_cell(before, word):
                 word.spaced = False
             elif signs and (id(word) in signs or (width > _WIDER_THAN_A_SPACE and _AMOUNT.fullmatch(before.text))):
                 gap = Gap.WIDE
@@ -154,6 +154,11 @@ class PageText:
             else:
                 parts[-1][1].append(word)
         return parts
+
+    def _is_in_one_cell(self, sign: Word, amount: Word) -> bool:
+        """Not if a line or tags part them, or if the signs differ from row to row, and so are a column of their own."""
+        one, other = (self._tags.cells.get(word.source.content_id) for word in (sign, amount))
+        return one == other and len(self._signs.get(round(sign.left), ())) < 2 and not self._is_ruled_off(sign, amount)
 
     def _is_ruled_off(self, before: Word, word: Word) -> bool:
         """Whether the side of a cell runs between two words."""
@@ -343,6 +348,14 @@ def _from_left(line: list[Word]) -> list[list[Word]]:
     return [line[start:end] for start, end in pairwise([0, *backs, len(line)])]
 
 
+def _signs_by_column(words: list[Word]) -> dict[int, set[str]]:
+    signs: dict[int, set[str]] = {}
+    for word in words:
+        if not word.text.strip("$£€¥"):
+            signs.setdefault(round(word.left), set()).add(word.text)
+    return signs
+
+
 def _signs_set_left(line: list[Word]) -> set[int]:
     """The ids of the currency signs that stand far to the left of their amounts, as accountants set them."""
     places = [at for at, word in enumerate(line) if _CURRENCY.fullmatch(word.text)]
@@ -352,8 +365,8 @@ def _signs_set_left(line: list[Word]) -> set[int]:
     def gap_before(at: int) -> float:
         return (line[at].left - line[at - 1].right) / line[at].source.size
 
-    euros = (at for at in places if at and line[at].text == "€" and line[at - 1].text[-1].isdigit())
-    if any(gap_before(at) < _WIDER_THAN_A_SPACE for at in euros):  # It follows its amount.
+    after_figures = (at for at in places if at and line[at - 1].text[-1].isdigit())
+    if any(gap_before(at) < _WIDER_THAN_A_SPACE for at in after_figures):  # As in “120 €”.
         return set()
     return {id(line[at]) for at in places} if any(gap_before(at + 1) > _WIDE_GAP for at in places) else set()
 

@@ -37,6 +37,8 @@ _AMOUNT_IN_A_SENTENCE = re.compile(r"\W?\d\S*(?: |[.;]$)")
 _RUN_IN_HEADING = re.compile(r"[^:]{1,40}:")
 _SECTION_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s")
 _FOOTNOTE_NUMBER = re.compile(r"[0-9]{1,3}(?![\d.,:)/%-])")
+_COUNTED = re.compile(r" [a-zß-ÿ]+ ")
+"""What follows a number that is part of its sentence, as in “2 people may”."""
 _LONGEST_HEADING, _SHORTEST_WRAPPED = 150, 30
 _NARROWEST_COLUMN, _WIDEST_SPACE = 12, 3
 """In type sizes."""
@@ -135,11 +137,17 @@ class Flow:
         places: list[list[_Group | PlacedTable | Iterator[Block]]] = []
         marks: dict[str, list[tuple[int, int]]] = {}  # The page and the place of each raised number.
         moved: tuple[_Group, int] | None = None
+        tables: list[tuple[PlacedTable, int]] = []
         for item in self._items:
             last, moved = moved, None
             if not isinstance(item, _Group) or item.is_aside:
+                tables += [(item, len(places))] if isinstance(item, PlacedTable) else []
                 places.append([item])
                 continue
+            for table, at in tables:  # One may run over many pages, and ends by this one.
+                for mark in _marks_in(p for row in table.rows for cell in row for f in cell for p in f.pieces):
+                    marks.setdefault(mark, []).append((item.page, at))
+            tables.clear()
             if last and _is_more_of(last[0], item):
                 places[last[1]].append(item)
                 moved = item, last[1]
@@ -156,9 +164,8 @@ class Flow:
             if not (places and item.lines[0].starts_an_item and _is_an_item(places[-1][0])):
                 places.append([])
             places[-1].append(item)
-            for piece in (piece for line in item.lines for piece in line.pieces[line is item.lines[0] :]):
-                if piece.shift > 0 and not piece.hidden:
-                    marks.setdefault(piece.text.strip(), []).append((item.page, len(places) - 1))
+            for mark in _marks_in(piece for line in item.lines for piece in line.pieces[line is item.lines[0] :]):
+                marks.setdefault(mark, []).append((item.page, len(places) - 1))
         self._items = [item for place in places for item in place]
 
     def blocks(self, progress: Progress) -> Iterator[Block]:
@@ -264,6 +271,10 @@ class Flow:
         return self.spans(lines, wraps, in_cell=True)
 
 
+def _marks_in(pieces: Iterable[TextRun]) -> Iterator[str]:
+    return (piece.text.strip() for piece in pieces if piece.shift > 0 and not piece.hidden)
+
+
 def _is_an_item(item: object) -> bool:
     return isinstance(item, _Group) and not item.is_aside and item.lines[0].starts_an_item
 
@@ -280,6 +291,8 @@ def _footnotes_in(group: _Group) -> list[_Group]:
     starts: dict[int, str] = {}
     for at, line in enumerate(group.lines):
         found = _FOOTNOTE_NUMBER.match(line.text)
+        if found and not line.pieces[0].shift and _COUNTED.match(line.text, found.end()):
+            continue
         if found and (not at or (starts and int(found[0]) == int(starts[0]) + len(starts))):
             starts[at] = found[0]
     return [

@@ -13,6 +13,7 @@ from studio.documents.model.questions import QuestionCollector
 from studio.documents.pdf.annotations import Annotation, AnnotationKind
 from studio.documents.pdf.document import OpenPage, opened, pages_of, structure_of
 from studio.documents.pdf.drawing import Cover, touch
+from studio.documents.pdf.footnotes import with_footnotes_joined
 from studio.documents.pdf.fragments import PageText
 from studio.documents.pdf.glyphs import words_round
 from studio.documents.pdf.hidden import Visibility
@@ -135,6 +136,7 @@ def _read_page(source: OpenPage) -> _Sheet:
         page.tables |= by_fragment(tags.tables([fragment for fragment in fragments if fragment not in page.tables]))
     except _ODD_LAYOUT:
         sheet.is_odd = True
+    page.fragments = with_footnotes_joined(page)
     if fills := [cover for cover in reversed(source.drawing.covers[-_MOST_FILLS:]) if cover.colour]:
         for table in {id(table): table for table in page.tables.values()}.values():
             for row in table.rows:

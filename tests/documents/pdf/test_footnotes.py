@@ -42,9 +42,24 @@ def test_a_footnote_does_not_break_a_list():
     assert found == ["1. Book the train.¹\n2. Keep the ticket.", "¹ Second class.", HOTELS]
 
 
-@pytest.mark.parametrize("texts", [["Ask first."], ["A room has 20 m^2", "Ask first.^2"]])
-def test_small_print_with_no_mark_or_with_two_stays_where_it_is(texts):
+@pytest.mark.parametrize("texts", [["Ask first."], ["A room has 20 m^2"]])
+def test_small_print_that_opens_with_a_number_stays_where_it_is(texts):
     assert read([*texts, HOTELS], ["2 weeks are allowed."])[-2:] == [HOTELS, "2 weeks are allowed."]
+
+
+def test_a_mark_that_two_paragraphs_have_moves_nothing():
+    assert read(["A room has 20 m^2", "Ask first.^2", HOTELS], ["2 In writing."])[-2:] == [HOTELS, "2 In writing."]
+
+
+def test_a_footnote_follows_the_table_that_has_its_mark():
+    def draw(canvas):
+        canvas.grid([72, 200, 300], [720, 700, 680])
+        for at, text in enumerate(["City", "Limit", "Leeds", "120"]):
+            canvas.drawString(76 + 128 * (at % 2), 705 - 20 * (at // 2), text)
+        canvas.drawString(72, 600, HOTELS), canvas.setFontSize(7), canvas.drawString(224, 690, "1")
+        canvas.setFontSize(9), canvas.drawString(72, 150, "1 With breakfast.")
+
+    assert as_text("a.pdf", pdf_file(draw)).split("\n\n")[1:] == ["¹ With breakfast.", HOTELS]
 
 
 def test_a_footnote_takes_its_further_paragraphs_along():

@@ -203,6 +203,7 @@ def test_a_list_in_a_cell_stays_in_its_row_and_a_numbered_heading_ends_the_table
     [
         ([140, 152, 230, 272, 350, 386], ["1", "£", "24,100", "£", "12.50", "Bar"], ["1", "£24,100", "£12.50", "Bar"]),
         ([140, 170, 230, 290, 350, 400], ["1", "$", "(86)", "$", "-", "Bar"], ["1", "$(86)", "$-", "Bar"]),
+        ([140, 200, 300, 400], ["1", "120 $", "12", "Bar"], ["1", "120 $", "12", "Bar"]),
         ([140, 200, 300, 400], ["1", "24,00 €", "12", "Bar"], ["1", "24,00 €", "12", "Bar"]),
     ],
 )
@@ -230,3 +231,24 @@ def test_a_table_goes_on_past_the_footnotes_of_its_page():
     rows = [["City", "Limit"], ["Oslo", "190"], ["Rome", "150"], ["Lima", "90"], ["Pune", "70"]]
     data = pdf_file(page(rows[:3], "* Before tax."), page(rows[3:], ""))
     assert (rows_in(data), "Before tax." in as_text("a.pdf", data)) == (rows, True)
+
+
+@pytest.mark.parametrize(("signs", "style"), [("£$€", ()), ("£££", (GRID,))])
+def test_a_column_of_currency_signs_stays_a_column(signs, style):
+    rows = [["Site", "Paid in", "Rate"], *([f"Site {sign}x", sign, "120"] for sign in signs)]
+    assert rows_in(printed(rows, [100] * 3, *style)) == rows
+
+
+@pytest.mark.parametrize(("marks", "are_notes"), [("12", True), ("2", False)])
+def test_footnotes_with_hanging_numbers_are_no_table(marks, are_notes):
+    def draw(page):
+        text = page.beginText(72, 700)
+        for mark in marks:
+            text.textOut(" Each desk has 9 m"), text.setFont("Helvetica", 7), text.setRise(5)
+            text.textOut(mark), text.setFont("Helvetica", 12), text.setRise(0)
+        page.drawText(text), page.setFontSize(9)
+        for number, note in enumerate(["Only in Scotland.", "28 days at most."], 1):
+            page.drawString(72, 200 - 11 * number, str(number)), page.drawString(92, 200 - 11 * number, note)
+
+    said = as_text("a.pdf", pdf_file(draw))
+    assert ("² 28 days at most." in said, "|" not in said) == (are_notes, are_notes)

@@ -154,7 +154,8 @@ def _runs(rows: list[Row]) -> Iterator[list[Row]]:
 
     def is_numbered_heading(at: int) -> bool:
         (number, *_), (title, *_), *others = rows[at]
-        is_larger = at + 1 < len(rows) and title.size > LARGER * max(cell[0].size for cell in rows[at + 1])
+        neighbour = rows[at + 1 if at + 1 < len(rows) else at - 1]
+        is_larger = title.size > LARGER * max(cell[0].size for cell in neighbour)
         return is_larger and not others and number.text.isdigit()
 
     def has_figures(at: int) -> bool:
