@@ -22,8 +22,9 @@ _KEY_NAME = re.compile(
     r"(?i)(?:band|class|destination|level|month|period|position|tier|year|zone)s?|land|ort|stadt|stufe|niveau|ville|"
     r"ciudad|nivel"
 )
+_IN_PLACE_OF_A_FIGURE = re.compile(r"(?i)(?:actual|as|at|by|full|no|not|on|see|same|statutory|up) ")
 _MEASURE = re.compile(
-    r"(?i)(?!(?:actual|as|at|by|full|no|not|on|see|same|up) ).*(?:\b(?:allowance|amount|budget|cap|cost|day|fee|hour|"
+    r"(?i).*(?:\b(?:allowance|amount|budget|cap|cost|day|fee|hour|"
     r"limit|max|maximum|min|minimum|month|number|pay|percent|price|quantity|rate|salary|total|week|year|montant|taux|"
     r"jour|importe|día)s?\b|betrag|satz\b|tage\b|[%£$€]).*"
 )
@@ -146,14 +147,15 @@ def evidence_of_header(above: Sequence[Sequence[str]], below: Sequence[Sequence[
     is_narrower = len(body) > 1 and any(len(c.over) == len(earlier) > 1 and not (c.label or c.under) for c in columns)
     units = [(_unit_of(c.over), _unit_of(c.under)) for c in columns if len(c.over) > 1 and len(c.under) > 1]
     changes = {(bool(was), bool(now)) for was, now in units if was != now}
-    if is_marked or is_wider or len(changes) > 1:
+    is_one_value = len(headings) == 1 < len(among_figures)
+    are_values = is_one_value or any(map(_IN_PLACE_OF_A_FIGURE.match, headings))
+    if (is_marked or is_wider or len(changes) > 1) and (names_key or not are_values):
         return Evidence.CLEAR
     signs = names_key, name_measures, len(headings) > 1, (True, True) in changes
     if sum(map(bool, signs)) > 1 or (name_measures and (is_narrower or not key)):
         return Evidence.CLEAR
     is_named = (names_key or name_measures) and (len(body) > 1 or _has_figure(body[0]))
     heads_figures = any(len(column.over) > 1 and _unit_of(column.under) for column in among_figures)
-    is_one_value = len(headings) == 1 < len(among_figures)
     return Evidence.DOUBTFUL if (is_named or heads_figures) and not is_one_value else Evidence.NONE
 
 
@@ -175,7 +177,8 @@ class _Column(NamedTuple):
 
 
 def _names_measure(text: str) -> bool:
-    return bool(_MEASURE.fullmatch(text) or _YEAR.fullmatch(text) or _COLUMN_NAME.fullmatch(text))
+    is_measure = _MEASURE.fullmatch(text) and not _IN_PLACE_OF_A_FIGURE.match(text)
+    return bool(is_measure or _YEAR.fullmatch(text) or _COLUMN_NAME.fullmatch(text))
 
 
 def _has_figure(row: Iterable[str]) -> bool:

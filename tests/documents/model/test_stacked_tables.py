@@ -234,6 +234,13 @@ def test_tables_that_touch_are_parted_where_their_words_leave_no_doubt(first, se
         ["Rule|Value", "Hotel|£120", "Meals|£30", "Signed by|Line manager", "Tax|20%", "Tips|10%"],
         [*LIMITS, "Other items|Actual cost", "Intern|90", "Trainee|80"],
         [*WIDE, "Director|By agreement|Not eligible", "Intern|£90|£20", "Trainee|£80|£20"],
+        [*WIDE, "Director|Statutory amount|Statutory rate", "Intern|£90|£20", "Trainee|£80|£20"],
+        [
+            *(f"{row}|" for row in WIDE),
+            "Director|By agreement|Reasonable|ask HR",
+            "Intern|£90|£20|new",
+            "Temp|£80|£20|new",
+        ],
         [*FIRST, "Topic|Contact", *SECOND[1:]],
         [
             *(f"{row}|" for row in FIRST),
