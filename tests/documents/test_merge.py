@@ -349,3 +349,12 @@ def test_an_edit_stays_with_its_paragraph_when_the_line_above_becomes_a_heading(
     assert "".join(merged(base, mine, theirs)) == result
     swapped = theirs.replace("Staff", "?").replace("Interns", "Staff").replace("?", "Interns")
     assert not all(isinstance(piece, str) for piece in merged(base, mine, swapped))
+
+
+def test_keeping_mine_repeats_no_text_that_they_have_only_broken_in_other_places():
+    start = "# Rules\n\n## Leave\n\nAsk first.\n\n"
+    base = f"{start}## Page 2\n\nStaff get 25 days a year and\nmay carry five over.1\n\nBook in time.\n\nGone now.\n"
+    theirs = f"{start}Staff get 25 days a year and may carry five over.¹ Book in time.\n"
+    files = ({"a.md": text} for text in (base, base.replace("in time", "early"), theirs))
+    kept = resolved(merge(*files).files["a.md"], lambda clash: clash.mine)
+    assert [kept.count(words) for words in ("25 days", "five over", "Book early", "Gone now")] == [1, 1, 1, 1]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property
@@ -15,6 +16,7 @@ from studio.documents.merge.tree import MergedTree, Versions
 from studio.documents.merge.words import clashing_sides, merged_words
 
 _NUMBER = re.compile(r"\d+")
+_BESIDE_WORDS = re.compile(r"[^\w%£$€<>]+")
 _Value = TypeVar("_Value")
 
 
@@ -80,6 +82,11 @@ def _changed_one(base: _Value | None, mine: _Value, theirs: _Value) -> _Value:
     return theirs if mine == base else mine
 
 
+def _bare(text: str) -> str:
+    """Without the spaces, hyphens and marks that differ when the same page is read another way."""
+    return _BESIDE_WORDS.sub("", unicodedata.normalize("NFKC", text))
+
+
 def _place_of(part: Part) -> HeadingPath:
     return HeadingPath(
         part.path, tuple(with_gaps_shown(p.title) for p in part.above() if p.kind is PartKind.SECTION)[::-1]
@@ -102,6 +109,23 @@ class Writer:
             if part.kind is PartKind.ROW and part is versions.theirs and not versions.base:
                 tables.setdefault(_filled(part), set()).add(part.parent)
         return tables
+
+    @cached_property
+    def _their_new_text(self) -> str:
+        lines = (v for part, v in self._of.items() if part is v.theirs and part.kind is not PartKind.ROW)
+        return "".join(_bare(v.theirs.key) for v in lines if v.theirs and not (v.base and v.base.key == v.theirs.key))
+
+    def _rewrapped(self, removed: Versions) -> set[Versions]:
+        """The lines of a removed section that they still have, broken in other places. Kept, they would stand twice.
+
+        Unless that is most of the section, it is another passage that happens to have the same words."""
+        untouched = {c: c.mine.key for c in removed.children if c.mine and not c.theirs and not self._has_work(c)}
+        found = {
+            line
+            for line, text in untouched.items()
+            if line.part.kind is PartKind.LINE and all(_bare(each) in self._their_new_text for each in text.split(". "))
+        }
+        return found if 2 * sum(len(untouched[line]) for line in found) > sum(map(len, untouched.values())) else set()
 
     def file(self, file: Versions) -> Pieces:
         assert file.base
@@ -149,9 +173,10 @@ class Writer:
         levels = {child: _level(child, level) for child in parent.children}
         pieces: Pieces = []
         previous, number = None, None
+        rewrapped = self._rewrapped(parent) if keep_all else ()
         # A deeper heading after a higher one would fall under it.
         for child in sorted(parent.children, key=lambda child: -(levels[child] or BOLD_LEVEL + 1)):
-            is_kept = keep_all and child.part.kind is not PartKind.SECTION
+            is_kept = keep_all and child.part.kind is not PartKind.SECTION and child not in rewrapped
             if not is_kept and not self._has_work(child):
                 self._note(child, place)
                 continue

@@ -72,7 +72,7 @@ class QuestionList(QFrame):
         source, question = self.asked[number]
         if not self._new:
             return shortened(source.path.name)
-        return "New in this edition" if question.id in self._new else "As you decided before"
+        return "Not shown to you before" if question.id in self._new else "As you decided before"
 
     def _card(self, number: int, opens_page: bool) -> list[QWidget]:
         question, group = self.asked[number][1], self._group(number)

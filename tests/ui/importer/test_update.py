@@ -81,7 +81,7 @@ def test_the_author_settles_a_clash(app, source, choice, kept):
 def test_a_new_tracked_change_is_asked_about_and_the_answer_carries_to_the_next_skill(app, source):
     edition(source, travel=run("Trains ") + deleted("only") + inserted("or taxis") + run("."))
     app.choose("update-from-source")
-    assert app.sees("New in this edition")
+    assert app.sees("Not shown to you before")
     app.click("Accept it")
     app.click("Mark as up to date")
     assert app.sees("Update Travel from")
