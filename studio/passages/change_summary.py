@@ -27,8 +27,9 @@ from studio.wording import shortened
 
 _LARGEST_COMPARED_FILE = 5_000_000
 _MOST_COMPARED_WORDS, _MOST_PAIRED_LINES, _MOST_QUOTED_WORDS = 400, 50, 5
+_MOST_NAMING_COLUMNS = 6
 _WORD = re.compile(r"\w+(?:(?:['’-]|(?<=\d)[.,:/](?=\d))\w+)*|[✓✔✗✘☐☑☒]")
-_KINDS_OF_DAY = frozenset({"business", "calendar", "working"})
+_KINDS_OF_DAY = frozenset({"business", "calendar", "consecutive", "working"})
 _NO_UNITS = frozenset(
     {"a", "and", "at", "by", "each", "for", "from", "if", "in", "is", "of", "on", "or", "per", "the", "to"}
     | {"an", "are", "as", "but", "that", "when", "which", "will", "with"}
@@ -43,13 +44,43 @@ class _Rank(IntEnum):
     OTHER = auto()
 
 
+class _Table:
+    """The rows of a table, of which the first is its header."""
+
+    def __init__(self, rows: list[tuple[str, ...]]) -> None:
+        self.rows = rows
+        self._counts: dict[tuple[int, ...], Counter[tuple[str, ...]]] = {}
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.rows[0] if self.rows else ()
+
+    def name_of(self, row: tuple[str, ...], width: int) -> str:
+        """As few of its first `width` cells as tell the row from the others. Words go before a number such as an ID."""
+        filled = [number for number, cell in enumerate(row[: min(width, _MOST_NAMING_COLUMNS)]) if cell.strip()]
+        chosen: tuple[int, ...] = ()
+        for number in sorted(filled, key=lambda number: not any(map(str.isalpha, row[number]))):
+            if not chosen or self._alike(row, (*chosen, number)) < self._alike(row, chosen):
+                chosen += (number,)
+        labelled = dict(enumerate(f"{column} {cell}".strip() for column, cell in zip(self.columns, row, strict=False)))
+        return ", ".join(shortened(labelled.get(n, row[n]) if row[n].isdigit() else row[n], 40) for n in sorted(chosen))
+
+    def _alike(self, row: tuple[str, ...], columns: tuple[int, ...]) -> int:
+        def key(cells: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(cells[number] for number in columns if number < len(cells))
+
+        if columns not in self._counts:
+            self._counts[columns] = Counter(map(key, self.rows))
+        return self._counts[columns][key(row)]
+
+
 class _Line(NamedTuple):
     text: str
     place: str
     """The heading that it lies under, or else its file."""
     is_heading: bool = False
     cells: tuple[str, ...] = ()
-    columns: tuple[str, ...] = ()
+    table: _Table = _Table([])
 
 
 class _Word(NamedTuple):
@@ -182,17 +213,20 @@ def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
 def _lines(text: str, file: str) -> list[_Line]:
     """The lines that say something, without their Markdown marks."""
     lines, place = [], file or "Instructions"
-    columns: tuple[str, ...] = ()
+    table = _Table([])
     if file.lower().endswith((".csv", ".tsv")):
         with suppress(csv.Error):
             reader = csv.reader(io.StringIO(text), delimiter=delimiter_of(text) or ",")
-            rows = [tuple(row) for row in reader if any(row)]
-            return [_Line(" | ".join(row), place, False, row, rows[0]) for row in rows]
+            table = _Table([tuple(row) for row in reader if any(row)])
+            return [_Line(" | ".join(row), place, False, row, table) for row in table.rows]
     for words, _, is_heading, cells in plain_lines(text):
-        columns = (columns or cells) if cells else ()
+        if cells:
+            table.rows.append(cells)
+        elif table.rows:
+            table = _Table([])
         place = shortened(words, 40) if is_heading else place
         if _WORD.search(words):
-            lines.append(_Line(words.strip(), place, is_heading, cells, columns))
+            lines.append(_Line(words.strip(), place, is_heading, cells, table))
     return lines
 
 
@@ -220,7 +254,8 @@ def _passage(old: Sequence[_Line], new: Sequence[_Line], everywhere: set[str]) -
             elif line.text in everywhere:
                 yield _Rank.OTHER, "Moved some text"
             else:
-                what = f"the row “{shortened(line.cells[0], 30)}”" if line.cells else f"“{shortened(line.text, 40)}”"
+                row = line.table.name_of(line.cells, len(line.cells))
+                what = f"the row “{row}”" if row else f"“{shortened(line.text, 40)}”"
                 yield _Rank.WORDS, f"{verb} {what} {to} {line.place}"
 
 
@@ -238,13 +273,15 @@ def _renamed_section(old: str, new: str) -> str:
 
 
 def _reworded(old: _Line, new: _Line) -> _Said:
+    columns = new.table.columns
     if new.is_heading:
         yield _Rank.PART, _renamed_section(old.place, new.place)
-    elif old.cells and len(old.cells) == len(new.cells) == len(new.columns):
+    elif old.cells and len(old.cells) == len(new.cells) == len(columns):
         for number, (was, now) in enumerate(zip(old.cells, new.cells, strict=True)):
-            place = f"{new.cells[0]}, {new.columns[number]}" if number and new.cells != new.columns else new.place
-            yield from _words(was, now, shortened(place, 50))
-    elif old.cells and len(old.columns) != len(new.columns):
+            if was != now:
+                row = new.table.name_of(new.cells, number) if new.cells != columns else ""
+                yield from _words(was, now, f"{row}, {shortened(columns[number], 40)}" if row else new.place)
+    elif old.cells and len(old.table.columns) != len(columns):
         yield _Rank.PART, f"{new.place}: changed the table’s columns"
     else:
         yield from _words(old.text, new.text, new.place)

@@ -57,6 +57,7 @@ def test_a_change_to_the_text(old, new, said):
         ("Pay ₹500 each.", "Pay ₹600 each.", "₹500, now ₹600"),
         ("It is 45p a mile.", "It is 50p a mile.", "45p, now 50p"),
         ("Take 5 working days.", "Take 10 working days.", "5 working days, now 10"),
+        ("Take five consecutive days.", "Take four consecutive days.", "five consecutive days, now four"),
         ("Ask by 31/03/2027.", "Ask by 30/04/2027.", "31/03/2027, now 30/04/2027"),
         ("It pays 2.5% more.", "It pays 3% more.", "2.5% more, now 3%"),
         ("Paid ✓", "Paid ✗", "“✓”, now “✗”"),
@@ -82,3 +83,30 @@ def test_a_renamed_file():
 def test_a_removed_section_that_repeated_other_text_is_not_said_to_have_moved():
     repeated = "\n## Again\n\nYou may carry over **5 days** into the next year. Ask your manager.\n"
     assert change_summary(SKILL.with_text(SKILL.text + repeated), SKILL) == ["Removed the section “Again”"]
+
+
+LODGING = """ID,State,City,County,From,Rate
+1,AL,Birmingham,Jefferson,,$126
+2,AL,Gulf Shores,Baldwin,March 1,$163
+2,AL,Gulf Shores,Baldwin,June 1,$163
+"""
+
+
+@pytest.mark.parametrize(
+    ("table", "old", "new", "said"),
+    [
+        (LODGING, "$126", "$135", ["AL, Birmingham, Rate: $126, now $135"]),
+        (
+            LODGING,
+            "$163",
+            "$170",
+            ["AL, Gulf Shores, March 1, Rate: $163, now $170", "AL, Gulf Shores, June 1, Rate: $163, now $170"],
+        ),
+        (LODGING, "1,AL,Birmingham,Jefferson,,$126\n", "", ["Removed the row “AL, Birmingham” from rates.csv"]),
+        ("Grade,Days\n1,25\n2,28\n", "28", "30", ["Grade 2, Days: 28, now 30"]),
+        ("Grade,Days\n1,25\n2,28\n", "2,28\n", "", ["Removed the row “Grade 2” from rates.csv"]),
+    ],
+)
+def test_a_row_is_named_by_what_tells_it_from_the_others(table, old, new, said):
+    before, after = (SKILL.with_files({"references/rates.csv": t.encode()}) for t in (table, table.replace(old, new)))
+    assert change_summary(before, after) == said
