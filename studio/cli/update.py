@@ -14,6 +14,7 @@ from studio.importer.new_chapters import homes_for
 from studio.importer.source_changes import changed_file, unwatched
 from studio.importer.sources import Source, read_source
 from studio.importer.update import CLASH_CAUSES, place_name, prepare_update
+from studio.package import Package
 from studio.skill.changes import changed_paths
 from studio.skill.history import History, VersionKind
 from studio.skill.model import Skill
@@ -21,6 +22,7 @@ from studio.skill.reader import read_skill
 from studio.skill.saving import history_may_fail, save_skill
 from studio.skill.source_record import ORIGIN_FILE, Origin, followed_origins, usable_origins
 from studio.skill.workspace import Workspace, is_skill_folder, open_paths, read_again
+from studio.targets import load_target
 from studio.wording import counted, listed, shortened
 
 _LONGEST_QUOTED = 200
@@ -74,6 +76,7 @@ def run(options: Namespace) -> int:
         if saved := [report for report in reports[first:] if report.was_saved]:
             common.store_choices(workspace)
             _keep_comments(workspace, saved, read)
+            _note_old_figures(workspace, reports[first:])
         for report in () if options.json else reports[first:]:
             _print(report)
     if options.json:
@@ -97,6 +100,18 @@ def _keep_comments(workspace: Workspace, saved: Sequence[UpdateReport], read: Ca
                 report.notes.append(f"Kept {counted(count, 'new comment')} from {Path(path).name} beside the text.")
         except StudioError as error:
             report.notes.append(str(error))
+
+
+def _note_old_figures(workspace: Workspace, reports: Sequence[UpdateReport]) -> None:
+    from studio.evals.old_figures import left_by_update
+
+    target = load_target(workspace.settings.target)
+    before = [Package(skill, target) for skill in workspace.skills]
+    after = [
+        Package(read_again(s) if r.was_saved else s, target) for s, r in zip(workspace.skills, reports, strict=True)
+    ]
+    for old in left_by_update(before, after):
+        reports[after.index(old.package)].notes.append(f"This still has an old figure ({old.difference}): {old.words}")
 
 
 def _adopter(workspace: Workspace) -> _Adopter:
@@ -147,7 +162,9 @@ def _update(skill: Skill, root: Path, read: Callable[[Path], Source], adopted: _
     if report.clashes:
         report.status = UpdateStatus.CLASH
     elif report.sources:
-        if set(changed_paths(skill, updated)) - {ORIGIN_FILE}:
+        if changed := set(changed_paths(skill, updated)) - {ORIGIN_FILE}:
+            for file in filter(None, map(skill.files_by_path.get, changed)):
+                file.hold()  # Its figures are compared after the save.
             with history_may_fail():
                 History().record(skill, VersionKind.BEFORE, "Before an update")
             report.status = UpdateStatus.UPDATED

@@ -10,7 +10,7 @@ from studio.evals.cases import CASES_FILE, Case, Expectation, ExpectationKind, r
 from studio.evals.files import UnreadableTestsError
 from studio.package import Package
 from studio.passages.comparison import claims_of
-from studio.passages.figure_changes import FigureChange, still_old, with_new_figures
+from studio.passages.figure_changes import FigureChange, follow_edits, still_old, with_new_figures
 from studio.passages.figure_words import figure_words, telling_words
 from studio.passages.figures import figures_in
 from studio.passages.quantities import quantities_in
@@ -31,6 +31,10 @@ class OldFigure:
         return isinstance(self.place, Case)
 
     @property
+    def difference(self) -> str:
+        return f"{self.change.old.statement.figure}, now {self.change.new.statement.figure}"
+
+    @property
     def words(self) -> str:
         """The sentence, or the test's question and what it expects."""
         if isinstance(self.place, Statement):
@@ -49,6 +53,14 @@ def old_figures(changes: Sequence[FigureChange], packages: Sequence[Package]) ->
             found += [OldFigure(change, package, claim.statement) for claim in still_old(change, claims)]
             found += [OldFigure(change, package, case) for case in cases if _expects_old(case, change)]
     return found
+
+
+def left_by_update(before: Sequence[Package], after: Sequence[Package]) -> list[OldFigure]:
+    """The places that still have a figure which an update has changed elsewhere. Both list the same skills."""
+    edited = ((old, new) for old, new in zip(before, after, strict=True) if old.skill is not new.skill)
+    changes = [change for old, new in edited for change in follow_edits(claims_of(old), claims_of(new))[0]]
+    renewed = [(change.new.package, change.new.statement) for change in changes]
+    return [old for old in old_figures(changes, after) if (old.package, old.place) not in renewed]
 
 
 def updated(skill: Skill, places: Sequence[OldFigure]) -> Skill:

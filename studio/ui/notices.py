@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from studio.skill.draft import Draft
 from studio.skill.history import Version, VersionKind
@@ -14,6 +15,7 @@ from studio.store.database import damaged_copies
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.keyboard import keeping_focus, starts_at
 from studio.ui.widgets.layouts import clear, column, frame, row
 from studio.ui.widgets.properties import with_role
 
@@ -21,6 +23,9 @@ Choices = dict[str, Callable[[], object]]
 
 
 class Notices(QFrame):
+    answered = Signal()
+    """The button that had the keyboard has gone."""
+
     def __init__(self, context: WorkspaceContext) -> None:
         super().__init__()
         self._context = context
@@ -42,6 +47,10 @@ class Notices(QFrame):
         context.saver.history_read.connect(self._look_for_damage)
         context.saver.saved.connect(self._look_for_damage)
         self._offer_to_move_choices()
+
+    @property
+    def has_choices(self) -> bool:
+        return bool(self._choices)
 
     def post(self, topic: str, message: str = "", choices: Choices | None = None) -> None:
         """Posts a notice less urgent than saving, or with no message takes down the one on that topic."""
@@ -151,9 +160,17 @@ class Notices(QFrame):
     def _show(self) -> None:
         message, choices = self._most_urgent()
         self.message.setText(message)
-        if list(choices) != list(self._choices):
-            clear(self._buttons)
-            for name in choices:
-                self._buttons.addWidget(button(name, lambda name=name: self._choices[name](), "small"))  # type: ignore[misc]
-        self._choices = choices
-        self.setVisible(bool(message))
+        with keeping_focus(self, self.answered.emit):
+            if list(choices) != list(self._choices):
+                clear(self._buttons)
+                for number, name in enumerate(choices):
+                    self._buttons.addWidget(added := button(name, partial(self._choose, name), "small"))
+                    if not number:
+                        starts_at(self, added)
+            self._choices = choices
+            self.setVisible(bool(message))
+        for each in self.findChildren(QPushButton):
+            each.setAccessibleDescription(message)
+
+    def _choose(self, name: str) -> None:
+        self._choices[name]()

@@ -122,6 +122,7 @@ class Workbench(QFrame):
         session.agent_opened.connect(self._show_agent)
         session.agent_left.connect(self._show_middle)
         self.sharing.changed.connect(self._show_middle)
+        self.notices.answered.connect(self._focus_middle)
         session.revealed.connect(self._reveal)
         self._show_middle()
 
@@ -140,7 +141,8 @@ class Workbench(QFrame):
 
     def focus_next_panel(self) -> None:
         others = [self.agent.content()] if self.context.session.at_agent else [self.tabs, self.side]
-        panels, focused = [self.sidebar, *others], QApplication.focusWidget()
+        notice = [self.notices] if self.notices.has_choices else []
+        panels, focused = [self.sidebar, *others, *notice], QApplication.focusWidget()
         current = next((n for n, panel in enumerate(panels) if focused and panel.isAncestorOf(focused)), -1)
         following = panels[(current + 1) % len(panels)]
         if isinstance(following, AgentPage):
@@ -161,6 +163,12 @@ class Workbench(QFrame):
             worker.cancel()
         for timer in self.findChildren(QTimer):
             timer.stop()
+
+    def _focus_middle(self) -> None:
+        if self.context.session.at_agent:
+            self.agent.content().go_to()
+        else:
+            self.show_page(self.tabs.currentWidget())
 
     def _focus_side(self, index: int) -> None:
         """What is typed after a click on Test chat or Find is a question, and must not go into the skill."""

@@ -6,7 +6,7 @@ import pytest
 from studio.skill.workspace import open_workspace
 from tests.support.commands import command
 from tests.support.kills import killed_at_each_write
-from tests.support.skills import tree
+from tests.support.skills import skill_text, tree
 
 POLICY = (
     "# Leave\n\n## UK staff\n\nYou get 25 days.\n\n## US staff\n\nTen days a year.\n\n## French staff\n\nFive weeks.\n"
@@ -135,3 +135,13 @@ def test_a_german_skill_named_without_its_umlauts_is_updated_under_its_old_names
     rewrite(source, "25", "28")
     assert updated(capsys, work)[1]["status"] == "updated"
     assert "28 Tage" in (work / "muller/references/prufung.md").read_text(encoding="utf-8")
+
+
+def test_a_place_that_still_has_a_changed_figure_is_named(capsys, tmp_path):
+    (source := tmp_path / "Pay.md").write_text("# Pay\n\n## Learning\n\nThe learning budget is $4,000 a year.\n")
+    command(capsys, "import", source, "--into", tmp_path / "work")
+    (tmp_path / "work/joining").mkdir()
+    (tmp_path / "work/joining/SKILL.md").write_text(skill_text("joining", body="Your learning budget is $4,000."))
+    rewrite(source, "4,000", "4,500")
+    said = command(capsys, "update", tmp_path / "work").out
+    assert "joining: nothing to update.\n  This still has an old figure ($4,000, now $4,500): Your learning" in said

@@ -27,6 +27,7 @@ from studio.ui.models.choice import setup_of
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker, ignore
 from studio.ui.widgets.controls import button, label
+from studio.ui.widgets.keyboard import keeping_focus
 from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scrolling
 
 if TYPE_CHECKING:
@@ -131,6 +132,10 @@ class OverviewPage(QFrame):
         self._show_soon()
 
     def _show(self) -> None:
+        with keeping_focus(self, self.headline.setFocus):
+            self._fill()
+
+    def _fill(self) -> None:
         context = self._context
         found = self._scores, self._sources, self._missed, self._wrong_live
         agenda = Agenda(self, context, self._commands, *found, self._show_tests, self._confirm)

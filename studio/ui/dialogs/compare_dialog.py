@@ -72,13 +72,12 @@ class OldFiguresDialog(Dialog):
     def __init__(
         self, parent: QWidget, places: Sequence["OldFigure"], change: Callable[[list["OldFigure"]], object]
     ) -> None:
-        super().__init__(parent, "Places with the old figure", 760, 420)
+        super().__init__(parent, "Places with the old figure", 760, 420, dismiss="Leave them")
         ticks = TickList("Places to change")
         ticks.setWordWrap(True)
         ticks.show_entries((str(number), _described(place), True) for number, place in enumerate(places))
-        self.fill(
-            label("Untick any that should stay as they are. You can undo this.", "muted", wrap=True), ticks, grow=ticks
-        )
+        hint = "A figure has changed, but not in these places. Untick any that should stay. You can undo this."
+        self.fill(label(hint, "muted", wrap=True), ticks, grow=ticks)
         go = self.add_button("Change the ticked ones", lambda: change([places[int(n)] for n in ticks.ticked_ids]))
         ticks.ticked.connect(lambda: go.setEnabled(bool(ticks.ticked_ids)))
 
@@ -86,4 +85,4 @@ class OldFiguresDialog(Dialog):
 def _described(old: "OldFigure") -> str:
     inside = map(plain_words, old.place.headings[-1:]) if isinstance(old.place, Statement) else ["Tests"]
     place = " › ".join(dict.fromkeys([skill_title(old.package.skill), *inside]))
-    return f"{place}\n{shortened(old.words, 240)}"
+    return f"{place}: {old.difference}\n{shortened(old.words, 240)}"

@@ -40,7 +40,7 @@ class HostsDialog(Dialog):
     def _card(self, verdict: Verdict) -> QWidget:
         target, status = verdict.target, "error" if verdict.errors else "good"
         icon = status_icon(self._context.theme, status, "Refuses it" if verdict.errors else "Takes it")
-        source = web_link("Rules", target.source, f"as of {target.checked}")
+        source = web_link(f"Rules, as of {target.checked}", target.source)
         use = named(button("Choose", partial(self._use, target.id), "small"), f"Make it for {target.title}")
         use.setEnabled(target is not self._context.session.target)
         reasons = first_few([finding.message for finding in verdict.errors], _MOST_REASONS)

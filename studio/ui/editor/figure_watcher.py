@@ -1,6 +1,6 @@
-"""After the author has changed a figure and paused, offers to change the other places that still have the old one."""
+"""After typing or an update has changed a figure, offers to change the other places that still have the old one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.package import Package
 from studio.progress import Progress
+from studio.skill.draft import Draft
 from studio.skill.model import Skill
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.notices import Choices, Notices
@@ -46,6 +47,7 @@ class FigureWatcher(QObject):
         self._session.changed.connect(lambda _: self._other_edit.start())
         self._session.text_edited.connect(self._follow_typing)
         self._session.suggestion_accepted.connect(self._follow_suggestion)
+        self._session.update_ended.connect(self._follow_update)
         self._session.finishing_input.connect(self._look_now)
         self._session.opened.connect(self._forget)
         self._session.erased.connect(self._withdraw)
@@ -60,6 +62,14 @@ class FigureWatcher(QObject):
         """At once, since the next suggestion may be in another skill."""
         self._follow_typing(before)
         self._look_now()
+
+    def _follow_update(self, skills: Mapping[Draft, Skill]) -> None:
+        """It asks at once, since a notice would wait behind that of the next changed document."""
+        from studio.evals.old_figures import left_by_update
+
+        session, after = self._session, self._packages()
+        before = [Package(skills.get(draft, draft.skill), session.target) for draft in session.drafts]
+        run_with_progress(self._owner, "Finding old figures", lambda _: left_by_update(before, after), self._choose)
 
     def _follow_other_edit(self) -> None:
         """After an undo or an update, what was typed says nothing more."""
@@ -118,7 +128,8 @@ class FigureWatcher(QObject):
     def _choose(self, places: list["OldFigure"]) -> None:
         from studio.ui.dialogs.compare_dialog import OldFiguresDialog
 
-        OldFiguresDialog(self._owner, places, self._change).open()
+        if places:
+            OldFiguresDialog(self._owner, places, self._change).open()
 
     def _change(self, places: Sequence["OldFigure"]) -> None:
         from studio.evals.old_figures import updated

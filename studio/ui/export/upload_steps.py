@@ -73,7 +73,7 @@ class UploadSteps(LargeDialog):
         fold = Fold(self._context.theme, "What can stand in the way", needs, "fold")
         fold.set_open(not uploads.live)
         yield fold
-        yield web_link("The host’s own rules", target.source, f"as of {target.checked}")
+        yield row(web_link(f"The host’s own rules, as of {target.checked}", target.source), STRETCH)
 
     def _release(self) -> None:
         session, note = self._context.session, self.note.text()

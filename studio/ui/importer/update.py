@@ -1,6 +1,6 @@
 """Finds the new edition of a source, and takes each skill that came from it through its update."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -94,7 +94,14 @@ def review_update(parent: QWidget, context: WorkspaceContext, origin: Origin, pa
         homes = homes_for(source, origin, [skill for _, skill in drafts])
         return source, [(draft, kept, homes.get(kept, frozenset())) for draft, _, kept in same]
 
-    run_with_progress(parent, "Reading", read, lambda found: _review_next(parent, context, *found, {}, is_first=True))
+    def start(source: Source, waiting: list[_Waiting]) -> None:
+        def end() -> None:
+            store_comments(context, [source])
+            session.update_ended.emit(dict(drafts))
+
+        _review_next(parent, context, source, waiting, end, {}, is_first=True)
+
+    run_with_progress(parent, "Reading", read, lambda found: start(*found))
 
 
 def _offer_missed_chapters(parent: QWidget, context: WorkspaceContext, source: Source) -> None:
@@ -112,17 +119,18 @@ def _review_next(
     context: WorkspaceContext,
     source: Source,
     waiting: Sequence[_Waiting],
+    end: Callable[[], None],
     decided: dict[str, bool],
     watch_both: bool | None = None,
     is_first: bool = False,
 ) -> None:
     """`decided` and `watch_both` hold what the author has chosen for the skills before this one."""
     if not waiting:
-        store_comments(context, [source])
+        end()
         _offer_missed_chapters(parent, context, source)
         return
     (draft, origin, adopt), *later = waiting
-    skill, go_on = draft.skill, partial(_review_next, parent, context, source, later, decided)
+    skill, go_on = draft.skill, partial(_review_next, parent, context, source, later, end, decided)
     readings = dict.fromkeys(map(source.id_of, origin.recipe.other), True) | decided
 
     def fail(error: StudioError) -> None:
@@ -135,8 +143,9 @@ def _review_next(
             context.session.propose(draft, skill, update.applied())
             go_on(watch_both, is_first)
             return
-        context.session.open(draft)
-        dialog = UpdateDialog(parent, context, skill, origin, source, update, len(later))
+        if not context.session.at_agent:  # The Overview says what comes after the update.
+            context.session.open(draft)
+        dialog = UpdateDialog(parent, context, draft, skill, origin, source, update, len(later))
         dialog.another_wanted.connect(partial(pick_edition, parent, context, origin))
 
         def carry_on() -> None:
@@ -144,7 +153,7 @@ def _review_next(
             go_on(dialog.watch_both.isChecked() if update.other_file else watch_both)
 
         dialog.accepted.connect(carry_on)
-        dialog.rejected.connect(lambda: store_comments(context, [source]))  # For the skills before this one.
+        dialog.rejected.connect(end)  # For the skills before this one.
         dialog.open()
 
     other = [key for key, taken in readings.items() if taken]

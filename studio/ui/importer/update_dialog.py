@@ -14,6 +14,7 @@ from studio.importer.editions import new_questions
 from studio.importer.sources import Source
 from studio.importer.update import CLASH_CAUSES, SourceChange, Update, place_name, prepare_update
 from studio.skill.changes import changed_paths
+from studio.skill.draft import Draft
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.source_record import ORIGIN_FILE, Origin
 from studio.skill.titles import shown_name, skill_title
@@ -25,7 +26,7 @@ from studio.ui.tasks import Worker
 from studio.ui.widgets.cards import CardPager, clash_card, quoted
 from studio.ui.widgets.containers import Fold
 from studio.ui.widgets.controls import button, label
-from studio.ui.widgets.diff_html import differences_html, markdown_differences
+from studio.ui.widgets.diff_html import file_differences, markdown_differences
 from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row
 from studio.ui.widgets.properties import literal, named
 from studio.ui.widgets.text_boxes import RichText
@@ -43,13 +44,14 @@ class UpdateDialog(LargeDialog):
         self,
         parent: QWidget,
         context: WorkspaceContext,
+        draft: Draft,
         before: Skill,
         origin: Origin,
         source: Source,
         first: Update,
         later: int,
     ) -> None:
-        self._draft, self._before = context.session.current, before
+        self._draft, self._before = draft, before
         super().__init__(parent, f"Update {skill_title(self._before)} from {shortened(source.path.name)}", 1240, 760)
         self._session, self._origin, self._source, self._update = context.session, origin, source, first
         self._after: Skill | None = None
@@ -77,7 +79,7 @@ class UpdateDialog(LargeDialog):
         )
         self.in_skill = ChangeView(context.theme, "What will change in your skill")
         self.own_edits = ChangeView(context.theme, "Where your edits go")
-        views = named(QTabWidget(), "Changes")
+        views = self._views = named(QTabWidget(), "Changes")
         for view in (self.in_source, self.in_skill, self.own_edits):
             views.addTab(view, view.text.accessibleName())
         views.setTabVisible(views.indexOf(self.own_edits), bool(first.merged.edits))
@@ -142,6 +144,7 @@ class UpdateDialog(LargeDialog):
             self._list_clashes()
         for view, parts in zip((self.in_source, self.in_skill, self.own_edits), texts, strict=True):
             view.show_parts(parts)
+        self._views.setTabVisible(self._views.indexOf(self.in_skill), texts[0] != texts[1] or bool(update.clashes))
         self._apply.setText("Apply the update" if update.differences else "Mark as up to date")
         self._apply.setEnabled(True)
 
@@ -171,7 +174,7 @@ class UpdateDialog(LargeDialog):
 
     def _propose(self) -> None:
         if self._after:
-            self._session.propose(self._draft, self._before, self._after)
+            self._session.propose(self._draft, self._before, self._after, f"Updated {skill_title(self._before)}.")
 
 
 def _own_edits_in_parts(update: Update) -> list[str]:
@@ -204,7 +207,8 @@ def in_parts(differences: Iterable[SourceChange], if_none: str) -> list[str]:
     parts = [""]
     for difference in differences:
         title = heading = f"<h4>{escape(shown_name(difference.path))}</h4>"
-        compared = markdown_differences if difference.path.lower().endswith(".md") else differences_html
+        is_body = difference.path == SKILL_FILE
+        compared = markdown_differences if is_body else partial(file_differences, difference.path)
         for line in compared(difference.before, difference.after).split("</p>")[:-1]:
             if len(parts[-1]) > _CHARACTERS_IN_A_PART:
                 parts.append("")

@@ -93,6 +93,8 @@ class Session(QObject):
     """In the open skill, which was this before."""
     text_edited = Signal(Skill)
     """The author has changed the text of the open file, and this is the skill as it was."""
+    update_ended = Signal(object)
+    """The author has gone through a changed document. This maps each draft to the skill that it was before."""
     undoing = Signal()
     """A step of the open skill is about to be undone or redone."""
     joint_step_wanted = Signal(object, bool)
@@ -257,11 +259,17 @@ class Session(QObject):
         others = {d: with_other_renamed(d.skill, old, new) for d in self.drafts if d.skill.folder != before.folder}
         return {draft: skill for draft, skill in others.items() if skill is not draft.skill}
 
-    def propose(self, draft: Draft, before: Skill, after: Skill) -> None:
-        """Apply an edit that took time to work out or to confirm, unless the same text has changed meanwhile."""
+    def propose(self, draft: Draft, before: Skill, after: Skill, summary: str = "") -> None:
+        """Apply an edit that took time to work out or to confirm, unless the same text has changed meanwhile.
+
+        With a `summary`, it can be undone on the agent's page if it is made there."""
         if draft.skill.text != before.text != after.text:
             raise StudioError(f"{before.name} was changed in the meantime, so it was left as it is. Try again.")
-        self.edit(rebased(after, before, draft.skill), draft=draft)
+        edited = rebased(after, before, draft.skill)
+        if summary and self.at_agent:
+            self.edit_jointly(summary, {draft: edited})
+        else:
+            self.edit(edited, draft=draft)
 
     def edit_text(self, text: str, typing: bool = False) -> None:
         """Replaces the text of the open file."""

@@ -1,9 +1,8 @@
 """Labels, fields and buttons. Whatever text they are given is shown as text, never as markup."""
 
 from collections.abc import Callable
-from html import escape
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QLabel,
@@ -19,6 +18,7 @@ from PySide6.QtWidgets import (
 from studio.ui.widgets.layouts import Item, column
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import literal, named, tip, with_role
+from studio.ui.widgets.text_boxes import open_web_link
 from studio.ui.widgets.theme import Theme
 
 _NARROWEST_BUTTON = 56
@@ -53,21 +53,6 @@ def captioned(caption: str, *items: Item) -> QVBoxLayout:
     return column(label(caption, "strong"), *items, spacing=4)
 
 
-class _WebLink(QLabel):
-    def changeEvent(self, event: QEvent) -> None:
-        """A link keeps the colour that it had when its text was set."""
-        super().changeEvent(event)
-        if event.type() is QEvent.Type.StyleChange:
-            html = self.text()
-            self.clear()
-            self.setText(html)
-
-
-def web_link(words: str, address: str, after: str) -> QLabel:
-    html = f'<a href="{escape(address)}">{escape(words)}</a> {escape(after)}'
-    return with_role(_WebLink(html, textFormat=Qt.TextFormat.RichText, openExternalLinks=True), "hint")
-
-
 def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
     return named(QLineEdit(text, placeholderText=placeholder), name)
 
@@ -99,6 +84,12 @@ def button(text: str, on_click: Callable[[], object] | None = None, role: str = 
     if on_click:
         widget.clicked.connect(lambda: attempt(widget, on_click))
     return widget
+
+
+def web_link(words: str, address: str) -> QPushButton:
+    link = button(words, lambda: open_web_link(QUrl(address)), "link")
+    link.setToolTip(tip(address))
+    return link
 
 
 def shrinkable(widget: QPushButton) -> QPushButton:

@@ -1,6 +1,7 @@
 """The keyboard: keys that a widget keeps or leaves to the window, where the focus starts, and the order of Tab."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cmp_to_key
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
@@ -46,9 +47,8 @@ def _stops(widget: QWidget) -> Iterator[QWidget]:
 
 
 def _reading_order(one: QWidget, other: QWidget) -> int:
-    side_by_side = (
-        abs(one.geometry().center().y() - other.geometry().center().y()) < min(one.height(), other.height()) / 2
-    )
+    shared = min(one.geometry().bottom(), other.geometry().bottom()) - max(one.y(), other.y())
+    side_by_side = shared > min(one.height(), other.height()) / 2
     return one.x() - other.x() if side_by_side else one.y() - other.y()
 
 
@@ -60,6 +60,16 @@ def starts_at(panel: QWidget, first: QWidget) -> None:
 def focus_in(panel: QWidget) -> None:
     panel = panel.content() if isinstance(panel, LazyPage) else panel
     (panel.property("first") or panel).setFocus()
+
+
+@contextmanager
+def keeping_focus(panel: QWidget, take: Callable[[], object]) -> Iterator[None]:
+    """Calls `take` if the control in `panel` that has the keyboard goes. Qt would pick the window's first."""
+    focused = panel.window().focusWidget()
+    was_here = focused and panel.isAncestorOf(focused) and focused.isVisible()
+    yield
+    if focused and was_here and not focused.isVisible():
+        take()
 
 
 class SharedUndo(QObject):
