@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from studio.evals.cases import Case, Expectation, ExpectationKind, agreeing_with
-from studio.passages.figures import Figure, figures_in, values_in
+from studio.passages.figures import CENTS, Figure, figures_in, values_in
 
 # What holds digits but no amount, and so may be said in many ways or left unsaid: an address, a date in digits, a time,
 # a place in a document, a telephone number, a code.
@@ -37,9 +37,14 @@ def expectations_for(question: str, answer: str) -> list[Expectation]:
     """A figure that the question gives need not be repeated."""
     asked = values_in(question)
     new = (forms for forms in amounts_in(answer) if not any(figure.values & asked for figure in forms))
-    figures = dict.fromkeys(" or ".join(figure.text for figure in forms) for forms in new)
+    figures = dict.fromkeys(" or ".join(_written(figure, answer) for figure in forms) for forms in new)
     exact = [Expectation(ExpectationKind.FIGURE, text) for text in figures]
     return [*exact, agreeing_with(answer)] if answer.strip() else []
+
+
+def _written(figure: Figure, answer: str) -> str:
+    """Cents keep their word, without which “£0.45” would not count as “45p”."""
+    return figure.text + (cents[0] if (cents := CENTS.match(answer, figure.end)) else "")
 
 
 def own_expectations(case: Case) -> list[Expectation]:

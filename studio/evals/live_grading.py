@@ -136,7 +136,7 @@ def _compare_amount(
     ]
     if not same:
         in_other_units = [one for one in given if one.quantity.unit not in units]
-        if alike := next((b for a in wanted for b in in_other_units if _is_as_long(a.quantity, b.quantity)), None):
+        if alike := next((b for a in wanted for b in in_other_units if _is_as_much(a.quantity, b.quantity)), None):
             return LiveVerdict(Outcome.UNSURE, f"It says {alike.text}, which may be the same as {name}.")
         if others := [one.text for one in rivals or with_value]:
             return LiveVerdict(Outcome.FAIL, f"It says {listed(list(dict.fromkeys(others)), 2)}, not {name}.")
@@ -183,10 +183,10 @@ def _differs(wanted: _Stated, given: _Stated) -> bool:
     )
 
 
-def _is_as_long(one: Quantity, other: Quantity) -> bool:
-    """Whether two times in different units are about the same, in calendar days or in working days."""
-    if one.unit == other.unit or not {one.unit, other.unit} <= DAYS_IN.keys():
-        return False
+def _is_as_much(one: Quantity, other: Quantity) -> bool:
+    """Whether amounts in different units are the same sum, or about the same time in calendar or working days."""
+    if not {one.unit, other.unit} <= DAYS_IN.keys():
+        return one.gives(other)
     scales = (DAYS_IN, DAYS_IN | {"hour": 1 / 8, "week": 5})
     lengths = ((float(one.high) * days[one.unit], float(other.high) * days[other.unit]) for days in scales)
     return any(abs(a - b) <= _NEARLY * max(a, b) for a, b in lengths)

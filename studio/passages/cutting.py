@@ -39,11 +39,17 @@ _NO_END = (
     r"[ (][adiuz]",
     r"\b[a-zS]\.[ \u00a0][A-Za-z]",
     r"\b(?:Nr|Dr|ca)",
-    r"\b(?:Abs|Mio|Mrd|Tsd|bzw|ggf|vgl|gem)",
-    r"\b(?:inkl|zzgl)",
+    r"\b(?:Abs|Mio|Mrd|Tsd|bzw|ggf|[Vv]gl|gem)",
+    r"\b(?:inkl|exkl|zzgl|evtl|mind|bzgl|Ziff)",
+    r"\beinschl",
 )
+# These may end a sentence, but not before a figure or a small letter: “max. 50 €”, “bis 31.01. melden”.
+_MAYBE_NO_END = (r"\b(?:[Mm]ax|Art|Std|usw|etc)", r"\bMwSt", r"\bu\.[ \u00a0]Ä", r"\d\.\d\d(?=\. \D)")
 SENTENCE_END = re.compile(
-    r"(?<=[.!?؟।])" + "".join(rf"(?<!{before}\.)" for before in _NO_END) + r"\s+|(?<=[。！？])|\n\s*"
+    r"(?<=[.!?؟।])"
+    + "".join(rf"(?<!{before}\.)" for before in _NO_END)
+    + "".join(rf"(?!(?<={before}\.)\s[\da-zäöü$£€])" for before in _MAYBE_NO_END)
+    + r"\s+|(?<=[。！？])|\n\s*"
 )
 
 _USUAL_LENGTH, _LONGEST_UNCUT, _LEAD_IN = 600, 900, 150

@@ -11,6 +11,7 @@ from studio.resources import RESOURCES
 
 STRIKE = "\u0336"
 """Follows each character that is struck out, which would otherwise read as if it still applied."""
+CENTS = re.compile(r"[ \u00a0]?(?:[Cc]ents?|ct|pence)\b|p\b(?!\.m)")
 
 _SCALES = {
     **dict.fromkeys(("k", "thousand", "tsd"), 10**3),
@@ -35,7 +36,7 @@ class Figure(NamedTuple):
     end: int
     text: str
     values: frozenset[Decimal]
-    """What it may mean: `5m` is five metres or five million."""
+    """What it may mean: `5m` is five metres or five million, and `45p` is also £0.45."""
 
 
 def figures_in(text: str) -> list[Figure]:
@@ -63,6 +64,8 @@ def _in_digits(text: str) -> Iterator[Figure]:
         digits = _THOUSANDS.sub("", found["digits"]) if found["grouped"] else found["digits"]
         value, scale = Decimal(re.sub("[,:]", ".", digits)), (found["scale"] or "").strip(" \u00a0.").lower()
         values = {value * _SCALES.get(scale, 1), *([value] if scale == "m" else [])}
+        if CENTS.match(text, found.end()):
+            values.add(value / 100)
         yield Figure(*found.span(), found[0], frozenset(values))
 
 

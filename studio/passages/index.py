@@ -15,7 +15,7 @@ from studio.errors import StudioError
 from studio.package import Package
 from studio.passages.cutting import SENTENCE_END, SkillPassage, passages_in
 from studio.passages.encoder import Encoder, Vectors
-from studio.passages.figures import STRIKE, figures_in
+from studio.passages.figures import CENTS, STRIKE, figures_in
 from studio.passages.lookup_tables import LookupTable, lookup_tables
 from studio.passages.vector_cache import vectors_of
 from studio.passages.words import Scores, Terms, WordIndex, terms_of
@@ -144,7 +144,9 @@ def _amounts(text: str) -> set[tuple[Decimal, str]]:
     found: set[tuple[Decimal, str]] = set()
     for figure in figures_in(text):
         after = _NEXT_WORD.match(text, figure.end)
-        if unit := "".join(re.findall("[$£€¥₹%]", figure.text)) or (after and after[1].casefold()):
+        if CENTS.match(text, figure.end):
+            found.update((min(figure.values), sign) for sign in "$£€")
+        elif unit := "".join(re.findall("[$£€¥₹%]", figure.text)) or (after and after[1].casefold()):
             found.update((value, _SIGNS.get(unit, unit)) for value in figure.values)
     return found
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from studio.passages.figure_words import figure_words, unit_of
-from studio.passages.figures import Figure, figures_in, values_in
+from studio.passages.figures import CENTS, Figure, figures_in, values_in
 from studio.resources import RESOURCES
 
 DAYS_IN = {"minute": 1 / 1440, "hour": 1 / 24, "night": 1, "day": 1, "week": 7, "month": 30.4, "year": 365}
@@ -31,6 +31,13 @@ class Quantity(NamedTuple):
     low: Decimal
     high: Decimal
     unit: str
+
+    def gives(self, other: "Quantity") -> bool:
+        """Whether it, or an end of its range, is the other's amount. “30 cents” is “€0.30”."""
+        if self.unit == other.unit:
+            return other.high in (self.low, self.high)
+        cents, whole = (self, other) if self.unit == "cent" else (other, self)
+        return cents.unit == "cent" and whole.unit in CURRENCIES and cents.high == 100 * whole.high
 
 
 @cache
@@ -67,7 +74,7 @@ def _quantity(lowered: str, first: Figure, last: Figure) -> Quantity | None:
     end = last.start + len(last.text.rstrip("% "))
     if ":" in last.text or re.match(r"[\w./:#]", lowered[max(first.start - 1, 0) : first.start]):
         return None
-    low, high = min(first.values), max(last.values)
+    low, high = (max if CENTS.match(lowered, first.end) else min)(first.values), max(last.values)
     if before := _CURRENCY_BEFORE.search(lowered, max(start - 5, 0), start):
         return Quantity((start, end), (before.start(), end), low, high, figure_words().units[before[1]])
     if after := _AFTER.match(lowered, end):

@@ -17,7 +17,7 @@ from studio.passages.words import terms_of, words_of
 
 _CANDIDATES, _BEST_FOR_QUESTION = 8, 3
 _MOST_SENTENCES, _MOST_WITHOUT_FIGURES, _FEWEST_WORDS = 40, 2, 3
-_RESTATES, _ON_THE_SUBJECT = 0.5, 0.25  # Shares of a sentence's words.
+_SAYS_THE_SAME, _RESTATES, _ON_THE_SUBJECT = 0.75, 0.5, 0.25  # Shares of a sentence's words.
 _SAME_MEANING, _RELATED_MEANING = 0.85, 0.74
 _LONGEST_WHOLE_LINE = 160
 _ANSWERS, _ANSWERS_IN_WORDS = 0.75, 0.5
@@ -51,6 +51,17 @@ def support_for(
     known = known.union(*map(_values, sources))
     unsupported = (figure.text for figure in figures_in(text) if not figure.values & known)
     return Support(tuple(sources), tuple(dict.fromkeys(unsupported)))
+
+
+def is_still_said(sentence: str, value: Decimal, index: PassageIndex, is_row: bool) -> bool:
+    """Whether a sentence or a row of an older text is there with its figure, in the same or like words.
+
+    Rows of one table are all alike, so only the closest counts."""
+    for match in index.search(sentence, 1 if is_row else _CANDIDATES):
+        for part in [match.passage.words] if is_row else SENTENCE_END.split(match.passage.words):
+            if value in values_in(part) and _shared(sentence, part) >= _SAYS_THE_SAME:
+                return True
+    return False
 
 
 def quotation(passage: SkillPassage, answer: str) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.passages.cutting import SENTENCE_END
+from studio.passages.figures import figures_in, values_in
 from studio.progress import give_way
 from studio.wording import shortened
 
@@ -87,12 +88,16 @@ class WordIndex:
 
 
 def excerpt(words: str, question: str, longest: int = 500) -> str:
-    """A passage's words or, if they are too long to show, those from the sentence that best fits the question."""
+    """A passage's words or, if they are too long to show, those from the sentence that best fits the question.
+
+    A sentence with one of the question's figures beats any without."""
     if len(words) <= longest:
         return words
     starts = [0, *(found.end() for found in SENTENCE_END.finditer(words) if found.end() < len(words))]
-    sentences = [terms_of(words[start:end]) for start, end in pairwise([*starts, len(words)])]
-    best = starts[WordIndex(sentences).scores(question).argmax()]
+    sentences, asked = [words[start:end] for start, end in pairwise([*starts, len(words)])], values_in(question)
+    scores = WordIndex([terms_of(sentence) for sentence in sentences]).scores(question)
+    has_figure = [any(figure.values & asked for figure in figures_in(sentence)) for sentence in sentences]
+    best = starts[max(range(len(starts)), key=lambda n: (has_figure[n], scores[n]))]
     start = next(start for start in starts if best - start <= longest // 3 or len(words) - start <= longest)
     return quoted_from(words, start, longest)
 

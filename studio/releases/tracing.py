@@ -1,16 +1,17 @@
 """Says why an agent's answer has an amount that the skills lack: a release had it, or nothing did."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from studio.errors import StudioError
 from studio.package import Package
-from studio.passages.cutting import SENTENCE_END
+from studio.passages.cutting import SENTENCE_END, SkillPassage
 from studio.passages.figures import figures_in, values_in
 from studio.passages.index import LONGEST_QUESTION, PassageIndex, build_index
 from studio.passages.quantities import Quantity, quantities_in
 from studio.passages.search_model import load_encoder
-from studio.passages.support import Support, support_for
+from studio.passages.support import Support, is_still_said, quotation, support_for
 from studio.progress import Progress, silently
 from studio.releases.live import Release, load_release
 from studio.skill.ledger import Ledger
@@ -19,6 +20,7 @@ from studio.wording import listed
 
 RELEASES_TRACED = 3
 """The live one and those before it, since a complaint may be some weeks old."""
+_BEST_FITTING = 3
 
 
 @dataclass(frozen=True)
@@ -43,41 +45,66 @@ def trace_answer(
 ) -> Trace:
     """`text` is an answer, or a complaint that quotes one. `releases` are those at one host, the live one last."""
     text = text[:LONGEST_QUESTION]
-    statements = [each for each in SENTENCE_END.split(text) if not each.rstrip().endswith("?")]
-    stated = {each[slice(*one.whole)]: one for each in statements for one in quantities_in(each)}
-    lacking = _unsupported(stated, _support(text, today)) if stated else {}
-    if not lacking:
+    sentences = SENTENCE_END.split(text)
+    if not (amounts := _amounts_in(sentences)):
         return Trace()
+    support = _support(text, today)
+    in_rows = {value for passage in support.sources if passage.cells for value in _bare_values(passage.words)}
+    doubted = {name: one for name, one in amounts.items() if not (_gives(support.sources, one) or one.high in in_rows)}
+    # The amounts in a question may be the asker's own. A release can explain them, but nobody need have made them up.
+    stated = _amounts_in(each for each in sentences if not each.rstrip().endswith("?"))
+    missing = values_in(" ; ".join(support.unsupported))
+    lacking = [name for name, one in stated.items() if one.high in missing]
     words_today, searched = {passage.words for passage in today.passages}, [today]
-    for release in reversed(releases[-RELEASES_TRACED:]):
+    for release in reversed(releases[-RELEASES_TRACED:]) if doubted else ():
         try:
-            searched.append(index_of(release))
+            searched.append(then := index_of(release))
         except StudioError as error:
-            return Trace(f"Your skills do not seem to say {listed(list(lacking))}. {error}")
-        then = _support(text, searched[-1])
-        changed = {value for p in then.sources if p.words not in words_today for value in values_in(p.words)}
-        if old := [name for name, one in lacking.items() if one.high in changed]:
+            return Trace(f"Your skills do not seem to say {listed(lacking)}. {error}" if lacking else "")
+        fitting = [*_support(text, then).sources, *(m.passage for m in then.search(_subject(text), _BEST_FITTING))]
+        changed = [passage for passage in fitting if passage.words not in words_today]
+        if old := [name for name, one in doubted.items() if any(_has_lost(today, p, text, one) for p in changed)]:
             return Trace(_outdated(listed(old), release, releases[-1]), release)
     # A passage may give the amount in such other words that it does not seem to be on the subject.
-    shown = [one for index in searched for passage in index.find(text) for one in quantities_in(passage.words)]
-    given = {(one.unit, value) for one in shown for value in (one.low, one.high)}
-    if not (invented := [name for name, one in lacking.items() if (one.unit, one.high) not in given]):
+    shown = [passage for index in searched for passage in index.find(text)] if lacking else []
+    if not (invented := [name for name in lacking if not _gives(shown, stated[name])]):
         return Trace()
     where = ", here or in what is live" if releases else ""
     return Trace(f"No passage gives {listed(invented)}{where}. If the agent said so, it made that up or worked it out.")
 
 
-def _unsupported(amounts: Mapping[str, Quantity], support: Support) -> dict[str, Quantity]:
-    missing = values_in(" ; ".join(support.unsupported))
-    return {name: one for name, one in amounts.items() if one.high in missing}
+def _amounts_in(sentences: Iterable[str]) -> dict[str, Quantity]:
+    return {each[slice(*one.whole)]: one for each in sentences for one in quantities_in(each)}
+
+
+def _gives(passages: Iterable[SkillPassage], amount: Quantity) -> bool:
+    return any(one.gives(amount) for passage in passages for one in quantities_in(passage.words))
+
+
+def _bare_values(text: str) -> set[Decimal]:
+    """Those with no unit beside them, as in a table that has it in its heading."""
+    return values_in(text) - {one.high for one in quantities_in(text)}
+
+
+def _has_lost(today: PassageIndex, old: SkillPassage, text: str, amount: Quantity) -> bool:
+    """Whether a release's passage gave the amount for something that today's skills no longer give it for."""
+    for sentence in [old.words] if old.cells else SENTENCE_END.split(quotation(old, text)):
+        values = {one.high for one in quantities_in(sentence) if one.gives(amount)}
+        values |= _bare_values(sentence) & {amount.high}
+        if any(not is_still_said(sentence, value, today, bool(old.cells)) for value in values):
+            return True
+    return False
+
+
+def _subject(text: str) -> str:
+    for figure in figures_in(text):
+        text = text[: figure.start] + " " * len(figure.text) + text[figure.end :]
+    return text
 
 
 def _support(text: str, index: PassageIndex) -> Support:
     """The text is its own question, but for the figures, which would then need no passage."""
-    subject = text
-    for figure in figures_in(text):
-        subject = subject[: figure.start] + " " * len(figure.text) + subject[figure.end :]
-    return support_for(subject, text, index)
+    return support_for(_subject(text), text, index)
 
 
 def _outdated(amounts: str, release: Release, live: Release) -> str:

@@ -91,6 +91,10 @@ def test_a_german_ordinal_or_abbreviation_ends_no_sentence():
     sentences = [
         "Bis zum 15. Januar gilt die 2. Klasse, z. B. nach Frankfurt a. M. und i. S. d. § 9 Abs. 4.",
         "Dr. Groß zahlt ca. 1,5 Mio. € bzw. mehr.",
+        "Es gibt max. 2.500 EUR einschl. der Steuer, vgl. Art. 12.",
+        "Minibar u. Ä. werden bis 31.01. nicht erstattet.",
+        "It is £12.50.",
+        "20 days are the max.",
         "The limit is 15.",
         "Then comes plan B.",
         "Ask.",

@@ -2,6 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from studio.evals.correct_answers import expectations_for
+from studio.evals.exact_checks import check_words
+from studio.evals.outcomes import Outcome
 from studio.passages.figures import figures_in, values_in
 from studio.passages.quantities import quantities_in
 
@@ -26,3 +29,16 @@ def test_any_run_of_digits_and_marks_can_be_read(text):
 def test_german_amounts_have_their_value(text, value):
     assert values_in(text) == {value}
     assert [(one.low, one.unit) for one in quantities_in(f"{text.removesuffix(' €')} €")] == [(value, "euro")]
+
+
+@pytest.mark.parametrize(("cents", "whole"), [("30 Cent", "0,30 €"), ("45p", "£0.45"), ("67 cents", "$0.67")])
+def test_cents_are_part_of_a_larger_unit(cents, whole):
+    [one], [other] = quantities_in(cents), quantities_in(whole)
+    assert (one.low == one.high, one.gives(other), other.gives(one)) == (True, True, True)
+    assert values_in(whole) < values_in(cents)
+    assert check_words(expectations_for("How much?", cents)[0], whole).outcome is Outcome.PASS
+
+
+@pytest.mark.parametrize("text", ["5p.m.", "5 percent", "5 centres"])
+def test_other_words_are_not_cents(text):
+    assert values_in(text) == {5}

@@ -129,6 +129,7 @@ def test_one_rate_is_found_among_650(shared, example, request, by_meaning):
 def test_a_long_passage_is_quoted_from_the_sentence_that_fits():
     words = "Nothing here. " * 30 + "Five days carry over. " + "Nothing more. " * 30
     assert excerpt(words, "carry over", 40).startswith("… Five days carry over. Nothing more.")
+    assert excerpt(f"The bonus is $300. {words}", "carry over $300", 40).startswith("The bonus is $300.")
     assert excerpt("Short.", "carry over") == "Short."
     assert excerpt("The allowance for a year is $1,200 in all.", "allowance", 32) == "The allowance for a year is…"
 

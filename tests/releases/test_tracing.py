@@ -2,12 +2,14 @@ import shutil
 
 import pytest
 
+from studio.documents.converter import as_text
 from studio.package import Package
 from studio.passages.index import build_index
 from studio.releases.tracing import release_index, trace_answer
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 from tests.support.releases import edit, release, status_of, write_agent
+from tests.support.skills import write_skill
 
 COMPLAINT = "Hi! On 3 March the bot told me “you can carry over {}”, but my manager says that is wrong. Ticket 4711."
 
@@ -51,3 +53,39 @@ def test_nothing_is_said_of_a_question_or_of_an_amount_that_the_skills_give(root
 def test_a_release_that_cannot_be_read_is_no_proof_of_invention(root):
     shutil.rmtree(status_of(root).ledger.folder / "content")
     assert "Release 1 cannot be opened" in traced(root, COMPLAINT.format("5 days")).message
+
+
+def test_a_complaint_that_is_put_as_a_question_is_traced_to_a_release(root):
+    assert traced(root, "Why did the agent tell me that I can carry over 5 days?").release.number == 1
+
+
+def test_cents_are_the_same_sum_as_part_of_a_euro(root):
+    edit(root / "travel/SKILL.md", "All about travel.", "Es gibt 0,30 € je Kilometer.")
+    assert traced(root, "Es gibt 30 Cent je Kilometer.").message == ""
+    release(root)
+    edit(root / "travel/SKILL.md", "0,30", "0,38")
+    assert traced(root, "Es gibt 30 Cent je Kilometer.").release.number == 2
+
+
+def test_a_changed_row_is_traced_though_another_has_its_old_figure(root):
+    edit(root / "travel/SKILL.md", "All about travel.", "| Town | Hotel |\n|---|---|\n| Leeds | 120 |\n| York | 120 |")
+    release(root)
+    edit(root / "travel/SKILL.md", "Leeds | 120", "Leeds | 135")
+    assert traced(root, "A hotel in Leeds may cost £120.").release.number == 2
+    assert traced(root, "A hotel in York may cost £120.").message == ""
+
+
+def test_complaints_about_a_real_handbook_blame_a_release_only_for_what_is_gone(shared, tmp_path):
+    root = tmp_path / "agent"
+    path = shared / "real/handbook/Clef handbook.docx"
+    text = as_text(path.name, path.read_bytes())
+    book = write_skill(root, "handbook", body="Read references/all.md.\n", files={"references/all.md": text})
+    release(root)
+    edit(book / "references/all.md", "We offer a $5,000", "We offer a $3,000")
+    edit(book / "references/all.md", "$10/day", "$15/day")
+    subsidy = "Hi, I asked the bot about co-working space and it told me Clef pays up to $10 a day. Is that right?"
+    assert traced(root, subsidy).message.startswith("Release 1, which is live, says $10")
+    bonus = "I referred a friend and the agent said I would get $5,000, but payroll only paid $3,000. Which is right?"
+    assert traced(root, bonus).message == ""  # A second passage still has it.
+    edit(book / "references/all.md", "$5,000", "$3,000")
+    assert traced(root, bonus).message.startswith("Release 1, which is live, says $5,000")
