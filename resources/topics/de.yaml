@@ -17,13 +17,16 @@ generic: >-
   begriffe, definitionen, glossar, inhalt, inhaltsverzeichnis, anhang, anlage, zuständigkeiten, verfahren, ablauf, allgemeines,
   grundsätze, willkommen, schlussbestimmungen, inkrafttreten, version, folie
 dull: >-
-  mitarbeit*, beschäftigte*, unternehmen*, firma, team*, person*, richtlinie*, regel*, beispiel*, abschnitt*, kapitel*, handbuch*,
-  tag, tage*, woche*, monat*, jahr*, stunde*, hinweis*, frage*, fall, fälle*, euro, prozent
+  mitarbeiter, mitarbeitern, mitarbeiters, mitarbeiterin*, mitarbeitende*, beschäftigte*, unternehmen, unternehmens, firma, team,
+  teams, person, personen, richtlinie*, regel, regeln, regelung*, beispiel*, abschnitt*, kapitel*, handbuch*, tag, tage, tagen,
+  tages, woche, wochen, monat, monate, monaten, monats, jahr, jahre, jahren, jahres, stunde, stunden, hinweis, hinweise, frage,
+  fragen, fall, fälle*, euro, cent, prozent, abs, absatz, satz, anlage, fassung, stand, version, übrigen, gmbh, grund, gründe*,
+  höhe, rahmen, sinne, maßgabe, uhr
 subjects:
   leave:
     title: Abwesenheit
     words: >-
-      *urlaub*, *feiertag*, abwesenheit*, krankmeld*, krankheit*, krank, erkrank*, arbeitsunfähig*, elternzeit, mutterschutz*,
+      *urlaub*, *feiertag*, abwesenheit*, krankmeld*, krankheit*, krank, erkrankung*, erkrankt*, arbeitsunfähig*, elternzeit, mutterschutz*,
       schwanger*, pflegezeit, freistellung*, sabbat*, trauerfall, todesfall, ferien
   pay:
     title: Vergütung

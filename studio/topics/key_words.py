@@ -4,7 +4,7 @@ import math
 import re
 import string
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, groupby, islice, pairwise
 
@@ -22,6 +22,8 @@ _NOT_PROSE = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*`|{LINK.pattern}|(?<!\S)\S*[
 _TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
 _GENDER_MARK = re.compile(r"(?<=\w)(?:(?:\\?[*_]|[:·]|/-?)(in(?:nen)?)\b|\((in|inn|innen)\))")  # “Kolleg*innen”
 _PERSON = re.compile(r"\b(?:Frau|Herrn?|Dr\.|Prof\.)(?: (?:Dr\.|Prof\.|von|[A-ZÄÖÜ][\w-]+)){1,4}")
+_GENITIVE = re.compile(r"\b(?:des|eines) (?:[a-zäöü]\w+en )?([A-ZÄÖÜ]\w+s)\b")
+_DATIVE = re.compile(r"(?:[nd]|[^ls]t)ern$")  # “Partnern”, “Kindern” and “Leitern”, but not “Eltern”.
 _NEIGHBOURS = re.compile(r"\b([^\W\d_]+) (?=([^\W\d_]+))")
 _CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _NOUN_ENDING = re.compile(r"(?:[st]ion|ment|ity|ness|[ae]nc[ey]|ship|ure|[ai]ge)s?$")
@@ -60,14 +62,22 @@ def phrases_in(text: str, language: str) -> Counter[str]:
     if language == "de":  # A name would pass for a noun.
         text = _PERSON.sub(" . ", _GENDER_MARK.sub(r"\1\2", text))
     tokens = _TOKEN.findall(_NOT_PROSE.sub(" . ", text))
-    if language == "de":  # Only nouns, whose capitals show where no sentence starts.
-        nouns = {word for before, word in pairwise(tokens) if word[0].isupper() and before[0].isalpha()}
+    if language == "de":
+        nouns = _german_nouns(tokens, vocabulary)
         tokens = [word if word in nouns else "." for word in tokens]
     else:
         tokens = [word if word.isupper() and len(word) <= _STEM else word.lower() for word in tokens]
     telling = {word for word in set(tokens) if len(word) < LONGEST_NAME and vocabulary.is_telling(word.lower())}
     pairs = (f"{first} {second}" for first, second in pairwise(tokens) if first in telling and second in telling)
     return Counter(chain((word for word in tokens if word in telling), pairs))
+
+
+def _german_nouns(tokens: Sequence[str], vocabulary: Vocabulary) -> set[str]:
+    """A capital shows a noun where no sentence starts. Forms such as “des Betrags” would read badly in a list."""
+    capitalised = [(before, word) for before, word in pairwise([".", *tokens]) if word[0].isupper()]
+    nouns = {word for before, word in capitalised if before[0].isalpha() or vocabulary.subjects_in(word)}
+    genitives = _GENITIVE.findall(" ".join(tokens))
+    return {word for word in nouns.difference(genitives) if not _DATIVE.search(word)}
 
 
 def _nouns_in(text: str, vocabulary: Vocabulary) -> set[str]:

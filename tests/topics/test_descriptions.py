@@ -164,3 +164,13 @@ def test_a_german_description_has_no_clause_numbers_and_names_no_person(tmp_path
 )
 def test_a_table_is_known_as_german_by_its_subjects(header, language):
     assert language_in(header.replace(" ", "\n"), is_table=True) == language
+
+
+def test_a_german_description_has_the_nouns_that_people_ask_with(tmp_path):
+    text = (
+        "# Alfa\n\n## Beta\n\nParkgebühren werden in der Höhe des Rechnungsbetrags erstattet. Im Übrigen gibt es ein"
+        " Tagegeld und den Jahresurlaub, auch bei Terminen mit Geschäftspartnern.\n"
+    )
+    description = imported(tmp_path, text).description
+    assert all(word in description for word in ("Parkgebühren", "Tagegeld", "Jahresurlaub"))
+    assert not any(word in description for word in ("Rechnungsbetrags", "Übrigen", "Geschäftspartnern"))

@@ -16,6 +16,7 @@ from studio.documents.html.archive import is_web_archive, is_web_page, unpacked
 from studio.documents.model.blocks import Block, Content, Paragraph, Span, When
 from studio.documents.model.failures import DamagedError
 from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
+from studio.documents.model.inline import raised
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
 from studio.documents.office.containers import OfficeParts, Relation
 from studio.documents.office.graphics import graphic_blocks
@@ -205,16 +206,16 @@ class _Converter:
             return []
         story, note = self._note_stories[kind], self._unread.pop((kind, note_id))
         self._counts[kind] += 1
-        label = f"{kind.capitalize()} {self._counts[kind]}"
+        label = raised(str(self._counts[kind]))  # No word, since the text may be in any language.
         if kind == "comment":
             author = note.get(f"{W}author")
-            label = "Comment"
+            label = "Comment:"
             when += self._questions.left_out("comment", f"A comment{f' by {author}' if author else ''} was left out")
         else:
             self._questions.note("footnote", f"{kind.capitalize()}s were kept, in brackets where their marks stood.")
         paragraphs = paragraphs_in(story.blocks(note, when))
         spans = [span for paragraph in paragraphs for span in (Span(" ", when), *paragraph.spans)]
-        return [Span(f" ({label}:", when, added=True), *spans, Span(")", when, added=True)]
+        return [Span(f" ({label}", when, added=True), *spans, Span(")", when, added=True)]
 
     def _margins(self) -> tuple[Paragraph, ...]:
         margins: dict[str, Paragraph] = {}

@@ -202,6 +202,7 @@ def test_notes_and_text_boxes_are_kept_once_and_noted(shared, name, kind):
     data = (shared / "samples/word" / name).read_bytes()
     assert len(re.findall("A tachyon walks into a bar|Datum plane", as_text(name, data))) == 1
     assert kinds(name, data) == [kind]
+    assert ("(¹ A tachyon" in as_text(name, data)) == (kind == "footnote")
 
 
 def test_every_file_saved_by_word_loses_no_word_or_names_the_cause(shared):
