@@ -11,9 +11,10 @@ from studio.documents.docx.hidden import MATH, Look, Looks, Surroundings, is_swi
 from studio.documents.docx.styles import WordStyles, is_on, properties, whole_number
 from studio.documents.docx.tabbed_tables import TAB
 from studio.documents.model.blocks import Block, Condition, Paragraph, Row, Series, Span, Table, When, plain_text
+from studio.documents.model.coloured_cells import note_colours_in
 from studio.documents.model.equations import office_equation
 from studio.documents.model.inline import with_heights_spelled
-from studio.documents.model.merged_cells import check_size, look_of, shared_look
+from studio.documents.model.merged_cells import MergedCell, check_size, look_of, shared_look
 from studio.documents.model.numbering import KNOWN_STYLES
 from studio.documents.model.questions import (
     OBJECTS_LEFT_OUT,
@@ -26,6 +27,8 @@ from studio.documents.model.symbols import in_unicode, tick_box
 from studio.documents.office.containers import Relation
 from studio.documents.office.graphics import GRAPHICS
 from studio.documents.office.relations import ON, Element, R, W
+from studio.documents.office.shapes import has_arrow
+from studio.wording import shortened
 
 TRACKED = {f"{W}ins": True, f"{W}moveTo": True, f"{W}del": False, f"{W}moveFrom": False}
 """The marks of tracked changes, each with whether its content is there once the change is accepted."""
@@ -134,6 +137,7 @@ class Story:
 
     def _table(self, table: Element, when: When) -> Table:
         rows: list[Row] = []
+        drawn: list[list[MergedCell[tuple[Block, ...]]]] = []
         for row in _within(table, f"{W}tr"):
             settings, row_when = next(row.iterchildren(f"{W}trPr"), None), when
             for change in () if settings is None else settings.iterchildren(*TRACKED):
@@ -141,7 +145,8 @@ class Story:
             skipped = whole_number(properties(settings).get("gridBefore"))
             check_size(1, skipped)
             cells: list[tuple[Block, ...]] = [()] * skipped
-            looks, is_header = [], is_on(properties(settings), "tblHeader")
+            drawn.append([MergedCell(())] * skipped)
+            is_header = is_on(properties(settings), "tblHeader")
             for cell in _within(row, f"{W}tc"):
                 merging = properties(next(cell.iterchildren(f"{W}tcPr"), None))
                 content = tuple(self.blocks(cell, row_when))
@@ -154,8 +159,9 @@ class Story:
                 columns = whole_number(merging.get("gridSpan"), 1)
                 check_size(len(rows), len(cells) + columns)
                 cells += [content] * max(columns, 1)
-                looks.append(look_of(merging.get("shd.fill", ""), is_header))
-            rows.append(Row(tuple(cells), row_when, shared_look(looks)))
+                drawn[-1].append(MergedCell(content, columns, look=look_of(merging.get("shd.fill", ""), is_header)))
+            rows.append(Row(tuple(cells), row_when, shared_look([cell.look for cell in drawn[-1][skipped:]])))
+        note_colours_in(drawn, "a table" + f" under “{shortened(self._heading)}”" * bool(self._heading), self.questions)
         return Table(tuple(rows))
 
     def _start_move(self, start: Element) -> None:
@@ -297,6 +303,9 @@ class Story:
         for graphic in drawing.iter(*GRAPHICS):
             if set(boxes).isdisjoint(graphic.iterancestors()):
                 self._graphics += self.graphic(graphic, self.questions, when)
+        if not is_hidden and has_arrow(drawing):
+            message = "Drawn arrows were left out, so the text does not say what leads to what. Type that in."
+            self.questions.note("layout", message)
         if watermark := " ".join(path.get("string", "") for path in drawing.iter("{*}textpath")).strip():
             return f" {watermark} "
         if next(drawing.iter(f"{W}control"), None) is not None:

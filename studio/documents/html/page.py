@@ -28,6 +28,10 @@ _FAR_AWAY, _FAR_RIGHT = -900, 5000
 """In pixels."""
 _DARK = 100
 """Out of 255, in each of red, green and blue."""
+_USUAL_SHEET = """.hidden:not([class*=":"]), .hide, .is-hidden, .ms-hide,
+    .d-none:not([class*="-block"]):not([class*="-flex"]):not([class*="-inline"]):not([class*="-table"])
+    {display: none}"""
+"""Stands in for a sheet that is not in the file. The exceptions are hidden only on a small screen."""
 _TABLE_PARTS = ("tr", "thead", "tbody", "tfoot")
 _NOT_CONTENT = {"head", "script", "style", "template", "title", "xml", "noscript", "datalist"}
 # Word writes a list's numbers, and the marks of comments, for programs that lack its features.
@@ -89,7 +93,7 @@ class WebPage:
         if self.root.xpath(f"boolean({'/'.join('*' * (DEEPEST_NESTING + 1))})"):
             raise StudioError(f"The page is nested more than {DEEPEST_NESTING} levels deep, which is the limit.")
         _close_cells(self.root)
-        self.cascade = Cascade(self.root, filter(None, sheets), step)
+        self.cascade = Cascade(self.root, [*[_USUAL_SHEET] * (None in sheets), *filter(None, sheets)], step)
         for element, is_tail in covered_texts(self.root, self.cascade, is_hidden):
             _mark_as_hidden(element, is_tail)
         if is_pasted and not is_white and self._is_from_a_light_page():

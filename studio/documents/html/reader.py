@@ -24,6 +24,7 @@ from studio.documents.model.blocks import (
     Verbatim,
     When,
 )
+from studio.documents.model.coloured_cells import note_colours_in
 from studio.documents.model.equations import mathml_equation
 from studio.documents.model.hidden import HiddenContent, HiddenKind
 from studio.documents.model.inline import fenced, with_heights_spelled
@@ -353,6 +354,7 @@ class _Converter:
         rows = [list(self._cells(row, row_look, others)) for row, row_look in self._within(table, "tr", look, others)]
         if table.get("role") in ("presentation", "none"):
             return [*others, *(block for row in rows for cell in row for block in cell.content)]
+        note_colours_in(rows, "a table", self._questions)
         return [*others, Table(laid_out(rows))]
 
     def _cells(self, row: HtmlElement, outer: _Look, others: list[Block]) -> Iterator[MergedCell[tuple[Block, ...]]]:

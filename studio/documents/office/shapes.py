@@ -34,6 +34,14 @@ def is_hidden(shape: Element) -> bool:
     return any(about.get("hidden") in ON for about in names)
 
 
+def has_arrow(drawing: Element) -> bool:
+    """Whether a drawing has a broad arrow or a line with a head, in today's form or in Word's older one."""
+    heads = (end.get("type") for end in drawing.iter("{*}headEnd", "{*}tailEnd"))
+    older = (line.get(end) for line in drawing.iter("{*}stroke") for end in ("startarrow", "endarrow"))
+    is_broad = any("Arrow" in form.get("prst", "") for form in drawing.iter("{*}prstGeom"))
+    return is_broad or any(head not in (None, "none") for head in (*heads, *older))
+
+
 def fill_of(shape: Element) -> Element | None:
     """The fill that a shape or a cell sets or takes from the theme, which may be `noFill`."""
     for settings in shape.iterchildren("{*}spPr", "{*}tcPr"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from studio.documents.geometry import Bounds
 from studio.documents.model.blocks import Block, Content, Paragraph, Span, Table, When
+from studio.documents.model.coloured_cells import note_colours_in
 from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.merged_cells import MergedCell, laid_out, look_of
 from studio.documents.model.questions import OBJECTS_LEFT_OUT, QuestionCollector
@@ -164,7 +165,9 @@ class _SlideConverter:
         if name == "sp" and _placeholder_kind(shape) != "sldNum":
             return list(self._paragraphs(shape, when))
         if (table := shape.find("{*}graphic/*/{*}tbl")) is not None:
-            return [Table(laid_out([list(self._cells(row, when)) for row in table.iterchildren("{*}tr")]))]
+            rows = [list(self._cells(row, when)) for row in table.iterchildren("{*}tr")]
+            note_colours_in(rows, f"a table on slide {self.slide.number}", self.questions)
+            return [Table(laid_out(rows))]
         if (graphic := next(shape.iter(*GRAPHICS), None)) is not None:
             return graphic_blocks(self.parts, self.slide.part, graphic, self.questions, when)
         if name == "pic" and shape.find("*/*/{*}videoFile") is None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from studio.documents.model.blocks import (
     MARKS,
@@ -16,10 +16,11 @@ from studio.documents.model.blocks import (
     Span,
     When,
 )
+from studio.documents.model.coloured_cells import ROWS_JUDGED, Shade, note_colours
 from studio.documents.model.grids import MarkedText, cell_text, marked_text, with_tables_asked
 from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.inline import is_usable, with_heights_spelled
-from studio.documents.model.merged_cells import check_size
+from studio.documents.model.merged_cells import check_size, look_of
 from studio.documents.model.questions import INCLUDE, LEAVE_OUT, OBJECTS_LEFT_OUT, STRUCK_OUT, QuestionCollector
 from studio.documents.model.symbols import in_unicode, tick_box
 from studio.documents.office import shapes
@@ -143,6 +144,8 @@ class _SheetConverter:
         self._mark_uncalculated()
         self._fill_merged()
         check_size(len(self._rows), len(set[int]().union(*self._rows.values())), "A sheet")
+        if filled and not sheet.is_hidden:
+            note_colours(self._shades(filled), self._place, self._asker)
         when, remarks = self._hidden_sheet() if sheet.is_hidden else ((), self._remarks())
         filtered = (area_of(cells.get("ref", "A1")) for cells in sheet.settings.iterfind("{*}autoFilter"))
         tables = (*sheet.tables, *(area._replace(bottom=max(area.bottom, area.top + 1)) for area in filtered))
@@ -151,6 +154,12 @@ class _SheetConverter:
         return with_tables_asked(
             Sheet(sheet.name, self._rows, when, *conditions, remarks, tables, bold, spacers, fills), self._asker
         )
+
+    def _shades(self, fills: dict[str, str]) -> Iterator[list[Shade]]:
+        for number, styles in islice(self._sheet.styles_by_row(), ROWS_JUDGED):
+            texts = self._rows.get(number, {})
+            columns = range(1, max([0, *styles, *texts]) + 1)
+            yield [Shade(bool(texts.get(at)), look_of(fills.get(styles.get(at, "0"), ""))) for at in columns]
 
     def _value(self, row: SheetRow, column: int) -> str | Either:
         stored, cell_type, style_number = cell = row.cells[column]

@@ -9,6 +9,7 @@ from lxml import etree
 
 from studio.documents.model.blocks import Area
 from studio.documents.model.failures import DamagedError
+from studio.documents.model.merged_cells import MOST_COLUMNS
 from studio.documents.office.containers import OfficeParts, local_name
 from studio.documents.office.drawn_text import setting, typed_text, written
 from studio.documents.office.relations import (
@@ -164,6 +165,12 @@ class Worksheet:
         self.uncalculated |= self._doubtful_zeros or {}
         for row, column in map(position_of, self.uncalculated):
             self._note_use(row, [column])
+
+    def styles_by_row(self) -> Iterator[tuple[int, dict[int, str]]]:
+        """Each row's number, with the styles of all its cells, even the empty ones."""
+        for number, row in enumerate(_row_elements(self.xml), 1):
+            styles = {_column_of(cell) or at: cell.get(b"s", "0") for at, cell in enumerate(row[:MOST_COLUMNS], 1)}
+            yield int(row.get(b"r", number)), styles
 
     def related_part(self, kind: str) -> Element:
         """The sheet's `comments` or `drawing`, which is empty if it has none."""

@@ -263,3 +263,9 @@ def test_other_lines_with_tabs_stay_lines(lines, noted):
 def test_a_numbered_clause_is_no_row_of_the_columns_above_it():
     data = tabbed("Grade>Hotel>Meals", "Staff>100>20", "4.2>Receipts>Keep them.", ">>Or ask")
     assert markdown("a.docx", data).strip().endswith("|\n\n4.2 Receipts Keep them.\n\nOr ask")
+
+
+@pytest.mark.parametrize(("head", "noted"), [("block", ["layout"]), ("none", [])])
+def test_a_drawn_arrow_gets_a_note(head, noted):
+    line = f'<v:line xmlns:v="urn:schemas-microsoft-com:vml"><v:stroke endarrow="{head}"/></v:line>'
+    assert kinds("a.docx", word_file(paragraph(f"{run('Steps')}<w:r><w:pict>{line}</w:pict></w:r>"))) == noted

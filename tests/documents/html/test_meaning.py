@@ -176,3 +176,9 @@ def test_a_plain_row_after_a_gap_is_no_header_where_the_header_is_bold():
     rows = [("<b>Item</b>", "<b>Cost</b>"), ("Taxi", "10"), ("", ""), ("Lunch", "Ask Finance"), ("Dinner", "25")]
     page = "".join(f"<tr><td>{left}<td>{right}" for left, right in rows)
     assert as_text("a.html", f"<table>{page}</table>".encode()).count("\n| ---") == 1
+
+
+@pytest.mark.parametrize(("names", "shows"), [("d-none", False), ("hidden", False), ("d-none d-md-block", True)])
+def test_usual_classes_hide_text_where_the_style_sheet_is_missing(names, shows):
+    page = f'<link rel="stylesheet" href="a.css"><p>25 days.</p><p class="{names}">Old: 20 days.</p>'
+    assert ("Old" in markdown("a.html", page.encode())) == shows
