@@ -185,6 +185,7 @@ def retitled(skill: Skill, title: str) -> Skill:
         vocabulary.say("answers", title=in_a_sentence(each, vocabulary.language), topics="\n").partition("\n")[0]
         for each in (skill_title(skill), title)
     )
+    is_untouched = skill.description == describe(skill)
     if skill.description.lower().startswith(was.lower()):  # As an import or a split wrote it.
         skill = skill.with_text(with_field(skill.text, "description", now + skill.description[len(was) :]))
     old, heading = outline_of(skill).title, f"# {escaped_words(title)}"
@@ -192,7 +193,8 @@ def retitled(skill: Skill, title: str) -> Skill:
         skill = skill.with_text(skill.text[: old.start] + heading + skill.text[old.end :])
     elif in_words(derive_name(title)) != title:
         skill = skill.with_text(with_body(skill.text, f"{heading}\n\n{skill.body.lstrip(chr(10))}"))
-    return renamed(skill, title) if derive_name(title) else skill
+    skill = renamed(skill, title) if derive_name(title) else skill
+    return skill.with_text(with_field(skill.text, "description", describe(skill))) if is_untouched else skill
 
 
 def _settled(

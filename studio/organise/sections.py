@@ -21,6 +21,7 @@ from studio.skill.paths import is_content
 from studio.skill.search import LARGEST_EDITED_FILE
 from studio.skill.source_record import Role, usable_origins
 from studio.skill.titles import in_words, skill_title
+from studio.topics.vocabulary import is_guidance
 
 _TABLE_TYPES = ("csv", "tsv", "xlsx")
 _PARAGRAPH = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
@@ -150,8 +151,9 @@ class _Reader:
         own = [
             origin.baseline.get(SKILL_FILE, "") for origin in self._origins if origin.recipe.role is Role.INSTRUCTIONS
         ]
-        # An import opens with a sentence on how to use the text, which is the skill's and no section's.
-        if paragraphs and any(imported.split("\n\n")[1:2] == [paragraphs[0][0]] for imported in own):
+        # An import or a split opens with a sentence on how to use the text, which is the skill's and no section's.
+        first = paragraphs[0][0] if paragraphs else ""
+        if first and (any(imported.split("\n\n")[1:2] == [first] for imported in own) or is_guidance(first)):
             del paragraphs[0]
         if not paragraphs:
             return followed

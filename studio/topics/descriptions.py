@@ -15,6 +15,7 @@ from studio.documents.markdown.tree import plain_words
 from studio.package.content import once_per_version
 from studio.progress import Progress, reported, silently
 from studio.skill.edits import with_field
+from studio.skill.large_tables import sheets_in_parts
 from studio.skill.model import Skill, SkillFile
 from studio.skill.titles import skill_title
 from studio.topics.key_words import (
@@ -51,7 +52,7 @@ class Topic:
 
 def topics_of(skill: Skill) -> list[Topic]:
     """The skill's sections. The text before the first is a topic too, with no title."""
-    read: set[str] = set()
+    read = set(sheets_in_parts(skill.files_by_path))  # A table's index is no prose, and would hide the language.
 
     def references(text: str) -> Iterator[tuple[Topic, ...]]:
         for path in LINK.findall(text):
@@ -282,14 +283,19 @@ def with_topics_added(skill: Skill, missing: Sequence[Topic], vocabulary: Vocabu
 def kept_in_step(before: Skill, after: Skill) -> Skill:
     """`after`, with a description that follows the sections which have come and gone since `before`.
 
-    This holds only for a description that lists most of the sections. One in the author's own words is left alone.
+    This holds only for a description that lists most of the sections, or is still as `describe` wrote it. One in the
+    author's own words is left alone.
     """
     old, new = topics_of(before), topics_of(after)
     vocabulary, description = vocabulary_of(new), after.description
     names = [{short_name(t.title, vocabulary) for t in topics if t.title} for topics in (old, new)]
     items = {name: _item(name) for name in names[0]}
     listed = {name for name, item in items.items() if item.search(description)}
-    if names[0] == names[1] or "; " not in description or len(listed) * 2 <= len(items):
+    if names[0] == names[1]:
+        return after
+    if "; " not in description:  # That of a single section has no list to add to.
+        return _with_description(after, describe(after, vocabulary)) if description == describe(before) else after
+    if len(listed) * 2 <= len(items):
         return after
     for name in listed - names[1]:
         *_, last = items[name].finditer(description)

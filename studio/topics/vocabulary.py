@@ -125,6 +125,11 @@ def vocabulary_for(language: str) -> Vocabulary:
     return Vocabulary(language, **yaml.load(text, yaml.CSafeLoader))
 
 
+def is_guidance(paragraph: str) -> bool:
+    """Whether these are the sentences that tell an agent to keep to the text, in any language."""
+    return any(paragraph == vocabulary_for(language).say("guidance") for language in _LANGUAGES)
+
+
 def language_in(text: str, is_table: bool = False) -> str:
     """A tag such as `de`, or nothing if it is not known. A few words or a table, in a to z alone, count as English."""
     if language := language_of(text):

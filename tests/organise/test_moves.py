@@ -210,3 +210,16 @@ def test_a_new_skill_is_told_to_keep_to_the_text_as_its_giver_is(make, tmp_path)
     parted = moves.split(giver, [section(giver, "Taxis")], tmp_path, TARGET)
     assert told in parted.receiver.body
     assert moves.merge(parted.receiver, parted.giver, TARGET).receiver.body == giver.body
+
+
+def test_a_table_that_becomes_a_skill_is_described_in_words_that_follow_what_joins_it(shared, tmp_path):
+    documents = [str(path) for path in sorted((shared / "real/handbook").glob("*.*x"))]
+    assert run(["import", *documents, "--into", str(tmp_path), "--split"]) == 0
+    skills = open_workspace(tmp_path).skills
+    giver = next(skill for skill in skills if "Per diem rates" in titles(skill))
+    new = moves.split(giver, [section(giver, "Per diem rates")], tmp_path, TARGET).receiver
+    assert titles(new) == ["Per diem rates"]
+    assert new.description.startswith("Answers questions about per diem rates. Use when")
+    other = next(skill for skill in skills if "Budgeting" in titles(skill))
+    grown = move(other, "Budgeting", moves.retitled(new, "Travel")).receiver
+    assert re.match(r"Answers questions about travel\. Use when .* per diem rates.*; budgeting", grown.description)
