@@ -122,8 +122,9 @@ def outdated_skill_list(agent: AgentPackages) -> Iterator[Finding]:
     instructions = agent.settings.agent.instructions
     skills = [package.skill for package in agent.packages]
     # One skill may be checked by itself, apart from the others that the list names.
-    if len(skills) > 1 and listed_names(instructions) and (advice := naming_advice(instructions, skills)):
-        yield _at_detail("instructions", f"{advice} Update their list of skills.")
+    if len(skills) > 1 and listed_names(instructions) and naming_advice(instructions, skills):
+        message = "The skills have changed since they were listed in the agent’s instructions. Update the list."
+        yield _at_detail("instructions", message)
 
 
 class _Description(NamedTuple):

@@ -11,7 +11,7 @@ from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 from tests.support.exports import export_to, set_details
 from tests.support.findings import made
-from tests.support.skills import findings, rules
+from tests.support.skills import rules
 
 OWN = "Never give legal advice.\n- `HR`: the People team"
 CARD = "4539 1488 0343 6467"
@@ -97,8 +97,7 @@ def test_a_list_that_is_out_of_date_is_a_warning(example, skills):
     set_details(example, instructions=with_skills_named(OWN, skills, 8000))
     assert "skill-list" not in rules(example)
     set_details(example, instructions=with_skills_named(OWN, [renamed(skills[0], "holiday"), *skills[1:]], 8000))
-    [finding] = [finding for finding in findings(example) if finding.rule == "skill-list"]
-    assert "still name holiday, and do not name annual-leave" in finding.message
+    assert "skill-list" in rules(example)
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,7 @@ def test_in_the_window(launch, handbook, reviewed, server, tmp_path):
     app.click("Delete")
     app.session.open_agent("overview")
     app.sees("Replace Time off. Add Recruiting. Remove Hiring (its old name) and Onboarding. The other 3 stay")
-    app.sees("instructions still name hiring and onboarding")
+    app.sees("changed since they were listed in the agent’s instructions")
     assert "Not approved as now written: Recruiting and Time off." in export(app, "Export…", out)
     for words in (AT_THE_HOST, "Remove hiring and onboarding", "Replace time-off", "Add recruiting"):
         app.sees(words)

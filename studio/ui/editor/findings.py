@@ -71,6 +71,7 @@ class FindingRow(QFrame):
             return {"Show again": partial(self._dismiss, False)}
         actions = {fix.label: partial(self._fix, number) for number, fix in enumerate(finding.fixes)}
         actions |= {"Show both": partial(self._compare)} if finding.sides else {}
+        actions |= {"Go there": partial(self._go)} if (finding.field or "").startswith("agent.") else {}
         report = self._context.checker.report
         if finding.can_be_dismissed and (finding.sides or finding.about or (report and finding in report.findings)):
             setting_aside = "Ship it anyway" if finding.severity is Severity.REVIEW else "Dismiss"

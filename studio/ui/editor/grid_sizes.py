@@ -1,6 +1,6 @@
 """A grid's frame: columns as wide as their words need, rows measured only when they are seen, and a fixed header."""
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
@@ -151,8 +151,12 @@ class SizedGrid(QTableView):
         self._fit_visible()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        current = self.currentIndex()
+        was_in_view = QRect(QPoint(), event.oldSize()).contains(self.visualRect(current))
         super().resizeEvent(event)
         self._share_width()
+        if was_in_view:  # The comments take their room only after the cell that one is about has been shown.
+            self.scrollTo(current)
 
 
 class _FixedHeader(QWidget):

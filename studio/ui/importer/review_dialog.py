@@ -75,7 +75,9 @@ class ReviewDialog(LargeDialog):
         lists = column(self.grouping, self._advice, spacing=4, grow=self.grouping)
         asked = [question for _, question in self.questions.asked]
         advice = "The first choice is the cautious one" if any(question.other for question in asked) else ""
-        choosing = (25, "Drag the sections") if asked or top else (62, "Nothing was left out. Drag the sections")
+        choosing = (
+            (25, "Drag the sections") if asked or top else (62, "Nothing was left out. Drag a section to move it")
+        )
         wanted: list[tuple[int, str, str, QWidget | QLayout]] = [
             (42, f"Check what was found ({len(asked):,})", advice, self.questions),
             (choosing[0], "Choose the skills", choosing[1], lists),

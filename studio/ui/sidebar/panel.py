@@ -59,6 +59,6 @@ class Sidebar(QFrame):
             self.tree.addActions(wanted)
 
     def _show_count(self) -> None:
-        session = self._session
-        ticked, most = sum(draft.skill.choices.ticked for draft in session.drafts), session.target.limits.skills
-        self._title.setText(f"Skills · {ticked:,} of {most}" if most else f"Skills · {ticked:,}")
+        drafts = self._session.drafts
+        ticked = sum(draft.skill.choices.ticked for draft in drafts)
+        self._title.setText(f"Skills · {ticked:,}" + (f" of {len(drafts):,}" if ticked < len(drafts) else ""))

@@ -55,6 +55,8 @@ def test_the_instructions_name_the_skills_and_follow_a_rename(app, example):
     assert listed_names(named) == ["annual-leave", "parental-leave", "travel-expenses"]
     assert not app.buttons("Update the list")
     app.session.edit(renamed(app.session.skill, "holiday"))
+    app.open("holiday")
+    app.click("Go there")
     app.sees("still name annual-leave, and do not name holiday")
     app.click("Update the list")
     assert read_settings(example).agent.instructions == named.replace("annual-leave:", "holiday:")

@@ -138,7 +138,7 @@ def test_unticking_a_skill_is_kept_and_takes_it_out_of_the_count(app, example):
     app.field("Skills").setFocus()
     app.press("Space")
     app.save()
-    assert app.sees("Skills · 2 of 8")
+    assert app.sees("Skills · 2 of 3")
     assert [skill.choices.ticked for skill in open_workspace(example).skills] == [True, False, True]
 
 

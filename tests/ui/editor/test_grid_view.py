@@ -190,3 +190,13 @@ def test_a_pasted_range_keeps_its_struck_and_raised_figures(app):
     app.press("Ctrl+V")
     QApplication.clipboard().clear()
     assert rows(app)[-1] == "~~30~~35,150²"
+
+
+def test_the_cell_in_view_stays_in_view_when_comments_take_some_of_the_width(app, grid):
+    text = "".join(f"|{cell * 20}\n" for cell in (" Destination |", "---|", " Birmingham |"))
+    grid.show_table(MarkdownTable(text, 0, len(text) - 1))
+    grid.resize(700, 300)
+    grid.select(*(text.rindex("Birmingham"),) * 2)
+    grid.resize(450, 300)
+    app.wait(lambda: grid.viewport().width() <= 450)
+    assert grid.viewport().rect().contains(grid.visualRect(grid.currentIndex()).center())
