@@ -145,14 +145,14 @@ class History:
         """The versions of the skill in `folder`, the newest first."""
         return self._use(lambda database: _versions(database, "skill = ? ORDER BY id DESC", key_at(database, folder)))
 
-    def texts_of(self, folder: Path, path: str, most: int = 40) -> list[str]:
-        """The latest texts that one file of a skill has had on disk, the newest first."""
+    def texts_of(self, folder: Path, path: str) -> list[str]:
+        """The texts that one file of a skill has had on disk, the newest first."""
 
         def read(database: Connection) -> list[bytes]:
             found = database.execute(
                 "SELECT digest FROM version_files JOIN versions ON version = id WHERE skill = ? AND path = ? "
-                "AND kind != ? AND digest != ? GROUP BY digest ORDER BY max(id) DESC LIMIT ?",
-                (key_at(database, folder), path, VersionKind.UNSAVED, NOT_KEPT, most),
+                "AND kind != ? AND digest != ? GROUP BY digest ORDER BY max(id) DESC",
+                (key_at(database, folder), path, VersionKind.UNSAVED, NOT_KEPT),
             )
             return [_content(database, digest) for (digest,) in found.fetchall()]
 

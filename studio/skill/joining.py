@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 from studio.documents.merge import Clash, HeadingPath, merge, resolved
@@ -41,11 +40,22 @@ def joined(path: str, base: str, mine: str, theirs: str) -> JoinedText:
     sides = base, mine, theirs
     starts = [Skill(Path(), text).body_start if path == SKILL_FILE else 0 for text in sides]
     header = _joined_fields(*(text[:start] for text, start in zip(sides, starts, strict=True)))
-    old, own, other = ({path: text[start:]} for text, start in zip(sides, starts, strict=True))
-    body = merge(old, own, other)
+    body, sites = _joined_body(path, *(text[start:] for text, start in zip(sides, starts, strict=True)))
     places = [HeadingPath(path, ("", "Name, description and details")) for each in header if isinstance(each, Clash)]
-    pieces = [*header, *body.files.get(path, own.values())]
-    return JoinedText(path, mine, theirs, pieces, [*places, *(site.place for site in body.sites)])
+    return JoinedText(path, mine, theirs, [*header, *body], [*places, *sites])
+
+
+def _joined_body(path: str, base: str, mine: str, theirs: str) -> tuple[list[str | Clash], list[HeadingPath]]:
+    """A merge guards my edits more closely than theirs, as suits a new edition. So it is tried both ways round."""
+
+    def merged(own: str, other: str) -> tuple[list[str | Clash], list[HeadingPath]]:
+        result = merge({path: base}, {path: own}, {path: other})
+        return list(result.files.get(path, [own])), [site.place for site in result.sites]
+
+    pieces, places = merged(theirs, mine)
+    turned = [Clash(each.base, each.theirs, each.mine) if isinstance(each, Clash) else each for each in pieces]
+    ways = merged(mine, theirs), (turned, places)
+    return max(ways, key=lambda way: sum(len(each.mine + each.theirs) for each in way[0] if isinstance(each, Clash)))
 
 
 def _joined_fields(base: str, mine: str, theirs: str) -> list[str | Clash]:
@@ -73,18 +83,22 @@ def _chosen(base: str, mine: str, theirs: str) -> str | Clash:
 def shared_ancestor(history: Sequence[str], original: str, copy: str) -> str | None:
     """Of the texts that a file has had here, the newest first, the one that both versions were made from.
 
-    A sync client does not say. It is taken to be the one nearest to the version that was made elsewhere."""
+    A sync client does not say. It is taken to be the one nearest to the version that was made elsewhere. The history
+    does not keep every save, though, and a text that is too late would pass edits off as ones that they had undone."""
     if copy in history:
         history, elsewhere = history[history.index(copy) :], original
     else:
         elsewhere = copy
-    theirs = _word_pairs(elsewhere)
+    texts, theirs = [text for text in reversed(history) if text not in (original, copy)], _phrases(elsewhere)
+    if not texts:
+        return None
+    at = min(range(len(texts)), key=lambda at: len(_phrases(texts[at]) ^ theirs))
+    while at and (_phrases(texts[at - 1]) - _phrases(texts[at])) & theirs:  # They never had all of this step.
+        at -= 1
+    return texts[at]
 
-    def distance(text: str) -> int:
-        return (pairs := _word_pairs(text)).total() + theirs.total() - 2 * (pairs & theirs).total()
 
-    return min((text for text in reversed(history) if text not in (original, copy)), key=distance, default=None)
-
-
-def _word_pairs(text: str) -> Counter[tuple[str, str]]:
-    return Counter(pairwise(text.split()))
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    """Each run of four words, which is enough not to be shared by chance."""
+    words = ["", "", "", *text.split(), "", "", ""]
+    return set(zip(words, words[1:], words[2:], words[3:], strict=False))

@@ -1,8 +1,14 @@
+import re
+from itertools import count
+
 import pytest
 
+from studio.skill.history import History
 from studio.skill.joining import joined, shared_ancestor
 from studio.skill.model import Skill
+from studio.skill.reader import read_skill
 from studio.skill.titles import skill_title
+from tests.support.skills import write_skill
 
 BASE = "---\nname: leave\ndescription: >\n  Holiday.\n---\n\n# Leave\n\nYou get 25 days a year.\n"
 
@@ -35,3 +41,26 @@ def test_gits_markers_in_the_header_are_neither_the_title_nor_instructions(tmp_p
     text[lines] = ["<<<<<<< HEAD\n", *text[lines], "=======\n", *text[lines], ">>>>>>> main\n"]
     skill = Skill(tmp_path / "leave", "".join(text))
     assert (skill.name, skill_title(skill), skill.body) == ("leave", "Leave", BASE[BASE.index("# Leave") :])
+
+
+def test_no_edit_is_lost_where_the_history_lacks_the_very_text_that_the_colleague_had(tmp_path):
+    clock = count(0, 400)
+    history, skill = History(clock=lambda: next(clock)), read_skill(write_skill(tmp_path, text=BASE))
+    synced = f"{BASE}\nAsk your manager at least two weeks before the first day, and say who covers.\n"
+    mine, theirs = synced.replace("25", "28"), synced.replace("Holiday", "Rest")
+    later = [f"{mine}\nSee form {number}.\n" for number in range(45)]
+    for text in (BASE, mine, *later):
+        history.record(skill.with_text(text))
+    base = shared_ancestor(history.texts_of(skill.folder, "SKILL.md"), later[-1], theirs)
+    both = joined("SKILL.md", base, later[-1], theirs)
+    assert (both.clashes, both.text(bool)) == ([], later[-1].replace("Holiday", "Rest"))
+
+
+@pytest.mark.parametrize("is_mine", [True, False])
+@pytest.mark.parametrize("removal", [r" (?:Days|-+|\d+) \|$", r"^\|.*\n"])
+def test_a_figure_changed_in_a_column_or_table_that_the_other_removed_needs_a_choice(removal, is_mine):
+    base = f"{BASE}\n| Who | Where | Days |\n| --- | --- | --- |\n| Clerk | York | 20 |\n| Porter | Hull | 22 |\n"
+    sides = [re.sub(removal, "", base, flags=re.MULTILINE), base.replace("22", "24")][:: 1 if is_mine else -1]
+    both = joined("SKILL.md", base, *sides)
+    assert len(both.places) == len(both.clashes) == 1
+    assert [both.text(lambda _, at=at: at).split() for at in (0, 1)] == [side.split() for side in sides]
