@@ -1,11 +1,13 @@
 """What a path inside a skill is for, and how to find one that is free."""
 
 import posixpath
+import re
 from collections.abc import Container, Iterable
 
 from studio.skill.model import Skill
 
 TESTS_FOLDER = "evals"
+_OWN_RECORD = re.compile(r"\.skill-studio-|skill-studio-left-out", re.IGNORECASE)
 
 
 def is_content(path: str) -> bool:
@@ -14,8 +16,8 @@ def is_content(path: str) -> bool:
 
 
 def is_own_record(path: str) -> bool:
-    """Whether a file is one that the app keeps for itself, such as the source record."""
-    return posixpath.basename(path).startswith((".skill-studio-", "skill-studio-left-out"))
+    """Whether a file is one that the app keeps for itself, such as the source record, or a “Copy of” one."""
+    return bool(_OWN_RECORD.search(posixpath.basename(path)))
 
 
 def free_path(skill: Skill, path: str, promised: Iterable[str] = ()) -> str:

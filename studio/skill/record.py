@@ -5,6 +5,7 @@ What it holds back is also in a visible twin, which a copy that skips hidden fil
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, reduce
@@ -25,6 +26,8 @@ VISIBLE_RECORD_FILE = "skill-studio-left-out.txt"
 RECORD_KEYS = ("format", "identity", "folder", *CHOICE_KEYS)
 FORMAT = 2
 _MOST_SAMPLES = 5
+_TYPED_NAME = re.compile(r"^[ \t]*([^\s#?:-][^:\n]*)$", re.MULTILINE)
+"""A line that is no YAML. Whoever opens the visible file may well add a file to it in this way."""
 _HEADING = "# Skill Studio writes this file. Keep it with the skill: it says which files must not ship.\n"
 
 
@@ -106,6 +109,11 @@ def record_from(data: bytes, path: Path) -> Record:
 
 
 def _one_side(text: str, path: Path) -> Record:
+    text = "\n".join(map(str.rstrip, text.split("\n")))  # YAML refuses a tab there.
+    if path.name.lower() == VISIBLE_RECORD_FILE and (names := _TYPED_NAME.findall(text)):
+        own = Record(choices=Choices(left_out=frozenset(name.replace("\\", "/") for name in names)))
+        rest = _TYPED_NAME.sub("", text)
+        return _one_side(rest, path).joined(own) if rest.strip() else own
     stored = mapping_from(text, path, FORMAT)
     left_out = stored["left_out"] if isinstance(stored.get("left_out"), dict) else {}
     marks = {name: typed(mark, str).split("/") for name, mark in left_out.items()}
