@@ -98,8 +98,11 @@ def read_feedback(ledger: Ledger, as_first_written: bool = False) -> Feedback:
 def _corrected(comment: Comment, corrections: Iterable[tuple[Remark, str]]) -> Comment | None:
     """If its first remark was deleted, the first answer leads. None if no remark is left."""
     remarks = [comment.remark, *comment.answers]
-    for old, new in corrections:
-        remarks = [replace(each, text=new) if remark_key(each) == remark_key(old) else each for each in remarks]
+    places = {remark_key(each): at for at, each in enumerate(remarks)}
+    for old, new in corrections:  # By any wording that it has had, since two computers may correct the same one.
+        if (at := places.get(remark_key(old))) is not None:
+            remarks[at] = replace(remarks[at], text=new)
+            places[remark_key(remarks[at])] = at
     remarks = [each for each in remarks if each.text and not has_gap(each.text)]
     return replace(comment, remark=remarks[0], answers=tuple(remarks[1:])) if remarks else None
 
@@ -158,6 +161,7 @@ def add_feedback(ledger: Ledger, comments: Iterable[Comment] = (), suggestions: 
             said = Remark(one.author, one.when, one.new)
             ledger.add(_SUGGESTIONS, _anchor_data(one.anchor) | _remark_data(said), new_name_for(one.id))
             added.suggestions.append(one)
+    _drop_replaced_words(ledger)
     return added
 
 
@@ -188,6 +192,8 @@ def correct(ledger: Ledger, comment: Comment, remark: Remark, new: str) -> None:
 
 def _drop_replaced_words(ledger: Ledger) -> None:
     """From every corrected comment, since a stop or a colleague's clone may have left some."""
+    if not ledger.read(_CORRECTIONS, bool).items:
+        return
     threads = defaultdict[str, list[tuple[LedgerRecord, dict[str, Remark]]]](list)
 
     def with_remarks(record: LedgerRecord) -> tuple[LedgerRecord, dict[str, Remark]]:

@@ -2,6 +2,8 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import pytest
+
 from studio.review.comments import Remark
 from studio.review.storage import add_answer, add_feedback, correct, read_feedback
 from studio.skill.ledger import ledger_of
@@ -69,3 +71,15 @@ def test_two_clones_that_both_delete_a_remark_merge_in_git_and_keep_its_answer(e
         commit(folder)
     git(example, "pull", "--no-rebase", "--no-edit", clone)
     assert (comment_in(example).remark.text, holds(example / ".skill-studio", "Quigley")) == ("Noted", False)
+
+
+@pytest.mark.parametrize("later", ["Say nothing", ""])
+def test_of_two_computers_corrections_to_one_remark_the_later_holds(example, tmp_path, later):
+    leave_comment(example, "«5 days»", "Quigley is leaving")
+    laptop = shutil.copytree(example, tmp_path / "laptop")
+    reword(example, "Zoe is leaving")
+    reword(laptop, later)
+    shutil.copytree(laptop, example, dirs_exist_ok=True)
+    assert [comment.remark.text for comment in read_feedback(ledger_of(example)).comments] == [later] * bool(later)
+    leave_comment(example, "«5 days»", "Another matter")
+    assert not holds(example, "is leaving")
