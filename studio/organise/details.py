@@ -5,7 +5,8 @@ from itertools import chain, zip_longest
 
 from studio.skill.dates import REVIEW_BY, dates_meant_by
 from studio.skill.edits import with_field, with_metadata
-from studio.skill.header import text_of
+from studio.skill.fields import Field
+from studio.skill.header import STANDARD_KEYS, text_of
 from studio.skill.model import Skill
 from studio.skill.titles import skill_title
 from studio.topics.descriptions import LONGEST_DESCRIPTION, describe, topics_of, vocabulary_of
@@ -13,6 +14,9 @@ from studio.topics.key_words import in_a_sentence, short_name, stem
 from studio.topics.vocabulary import WORD, Vocabulary
 
 _LONGEST_COMPATIBILITY, _SHORTEST_LIST = 500, 400
+_CLAUSE, _TOOL = re.compile(r"[^;\s][^;]*"), re.compile(r"(?:[^\s,(]|\([^)]*\))+")
+_LISTS = (("license", "; ", _CLAUSE), ("compatibility", "; ", _CLAUSE), ("allowed-tools", " ", _TOOL))
+"""The fields that can hold both skills' entries, what parts two, and what one is."""
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\b\w\.)\s+(?![a-z])")
 _REFUSAL = re.compile(r"(?i)^(?:do not|don[’']t|not|never|nicht|nie|ne pas|pas|no|nunca)\b|\b(?:instead|stattdessen)\b")
 
@@ -21,23 +25,32 @@ def with_details_of(giver: Skill, receiver: Skill, merged: Skill) -> tuple[Skill
     """`merged` with the giver's details, and the names of those in which the receiver's have won."""
     if not merged.header.editable:
         return merged, ()
-    text, differing = with_field(merged.text, "description", _description(giver, receiver, merged)), []
-    for key, separator in (("license", "; "), ("compatibility", "; "), ("allowed-tools", " ")):
-        own, other = merged.header.value(key), giver.header.value(key)
-        tools = " ".join(tool for tool in re.findall(r"(?:[^\s,(]|\([^)]*\))+", other) if tool not in own.split())
-        both = separator.join(filter(None, [own, tools if key == "allowed-tools" else other]))
-        if key == "compatibility" and len(both) > _LONGEST_COMPATIBILITY:
+    text = with_field(merged.text, "description", _description(giver, receiver, merged))
+    others = (field for field in giver.header.fields if field.key.lower() not in STANDARD_KEYS)
+    differing = [field.key for field in others if not _is_same(field, merged.header.field(field.key))]
+    for key, separator, entry in _LISTS:
+        own = merged.header.value(key)
+        new = [each for each in entry.findall(giver.header.value(key)) if each not in entry.findall(own)]
+        both = separator.join(filter(None, [own, *new]))
+        if new and key == "compatibility" and len(both) > _LONGEST_COMPATIBILITY:
             differing.append(key)
-        elif other not in own and both != own:
+        elif new:
             text = with_field(text, key, both)
     for key, field in giver.header.metadata.items():
         own, other = text_of(merged.header.metadata.get(key)), text_of(field)
         dates = [dates_meant_by(each)[:1] for each in (other, own)] if key == REVIEW_BY else [[]]
         if other and (not own or (all(dates) and dates[0] < dates[1])):
             text = with_metadata(text, key, other)
-        elif other not in ("", own) and not all(dates):
+        elif (other or field.children) and not (all(dates) or _is_same(field, merged.header.metadata.get(key))):
             differing.append(key)
     return merged.with_text(text), tuple(differing)
+
+
+def _is_same(field: Field, other: Field | None) -> bool:
+    def said(each: Field) -> object:
+        return text_of(each), [(child.key, said(child)) for child in each.children or ()]
+
+    return other is not None and said(field) == said(other)
 
 
 def _description(giver: Skill, receiver: Skill, merged: Skill) -> str:

@@ -53,3 +53,12 @@ def test_merged_chapters_of_a_real_handbook_are_all_described(shared, tmp_path):
         assert len(receiver.description) <= LONGEST_DESCRIPTION
         topics = topics_of(receiver)
         assert not uncovered(receiver, topics, vocabulary_of(topics))
+
+
+def test_no_detail_is_dropped_unsaid_or_doubled(merged):
+    travel = "license: GPL-3.0\nallowed-tools: Bash(git log), Web\nargument-hint: city\n"
+    travel += "metadata:\n  contacts:\n    desk: Bo\n"
+    moved = merged({"more": travel}, {"more": "license: LGPL-3.0\nallowed-tools: WebFetch Bash(git log)\n"})
+    assert moved.receiver.header.value("license") == "LGPL-3.0; GPL-3.0"
+    assert moved.receiver.header.value("allowed-tools") == "WebFetch Bash(git log) Web"
+    assert moved.differing == ("argument-hint", "contacts")
