@@ -50,7 +50,12 @@ _DESCRIBES_IT = re.compile(
     r"|none|nothing|whatever|unchanged|reset|default|same|false|string|number|boolean|object|value|input|field|text"
     r"|geheim|falsch|schwach|stark|keine?s?|optionale?|vergessen|unten|requis|facultatif|faible|vide|aucun|perdu"
     r"|incorrect|secreta|débil|fuerte|única|vacía|ninguna|necesaria|opcional|temporal|postgres|admin|guest"
-    r"|incomplete|bytes",
+    r"|incomplete|bytes|vital|critical|crucial|precious|permanent|(?:in)?sufficient|individual|local|common|separate"
+    r"|generic|public|(?:alpha)?numeric|(?:lower|upper)case|plaintext|clear|plain|stale|fresh|large|small|harder|easier"
+    r"|better|weaker|shorter|similar|equal|absent|built|spelt|drawn|split|obsolete|adequate|alike|complexity|varies"
+    r"|expires|(?:dai|week|month|quarter|year|annual)ly|(?:any|else|every|some|no)where|online|offline|abroad|afresh"
+    r"|\w+(?:uell|iell|[er]bar|aire|mente|mals|falls|weise)|nicht|niemandem|selbst|bitte|danach|anschließend|zuerst"
+    r"|immer|stets|sofort|jetzt|einfach|korrekt|komplex|temporär|pflicht|privatsache|complexe|provisional",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"[(\[]|^[A-Za-z_$][\w$]*(?:(?:\.|::|->)[A-Za-z_]\w*)+!?$|^[A-Z]+(?:_[A-Z0-9]+)+$|://|^[~.]?/")
@@ -63,7 +68,8 @@ _NAMED = re.compile(
 _BEFORE_A_NAMED_ONE = re.compile(r"\b(?:the|with|using|use|and|das|dem|mit|le|avec|la|con)\s(?:[\w-]+\s){0,2}\Z", re.I)
 _SIGNING_IN = re.compile(
     r"\b(?:(?:(?:log|sign)\w*[ -](?:\w+ )?(?:in|on)|log(?:in|on)|connect|join|open|unlock|access|protected|locked"
-    r"|encrypted|unzip|authenticate)[^.!?\n]{0,80}\s(?:with|using)|enter|type(?: in)?|us(?:e|ing)|key in"
+    r"|encrypted|unzip|authenticate)[^.!?\n]{0,80}\s(?:with|using)|enter|type(?: in)?|key in"
+    r"|us(?:e|ing)(?!\s\Z)"  # Without “the” it starts a compound, as in “Use password hygiene”.
     r"|(?:user(?: ?name| id)?|login|network|ssid)\s\S+(?: \S+)?\s(?:and|with))\s(?:the\s)?"
     r"(?:(?:default|temporary|initial|shared|guest|admin|wi-?fi)\s)?\Z"
     r"|\b(?:mit(?: dem)?|(?:geben|verwenden|nutzen) Sie [\w ]{0,30}?das|gib das)\s(?:\w+-)?\Z"
@@ -87,7 +93,8 @@ _GOES_WITH_THE_WORD = re.compile(
     r"|rule|check|file|list|sheet|card|letter|email|message|method|grant|flow|feature|service|system|setting|format"
     r"|scheme|length|strength|token|login|prefix|database|callback|helpdesk|hotline|helpline|wizard|utility|module"
     r"|plugin|command|variable|attribute|process|procedure|standard|guideline|guide|request|attempt|template|pair"
-    r"|combo|digest|keyword|secret|credential|string|value|source|cache|agent|keyring|widget|question|phrase)s?"
+    r"|combo|digest|keyword|secret|credential|string|value|source|cache|agent|keyring|widget|question|phrase"
+    r"|option|workflow|website|envelope|logbook|spreadsheet|folder|program|software|autofill)s?"
     r"|\w+lists?|timeouts?|lockouts?|minimum|maximum|limits?|advice|details|steps|panel|level|register|booklet"
     r"|polic(?:y|ies)|recovery|history|expiry|entry|storage|hash(?:es)?|boxe?s?|criteria|support|server|library"
     r"|again|twice|first|alone|instead|itself|there|here|today|later|anyway|either|only|directly|found|taken|until"
@@ -98,12 +105,7 @@ _GOES_WITH_THE_WORD = re.compile(
     re.IGNORECASE,
 )
 """Nouns that make a compound with “password”, and the words that carry a sentence on."""
-_ADJECTIVE = re.compile(
-    r"\w{3,}(?:[ciutnrmb]al|[ft]ic|ent|[tv]ant|ary|ish|isch|bar|sam)|vital|local|common|separate|generic|public|random"
-    r"|alphanumeric|numeric|lowercase|uppercase|plaintext|sensitive|clear|plain|stale|fresh|large|small|harder|easier"
-    r"|better|weaker|shorter|similar|equal|absent|built|spelt|drawn|split|ready|unset|unsafe|obsolete|adequate|alike",
-    re.IGNORECASE,
-)
+_ADJECTIVE = re.compile(r"\w{3,}(?:[ciutnrmb]al|[ft]ic|ent|[tv]ant|ary|ish|isch|bar|sam)", re.IGNORECASE)
 
 # In a table.
 _END_OF_CELL = re.compile(rb"s?[\"`*: ]*+(?:[|,;\t\r]|$)", re.MULTILINE)
@@ -128,11 +130,10 @@ _COMPARISON = re.compile(
 )
 """The title of a column in a table that compares ways to sign in."""
 _REMARK = re.compile(
-    r"(?:dai|week|month|quarter|year|annual)ly|annual|medium|moderate|basic|normal|varies|manual|automatic|individual"
+    r"annual|medium|moderate|basic|normal|manual|automatic"
     r"|pending|legacy|always|ditto|vault|keeper|bitwarden|dashlane|cyberark|keychain|entra|azure|google|microsoft"
     r"|windows|domain|network|helpdesk|reception|manager|owner|users?|employee|email|letter|phone|portal|central"
-    r"|custom|standard|special|separate|local|(?:un)?limited|partial|enforce|nein|immer|jährlich|monatlich"
-    r"|individuell|persönlich|tresor|jamais|nunca",
+    r"|custom|standard|special|partial|enforce|tresor|jamais|nunca",
     re.IGNORECASE,
 )
 """What a cell says in place of a password: how often it changes, where it is kept or who has it."""
