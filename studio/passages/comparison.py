@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from studio.package import Package
@@ -49,6 +49,8 @@ class FigureTopic(NamedTuple):
     headings: tuple[frozenset[str], ...]
     places: frozenset[str]
     """Those in the skill's description, which count only against other such places."""
+    chapters: frozenset[str]
+    """The words of the skill's name, if it lists several topics."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -87,7 +89,9 @@ def _topic(
     # An import names a skill or a file after its first chapter, so their names tell only of places.
     named = (cases_in(skill) | cases_in(file)) & {*figure_words().places, "usa"}
     cases = (meaning.cases - company).union(named, *map(cases_in, headings))
-    return FigureTopic(meaning, subject, clause, meaning.words.union(subject, cases, *single), cases, words, places)
+    known = meaning.words.union(subject, cases, *single)
+    chapters = telling_words(titles[0]) if _SEVERAL_TOPICS.search(titles[0]) else frozenset()
+    return FigureTopic(meaning, subject, clause, known, cases, words, places, chapters)
 
 
 def same_case(one: FigureTopic, other: FigureTopic) -> bool:
@@ -113,8 +117,13 @@ def _are_variants(one: FigureTopic, other: FigureTopic) -> bool:
     own, others = (
         [h for h in a.headings if not h <= b.known.union(*b.headings)] for a, b in ((one, other), (other, one))
     )
-    if any(heading & rival for heading in own for rival in others):
-        return True
+    for heading, rival in product(own, others):
+        # A skill called "Expenses, benefits and pay" is no variant of a section called "Benefits at a glance".
+        is_wider = (heading == one.chapters and rival != other.headings[0]) or (
+            rival == other.chapters and heading != one.headings[0]
+        )
+        if heading & rival and not is_wider:
+            return True
     if not (own and others) or one.subject & one.headings[-1] or other.subject & other.headings[-1]:
         return False
     # Neighbouring sections that fill in the same form are about whatever their headings name.

@@ -94,6 +94,16 @@ def test_figures_for_different_cases_do_not_conflict(tmp_path, where, one, other
     assert where(tmp_path, one, other) == []
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [("expenses-benefits-and-pay", "joining", 1), ("leeds-and-york-office", "ghent-office", 0)],
+)
+def test_a_skill_named_after_several_topics_is_compared_with_a_section_on_one(tmp_path, one, other, count):
+    write_skill(tmp_path, one, body="## Learning budget\n\nYou have an annual budget of $4,500.\n")
+    write_skill(tmp_path, other, body="## Benefits at a glance\n\nYour learning budget is $4,000 a year.\n")
+    assert len(conflicts(tmp_path)) == count
+
+
 def test_the_real_handbook_agrees_with_itself_until_a_figure_is_planted(shared, tmp_path):
     path = shared / "real" / "handbook" / "Clef handbook.docx"
     write_skill(tmp_path, "handbook", files={"references/all.md": as_text(path.name, path.read_bytes())})
