@@ -259,6 +259,16 @@ def test_settling_the_last_suggestion_of_a_file_goes_on_to_the_next_file_and_ski
     app.wait(lambda: len(read_feedback(ledger_of(example)).waiting) == 2)
 
 
+def test_settling_the_lowest_card_goes_to_the_one_above_it_and_not_into_the_text(start, example):
+    comment = leave_comment(example, "**«5» days", "Is that enough?")
+    leave_suggestion(example, "on «31» March", "30")
+    app = start()
+    cards(app, 2)[1].setFocus()
+    app.press("Tab", "Return")
+    app.wait(lambda: [card for card in app.visible(CommentCard) if card.item.id == comment.id and card.hasFocus()])
+    assert "30 March" in app.session.text
+
+
 def test_accept_all_is_one_step_across_skills_and_leaves_what_needs_a_choice(start, example):
     leave_suggestion(example, "**«5» days", "10")
     leave_suggestion(example, "**«5» days", "7", "Finance")

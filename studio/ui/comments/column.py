@@ -115,7 +115,7 @@ class CommentColumn(QFrame):
         self._arrange()
 
     def _move_on(self, later: Sequence[ReviewItem], following: set[str], card: CommentCard | None) -> None:
-        """After an item is settled, the focus goes to the next in its text, or from a suggestion to one elsewhere."""
+        """After an item is settled, the focus goes to the next in its text, to a suggestion elsewhere, or up a card."""
         if not card or not card.is_in_use or card.item.id in self._order:
             return
         if later:
@@ -125,6 +125,8 @@ class CommentColumn(QFrame):
         waiting = [item for item in self._comments.open if item.fit is not None and item.id in following]
         if waiting and card.item.fit is not None:
             QTimer.singleShot(0, self, partial(self._comments.show, waiting[0]))
+        elif above := [item for item in self._comments.open if item.id in self.cards]:
+            QTimer.singleShot(0, self, partial(self._comments.show, above[-1]))  # Or the next key would be typed.
 
     def _view_of(self, item: ReviewItem) -> TextView:
         own = (view for view in self._views if (shown := view.shown()) and shown[0] == item.spot.part)
