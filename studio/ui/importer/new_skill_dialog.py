@@ -15,7 +15,7 @@ from studio.ui.dialogs.base import LargeDialog
 from studio.ui.importer.destination import Destination
 from studio.ui.importer.draft_preview import DraftPreview
 from studio.ui.tasks import Worker, ignore
-from studio.ui.widgets.controls import label, line_edit
+from studio.ui.widgets.controls import button, label, line_edit
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row, scrolling
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.text_boxes import GrowingText
@@ -54,7 +54,10 @@ class NewSkillDialog(LargeDialog):
         self._pages.addWidget(frame(column(self._about, self.reader, grow=self.reader)))
         naming = row(label("Name", "strong"), STRETCH, self._saved_as)
         right = column(naming, self.name, 6, self._pages, spacing=4, grow=self._pages)
-        both = row(self.kinds, right, spacing=20, grow=right)
+        left = column(self.kinds, grow=self.kinds)
+        if window.open_workbench:  # The first page has just offered it.
+            left.addWidget(button("Start from a document…", partial(self._import_instead, window)))
+        both = row(left, right, spacing=20, grow=right)
         self.fill(both, grow=both)
         self._destination = Destination(window, self, "My skills")
         self._namer = Worker(self)
@@ -63,6 +66,11 @@ class NewSkillDialog(LargeDialog):
         self.name.textChanged.connect(self._hint_name)
         self.kinds.setCurrentRow(0)
         self.name.setFocus()
+
+    def _import_instead(self, window: MainWindow) -> None:
+        self.reject()
+        if not self.isVisible():  # It may be asking about what was typed.
+            window.commands["import"].trigger()
 
     def _list(self, title: str, summary: str) -> None:
         item = QListWidgetItem(self.kinds)

@@ -30,6 +30,15 @@ def test_four_answers_make_a_valid_skill_in_a_new_folder(launch, tmp_path):
     assert "1. Ask how long\n2. Say what is paid" in app.session.skill.body
 
 
+def test_a_new_skill_can_come_from_a_document(app, tmp_path):
+    (policy := tmp_path / "Sick pay.md").write_text("# Sick pay\n\nIt is paid for 28 weeks.\n")
+    app.choose("new")
+    app.click("Start from a document…")
+    app.pick(policy)
+    app.click("Create 1 skill")
+    assert "sick-pay" in opened(app)
+
+
 def test_every_template_is_shown_and_makes_a_skill_with_its_tests(app):
     for number, template in enumerate(all_templates(), 1):
         app.choose("new")
