@@ -12,6 +12,7 @@ from studio.package import Package
 from studio.package.content import once_per_version
 from studio.skill.header import read_header
 from studio.skill.model import SKILL_FILE, SkillFile
+from studio.topics.vocabulary import is_guidance
 from studio.wording import shortened
 
 # Each starts with fixed characters, which lets the search skip through a long text.
@@ -35,7 +36,7 @@ _SAYS_WHEN = re.compile(
 )
 _ENGLISH = re.compile(r"\b(?:the|and|with|from|that|about|into|using|your|for|of|to|helps?)\b", re.IGNORECASE)
 _NOT_ENGLISH = re.compile(r"\b(?:und|wenn|zum?|bei|les?|des|pour|sur|para|sobre|het|een|voor|og|til|och|di)\b")
-_WORDS = re.compile(r"^[ \t]*+(?!#|<!--)[^\w\n]*+\w", re.MULTILINE)
+_WORDS = re.compile(r"^[ \t]*+(?!#|<!--)[^\w\n]*+\w.*", re.MULTILINE)
 _AMOUNT = re.compile(r"\$(?<!\\\$)(\d++(?:[.,]\d+)*+)(?!\w)")
 
 
@@ -55,7 +56,8 @@ def _is_english(text: str) -> bool:
 
 def empty_body(package: Package) -> Iterator[Finding]:
     skill = package.skill
-    if skill.header.closed and not _WORDS.search(skill.body):
+    lines = [found[0].strip() for found in islice(_WORDS.finditer(skill.body), 2)]
+    if skill.header.closed and not lines[1:] and all(map(is_guidance, lines)):
         message = "There are no instructions yet. Write what the agent should do once it has chosen this skill."
         yield Finding(message, line=line_at(skill.text, skill.body_start))
 

@@ -126,8 +126,12 @@ def vocabulary_for(language: str) -> Vocabulary:
 
 
 def is_guidance(paragraph: str) -> bool:
-    """Whether these are the sentences that tell an agent to keep to the text, in any language."""
-    return any(paragraph == vocabulary_for(language).say("guidance") for language in _LANGUAGES)
+    """Whether this only says where the text is from and that an agent must keep to it, in any language."""
+    for vocabulary in map(vocabulary_for, _LANGUAGES):
+        source = re.escape(vocabulary.say("source", title="TITLE")).replace("TITLE", ".*")
+        if re.fullmatch(f"(?:{source} )?{re.escape(vocabulary.say('guidance'))}", paragraph):
+            return True
+    return False
 
 
 def language_in(text: str, is_table: bool = False) -> str:

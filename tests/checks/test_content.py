@@ -95,3 +95,8 @@ def test_headers_that_dotnet_would_read_differently(tmp_path, parts, warned):
 
 def test_dotnet_counts_an_emoji_twice(tmp_path):
     assert rules(write_skill(tmp_path, description="😀" * 513), "agent-framework") == ["dotnet"]
+
+
+def test_a_skill_with_only_an_imports_opening_is_empty(tmp_path):
+    told = "Keep its figures and conditions exact. Where it does not cover a question, say so rather than guess."
+    assert rules(write_skill(tmp_path, body=f"# Rates\n\nThis comes from “Rates”. {told}\n")) == ["empty-body"]

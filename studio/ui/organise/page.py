@@ -149,6 +149,10 @@ class OrganisePage(QFrame):
         draft = next(draft for draft, read in self._read.items() if cards[0] in read.sections)
         return draft, [self._read[draft].sections[card] for card in cards]
 
+    def _is_all(self, draft: Draft, cards: list[str]) -> bool:
+        """Whether the skill would be left empty, and yet draw the questions that its description names."""
+        return {card.id for card in self._read[draft].cards} <= set(cards)
+
     def _work_out(self, doing: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
         if not self._joint.busy:  # A key that is held down.
             run_with_progress(self, doing, work, then)
@@ -183,6 +187,8 @@ class OrganisePage(QFrame):
         if giver is receiver:
             summary = f"Moved {_named(sections)} within {skill_title(old)}."
             self._work_out("Moving", reorder, lambda edits: self._apply(summary, edits, sections))
+        elif self._is_all(giver, cards):
+            self._merge(_id_of(giver), column_id)
         else:
             self._work_out("Moving", move, lambda worked: self._apply(*worked, sections))
 
@@ -195,7 +201,10 @@ class OrganisePage(QFrame):
             edits = [SkillEdit(Draft(moved.receiver), None, moved.receiver), _edit(giver, old, moved.giver)]
             return moved.summary(f"Made a new skill of {_named(sections)}"), edits
 
-        self._work_out("Making a new skill", split, lambda worked: self._apply(*worked))
+        if self._is_all(giver, cards):
+            self.board.start_renaming(_id_of(giver))
+        else:
+            self._work_out("Making a new skill", split, lambda worked: self._apply(*worked))
 
     def _merge(self, giver_id: str, receiver_id: str) -> None:
         giver, receiver, target = self._draft(giver_id), self._draft(receiver_id), self._session.target

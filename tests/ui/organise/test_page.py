@@ -130,6 +130,18 @@ def test_split_name_merge_and_all_the_way_back(app, board, root):
     assert tree(root) == before
 
 
+def test_moving_its_last_section_leaves_no_empty_skill(app, board, root):
+    click(board, "Payday")
+    drop(board, board.new_skill)
+    app.wait(lambda: QApplication.focusWidget().accessibleName() == "The skill’s title")
+    app.type("Wages\n")
+    shows(app, board, {"Wages": ["Payday"], "Travel": ["Hotels", "Trains"]})
+    click(board, "Payday")
+    drop(board, column(board, "Travel"))
+    shows(app, board, {"Travel": ["Hotels", "Trains", "Payday"]})
+    assert app.sees("Merged Wages into Travel")
+
+
 def test_an_undone_merge_leaves_the_columns_as_they_were(app, board):
     app.qtbot.wait(20)
     before = [(view.shown.title, view.geometry()) for view in board.views.values()]
