@@ -15,13 +15,14 @@ from studio.evals.correct_answers import amounts_in
 from studio.evals.files import folded
 from studio.evals.grounds import EXAMPLE, GroundsFinder, is_knowledge, section_of
 from studio.evals.rows import AgentQuestion
-from studio.passages.cutting import SkillPassage
+from studio.passages.cutting import SENTENCE_END, SkillPassage
 from studio.passages.figure_words import unit_of
 from studio.passages.figures import STRIKE, Figure, figures_in
 from studio.passages.quantities import CURRENCIES, DAYS_IN, RANGE, quantities_in
 from studio.passages.statements import CLAUSE_END, SENTENCE
 from studio.passages.words import words_of
 from studio.progress import Progress, silently
+from studio.skill.names import subject_of
 from studio.skill.titles import in_words
 from studio.topics.vocabulary import Vocabulary
 
@@ -142,7 +143,7 @@ def _ideas(passages: Sequence[SkillPassage], vocabulary: Vocabulary, progress: P
         for columns, cells in _table_rows(passage):
             tables[section_of(passage), columns] += [(cells, passage)] * (len(cells) == len(columns))
         is_near = done < _NEAR_A_HEADING or section_of(passages[done - _NEAR_A_HEADING]) != section_of(passage)
-        for sentence in () if passage.cells else _sentences(passage.words):
+        for sentence in () if passage.cells else _sentences(passage.words, vocabulary.language):
             if (
                 STRIKE not in sentence
                 and " · " not in sentence
@@ -171,7 +172,7 @@ def _table_rows(passage: SkillPassage) -> Iterator[tuple[_Cells, _Cells]]:
 def _with_subject(question: str, passage: SkillPassage, vocabulary: Vocabulary, is_near: bool = True) -> str:
     """The question after its section's heading, unless it says what it is about by itself."""
     for heading in reversed(passage.headings[-2:]):
-        heading = re.sub(r"^[\d.]+ | [—–] .*", "", heading).rstrip(":")
+        heading = subject_of(re.sub(r"^[\d.]+ | [—–] .*", "", heading))
         telling = [word[:4] for word in words_of(heading) if vocabulary.is_telling(word)]
         if telling and not vocabulary.is_generic(heading) and len(heading.split()) <= 5:
             said, written = ({word[:4] for word in words_of(text)} for text in (question, passage.words))
@@ -181,7 +182,7 @@ def _with_subject(question: str, passage: SkillPassage, vocabulary: Vocabulary, 
 
 
 def _from_sentence(sentence: str, language: str) -> Iterator[tuple[int, str, str]]:
-    text = _ASIDE.sub("", sentence)
+    text = _ASIDE.sub("", sentence).strip()
     text = (
         re.sub(r"(?<=[\dk])/(?=(?:hour|day|night|week|month|year|mile)\b)", " per ", text) if language == "en" else text
     )
@@ -222,7 +223,9 @@ def _from_sentence(sentence: str, language: str) -> Iterator[tuple[int, str, str
             yield turned[0], _as_asked(turned[1]), answer[0].upper() + answer[1:]
 
 
-def _sentences(text: str) -> list[str]:
+def _sentences(text: str, language: str) -> list[str]:
+    if language == "de":  # Its abbreviations are followed by capitals, and a note in brackets may hold sentences.
+        return SENTENCE_END.split(_ASIDE.sub("", text))
     return [sentence for line in text.split("\n") for sentence in SENTENCE.findall(line)]
 
 
@@ -359,7 +362,7 @@ def _from_table(
             column.lower() if vocabulary.language == "en" and (column.istitle() or column[1:].islower()) else column
         )
         if vocabulary.language != "en":
-            question = f"{name}: {column}?"
+            question = f"{name}: {columns[at]}?"
         elif re.match(r"(?:days|weeks|months|years|hours|nights)\b", column):
             question = f"How many {column} are there for {name}?"
         elif (unit := _counted_in(cells[at])) and column.startswith(("on ", "at ", "in ", "of ", "per ")):

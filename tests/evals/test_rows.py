@@ -110,6 +110,15 @@ def test_german_text_gets_german_questions(tmp_path):
     assert suggested(tmp_path) == {"Alle Mitarbeiter haben wie viele Tage Urlaub im Jahr?": "30 Tage"}
 
 
+def test_a_german_question_has_no_clause_number_and_is_not_cut_at_an_abbreviation(tmp_path):
+    body = (
+        "# Reisen\n\n## § 7 Bewirtung\n\n(1) Ab 250,00 € (inkl. MwSt.) ist die Rechnung vorzulegen. "
+        + "Das ist für die Steuer und wird nicht ausgezahlt. " * 8
+    )
+    write_skill(tmp_path, "reisen", body=body)
+    assert suggested(tmp_path) == {"Bewirtung: Ab wie viel € ist die Rechnung vorzulegen?": "250,00 €"}
+
+
 def test_a_real_handbook_gives_twenty_tests_across_its_skills(shared, tmp_path, capsys):
     command(capsys, "import", *(shared / "real/handbook").glob("*.*x"), "--split", "--skills", 6, "--into", tmp_path)
     skills, finder = opened(tmp_path)
