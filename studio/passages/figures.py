@@ -27,7 +27,7 @@ _SCALE = (
 )
 _FIGURE = re.compile(rf"(?:[$£€¥₹] ?)?(?P<digits>{_DIGITS})(?P<scale>{_SCALE})?(?: ?%)?")
 _THOUSANDS = re.compile(r"[,.'’ \u00a0\u202f](?=\d{3}(?!\d))")
-_LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)] ", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"^ *\(?\d{1,2}[.)] ", re.MULTILINE)
 _WORD = re.compile(r"([^\W\d_]+)(?:-([^\W\d_]+))?")
 
 

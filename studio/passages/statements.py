@@ -24,7 +24,7 @@ _SPELLED_BEFORE = ("day", "week", "month", "year", "hour", "minute", "cent", "ti
 _SPELLED_BEFORE_IN_GERMAN = ("tag", "woche", "monat", "jahr", "stunde", "prozent")
 _LANDMARK = re.compile(r"\n(?=[#`~ ])(?:(#{1,6}) +(.*)| *(```|~~~))")
 _NEW_BLOCK = re.compile(r"[ \t>]*(?:$|[-*+] |\d{1,3}[.)] |[#|]|```|\*\*|[\w-]+: )", re.MULTILINE)
-_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d{1,3}[.)]) +")
+_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d{1,3}[.)]|\(\d{1,2}[a-z]?\)|\(?[a-z]\)) +")
 _UNREAD = re.compile(
     r"\[[^\[\]]*[:?][^\[\]]*\](?!\()|\bTB[CD]\b|"
     r"`[^`]*`|\]\([^)]*\)|~~.*?~~|https?://\S+|<[^<> ]+>|^description:|\\(?=\W)|[*\[\]\n]|\b_|_\b"

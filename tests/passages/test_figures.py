@@ -7,6 +7,7 @@ from studio.evals.exact_checks import check_words
 from studio.evals.outcomes import Outcome
 from studio.passages.figures import figures_in, values_in
 from studio.passages.quantities import quantities_in
+from studio.passages.statements import statements_in
 
 
 @pytest.mark.parametrize(
@@ -42,3 +43,9 @@ def test_cents_are_part_of_a_larger_unit(cents, whole):
 @pytest.mark.parametrize("text", ["5p.m.", "5 percent", "5 centres"])
 def test_other_words_are_not_cents(text):
     assert values_in(text) == {5}
+
+
+def test_the_number_of_a_paragraph_is_no_figure():
+    assert [figure.text for figure in figures_in("(2) Es gibt 30 Tage.")] == ["30"]
+    texts = [f"{number}Die Probezeit dauert 4 Monate." for number in ("", "(1) ", "b) ")]
+    assert len({statement.meaning for text in texts for statement in statements_in("a.md", text)}) == 1

@@ -257,6 +257,7 @@ class DraftPanel(QFrame):
         self._showing = True
         if name != self.name.text():
             self.name.setText(name)
+            self.name.setCursorPosition(0)  # A long name would show only its end.
         if description != self.description.text():
             self.description.setPlainText(description)
         self._showing = False
