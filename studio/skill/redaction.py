@@ -294,9 +294,8 @@ def _common_runs(old: str, new: str) -> tuple[str, ...]:
 def restored(imported: Mapping[str, str], mine: Mapping[str, str], theirs: Mapping[str, str]) -> dict[str, str]:
     """Imported files with each gap filled whose words are in the skill or in a new edition of the document."""
     texts = {path: _Text({path: text}) for path, text in imported.items() if has_gap(text)}
-    sides = (_Text(mine), _Text(theirs)) if texts else None
+    sides = _Text(mine), _Text(theirs)
     for text in texts.values():
-        assert sides
         _restore(text, *sides)
     return {path: str(texts.get(path, text)) for path, text in imported.items()}
 
