@@ -6,7 +6,7 @@ import zipfile
 from studio.documents import pictures
 from studio.documents.html.archive import is_email, is_web_archive, is_web_page
 from studio.documents.inspector import DEEPEST_EMBEDDING
-from studio.documents.model.names import blanked, in_markup
+from studio.documents.model.names import blanked, in_markup, is_drawing_or_rich_text
 from studio.documents.office.containers import OfficeParts, ReadLimit, is_pdf, is_zip
 from studio.documents.office.names import parts_without_names
 from studio.documents.office.relations import main_tag
@@ -43,7 +43,7 @@ def _anonymised(data: bytes, allowance: ReadLimit, depth: int) -> bytes:
         if (structure := structure_of(data)) and structure.is_encrypted:
             raise RefusedError("is protected against changes")
         return properties.without_names(data, lambda inner: _anonymised(inner, allowance, depth + 1))
-    is_markup = data.startswith(b"{\\rtf") or is_web_page(data) or not depth
+    is_markup = is_drawing_or_rich_text(data) or is_web_page(data) or not depth
     return blanked(data, in_markup(data)) if is_markup else data
 
 

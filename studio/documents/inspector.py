@@ -10,7 +10,7 @@ from studio.documents.encryption import protection
 from studio.documents.html.archive import is_email, is_web_archive, is_web_page, parts_of_email, unpacked
 from studio.documents.model.failures import is_damage
 from studio.documents.model.hidden import EmbeddedFile, Found, HiddenContent, HiddenKind, Name, Passage, UnreadPart
-from studio.documents.model.names import in_markup, names_among
+from studio.documents.model.names import in_markup, is_drawing_or_rich_text, names_among
 from studio.documents.office import containers
 from studio.documents.office.containers import OfficeParts, ReadLimit
 from studio.documents.text import decode
@@ -129,6 +129,7 @@ def _own_contents(data: bytes, allowance: ReadLimit) -> Iterable[Found | Embedde
     found: list[Found] = [Passage("", text), *pictures.inspect_text(text)]
     if data.startswith(_RICH_TEXT):
         found += [hidden for hidden, mark in _RICH_TEXT_HIDINGS.items() if re.search(mark, data)]
+    if is_drawing_or_rich_text(data):
         found += names_in_markup(data)
     return found
 
@@ -157,6 +158,8 @@ def _in_zip(parts: OfficeParts) -> Iterator[Found | EmbeddedFile]:
             is_media = kind in ("image", "media", "video") and not name.lower().endswith(_UNTAGGED_PICTURES)
             if is_media and (pictures.is_picture(data := parts.read(name)) or b";base64," in data):
                 yield EmbeddedFile(name, data)
+            elif is_media and is_drawing_or_rich_text(data):
+                yield from names_in_markup(data)
     elif "[Content_Types].xml" in parts.names or "content.xml" in parts.names:
         raise RefusedError(_OTHER_FORMAT)
     yield from (EmbeddedFile(name, parts.read(name)) for name in inner)

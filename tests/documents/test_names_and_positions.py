@@ -13,6 +13,8 @@ import openpyxl
 import pptx
 import pypdf
 import pytest
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from openpyxl.comments import Comment
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
@@ -118,6 +120,13 @@ def commented(sheet):
     sheet["A1"].comment = Comment("Why?", ANA)
 
 
+def word_with_drawing(svg):
+    def add(document):
+        document.part.relate_to(Part(PackURI("/word/media/image1.svg"), "image/svg+xml", svg), f"{LINKS}/image")
+
+    return word_file("Leave", change=add)
+
+
 def by_ana():
     return word_file("Leave", change=lambda document: setattr(document.core_properties, "author", ANA))
 
@@ -159,9 +168,12 @@ NAMED = {
     "artist.webp": lambda: picture("WEBP", {0x013B: ANA}),
     "artist.tif": lambda: picture("TIFF", {0x013B: ANA}),
     "page.html": lambda: f'<html><meta name="author" content="{ANA}"><p>Leave</p>'.encode(),
+    "sorted.html": lambda: f'<html><meta content="{ANA}" name="author"/><a :creator="Leave"></a>'.encode(),
     "word.htm": lambda: f"<html><!--<o:Author>{ANA}</o:Author><o:LastAuthor>{ANA}</o:LastAuthor>--><p>Leave".encode(),
     "logo.svg": lambda: f"<svg><dc:creator><cc:Agent><dc:title>{ANA}</dc:title></cc:Agent></dc:creator></svg>".encode(),
     "letter.rtf": lambda: rb"{\rtf1{\info{\author Ana Ruiz}{\operator Ana Ruiz}} Leave}",
+    "logos.zip": lambda: zipped({"logo.svg": NAMED["logo.svg"]()}),
+    "logo.docx": lambda: word_with_drawing(NAMED["logo.svg"]()),
     "forms.zip": lambda: zipped({"forms/a.docx": by_ana(), "read me.txt": "Leave"}),
 }
 FOLDERS = {
@@ -303,3 +315,7 @@ def test_damaged_files_are_refused_or_cleaned_and_never_crash():
             assert not any("failed to read" in part.why for part in scan_file(name, data).unread if not is_zip(data))
             with suppress(RefusedError):
                 anonymised(data)
+
+
+def test_the_author_of_a_page_saved_as_unicode_is_listed():
+    assert scan_file("page.html", NAMED["page.html"]().decode().encode("utf-16")).names == (ANA,)

@@ -98,7 +98,7 @@ def scan_file(path: str, data: bytes) -> Scan:
         text = decode(data) or ""
         is_markup = path.lower().endswith((".html", ".htm", ".svg"))
         unseen = (*(in_web_page(text) if is_markup else ()), *inspect_text(text))
-        named = tuple(name.text for name in names_in_markup(data)) if is_markup else ()
+        named = tuple(name.text for name in names_in_markup(text.encode(errors="replace"))) if is_markup else ()
         digest = hashlib.sha256(data).hexdigest() if unseen else ""
         return Scan(tuple(_with_lines(text, matches_in(text))), unseen, digest=digest, names=named)
     matches: list[LocatedMatch] = []

@@ -33,12 +33,14 @@ _PEOPLE_TAGS = (
 _ELEMENT = re.compile(rb":(%s)(?: [^<>]{0,300})?(?<!/)>(?!\s*</)(.{1,5000}?)</\w+:\1>" % _PEOPLE_TAGS, re.DOTALL)
 _OPENING = re.compile(rb"<\w+\Z")
 _TEXT = re.compile(rb"(?:\A|(?<=>))\s*+([^<>]+)")
+_QUOTED = rb"(?:\"([^\"<]{1,500})\"|'([^'<]{1,500})')"
 _VALUES = (
-    re.compile(rb":(?:%s)=(?:\"([^\"<]{1,500})\"|'([^'<]{1,500})')" % _PEOPLE_TAGS),
-    re.compile(rb"<(?i:meta\s+name=[\"']?author[\"']?\s+content=)(?:\"([^\"<]{1,500})\"|'([^'<]{1,500})')"),
+    re.compile(rb":(?<=\w:)(?:%s)=" % _PEOPLE_TAGS + _QUOTED),
+    re.compile(rb"<(?i:meta(?=[^<>]{0,600}\sname=[\"']?author[\"'\s/>])[^<>]{0,100}?\scontent=)" + _QUOTED),
     re.compile(rb"\{\\(?:author|operator|(?:\*\\)?(?:manager|atnauthor)) ([^{}]{1,500})\}"),
 )
 _PATH = re.compile(rb":(?:filePath|export-filename|absref|docbase|Template)(?:=\"|>)([^\"<>]{1,500})")
+_DRAWING = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*<svg\b")
 _RICH_TEXT_LETTER = re.compile(r"\\'([0-9a-f]{2})")
 
 
@@ -58,6 +60,10 @@ def is_somebody(value: str) -> bool:
 
 def names_among(values: Iterable[str]) -> list[Name]:
     return [Name(value) for value in dict.fromkeys(" ".join(value.split()) for value in values) if is_somebody(value)]
+
+
+def is_drawing_or_rich_text(data: bytes) -> bool:
+    return data.startswith(b"{\\rtf") or bool(_DRAWING.match(data))
 
 
 def in_markup(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Stored]:
