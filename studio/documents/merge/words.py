@@ -10,7 +10,8 @@ from studio.documents.merge.parts import likeness, words_in
 
 _LONGEST_COMPARED = 5_000
 _RECOGNISABLE = 0.5
-_TOKENS = re.compile(r"\d+(?:[.,:/]\d+)*|\w+|\s+|.", re.DOTALL)
+_TOKENS = re.compile(r"\d+(?:[.,:/]\d+)*|\w(?:\.\w)+\.(?!\w)|\.?\w+|\s+|.", re.DOTALL)
+"""A full stop in `e.g.` or `rates.csv` is part of a word, or it would be matched with the one that ends a sentence."""
 _MARKUP = re.compile(r"[][*_`~<>]")
 
 
