@@ -89,8 +89,17 @@ def agreeing_with(answer: str) -> Expectation:
 
 
 def read_cases(skill: Skill) -> list[Case]:
-    listed = _document(skill).get("evals")
-    return [_case(skill, n, entry) for n, entry in enumerate(files.entries_of(skill, CASES_FILE, listed, "prompt"), 1)]
+    cases = _cases_in(skill, CASES_FILE)
+    for copy in files.copies_of(skill, CASES_FILE):
+        for case in [case for case in _cases_in(skill, copy) if case not in cases]:
+            # Both people's new tests have the same numbers, so these get others when they are saved.
+            cases.append(replace(case, entry={key: value for key, value in case.entry.items() if key != "id"}))
+    return cases
+
+
+def _cases_in(skill: Skill, path: str) -> list[Case]:
+    entries = files.entries_of(skill, path, _document(skill, path).get("evals"), "prompt")
+    return [_case(skill, path, number, entry) for number, entry in enumerate(entries, 1)]
 
 
 def with_cases(skill: Skill, cases: Sequence[Case]) -> Skill:
@@ -100,13 +109,13 @@ def with_cases(skill: Skill, cases: Sequence[Case]) -> Skill:
     files.refuse_too_many(len(cases))
     usual_key = next((key for case in before for key in _LIST_KEYS if key in case.entry), _LIST_KEYS[0])
     last_id = max((case.entry["id"] for case in before if isinstance(case.entry.get("id"), int)), default=0)
-    entries, has_ids = [], all("id" in case.entry for case in before)
+    entries, has_ids = [], all("id" in case.entry for case in _cases_in(skill, CASES_FILE))
     for case in cases:
         is_new = not case.entry or ("id" not in case.entry and has_ids)
         last_id += is_new
         entries.append(_entry(case, usual_key, {"id": last_id, **case.entry} if is_new else case.entry))
-    text = json.dumps(_document(skill) | {"evals": entries}, indent=2, ensure_ascii=False)
-    return skill.with_text_of(files.path_as_spelled(skill, CASES_FILE), f"{text}\n")
+    text = json.dumps(_document(skill, CASES_FILE) | {"evals": entries}, indent=2, ensure_ascii=False)
+    return files.with_tests(skill, CASES_FILE, f"{text}\n")
 
 
 def with_case(skill: Skill, case: Case, new_files: Sequence[Attachment] = (), replacing: Case | None = None) -> Skill:
@@ -131,12 +140,12 @@ def attachments_of(skill: Skill, case: Case) -> list[Attachment]:
     return attachments
 
 
-def _document(skill: Skill) -> dict[str, Any]:
-    document = files.read_json(skill, CASES_FILE)
+def _document(skill: Skill, path: str) -> dict[str, Any]:
+    document = files.read_json(skill, path)
     if document is None or document == {}:
         return {"skill_name": skill.folder.name, "evals": []}
     if not isinstance(document, dict):
-        raise files.UnreadableTestsError(skill, CASES_FILE, "its tests must be listed under “evals”")
+        raise files.UnreadableTestsError(skill, path, "its tests must be listed under “evals”")
     return document
 
 
@@ -144,9 +153,9 @@ def _list_key(entry: Mapping[str, Any], usual: str = _LIST_KEYS[0]) -> str:
     return max((key for key in _LIST_KEYS if key in entry), key=lambda key: bool(entry[key]), default=usual)
 
 
-def _case(skill: Skill, number: int, entry: dict[str, Any]) -> Case:
+def _case(skill: Skill, path: str, number: int, entry: dict[str, Any]) -> Case:
     def refusal(cause: str) -> StudioError:
-        return files.UnreadableTestsError(skill, CASES_FILE, f"test {number} {cause}")
+        return files.UnreadableTestsError(skill, path, f"test {number} {cause}")
 
     def texts_under(key: str) -> list[tuple[str, Any]]:
         listed = entry.get(key) or []
@@ -161,7 +170,7 @@ def _case(skill: Skill, number: int, entry: dict[str, Any]) -> Case:
     return Case(
         whole_characters(entry["prompt"]),
         tuple(_expectation(text, item) for text, item in texts_under(_list_key(entry))),
-        tuple(path for path, _ in texts_under("files")),
+        tuple(file for file, _ in texts_under("files")),
         whole_characters(str(entry.get("expected_output") or "")),
         entry,
     )

@@ -5,7 +5,9 @@ from collections import Counter
 from typing import Any
 
 from studio.errors import StudioError
+from studio.skill.conflicts import is_named_as_copy
 from studio.skill.model import Skill
+from studio.skill.paths import TESTS_FOLDER
 from studio.wording import file_size
 
 MOST_TESTS = 2000
@@ -22,6 +24,15 @@ def path_as_spelled(skill: Skill, path: str) -> str:
     if path in skill.files_by_path:
         return path
     return next((other for other in skill.files_by_path if other.lower() == path.lower()), path)
+
+
+def copies_of(skill: Skill, path: str) -> list[str]:
+    """The second versions that a sync client has left of a file. Their tests count, and the next change joins them."""
+    return [other for other in skill.files_by_path if other.startswith(TESTS_FOLDER) and is_named_as_copy(other, path)]
+
+
+def with_tests(skill: Skill, path: str, text: str) -> Skill:
+    return skill.with_text_of(path_as_spelled(skill, path), text).with_files(dict.fromkeys(copies_of(skill, path)))
 
 
 def read_json(skill: Skill, path: str) -> Any:

@@ -44,13 +44,21 @@ class _Answer(NamedTuple):
 
 
 def read_questions(skill: Skill) -> list[TriggerQuestion]:
-    listed = files.read_json(skill, QUESTIONS_FILE)
+    questions = _questions_in(skill, QUESTIONS_FILE)
+    for copy in files.copies_of(skill, QUESTIONS_FILE):
+        known = {files.folded(question.query) for question in questions}
+        questions += [each for each in _questions_in(skill, copy) if files.folded(each.query) not in known]
+    return questions
+
+
+def _questions_in(skill: Skill, path: str) -> list[TriggerQuestion]:
+    listed = files.read_json(skill, path)
     questions = []
-    for number, entry in enumerate(files.entries_of(skill, QUESTIONS_FILE, [] if listed is None else listed, "query")):
+    for number, entry in enumerate(files.entries_of(skill, path, [] if listed is None else listed, "query")):
         should = _ANSWERS.get(files.folded(str(entry.get("should_trigger", ""))))
         if should is None or entry["should_trigger"] is None:
             cause = f"“should_trigger” in test {number + 1} must be true or false"
-            raise files.UnreadableTestsError(skill, QUESTIONS_FILE, cause)
+            raise files.UnreadableTestsError(skill, path, cause)
         query, other = whole_characters(entry["query"]), entry.get(_MEANT_FOR)
         meant_for = whole_characters(other) if isinstance(other, str) and not should else ""
         questions.append(TriggerQuestion(query, should, entry.get("suggested") is True, entry, meant_for))
@@ -66,7 +74,7 @@ def with_questions(skill: Skill, questions: Sequence[TriggerQuestion]) -> Skill:
         return skill
     files.refuse_too_many(len(questions))
     lines = ",\n".join(f"  {json.dumps(_entry(question), ensure_ascii=False)}" for question in questions)
-    return skill.with_text_of(files.path_as_spelled(skill, QUESTIONS_FILE), f"[\n{lines}\n]\n" if lines else "[]\n")
+    return files.with_tests(skill, QUESTIONS_FILE, f"[\n{lines}\n]\n" if lines else "[]\n")
 
 
 def with_other_renamed(skill: Skill, old: str, new: str) -> Skill:

@@ -19,6 +19,7 @@ _SYNC_MARK = re.compile(
     r"|-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8}(?:-\d+)?(?=\.|$)"  # OneDrive, with the name that Windows gave the computer
     r"|\.orig$"  # git mergetool
 )
+_ANY_COMPUTER = re.compile(r"-(?:(?=.*[A-Z\d]{3})[A-Z][A-Z\d-]{3,17}|.*(?:MacBook|iMac|Mac mini).*)")
 
 
 def marked_conflicts(text: str) -> list[re.Match[str]]:
@@ -45,9 +46,12 @@ class Original(NamedTuple):
     """Only a sync client would make that name. `rates-UK.md` and `rates-LAPTOP.md` cannot be told apart."""
 
 
-def is_conflict_copy(path: str) -> bool:
-    """Whether only a sync client would give a file this name."""
-    return bool(_SYNC_MARK.search(path.rpartition("/")[2]))
+def is_named_as_copy(path: str, original: str) -> bool:
+    """Whether a sync client would call its copy of `original` this. OneDrive adds whatever the computer is called."""
+    stem, suffix = posixpath.splitext(original)
+    if path.startswith(stem) and path.endswith(suffix) and _ANY_COMPUTER.fullmatch(path[len(stem) : -len(suffix)]):
+        return True
+    return (original, True) in possible_originals(path)
 
 
 @lru_cache(maxsize=30_000)

@@ -142,3 +142,20 @@ def test_the_templates_tests_can_be_read():
     skills = open_workspace(RESOURCES / "templates").skills
     assert skills
     assert all(read_questions(skill) and read_cases(skill) for skill in skills)
+
+
+@pytest.mark.parametrize("mark", ["-LAPTOP", "-HR-PC12", " (Ana's conflicted copy 2027-01-04)"])
+def test_the_tests_in_a_sync_client_s_copy_count_and_the_next_change_joins_them(mark):
+    def written(*asked):
+        return with_cases(with_questions(EMPTY, [*map(TriggerQuestion, asked)]), [*map(Case, asked)])
+
+    copies = {file.path.replace(".json", f"{mark}.json"): file.read() for file in written("Old?", "Theirs?").files}
+    skill = written("Old?", "Mine?").with_files({**copies, "evals/evals-de.json": b"{}"})
+    assert [question.query for question in read_questions(skill)] == ["Old?", "Mine?", "Theirs?"]
+    skill = with_case(with_more_questions(skill, [TriggerQuestion("New?")]), Case("New?"))
+    assert [(case.entry["id"], case.prompt) for case in read_cases(skill)][1:] == [
+        (2, "Mine?"),
+        (3, "Theirs?"),
+        (4, "New?"),
+    ]
+    assert (len(read_questions(skill)), skill.files_by_path.keys() & copies.keys(), len(skill.files)) == (4, set(), 3)
