@@ -1,19 +1,25 @@
 """Review items about the author's choices: those that match nothing, cannot be understood, or exist in two versions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
 from studio.checks.conflicts import COMPARE
 from studio.checks.finding import Comparison, Finding, Fix, leave_out
+from studio.errors import StudioError
 from studio.package import Package
 from studio.package.content import once_per_version
+from studio.package.details import DETAIL_TITLES, detail_text
 from studio.skill import doubts
 from studio.skill.left_out_notes import left_out_of_its_original
 from studio.skill.model import Doubt, DoubtKind, Skill
 from studio.skill.record import is_record, read_record
 from studio.skill.samples import is_like, sample_of, samples_when_turned
+from studio.skill.settings import settings_from
+from studio.skill.titles import in_words
 from studio.wording import listed, shortened
+
+_TYPED_DETAILS = DETAIL_TITLES | {key: key.title() for key in ("publisher", "website", "privacy", "terms", "version")}
 
 
 def unmatched(package: Package) -> Iterator[Finding]:
@@ -103,9 +109,20 @@ def not_understood(package: Package) -> Iterator[Finding]:
         yield _finding(doubt, problem, "If it is mistyped, something that was to be left out may ship.", *fixes)
 
 
+def left_behind(package: Package) -> Iterator[Finding]:
+    for doubt in _doubts(package, DoubtKind.LEFT_BEHIND):
+        yield Finding(
+            f"One person renamed this skill while another changed it as “{in_words(doubt.subject)}”.",
+            file=None,
+            advice="Those changes are not in it yet.",
+            about=(doubt.subject,),
+            fixes=(Fix.on_disk("Bring them in", partial(doubts.bring_in, doubt, package.skill.folder)),),
+        )
+
+
 def two_versions(package: Package) -> Iterator[Finding]:
     for doubt in _doubts(package, DoubtKind.CONFLICT_COPY):
-        yield _to_compare(doubt, f"{doubt.file.name} is a second version of the workspace’s settings.")
+        yield _to_compare(doubt, "Two people changed the agent’s details at once, so there are two versions.")
     for doubt in _doubts(package, DoubtKind.CONFLICT_MARKERS):
         yield _to_compare(doubt, f"{doubt.file.name} has two people’s changes side by side, which git did not merge.")
 
@@ -113,7 +130,7 @@ def two_versions(package: Package) -> Iterator[Finding]:
 def _to_compare(doubt: Doubt, problem: str) -> Finding:
     def compare(_: Skill) -> Comparison:
         first, second = doubts.versions_of(doubt)
-        return Comparison(
+        comparison = Comparison(
             "Lines marked − are only in the settings in use, and lines marked + only in the other version. "
             "Whichever you choose, a file that either leaves out stays out.",
             first,
@@ -123,8 +140,21 @@ def _to_compare(doubt: Doubt, problem: str) -> Finding:
                 Fix.on_disk("Keep the settings in use (−)", partial(doubts.choose_version, doubt, first, second)),
             ),
         )
+        try:
+            ours, theirs = (settings_from(text.encode(), doubt.file.parent).agent for text in (first, second))
+        except StudioError:  # A damaged one can only be shown as it is written.
+            return comparison
+        pairs = {title: (detail_text(ours, key), detail_text(theirs, key)) for key, title in _TYPED_DETAILS.items()}
 
-    return _finding(doubt, problem, "The agent’s details may differ between them.", Fix.comparing(COMPARE, compare))
+        def keep_both(wordings: Mapping[str, str]) -> Fix:
+            chosen = {key: wordings[title] for key, title in _TYPED_DETAILS.items() if title in wordings}
+            taken = [key for key, wording in chosen.items() if wording != detail_text(ours, key)]
+            return Fix.on_disk("Keep both", partial(doubts.choose_version, doubt, first, second, taken))
+
+        differing = {title: pair for title, pair in pairs.items() if pair[0] != pair[1]}
+        return replace(comparison, details=differing, joining=keep_both)
+
+    return replace(_finding(doubt, problem, "", Fix.comparing(COMPARE, compare)), is_clash=True)
 
 
 def _doubts(package: Package, kind: DoubtKind) -> list[Doubt]:

@@ -16,7 +16,7 @@ from studio.documents.text import line_at
 from studio.errors import StudioError
 from studio.package import Package
 from studio.package.content import once_per_version, shipped_digest
-from studio.skill.conflicts import marked_conflicts, possible_originals, sides_of
+from studio.skill.conflicts import is_named_as_copy, marked_conflicts, possible_originals, sides_of
 from studio.skill.digests import lines_of
 from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.mentions import link_target
@@ -44,27 +44,38 @@ def copies(package: Package) -> Iterator[Finding]:
         problem = f"{copy.path} looks like a second version of {path}"
         compare = Fix.comparing(COMPARE, partial(_compare_copy, copy=copy.path, original=path))
         fixes: tuple[Fix, ...] = (compare, leave_out(copy.path))
+        is_clash = False
         if path in skill.choices.left_out:
             problem, advice = f"{problem}, which is left out.", "As it is, the copy would ship."
-        elif (path, True) in possible_originals(copy.path):
+        elif is_clash := (path, True) in possible_originals(copy.path) or _is_other_instructions(copy, skill):
             what = "these instructions" if path == SKILL_FILE else file_title(path)
             problem, advice = f"Two people changed {what} at once, so there are two versions.", ""
             fixes = (compare,)  # Left out, one person's changes would seem to be kept, and never ship.
         else:
             problem += ", and the agent would get both."
             advice = "OneDrive and Dropbox make one when two people change a file at once."
-        yield Finding(problem, copy.path, advice=advice, about=(copy.path, shipped_digest(copy)), fixes=fixes)
+        about = (copy.path, shipped_digest(copy))
+        yield Finding(problem, copy.path, advice=advice, about=about, fixes=fixes, is_clash=is_clash)
 
 
 def original_by_name(package: Package, copy: SkillFile) -> str | None:
     """The file of which this one, by its name, is a sync client's copy."""
-    skill = package.skill
+    if _is_other_instructions(copy, skill := package.skill):
+        return SKILL_FILE
     for path, is_sure in possible_originals(copy.path):
         if original := package.main if path == SKILL_FILE else skill.files_by_path.get(path):
             has_purpose = path not in skill.choices.left_out and _is_named(copy, skill)
             if is_sure or (not has_purpose and _have_nearly_one_content(copy, original)):
                 return path
     return None
+
+
+def _is_other_instructions(copy: SkillFile, skill: Skill) -> bool:
+    """Its header tells, whatever the computer is called and however much of the text has changed."""
+    if not is_named_as_copy(copy.path, SKILL_FILE) or _is_named(copy, skill):
+        return False
+    other = skill.with_text(copy.read_text() or "")
+    return bool(other.description) and (other.name == skill.name or other.description == skill.description)
 
 
 def _is_named(file: SkillFile, skill: Skill) -> bool:

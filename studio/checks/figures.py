@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 
+from studio.checks.conflicts import original_by_name
 from studio.checks.finding import AgentPackages, Finding, Side
 from studio.checks.mention_cache import is_for_people
 from studio.documents.markdown.tree import plain_words
@@ -14,7 +15,6 @@ from studio.passages.comparison import Claim, FigureTopic, claims_of, conflicts
 from studio.passages.quantities import Quantity
 from studio.passages.statements import Meaning, Statement
 from studio.progress import give_way
-from studio.skill.conflicts import is_conflict_copy
 from studio.skill.model import SKILL_FILE
 from studio.skill.titles import file_title, skill_title
 from studio.store.cache import packed, unpacked
@@ -46,9 +46,10 @@ _WHY = "They seem to be for the same thing, so the agent may give either."
 
 
 def _claims(package: Package) -> list[Claim]:
-    copies = {file.path for file in package.companions if is_conflict_copy(file.path)}  # They have their own finding.
-    claims = (claim for claim in claims_of(package) if claim.statement.file not in copies)
-    return [claim for claim in claims if not is_for_people(claim.statement.file)]
+    claims = [claim for claim in claims_of(package) if not is_for_people(claim.statement.file)]
+    files = filter(None, map(package.skill.files_by_path.get, {claim.statement.file for claim in claims}))
+    copies = {file.path for file in files if original_by_name(package, file)}  # They have their own finding.
+    return [claim for claim in claims if claim.statement.file not in copies]
 
 
 def packed_claims(package: Package) -> bytes:

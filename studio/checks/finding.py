@@ -72,6 +72,10 @@ class Comparison:
     """The file that they are versions of, which decides how they are shown."""
     copy: str = ""
     """The file that holds `second`, if a sync client made it. The two may then be joined."""
+    details: Mapping[str, tuple[str, str]] | None = None
+    """If set, these are shown in place of the texts: both wordings of each detail that differs, by its title."""
+    joining: Callable[[Mapping[str, str]], Fix] | None = None
+    """Gives the fix that keeps these wordings of the `details`."""
 
 
 @dataclass(frozen=True)
@@ -112,12 +116,14 @@ class Finding:
     """What stands for this finding in `Choices.dismissed`."""
     is_about_choices: bool = False
     """It concerns the stored choices themselves, so it is settled by mending them and never by a dismissal."""
+    is_clash: bool = False
+    """Two people's changes have met. Nobody would ship them as they are, so it cannot be dismissed."""
     sides: tuple[Side, ...] = ()
     """The places that disagree. They may be in different skills."""
 
     @property
     def can_be_dismissed(self) -> bool:
-        return self.severity is not Severity.ERROR and not self.is_about_choices
+        return self.severity is not Severity.ERROR and not self.is_about_choices and not self.is_clash
 
     @property
     def message(self) -> str:

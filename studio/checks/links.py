@@ -64,8 +64,9 @@ def _with_remedies(package: Package, written_in: str, mention: Mention, line: in
     paths, finding = readings(mention.path, written_in), partial(_finding, written_in, mention, line)
     if item := next((item for item in package.left_out if item.path in paths), None):
         include = Fix("Include it", lambda skill: skill.with_left_out(item.path, False), needs_decision=True)
-        fixes = [include] if item.path in package.skill.choices.left_out else []
-        return finding(f"will not be exported. {item.reason}.", *fixes, case="left-out")
+        if item.path in package.skill.choices.left_out:
+            return finding("is left out, but the text still sends the agent to it.", include, case="left-out")
+        return finding(f"will not be exported. {item.reason}.", case="left-out")
     fixes = [_choose_file(written_in, mention.path)]
     if len(namesakes) == 1:
         only_capitals = namesakes[0].lower() in map(str.lower, paths)

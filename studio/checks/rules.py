@@ -83,6 +83,7 @@ SKILL_RULES: list[Rule[Package]] = [
     Rule("unmatched-choice", REVIEW, choices.unmatched, "A file or skill that was left out is no longer there."),
     Rule("unclear-choice", REVIEW, choices.not_understood, "The choices are damaged, or have a key that is not known."),
     Rule("conflict-copy", REVIEW, conflicts.copies, "A sync client left a second version of a file."),
+    Rule("conflict-rename", REVIEW, choices.left_behind, "A sync client left changes under a skill's former name."),
     Rule("conflict-markers", REVIEW, conflicts.markers, "A text holds git's conflict markers."),
     Rule(
         "conflict-settings", REVIEW, choices.two_versions, "The workspace file has a conflict copy, or git's markers."

@@ -1,21 +1,28 @@
 """Settles a doubt about the author's choices, by changing the workspace file or the record that raised it."""
 
 import difflib
+import os
+import posixpath
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 import yaml
 
 from studio.documents.text import decode, encode_like
 from studio.errors import StudioError, explained
+from studio.skill.changes import content_of
 from studio.skill.conflicts import sides_of
-from studio.skill.model import Choices, Doubt, DoubtKind, Skill
-from studio.skill.reader import WORKSPACE_FILE
-from studio.skill.record import RECORD_KEYS, is_record, record_from
+from studio.skill.model import SKILL_FILE, Choices, Doubt, DoubtKind, Skill
+from studio.skill.paths import is_own_record
+from studio.skill.reader import WORKSPACE_FILE, files_left_in
+from studio.skill.record import RECORD_KEYS, is_record, read_record, record_from
+from studio.skill.saving import save_skill
 from studio.skill.settings import Settings, joined_choices, known_keys, settings_from, update_settings, with_settings
 from studio.skill.stored_yaml import DAMAGE, read_stored, with_value
-from studio.skill.workspace import open_workspace
+from studio.skill.workspace import open_workspace, read_again
 from studio.store.files import write_file
 from studio.wording import listed
 
@@ -88,8 +95,10 @@ def versions_of(doubt: Doubt) -> tuple[str, str]:
     return sides[0], _text_of(doubt.file) if doubt.kind is DoubtKind.CONFLICT_COPY else sides[-1]
 
 
-def choose_version(doubt: Doubt, chosen: str, other: str) -> None:
-    """Makes `chosen` the workspace file, with all that `other` holds back."""
+def choose_version(doubt: Doubt, chosen: str, other: str, taken: Collection[str] = ()) -> None:
+    """Makes `chosen` the workspace file, with all that `other` holds back, and its `taken` details of the agent.
+
+    The target, the ID and the icon are not typed, so they are not compared. One that only `other` has is kept."""
     if sorted(versions_of(doubt)) != sorted((chosen, other)):
         raise StudioError("The settings have changed since they were compared. Compare them again.")
     folder = doubt.file.parent
@@ -97,11 +106,42 @@ def choose_version(doubt: Doubt, chosen: str, other: str) -> None:
     with suppress(StudioError):  # The author has seen what a damaged one says.
         rival = settings_from(other.encode(), folder)
         skills = joined_choices(settings.skills, rival.skills)
-        settings = replace(settings, skills=skills, format=max(settings.format, rival.format))
+        lacking = (key for key in ("id", "icon") if not getattr(settings.agent, key))
+        agent = replace(settings.agent, **{key: getattr(rival.agent, key) for key in (*taken, *lacking)})
+        number, target = max(settings.format, rival.format), settings.target or rival.target
+        settings = replace(settings, target=target, agent=agent, skills=skills, format=number)
     _write(folder / WORKSPACE_FILE, with_settings(chosen, settings))
     if doubt.kind is DoubtKind.CONFLICT_COPY:
         with explained(f"remove {doubt.file.name}"):
             doubt.file.unlink()
+
+
+def bring_in(doubt: Doubt, skill_folder: Path) -> None:
+    """Moves what lies under a skill's former name into it. A file that both have becomes a second version, to join."""
+    old, skill = doubt.file, read_again(Skill(skill_folder, ""))
+    if doubt not in skill.doubts:
+        return
+    with explained(f"move the changes in {old.name}"):
+        files, held_back = files_left_in(old), read_record(old).choices.held_back
+        after = replace(skill, choices=skill.choices.joined(replace(held_back, ticked=True)))
+        for file in files:
+            if (data := file.read()) != content_of(skill, file.path):
+                after = after.with_files({_free_as_copy(after, file.path): data})
+        save_skill(skill, after, skill_folder)
+        for file in files:
+            if file.is_still_on_disk():
+                (old / file.path).unlink()
+        for name in filter(is_own_record, os.listdir(old)):
+            (old / name).unlink()
+    for emptied, _, _ in os.walk(old, topdown=False):
+        with suppress(OSError):
+            os.rmdir(emptied)
+
+
+def _free_as_copy(skill: Skill, path: str) -> str:
+    stem, suffix = posixpath.splitext(path)
+    copies = (f"{stem} (conflicted copy {number}){suffix}" for number in count(1))
+    return next(each for each in chain([path], copies) if each != SKILL_FILE and each not in skill.files_by_path)
 
 
 def _text_of(path: Path) -> str:

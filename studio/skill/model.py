@@ -179,6 +179,8 @@ class DoubtKind(Enum):
     """The workspace file leaves the very same file out of another skill, of which this one may be a copy."""
     CONFLICT_COPY = auto()
     CONFLICT_MARKERS = auto()
+    LEFT_BEHIND = auto()
+    """A folder with the skill's former name holds what someone changed before the new name reached them."""
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,10 @@ from studio.documents.text import decode, doubtful_encoding, guesses_for, take_g
 from studio.errors import StudioError, explained
 from studio.progress import give_way
 from studio.skill.export_record import EXPORT_RECORD, is_inner_path
-from studio.skill.model import SKILL_FILE, Choices, LeftOutFile, Skill, SkillFile
+from studio.skill.model import SKILL_FILE, Choices, Doubt, DoubtKind, LeftOutFile, Skill, SkillFile
+from studio.skill.paths import TESTS_FOLDER, is_own_record
 from studio.skill.record import Record, is_record, read_record
+from studio.skill.samples import is_like, sample_of_text
 from studio.store.cache import cache_key, recall
 from studio.store.files import TEMPORARY_PREFIX
 
@@ -30,6 +32,7 @@ LARGEST_SKILL = 1_000_000_000
 _WORD_LISTS = r"skill-studio-words.*\.txt(?:\.orig)?"  # With the copies that merging and syncing leave.
 _EXPORT_NOTES = r"skill-studio-(?:agent-details|change-note)\.txt"
 _LEDGERS = r"\.skill-studio(?:[ (].*)?"
+_USUAL_FOLDERS = ("references/", "assets/", "scripts/", f"{TESTS_FOLDER}/")
 _MAIN_FILE_SPELLINGS = ("skill.md", "skill.md.txt", "skill.md.md")
 _LITTER = {
     "May hold passwords or keys": r"\.env|\.env\..*|\.envrc|\.netrc|\.npmrc|\.pypirc|\.ssh|\.aws",
@@ -97,7 +100,30 @@ def read_skill(folder: Path, choices: Choices | None = None) -> Skill:
     if not record.identity:
         return skill
     skill = replace(skill, identity=record.identity, identity_is_provisional=False)
-    return skill.as_copy() if _lies_beside_its_original(folder, record) else skill
+    if _lies_beside_its_original(folder, record):
+        return skill.as_copy()
+    former = (folder.parent / name for name in record.former_folders if is_inner_path(name) and "/" not in name)
+    behind = tuple(Doubt(DoubtKind.LEFT_BEHIND, old, old.name) for old in former if _is_left_behind(old, skill))
+    return replace(skill, doubts=skill.doubts + behind) if behind else skill
+
+
+def files_left_in(folder: Path) -> list[SkillFile]:
+    """What people have written in a folder that may be only part of a skill."""
+    return [file for file in _list_files(folder, "")[0] if not is_own_record(file.path)]
+
+
+def _is_left_behind(old: Path, skill: Skill) -> bool:
+    """To a sync client a new name is a deletion, and it deletes no file that has been changed meanwhile."""
+    with suppress(OSError, StudioError):
+        if skill.unreadable or old.is_symlink() or old.samefile(skill.folder):
+            return False
+        record, files = read_record(old), {file.path: file for file in files_left_in(old)}
+        if record.former_folders and record.identity != skill.identity:  # It was given the name on purpose.
+            return False
+        if main := files.get(SKILL_FILE):
+            return is_like(sample_of_text(main.read_text() or ""), sample_of_text(skill.text))
+        return any(path in skill.files_by_path or path.startswith(_USUAL_FOLDERS) for path in files)
+    return False
 
 
 def digest_if_saved(skill: Skill) -> str:

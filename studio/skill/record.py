@@ -6,7 +6,7 @@ What it holds back is also in a visible twin, which a copy that skips hidden fil
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, reduce
 from pathlib import Path
@@ -18,12 +18,12 @@ from studio.errors import StudioError, explained
 from studio.skill.conflicts import sides_of
 from studio.skill.model import Choices, Doubt, DoubtKind, Skill, SkillFile
 from studio.skill.samples import is_like, sample_of
-from studio.skill.stored_yaml import CHOICE_KEYS, DAMAGE, choices_from, mapping_from, read_stored, typed
+from studio.skill.stored_yaml import CHOICE_KEYS, DAMAGE, choices_from, mapping_from, read_stored, texts, typed
 from studio.store.files import write_file
 
 RECORD_FILE = ".skill-studio-skill.yaml"
 VISIBLE_RECORD_FILE = "skill-studio-left-out.txt"
-RECORD_KEYS = ("format", "identity", "folder", *CHOICE_KEYS)
+RECORD_KEYS = ("format", "identity", "folder", "former_folders", *CHOICE_KEYS)
 FORMAT = 2
 _MOST_SAMPLES = 5
 _TYPED_NAME = re.compile(r"^[ \t]*([^\s#?:-][^:\n]*)$", re.MULTILINE)
@@ -42,6 +42,7 @@ class Record:
     doubts: tuple[Doubt, ...] = ()
     samples: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each left-out path, a sample of its file and then of unlike files that had the name before."""
+    former_folders: tuple[str, ...] = ()
 
     def joined(self, other: "Record") -> "Record":
         return Record(
@@ -51,6 +52,7 @@ class Record:
             {**other.fingerprints, **self.fingerprints},
             tuple(dict.fromkeys(self.doubts + other.doubts)),
             {**other.samples, **self.samples},
+            tuple(dict.fromkeys(self.former_folders + other.former_folders)),
         )
 
     def choices_among(self, files: Iterable[SkillFile]) -> Choices:
@@ -124,13 +126,17 @@ def _one_side(text: str, path: Path) -> Record:
         {fingerprint: name for name, (fingerprint, *_) in marks.items() if fingerprint},
         tuple(Doubt(DoubtKind.UNKNOWN_KEY, path, key) for key in stored if key not in RECORD_KEYS),
         {name: samples for name, (_, *samples) in marks.items()},
+        texts(stored.get("former_folders")),
     )
 
 
 def write_record(skill: Skill, folder: Path) -> None:
     """Writes the skill's record into `folder` if that changes it, and removes the conflict copies that it replaces."""
-    samples = read_record(folder).samples_in(skill, cache(sample_of)) if skill.choices.left_out else {}
-    records = {RECORD_FILE: record_bytes(skill, samples)}
+    earlier = read_record(folder)
+    samples = earlier.samples_in(skill, cache(sample_of)) if skill.choices.left_out else {}
+    former = {*earlier.former_folders} if earlier.identity == skill.identity else set()
+    former |= {folder.name} if folder.parent == skill.folder.parent else set()  # A new skill is written elsewhere.
+    records = {RECORD_FILE: record_bytes(skill, samples, former - {skill.folder.name})}
     if skill.choices.holds_back:  # Without an identity, since a copy that has only this is a new skill.
         held_back = replace(skill.choices.held_back, removed=skill.choices.removed)
         records = {VISIBLE_RECORD_FILE: _written(skill, held_back, samples, {"identity": ""}), **records}
@@ -143,11 +149,16 @@ def write_record(skill: Skill, folder: Path) -> None:
                 (folder / name).unlink()
 
 
-def record_bytes(skill: Skill, samples: Mapping[str, Sequence[str]] | None = None) -> bytes:
-    return _written(skill, skill.choices, samples or {}, {"identity": skill.identity, "folder": skill.folder.name})
+def record_bytes(
+    skill: Skill, samples: Mapping[str, Sequence[str]] | None = None, former: Collection[str] = ()
+) -> bytes:
+    names: dict[str, object] = {"identity": skill.identity, "folder": skill.folder.name}
+    return _written(skill, skill.choices, samples or {}, names | ({"former_folders": sorted(former)} if former else {}))
 
 
-def _written(skill: Skill, choices: Choices, samples: Mapping[str, Sequence[str]], names: Mapping[str, str]) -> bytes:
+def _written(
+    skill: Skill, choices: Choices, samples: Mapping[str, Sequence[str]], names: Mapping[str, object]
+) -> bytes:
     marks = {path: "/".join([own_fingerprint(skill, path), *samples.get(path, ())]) for path in choices.left_out}
     sections: list[Mapping[str, object]] = [
         {"format": FORMAT, **names},
@@ -156,13 +167,13 @@ def _written(skill: Skill, choices: Choices, samples: Mapping[str, Sequence[str]
         *({name: sorted(getattr(choices, name))} for name in ("removed", "dismissed", "from_server")),
     ]
     # Empty sections and the blank lines between them keep two people's changes apart, which git needs to merge them.
-    texts = (
+    written = (
         yaml.safe_dump(dict(section), sort_keys=False, allow_unicode=True, width=10_000)
         if all(value not in ([], {}) for value in section.values())
         else f"{next(iter(section))}:\n"
         for section in sections
     )
-    return (_HEADING + "\n".join(texts)).encode()
+    return (_HEADING + "\n".join(written)).encode()
 
 
 def own_fingerprint(skill: Skill, path: str) -> str:

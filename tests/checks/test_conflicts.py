@@ -1,5 +1,9 @@
 import pytest
 
+from studio.skill.lifecycle import duplicated, renamed
+from studio.skill.reader import read_skill
+from studio.skill.saving import create_skill, save_skill
+from studio.skill.workspace import open_workspace
 from tests.support.findings import found, made
 from tests.support.private_files import word_file
 from tests.support.skills import skill_text
@@ -68,3 +72,51 @@ def test_an_example_or_an_underlined_title_is_no_conflict(tmp_path, body):
 def test_the_author_is_not_told_to_link_to_a_conflict_copy(tmp_path):
     skill = made(tmp_path, body="See rates.md.\n", files={"rates.md": RATES, "rates-PC7.md": RATES, "other.md": "Hi."})
     assert [finding.file for finding in found(skill, "unmentioned-file")] == ["other.md"]
+
+
+@pytest.mark.parametrize("name", ["SKILL-LAPTOP.md", "SKILL-HR-PC12-2.md", "SKILL-Ana’s MacBook Pro.md"])
+def test_other_instructions_cannot_ship_whatever_the_computer_is_called(tmp_path, name):
+    line = "Staff get {} days of holiday a year.\n".format
+    skill = made(tmp_path, body=line(25), files={name: skill_text(body=line(28) + OTHER)})
+    [finding] = found(skill)
+    assert (finding.rule, finding.can_be_dismissed, len(finding.fixes)) == ("conflict-copy", False, 1)
+
+
+@pytest.mark.parametrize(("name", "text"), [("SKILL-ZH-CN.md", skill_text(body=OTHER)), ("SKILL-TEMPLATE.md", OTHER)])
+def test_a_translation_or_a_template_is_no_copy_of_the_instructions(tmp_path, name, text):
+    assert not found(made(tmp_path, body=RATES, files={name: text}), "conflict-copy")
+
+
+@pytest.fixture
+def root(tmp_path):
+    """A workspace in which `leave` has been renamed twice, and is now `absence`."""
+    skill = made(tmp_path, "leave", body=RATES, files={"references/cases.md": OTHER})
+    for name in ("holiday", "absence"):
+        skill = save_skill(skill, renamed(skill.with_left_out("references/cases.md"), name), tmp_path).on_disk
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "lands_as"),
+    [
+        ("SKILL.md", skill_text("leave", body=RATES + "More.\n"), "SKILL (conflicted copy 1).md"),
+        ("references/cases.md", "Jo was ill.\n", "references/cases (conflicted copy 1).md"),
+        ("references/new.md", "New.\n", "references/new.md"),
+    ],
+    ids=["instructions", "left out", "new"],
+)
+def test_what_was_changed_under_a_former_name_is_brought_in(root, path, text, lands_as):
+    (root / "leave" / path).parent.mkdir(parents=True)
+    (root / "leave" / path).write_text(text)
+    [finding] = found(read_skill(root / "absence"), "conflict-rename")
+    finding.fixes[0].write()
+    skill = read_skill(root / "absence")
+    assert (skill.text_of(lands_as), (root / "leave").exists(), skill.doubts) == (text, False, ())
+    assert [finding.file for finding in found(skill, "conflict-copy")] == [lands_as] * (path != lands_as)
+
+
+def test_a_former_name_can_be_used_again(root):
+    made(root, "holiday", body=OTHER)
+    copy = create_skill(duplicated(read_skill(root / "absence")), root)
+    save_skill(copy, renamed(copy, "leave"), root)
+    assert [skill.doubts for skill in open_workspace(root).skills] == [()] * 3

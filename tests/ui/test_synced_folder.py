@@ -8,9 +8,11 @@ from studio.review.anchors import anchor_at
 from studio.review.comments import Comment, Remark
 from studio.review.parts import TextPart
 from studio.review.storage import add_feedback
+from studio.skill import lifecycle
 from studio.skill.ledger import ledger_of
 from studio.skill.record import RECORD_FILE
-from studio.skill.saving import move_choices_into_record
+from studio.skill.saving import move_choices_into_record, save_skill
+from studio.skill.settings import AgentDetails
 from studio.skill.workspace import open_workspace
 from tests.support.skills import write_skill
 
@@ -140,3 +142,35 @@ def test_words_that_both_changed_wait_for_a_choice(launch, root):
     app.click("As in the other version")
     app.click("Keep both")
     app.wait(lambda: main.read_text() == theirs.replace("12 weeks", "16 weeks"))
+
+
+def test_what_was_saved_before_a_rename_arrived_joins_the_renamed_skill(launch, root, tmp_path):
+    app, colleague = launch(root), shutil.copytree(root, tmp_path / "colleague")
+    skill = open_workspace(colleague).skills[0]
+    save_skill(skill, lifecycle.renamed(skill.with_text(skill.text.replace("12", "16")), "absence"), colleague)
+    rewrite(app, "25", "28")
+    shutil.copytree(colleague / "absence", root / "absence")
+    (root / "leave" / RECORD_FILE).unlink()
+    app.wait(lambda: "absence" in names(app))
+    app.agent_tab("Overview")
+    assert app.sees("One person renamed this skill while another changed it as “Leave”")
+    app.click("Go to the first")
+    for step in ("Bring them in", "Compare and choose", "Keep both"):
+        app.click(step)
+    app.wait(lambda: open_workspace(root).skills[0].body == BODY.replace("25", "28").replace("12", "16"))
+    app.wait(lambda: (sorted(names(app)), app.session.skill.files) == (["absence", "travel"], ()))
+    assert app.session.skill.name == "absence"
+
+
+def test_both_peoples_words_about_the_agent_are_kept(launch, root):
+    (root / "skill-studio.yaml").write_text("agent:\n  name: People\n  description: For staff.\n  id: one\n")
+    (root / "skill-studio-LAPTOP.yaml").write_text("agent:\n  name: HR\n  starters: ['Who?', 'When?']\n  id: two\n")
+    app = launch(root)
+    app.agent_tab("Overview")
+    assert app.sees("1 thing to settle")
+    assert app.words().count("Two people changed the agent’s details") == 1
+    app.click("Go to the first")
+    for step in ("Compare and choose", "As in the other version", "Keep both"):
+        app.click(step)
+    app.wait(lambda: app.session.settings.agent == AgentDetails("HR", "For staff.", "", ("Who?", "When?"), id="one"))
+    assert not (root / "skill-studio-LAPTOP.yaml").exists()

@@ -80,7 +80,9 @@ class Agenda:
         if count := sum(len(findings) for _, findings in self._obstacles):
             draft, (gravest, *_) = self._obstacles[0]
             detail = "Something private, or changed without your knowing, may ship. You decide whether it does."
-            if gravest.severity is Severity.ERROR:
+            if gravest.rule.startswith("conflict-"):
+                detail = "There are two versions of something, as when two people change it at once."
+            elif gravest.severity is Severity.ERROR:
                 detail = f"{session.target.short_title} would not take it as it is."
             first = partial(self._open_finding, draft, gravest)
             return NextStep(
@@ -188,7 +190,12 @@ class Agenda:
     @cached_property
     def _obstacles(self) -> list[tuple[Draft | None, list[Finding]]]:
         found = ((draft, list(filter(blocks, findings))) for draft, findings in self._findings)
-        held = [(draft, findings) for draft, findings in found if findings]
+        held: list[tuple[Draft | None, list[Finding]]] = []
+        said = set[str]()  # A doubt about the workspace file holds back every skill, but is one thing to settle.
+        for draft, findings in found:
+            if new := [finding for finding in findings if not (finding.is_about_choices and finding.key in said)]:
+                held.append((draft, new))
+                said.update(finding.key for finding in new)
         return sorted(held, key=lambda each: each[1][0].severity is not Severity.ERROR)
 
     def _open_finding(self, draft: Draft | None, finding: Finding) -> None:
@@ -209,7 +216,8 @@ class Agenda:
             if not (rest := [finding for finding in findings if not _is_about_a_label(finding)]):
                 continue
             first, *others = rest
-            where = skill_title(draft.skill) if draft else "The agent"
+            is_shared = first.rule == "conflict-settings" and not others
+            where = skill_title(draft.skill) if draft and not is_shared else "The agent"
             what = "to fix" if first.severity is Severity.ERROR else "to decide"
             title = f"{where} has {counted(len(others) + 1, 'thing')} {what}"
             yield Todo(first.severity, title, first.message, {"Open": partial(self._open_finding, draft, first)})

@@ -7,11 +7,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from studio.checks.finding import Comparison, Fix
+from studio.documents.merge import Clash, HeadingPath
 from studio.progress import Progress
 from studio.skill.changes import changed_paths
 from studio.skill.fitter import Excerpt, Proposal, with_parts_moved
 from studio.skill.history import History
-from studio.skill.joining import can_be_joined, joined, shared_ancestor
+from studio.skill.joining import JoinedText, can_be_joined, joined, shared_ancestor
 from studio.skill.model import Skill
 from studio.skill.saving import history_may_fail
 from studio.ui.dialogs.base import Dialog
@@ -61,8 +62,11 @@ def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
 
     def join(comparison: Comparison, joining: Joining) -> None:
         def keep(texts: dict[str, str]) -> None:
-            path = comparison.path
-            apply(lambda skill: skill.with_text_of(path, texts[path]).with_files({comparison.copy: None}))
+            if comparison.joining:
+                offer_fix(parent, context, comparison.joining(texts))
+            else:
+                path = comparison.path
+                apply(lambda skill: skill.with_text_of(path, texts[path]).with_files({comparison.copy: None}))
 
         only = zip(reversed(joining.names), comparison.fixes, strict=True)
         others = {f"Only {name}": partial(offer_fix, parent, context, choice) for name, choice in only}
@@ -99,7 +103,10 @@ def offer_fix(parent: QWidget, context: WorkspaceContext, fix: Fix) -> None:
 
 
 def _joining(versions: Comparison, history: History, folder: Path) -> Joining | None:
-    """None unless this computer's history holds the text that both versions were made from."""
+    """None for a file, unless this computer's history holds the text that both versions were made from."""
+    if versions.details is not None:
+        texts = [_joined_detail(title, *wordings) for title, wordings in versions.details.items()]
+        return joining_of(texts, ("the version in use", "the other version"))
     if not versions.copy or not can_be_joined(versions.path):
         return None
     earlier = []
@@ -113,6 +120,13 @@ def _joining(versions: Comparison, history: History, folder: Path) -> Joining | 
     elif versions.first in earlier:
         names = ("your version", "the other version")
     return joining_of([joined(versions.path, base, versions.first, versions.second)], names)
+
+
+def _joined_detail(title: str, ours: str, theirs: str) -> JoinedText:
+    """No history tells who changed it, so the author chooses unless only one version has it."""
+    if ours and theirs:
+        return JoinedText(title, ours, theirs, [Clash("", ours, theirs)], [HeadingPath(title)])
+    return JoinedText(title, ours, theirs, [ours or theirs], [])
 
 
 class FitDialog(Dialog):
