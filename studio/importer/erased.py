@@ -14,6 +14,7 @@ def without_erased(new: Origin, old: Origin) -> tuple[Origin, list[Note]]:
     """A new edition's record, less what was erased from the last, and a note on each thing that is kept out.
 
     Nothing is stored of erased content, so it is known only by its path, or by the rule that found it."""
+    old = old.with_paths_found(new.baseline)
     notes, erased = [], new.baseline.keys() & old.erased
     lost, added = set(old.erased) - erased, new.baseline.keys() - old.baseline.keys() - {SKILL_FILE}
     # A file that is no longer under its name may be any new one of its type.

@@ -188,7 +188,7 @@ def _merged(skill: Skill, old: Origin, new: Origin) -> tuple[tuple[SourceChange,
     others = "\n".join(kept.baseline.get(SKILL_FILE, "") for kept in origins_of(skill) if kept != old)
     if any(map(has_gap, old.baseline.values())):
         own = texts_of_type(skill, "md") | texts_of_type(skill, "csv")
-        old = replace(old, baseline=restored(old.baseline, own, new.baseline))
+        old = replace(old, baseline=restored(old.with_paths_found(new.baseline).baseline, own, new.baseline))
     earlier, homes = _earlier_paths(old.baseline, new.baseline), _homes(skill, old)
     gone = sorted(old.baseline.keys() - earlier.values())
     base, mine, theirs = {SKILL_FILE: ""}, _moved_text(skill), {}
@@ -198,7 +198,7 @@ def _merged(skill: Skill, old: Origin, new: Origin) -> tuple[tuple[SourceChange,
         old_path = earlier.get(path, path)
         before, after = old.baseline.get(old_path, ""), new.baseline.get(path, "")
         if before != after or old_path != path:
-            differences.append(SourceChange(path, with_gaps_shown(before), after))
+            differences.append(SourceChange(with_gaps_shown(path), with_gaps_shown(before), after))
         home = homes.get(old_path, old_path)
         goal = path if home == old_path else home
         if goal not in old.baseline and goal not in homes.values() and goal.lower() in existing:

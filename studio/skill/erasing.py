@@ -52,6 +52,7 @@ class FileErasure:
         return _with_sources_changed(skill.with_files(dict.fromkeys(self.present)), self._without)
 
     def _without(self, origin: Origin) -> Origin:
+        origin = origin.with_paths_found(self.imported)
         if not (gone := self.imported & origin.baseline.keys()):
             return origin
         baseline = {path: text for path, text in origin.baseline.items() if path not in gone}

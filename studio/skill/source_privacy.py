@@ -1,5 +1,6 @@
 """Keeps out of the source record, which travels with the folder, what the author has deleted and who they are."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,7 +10,15 @@ from studio.skill.chapter_titles import with_deleted_hidden
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.paths import is_content
 from studio.skill.redaction import redacted
-from studio.skill.source_record import ORIGIN_FILE, Origin, is_as_written, is_source_record, origins_in, record_of
+from studio.skill.source_record import (
+    ORIGIN_FILE,
+    Origin,
+    hidden_path,
+    is_as_written,
+    is_source_record,
+    origins_in,
+    record_of,
+)
 from studio.skill.unfinished_update import UNFINISHED_FILE, without_stale_notes
 
 
@@ -44,7 +53,7 @@ def _files_of_type(skill: Skill, suffix: str) -> tuple[SkillFile, ...]:
 
 def _redacted(origin: Origin, skill: Skill) -> Origin:
     baseline, markdown = {}, None
-    for path, text in origin.baseline.items():
+    for path, text in origin.with_paths_found(skill.files_by_path).baseline.items():
         file = skill.files_by_path.get(path)
         if path.endswith(".csv"):
             baseline[path] = _redacted_table(path, text, (file,) if file else _files_of_type(skill, "csv"))
@@ -53,8 +62,15 @@ def _redacted(origin: Origin, skill: Skill) -> Origin:
         else:
             baseline[path] = redacted(path, text, markdown := markdown or texts_of_type(skill, "md"))
     recipe = with_deleted_hidden(origin.recipe, (text for path, text in baseline.items() if path.endswith(".md")))
+    baseline = {hidden_path(p) if _is_deleted_chapter(p, baseline, skill) else p: t for p, t in baseline.items()}
     master = origin.master and origin.master.seen_from(skill.folder)
     return replace(origin.seen_from(skill.folder), recipe=recipe, baseline=baseline, master=master)
+
+
+def _is_deleted_chapter(path: str, baseline: Mapping[str, str], skill: Skill) -> bool:
+    """Whether an imported file has gone, with its title and the link to it."""
+    is_named = path == SKILL_FILE or path in skill.files_by_path or path in baseline.get(SKILL_FILE, "")
+    return path.endswith(".md") and not is_named and has_gap(baseline[path].partition("\n")[0])
 
 
 @lru_cache(maxsize=32)

@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+from studio.documents.gaps import checksum_of, gap, has_gap
 from studio.errors import StudioError
 from studio.skill.conflicts import sides_of
 from studio.skill.export_record import is_inner_path
@@ -122,10 +123,21 @@ class Origin(Edition):
     def without_addresses(self) -> "Origin":
         return replace(self, path=self.name, relative="", master=None)
 
+    def with_paths_found(self, paths: Iterable[str]) -> "Origin":
+        """With each `hidden_path` in the baseline spelled out, if it is one of `paths`."""
+        known = {hidden_path(path): path for path in paths} if any(map(has_gap, self.baseline)) else {}
+        return replace(self, baseline={known.get(path, path): text for path, text in self.baseline.items()})
+
     def without_text(self) -> "Origin":
         """What no save changes, by which a record is known again afterwards."""
         recipe = Recipe(self.recipe.role, self.recipe.room, self.recipe.other, sheets=self.recipe.sheets)
-        return replace(self.without_addresses(), recipe=recipe, baseline=dict.fromkeys(self.baseline, ""))
+        paths = dict.fromkeys(map(hidden_path, self.baseline), "")
+        return replace(self.without_addresses(), recipe=recipe, baseline=paths)
+
+
+def hidden_path(path: str) -> str:
+    """What stands for the path of a deleted chapter's file, which spells its title."""
+    return path if has_gap(path) else f"{gap(checksum_of(path))}.md"
 
 
 def mark_of(question_id: str) -> str:

@@ -14,6 +14,8 @@ from studio.importer.update import prepare_update
 from studio.organise import moves
 from studio.organise.sections import outline_of
 from studio.skill.draft import Draft
+from studio.skill.erasing import file_erasure
+from studio.skill.history import History
 from studio.skill.lifecycle import new_skill
 from studio.skill.reader import read_skill
 from studio.skill.redaction import redacted, restored
@@ -23,6 +25,7 @@ from tests.support.kills import killed_at_each_write
 from tests.support.sources import TARGET, edited, imported
 
 SECRET = "The Leeds office closes in March, and Zoe Quigley is to be dismissed."
+CHAPTER = "references/redundancy-plan.md"
 POLICY = f"""# Leave
 
 Staff get 25 days a year, booked in Workday.
@@ -266,3 +269,35 @@ def test_a_deleted_chapters_title_leaves_the_record_and_the_chapter_stays_out(tm
     updated = save_skill(without, update.applied(), tmp_path).on_disk
     assert updated.body.split() == without.body.replace("25", "26").split()
     assert "edundancy" not in record(updated)
+
+
+@pytest.fixture
+def without_a_file(tmp_path):
+    """A skill from which a chapter has been deleted that was long enough for a file, and the skill as it was."""
+    long = "".join(f"Desk {number} in Leeds is given up in week {number % 9} of the move.\n\n" for number in range(500))
+    text = f"# Rules\n\n## Annual leave\n\nYou get 25 days of leave.\n\n## Redundancy plan\n\n{long}"
+    (tmp_path / "rules.md").write_text(text)
+    (skill,) = imported(tmp_path / "rules.md", wanted=1)
+    first = skill.with_files({file.path: file.read() for file in skill.files})
+    shorter = skill.with_text(skill.text.partition("## Redundancy")[0]).with_files({CHAPTER: None})
+    return save_skill(skill, shorter, tmp_path).on_disk, first
+
+
+@pytest.mark.parametrize("edit", [("", ""), ("Desk 7 in", "Room 7 in"), ("y plan", "y plans"), ("(?s)## Red.*", "")])
+def test_a_deleted_chapters_file_is_not_named_and_stays_out(without_a_file, tmp_path, edit):
+    skill, path = without_a_file[0], tmp_path / "rules.md"
+    assert "edundancy" not in record(skill)
+    path.write_text(re.sub(*edit, path.read_text().replace("25 days", "26 days")))
+    update = prepare_update(skill, origins_of(skill)[0], read_source(path))
+    assert bool(update.clashes) == bool(edit[1])
+    assert "\\ufdd0" not in repr((update.differences, update.merged))
+    updated = save_skill(skill, update.applied(), tmp_path).on_disk
+    assert updated.body.split() == skill.body.replace("25", "26").split()
+    assert ("edundancy" in record(updated), list(updated.files_by_path)) == (False, [ORIGIN_FILE])
+
+
+def test_a_deleted_chapters_file_can_come_back_or_be_erased(without_a_file, tmp_path):
+    skill, first = without_a_file
+    assert origins_of(file_erasure(History(), skill, CHAPTER).applied(skill))[0].erased == (CHAPTER,)
+    back = skill.with_text(first.text).with_files({CHAPTER: first.files_by_path[CHAPTER].read()})
+    assert origins_of(save_skill(skill, back, tmp_path).on_disk) == origins_of(first)

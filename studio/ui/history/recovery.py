@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from studio.documents.gaps import has_gap
 from studio.errors import StudioError
 from studio.progress import Progress
 from studio.skill.changes import rebased
@@ -181,7 +182,7 @@ def erase_a_file(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def _offer_to_erase(parent: QWidget, context: WorkspaceContext, draft: Draft, known: set[str]) -> None:
-    if not (paths := sorted(path for path in known if not is_own_record(path))):
+    if not (paths := sorted(path for path in known if not (is_own_record(path) or has_gap(path)))):
         raise StudioError("This skill has never had a file apart from its instructions.")
     hint = (
         "For a file that was added by mistake. It is removed from the skill, from every version in the history "
