@@ -135,10 +135,11 @@ def read_under(settings: Settings, folder: Path) -> Skill:
 def _copies_among(skills: Sequence[Skill]) -> set[Path]:
     """The folders of skills that have another's identity. The original has its recorded name, or the oldest record."""
 
-    def claim(skill: Skill) -> tuple[bool, bool, int]:
+    def claim(skill: Skill) -> tuple[bool, bool, int, int]:
         record = skill.folder / RECORD_FILE
         made = record.stat().st_ctime_ns if record.exists() else 0
-        return skill.identity_is_provisional, read_record(skill.folder).folder != skill.folder.name, made
+        is_renamed = read_record(skill.folder).folder != skill.folder.name
+        return skill.identity_is_provisional, is_renamed, made, len(skill.folder.parts)  # A copy may keep the time.
 
     by_identity: dict[str, list[Skill]] = {}
     for skill in skills:

@@ -19,6 +19,7 @@ from tests.support.documents import saved as saved_bytes
 from tests.support.findings import found
 from tests.support.private_files import parts_of
 from tests.support.skills import noise, rules, skill_text, tree, write_skill
+from tests.support.systems import needs_git
 
 PLAN = "".join(f"Team {number} closes in week {number + 3}.\n" for number in range(12))
 FORMAT_1 = "format: 1\nskills:\n  leave:\n    left_out:\n    - plan.md\n"
@@ -286,7 +287,7 @@ def test_choices_in_a_conflict_copy_of_the_record_hold(saved, shipped):
     assert (shipped(saved), tree(saved / "leave").keys()) == ({"SKILL.md"}, {"SKILL.md", "plan.md"})
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="Needs git")
+@needs_git
 @pytest.mark.parametrize("same_list", [False, True])
 def test_two_people_s_choices_both_hold_after_git_has_merged_them(saved, tmp_path, shipped, same_list):
     for name in ("a.md", "b.md"):

@@ -9,6 +9,7 @@ from studio.package import Package
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 from tests.support.skills import findings, write_skill
+from tests.support.systems import needs_deno
 
 PATH = "references/rates.csv"
 
@@ -71,6 +72,7 @@ def test_a_small_table_is_no_finding(tmp_path):
     assert large(write_skill(tmp_path, files={PATH: table(300)})) == []
 
 
+@needs_deno
 def test_the_lookup_script_runs_in_the_sandbox_whatever_the_table_is_called(tmp_path):
     path = "references/o'brien $table {x} é.csv"
     skill = fixed(write_skill(tmp_path, files={path: table(delimiter=";")}), 1)

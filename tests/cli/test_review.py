@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 
 import pytest
@@ -12,6 +11,7 @@ from tests.support.commands import command
 from tests.support.kills import killed_at_each_write
 from tests.support.reviewer import Reviewer
 from tests.support.skills import tree, write_skill
+from tests.support.systems import needs_git
 
 BODY = "Up to **5 days** carry over.\r\n\r\nThey lapse in March.\r\n"
 
@@ -115,7 +115,7 @@ def test_a_change_that_the_text_already_had_does_not_come_back_after_a_later_edi
     assert open_items(open_workspace(agent)) == []
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+@needs_git
 def test_two_clones_that_take_back_the_same_copy_merge_and_have_each_item_once(capsys, agent, copy, tmp_path):
     def git(folder, *arguments):
         person = ["-c", "user.name=Ann", "-c", "user.email=ann@example.com"]

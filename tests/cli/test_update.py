@@ -14,8 +14,8 @@ POLICY = (
 
 
 def rewrite(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
 @pytest.fixture
@@ -35,20 +35,20 @@ def updated(capsys, folder):
 
 
 def test_a_changed_source_is_applied_once(capsys, work):
-    expected = (work / "leave/SKILL.md").read_text().replace("25", "28")
+    expected = (work / "leave/SKILL.md").read_text("utf-8").replace("25", "28")
     rewrite(work / "sources/policy.md", "25", "28")
     ran = command(capsys, "update", work)
-    assert (ran.status, (work / "leave/SKILL.md").read_text()) == (0, expected)
+    assert (ran.status, (work / "leave/SKILL.md").read_text("utf-8")) == (0, expected)
     assert "updated from policy.md" in ran.out
     assert updated(capsys, work)[1]["status"] == "unchanged"
 
 
 def test_a_change_that_does_not_reach_the_text_is_no_update_and_is_reported_once(capsys, work):
-    before = (work / "leave/SKILL.md").read_text()
+    before = (work / "leave/SKILL.md").read_text("utf-8")
     rewrite(work / "sources/policy.md", "Five weeks.\n", "Five weeks.\n\n\n")
     assert "leave: nothing in it is affected by the changes to policy.md." in command(capsys, "update", work).out
     assert "leave: nothing to update." in command(capsys, "update", work).out
-    assert (work / "leave/SKILL.md").read_text() == before
+    assert (work / "leave/SKILL.md").read_text("utf-8") == before
 
 
 def test_a_clash_leaves_the_skill_as_it_is(capsys, work):
@@ -66,7 +66,7 @@ def test_a_source_that_goes_along_with_its_workspace_is_the_one_followed(capsys,
     assert updated(capsys, there)[0] == 0
     rewrite(there / "sources/policy.md", "25", "28")
     assert updated(capsys, there)[1]["status"] == "updated"
-    assert "28 days" in (there / "leave/SKILL.md").read_text()
+    assert "28 days" in (there / "leave/SKILL.md").read_text("utf-8")
 
 
 def test_a_missing_or_unreadable_source_is_named(capsys, work):
@@ -116,7 +116,7 @@ def test_after_a_kill_while_text_changes_files_the_next_update_gives_the_same_sk
     write_edition("ABC", (40, 40, 3))
     command(capsys, "import", tmp_path / "Handbook.md", "--into", work := tmp_path / "work")
     for file in work.rglob("*.md"):
-        file.write_text(file.read_text().replace("Rule 1.2", "Ask Priya.\n\nRule 1.2"))
+        file.write_text(file.read_text("utf-8").replace("Rule 1.2", "Ask Priya.\n\nRule 1.2"), "utf-8")
     write_edition(cases, rules)
     finished = {}
     for _ in killed_at_each_write(work / "handbook", lambda: (updated(capsys, work), finished.update(tree(work)))):

@@ -20,6 +20,7 @@ from tests.support.exports import export_to, set_details
 from tests.support.kills import killed_at_each_write
 from tests.support.releases import approve, edit, not_approved, release, rename, status_of, to_upload
 from tests.support.skills import noise, tree, write_skill
+from tests.support.systems import needs_git
 
 APPS = {"toolkit": "appPackage.zip", "m365-plugin": "plugin.zip"}
 
@@ -235,7 +236,7 @@ def test_after_a_kill_a_release_is_what_the_folder_holds_or_is_refused(tmp_path,
     assert outcomes == {"Take 5 days.\n", "The last export did not finish", "Take 10 days.\n"}
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+@needs_git
 @pytest.mark.parametrize("autocrlf", ["false", "true"])
 def test_two_clones_that_both_approve_and_release_merge_in_git(root, tmp_path, autocrlf):
     def git(folder, *arguments):

@@ -10,6 +10,7 @@ from studio.skill.ledger import ledger_of
 from tests.support.feedback import WHEN, leave_comment
 from tests.support.kills import killed_at_each_write
 from tests.support.skills import tree
+from tests.support.systems import needs_git
 
 
 def comment_in(folder):
@@ -52,6 +53,7 @@ def test_a_correction_stored_with_its_old_words_still_holds_and_loses_them_at_th
     assert (comment_in(example).remark.text, holds(example, "Quigley")) == ("Nobody", False)
 
 
+@needs_git
 def test_two_clones_that_both_delete_a_remark_merge_in_git_and_keep_its_answer(example, tmp_path):
     def git(folder, *arguments):
         who = ("-c", "user.name=A", "-c", "user.email=a@example.com")

@@ -6,6 +6,7 @@ from studio.skill.ledger import LaterFormatError, MissingContentError, ledger_of
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
 from tests.support.skills import skill_text, tree, write_skill
+from tests.support.systems import needs_links
 
 
 def said(record):
@@ -74,6 +75,7 @@ def test_a_skill_opened_by_itself_finds_the_ledger_of_its_workspace(tmp_path):
     assert ledger_of(open_workspace(folder).settings.folder) == ledger_of(tmp_path)
 
 
+@needs_links
 def test_nothing_is_written_through_a_link(tmp_path):
     (tmp_path / "other").mkdir()
     (tmp_path / ".skill-studio").symlink_to(tmp_path / "other")

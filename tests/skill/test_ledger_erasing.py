@@ -162,10 +162,10 @@ def test_words_go_from_the_names_of_an_erased_skill_and_file(root):
 def test_a_record_of_a_later_format_is_left_and_the_author_is_told(root):
     approve(root)
     later = root / ".skill-studio/approvals/later.json"
-    later.write_text(text := f'{{"format": 2, "who": "{WORDS}"}}')
+    later.write_text(text := f'{{"format": 2, "who": "{WORDS}"}}', "utf-8")
     with pytest.raises(LaterFormatError):
         erase_words(root / "leave")
-    assert later.read_text() == text
+    assert later.read_text("utf-8") == text
 
 
 def test_after_a_kill_nothing_is_damaged_and_erasing_again_finishes(root):

@@ -23,6 +23,7 @@ from studio.skill.saving import save_skill
 from studio.skill.source_record import ORIGIN_FILE, origins_of
 from tests.support.kills import killed_at_each_write
 from tests.support.sources import TARGET, edited, imported
+from tests.support.systems import needs_git
 
 SECRET = "The Leeds office closes in March, and Zoe Quigley is to be dismissed."
 CHAPTER = "references/redundancy-plan.md"
@@ -171,6 +172,7 @@ def test_a_section_with_a_reworded_heading_is_updated_where_it_has_moved(tmp_pat
     assert "Old name" not in taker.applied().body
 
 
+@needs_git
 def test_two_colleagues_records_merge_in_git_and_a_sync_clients_copy_goes(policy, tmp_path):
     skill = imported(policy)[0]
     first = shutil.copy(skill.folder / ORIGIN_FILE, tmp_path / "first")
@@ -184,6 +186,7 @@ def test_two_colleagues_records_merge_in_git_and_a_sync_clients_copy_goes(policy
     assert not update_to(mine, policy, ("Workday", "Sage")).clashes
 
 
+@needs_git
 def test_a_record_in_which_git_has_marked_two_deletions_is_read_and_mended(policy, tmp_path):
     skill = imported(policy)[0]
     first = shutil.copy(skill.folder / ORIGIN_FILE, tmp_path / "first")

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import sys
 
 import pytest
@@ -18,5 +19,6 @@ def not_under_wine(reason):
 
 needs_deno = not_under_wine("Deno, which fetches Python, crashes as it starts under Wine")
 needs_javascript = pytest.mark.skipif(not landlock.version(), reason="Deno cannot be confined on this system")
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 needs_links = pytest.mark.skipif(ON_WINDOWS, reason="Making links needs a privilege")
 needs_case = pytest.mark.skipif(sys.platform != "linux", reason="The disk takes a.md and A.md for one file")
