@@ -190,9 +190,12 @@ def _marks(before: str, after: str, place: str) -> _Said:
 
     old, new = marked(before), marked(after)
     relinked = {words for words, address in new - old if address}
+    reworded = {address for _, address in old - new} & {address for _, address in new - old}
     for words, address in sorted(old ^ new):
         is_new, quoted = (words, address) in new, f"“{shortened(words, 40)}”"
         if words not in (before if is_new else after):  # The words themselves have come or gone.
+            continue
+        if address and address in reworded and before.count(words) != after.count(words):
             continue
         if not address:
             yield _Rank.WORDS, f"{place}: {quoted} is {'now' if is_new else 'no longer'} struck out"

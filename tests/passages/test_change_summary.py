@@ -62,6 +62,7 @@ def test_a_change_to_the_text(old, new, said):
         ("It pays 2.5% more.", "It pays 3% more.", "2.5% more, now 3%"),
         ("Paid ✓", "Paid ✗", "“✓”, now “✗”"),
         ("See [the form](a.md).", "See [the form](b.md).", "“the form” now leads to b.md"),
+        ("It is $3. See [$5](a.md).", "It is $3. See [$3](a.md).", "$5, now $3"),
         ("See [the form](a.md).", "See the form.", "“the form” is no longer a link"),
     ],
 )

@@ -4,13 +4,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel
 
 from studio.agent.engine import engine_for
 from studio.agent.models import Endpoint, LocalModel, saved_model
 from studio.evals.questions import read_questions
 from studio.store.preferences import Preferences
-from studio.ui.chat.evidence import MissCard
 from tests.support.model_server import Fail, Stall, load, read, run
 from tests.support.skills import DESCRIPTION
 from tests.support.systems import needs_deno
@@ -194,9 +193,7 @@ def test_a_missed_skill_is_named_and_can_be_mended_or_tested(chat, server):
     assert chat.sees("this answer is not from your skills")
     chat.click("Keep as a test…")
     assert chat.field("Which skill should it use?").currentText() == "Annual leave"
-    chat.click("Cancel")
-    (card,) = chat.visible(MissCard)
-    for offer in card.findChildren(QPushButton)[1:]:
-        offer.click()
+    chat.click("Keep")
+    chat.click("Add it to the description")
     assert chat.session.skill.description.endswith("Also covers rules.")
     assert read_questions(chat.session.skill)[-1].query.startswith("Can days be carried over")

@@ -1,6 +1,5 @@
 """What stands under an answer: the passages behind it, the figures that have none, and a skill that was passed over."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QTextCharFormat, QTextCursor
@@ -8,11 +7,9 @@ from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 
 from studio.agent.descriptions import unmentioned_topic, with_question_described
 from studio.agent.steps import RUN, Reply
-from studio.evals.questions import TriggerQuestion, with_more_questions
 from studio.passages.cutting import SkillPassage
 from studio.passages.figures import figures_in
 from studio.skill.draft import Draft
-from studio.skill.titles import skill_title
 from studio.ui.passages.card import PassageCard, open_passage, place_name
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.session import Place, Session
@@ -87,25 +84,13 @@ class MissCard(QFrame):
         lines = [row(label("This seems to be answered in"), margins=(6, 0, 6, 0)), row(link, STRETCH)]
         lines.append(row(self._outcome, margins=(6, 0, 6, 0)))
         if draft:
-            offers = {"Add it to the description": self._describe, "Keep as a test": self._keep}
-            buttons = (self._offer(text, partial(act, draft)) for text, act in offers.items())
-            lines.append(row(*buttons, STRETCH, margins=(6, 6, 6, 0), spacing=6))
+            self._offer = shrinkable(button("Add it to the description", partial(self._describe, draft), "small"))
+            lines.append(row(self._offer, STRETCH, margins=(6, 6, 6, 0)))
         with_role(self, "notice").setLayout(column(*lines, margins=(6, 10, 6, 10), spacing=0))
 
-    def _offer(self, text: str, act: Callable[[], str]) -> QWidget:
-        def take() -> None:
-            self._outcome.setText(act())
-            offer.setEnabled(False)
-
-        offer = shrinkable(button(text, take, "small"))
-        return offer
-
-    def _describe(self, draft: Draft) -> str:
+    def _describe(self, draft: Draft) -> None:
         self._session.finishing_input.emit()
         self._session.edit(with_question_described(draft.skill, self._question, self._passage), draft=draft)
         self._session.reveal(Place(field="description"), draft)
-        return "The description now mentions it. Check the wording, then ask again."
-
-    def _keep(self, draft: Draft) -> str:
-        self._session.edit(with_more_questions(draft.skill, [TriggerQuestion(self._question)]), draft=draft)
-        return f"The question is now among the tests of {skill_title(draft.skill)}."
+        self._outcome.setText("The description now mentions it. Check the wording, then ask again.")
+        self._offer.setEnabled(False)
