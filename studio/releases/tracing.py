@@ -1,6 +1,6 @@
 """Says why an agent's answer has an amount that the skills lack: a release had it, or nothing did."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -30,6 +30,18 @@ class Trace:
     """The one that has an amount which the skills no longer give."""
 
 
+@dataclass(frozen=True)
+class _Wording:
+    """A sentence or a row of a release, with one of its figures."""
+
+    sentence: str
+    value: Decimal
+    is_row: bool
+
+    def is_in(self, index: PassageIndex) -> bool:
+        return is_still_said(self.sentence, self.value, index, self.is_row)
+
+
 def released_packages(ledger: Ledger, release: Release) -> list[Package]:
     target = load_target(release.snapshot.target)
     return [Package(skill, target) for skill in load_release(ledger, release).skills]
@@ -55,18 +67,22 @@ def trace_answer(
     stated = _amounts_in(each for each in sentences if not each.rstrip().endswith("?"))
     missing = values_in(" ; ".join(support.unsupported))
     lacking = [name for name, one in stated.items() if one.high in missing]
-    words_today, searched = {passage.words for passage in today.passages}, [today]
+    words_today, searched = {passage.words for passage in today.passages}, dict[Release, PassageIndex]()
     for release in reversed(releases[-RELEASES_TRACED:]) if doubted else ():
         try:
-            searched.append(then := index_of(release))
+            searched[release] = then = index_of(release)
         except StudioError as error:
             return Trace(f"Your skills do not seem to say {listed(lacking)}. {error}" if lacking else "")
         fitting = [*_support(text, then).sources, *(m.passage for m in then.search(_subject(text), _BEST_FITTING))]
         changed = [passage for passage in fitting if passage.words not in words_today]
-        if old := [name for name, one in doubted.items() if any(_has_lost(today, p, text, one) for p in changed)]:
-            return Trace(_outdated(listed(old), release, releases[-1]), release)
+        said = {name: [w for p in changed for w in _wordings(p, text, one)] for name, one in doubted.items()}
+        if old := {name: gone for name, ws in said.items() if (gone := [w for w in ws if not w.is_in(today)])}:
+            # A later release may have it too, in a second passage that fits the text less well.
+            later = (each for each, index in searched.items() if any(w.is_in(index) for ws in old.values() for w in ws))
+            last = next(later, release)
+            return Trace(_outdated(listed(list(old)), last, releases[-1]), last)
     # A passage may give the amount in such other words that it does not seem to be on the subject.
-    shown = [passage for index in searched for passage in index.find(text)] if lacking else []
+    shown = [passage for index in (today, *searched.values()) for passage in index.find(text)] if lacking else []
     if not (invented := [name for name in lacking if not _gives(shown, stated[name])]):
         return Trace()
     where = ", here or in what is live" if releases else ""
@@ -86,14 +102,12 @@ def _bare_values(text: str) -> set[Decimal]:
     return values_in(text) - {one.high for one in quantities_in(text)}
 
 
-def _has_lost(today: PassageIndex, old: SkillPassage, text: str, amount: Quantity) -> bool:
-    """Whether a release's passage gave the amount for something that today's skills no longer give it for."""
-    for sentence in [old.words] if old.cells else SENTENCE_END.split(quotation(old, text)):
+def _wordings(passage: SkillPassage, text: str, amount: Quantity) -> Iterator[_Wording]:
+    """Where a passage gives the amount, as far as the text draws on it."""
+    for sentence in [passage.words] if passage.cells else SENTENCE_END.split(quotation(passage, text)):
         values = {one.high for one in quantities_in(sentence) if one.gives(amount)}
-        values |= _bare_values(sentence) & {amount.high}
-        if any(not is_still_said(sentence, value, today, bool(old.cells)) for value in values):
-            return True
-    return False
+        for value in values | (_bare_values(sentence) & {amount.high}):
+            yield _Wording(sentence, value, bool(passage.cells))
 
 
 def _subject(text: str) -> str:

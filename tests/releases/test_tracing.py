@@ -87,5 +87,6 @@ def test_complaints_about_a_real_handbook_blame_a_release_only_for_what_is_gone(
     assert traced(root, subsidy).message.startswith("Release 1, which is live, says $10")
     bonus = "I referred a friend and the agent said I would get $5,000, but payroll only paid $3,000. Which is right?"
     assert traced(root, bonus).message == ""  # A second passage still has it.
+    release(root)
     edit(book / "references/all.md", "$5,000", "$3,000")
-    assert traced(root, bonus).message.startswith("Release 1, which is live, says $5,000")
+    assert traced(root, bonus).message.startswith("Release 2, which is live, says $5,000")
