@@ -111,10 +111,11 @@ def not_understood(package: Package) -> Iterator[Finding]:
 
 def left_behind(package: Package) -> Iterator[Finding]:
     for doubt in _doubts(package, DoubtKind.LEFT_BEHIND):
+        old, new = in_words(doubt.subject), in_words(package.skill.folder.name)
         yield Finding(
-            f"One person renamed this skill while another changed it as “{in_words(doubt.subject)}”.",
+            f"One person renamed “{old}” to “{new}” while another was changing it.",
             file=None,
-            advice="Those changes are not in it yet.",
+            advice=f"Those changes are not in “{new}” yet.",
             about=(doubt.subject,),
             fixes=(Fix.on_disk("Bring them in", partial(doubts.bring_in, doubt, package.skill.folder)),),
         )

@@ -29,6 +29,8 @@ def skill_findings(
     if any(finding.rule == HEADER_CONFLICT.id for finding in found):
         # The fields are misread until a version is chosen, and repairing them would make the markers part of them.
         found = tuple(each for each in found if not (each.field and each.severity is Severity.ERROR))
+    copies = {finding.file for finding in found if finding.is_clash} - {None}  # What is amiss in one will not ship.
+    found = tuple(each for each in found if not (each.file in copies and each.severity is Severity.WARNING))
     keyed = [(finding, stored_key(finding, package.skill)) for finding in found]
     dismissed = tuple(replace(finding, key=key) for finding, key in keyed if key)
     return tuple(finding for finding, key in keyed if not key), dismissed

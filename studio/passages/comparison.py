@@ -147,7 +147,7 @@ def stand_together(one: Claim, other: Claim) -> bool:
 
 def _disagree(one: Claim, other: Claim) -> bool:
     first, second = one.statement, other.statement
-    if stand_together(one, other):
+    if stand_together(one, other) or (first.text == second.text and first.table is None):  # Or in a copy of it.
         return False
     bounds, periods = {first.meaning.bound, second.meaning.bound}, {first.meaning.period, second.meaning.period}
     if len(bounds) > 1 and not (bounds < {"", "most", "least"} and "" in bounds):

@@ -126,7 +126,8 @@ def feedback_on(workspace: Workspace) -> Feedback:
     groups = (feedback.comments, feedback.waiting, feedback.rejected, feedback.accepted)
     others = {each.anchor.part.skill for group in groups for each in group} - {""}
     if others := others - {skill.identity for skill in workspace.skills}:
-        others &= {read_record(folder).identity for folder in find_skill_folders(ledger.folder.parent)}
+        unopened = {*find_skill_folders(ledger.folder.parent)} - {skill.folder for skill in workspace.skills}
+        others &= {read_record(folder).identity for folder in unopened}
     comments = tuple(comment for comment in feedback.comments if comment.anchor.part.skill not in others)
     waiting, rejected, accepted = (tuple(s for s in group if s.anchor.part.skill not in others) for group in groups[1:])
     return Feedback(comments, waiting, rejected, accepted, feedback.problems)

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.documents.merge import Clash, HeadingPath, merge, resolved
+from studio.documents.merge.parts import likeness, words_in
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.unfinished_update import MERGED_TYPES
 
+_RIVALS = 0.4
 _FIELD_START = re.compile(r"^(?=[^\s#-]|---)", re.MULTILINE)
 
 
@@ -55,7 +57,20 @@ def _joined_body(path: str, base: str, mine: str, theirs: str) -> tuple[list[str
     pieces, places = merged(theirs, mine)
     turned = [Clash(each.base, each.theirs, each.mine) if isinstance(each, Clash) else each for each in pieces]
     ways = merged(mine, theirs), (turned, places)
-    return max(ways, key=lambda way: sum(len(each.mine + each.theirs) for each in way[0] if isinstance(each, Clash)))
+    pieces, places = max(ways, key=lambda way: sum(len(c.mine + c.theirs) for c in way[0] if isinstance(c, Clash)))
+    placed = zip((each for each in pieces if isinstance(each, Clash)), places, strict=True)
+    pieces = [(_with_both_additions(each) or each) if isinstance(each, Clash) else each for each in pieces]
+    return pieces, [place for clash, place in placed if not _with_both_additions(clash)]
+
+
+def _with_both_additions(clash: Clash) -> str | None:
+    """A paragraph to whose end both have added sentences, unless those are so alike that they may be rivals."""
+    base, mine, theirs = (text.rstrip() for text in (clash.base, clash.mine, clash.theirs))
+    if not all(text.startswith(base) and text.endswith((".", "!", "?")) for text in (base, mine, theirs)):
+        return None
+    own, other = mine[len(base) :], theirs[len(base) :]
+    are_unlike = own[:1].isspace() and other[:1].isspace() and likeness(words_in(own), words_in(other)) < _RIVALS
+    return mine + clash.theirs[len(base) :] if are_unlike else None
 
 
 def _joined_fields(base: str, mine: str, theirs: str) -> list[str | Clash]:

@@ -77,7 +77,7 @@ def test_the_author_is_not_told_to_link_to_a_conflict_copy(tmp_path):
 @pytest.mark.parametrize("name", ["SKILL-LAPTOP.md", "SKILL-HR-PC12-2.md", "SKILL-Ana’s MacBook Pro.md"])
 def test_other_instructions_cannot_ship_whatever_the_computer_is_called(tmp_path, name):
     line = "Staff get {} days of holiday a year.\n".format
-    skill = made(tmp_path, body=line(25), files={name: skill_text(body=line(28) + OTHER)})
+    skill = made(tmp_path, body=line(25), files={name: skill_text(body=line(28) + OTHER + "See [it](a.md).\n")})
     [finding] = found(skill)
     assert (finding.rule, finding.can_be_dismissed, len(finding.fixes)) == ("conflict-copy", False, 1)
 

@@ -122,3 +122,9 @@ def test_the_command_gives_both_places_of_a_conflict_between_skills(tmp_path, ca
     assert lines == ["Employees get 25 days of vacation.", "You have 22 vacation days."]
     run(["check", str(tmp_path)])
     assert "a.md:3\n" in capsys.readouterr().out
+
+
+def test_a_sentence_does_not_disagree_with_its_own_copy(shared, tmp_path):
+    path = shared / "real" / "handbook" / "Clef handbook.docx"
+    text = as_text(path.name, path.read_bytes())
+    assert in_two_skills(tmp_path, text, text) == []

@@ -64,3 +64,16 @@ def test_a_figure_changed_in_a_column_or_table_that_the_other_removed_needs_a_ch
     both = joined("SKILL.md", base, *sides)
     assert len(both.places) == len(both.clashes) == 1
     assert [both.text(lambda _, at=at: at).split() for at in (0, 1)] == [side.split() for side in sides]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "result"),
+    [
+        (" Ask your manager first.", " Part-time staff get 20. Ask your manager first."),
+        (" Part-time staff get 15.", None),
+    ],
+)
+def test_sentences_that_both_added_to_a_paragraph_are_kept_unless_they_are_rivals(theirs, result):
+    page = "# Leave\n\nYou get 25 days of holiday in each calendar year.{}\n\nThat is all.\n".format
+    text = joined("a.md", page(""), page(" Part-time staff get 20."), page(theirs))
+    assert (len(text.places), text.text(lambda _: True)) == ((0, page(result)) if result else (1, page(theirs)))

@@ -7,7 +7,7 @@ import pytest
 from studio.review.anchors import anchor_at
 from studio.review.comments import Comment, Remark
 from studio.review.parts import TextPart
-from studio.review.storage import add_feedback
+from studio.review.storage import add_feedback, feedback_on
 from studio.skill import lifecycle
 from studio.skill.ledger import ledger_of
 from studio.skill.record import RECORD_FILE
@@ -50,6 +50,15 @@ def test_skills_and_comments_arrive_while_another_skill_is_being_written(launch,
     anchor = anchor_at(TextPart(app.session.skill.identity), BODY, BODY.index("25"), BODY.index(" days"))
     add_feedback(ledger_of(root), [Comment(anchor, Remark("Priya", None, "Is this still right?"))])
     assert app.sees("Is this still right?")
+
+
+def test_a_comment_that_comes_with_a_skill_s_identity_is_not_taken_for_another_skill_s(root):
+    identity = open_workspace(root).skills[0].identity
+    (root / "leave" / RECORD_FILE).rename(late := root / "late")
+    workspace = open_workspace(root)
+    late.rename(root / "leave" / RECORD_FILE)
+    add_feedback(ledger_of(root), [Comment(anchor_at(TextPart(identity), BODY, 2, 7), Remark("Priya", None, "Why?"))])
+    assert len(feedback_on(workspace).comments) == 1
 
 
 def test_nothing_is_read_again_while_only_the_open_skill_changes(launch, root, monkeypatch):
@@ -103,9 +112,12 @@ def test_what_is_typed_as_a_rename_arrives_goes_to_the_renamed_skill(launch, roo
 
 def test_typing_does_not_go_into_the_next_skill_when_the_open_one_is_deleted(launch, root):
     app = launch(root)
+    app.agent_tab("About the agent")
+    app.open("leave")
     shutil.rmtree(root / "leave")
     assert app.sees("“Leave” has been deleted, merged or moved")
     assert (names(app), app.session.at_agent) == (["travel"], True)
+    assert app.sees("1 skill, not uploaded yet")
 
 
 @pytest.mark.parametrize("loser", ["mine", "theirs"])
@@ -144,18 +156,20 @@ def test_words_that_both_changed_wait_for_a_choice(launch, root):
     app.wait(lambda: main.read_text() == theirs.replace("12 weeks", "16 weeks"))
 
 
-def test_what_was_saved_before_a_rename_arrived_joins_the_renamed_skill(launch, root, tmp_path):
+@pytest.mark.parametrize("types_on", [False, True])
+def test_what_was_saved_before_a_rename_arrived_joins_the_renamed_skill(launch, root, tmp_path, types_on):
     app, colleague = launch(root), shutil.copytree(root, tmp_path / "colleague")
     skill = open_workspace(colleague).skills[0]
     save_skill(skill, lifecycle.renamed(skill.with_text(skill.text.replace("12", "16")), "absence"), colleague)
-    rewrite(app, "25", "28")
+    rewrite(app, "25", "27" if types_on else "28")
     shutil.copytree(colleague / "absence", root / "absence")
     (root / "leave" / RECORD_FILE).unlink()
-    app.wait(lambda: "absence" in names(app))
-    app.agent_tab("Overview")
-    assert app.sees("One person renamed this skill while another changed it as “Leave”")
-    app.click("Go to the first")
-    for step in ("Bring them in", "Compare and choose", "Keep both"):
+    assert app.sees("One person renamed “Leave” to “Absence”")
+    rewrite(app, "27", "28")
+    app.click("Bring them in")
+    app.wait(lambda: sorted(names(app)) == ["absence", "travel"])
+    app.open("absence")
+    for step in ("Compare and choose", "Keep both"):
         app.click(step)
     app.wait(lambda: open_workspace(root).skills[0].body == BODY.replace("25", "28").replace("12", "16"))
     app.wait(lambda: (sorted(names(app)), app.session.skill.files) == (["absence", "travel"], ()))

@@ -65,7 +65,15 @@ class Checker(QObject):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return (*(self.report.findings if self.report else ()), *self._spanning(dismissed=False))
+        return (*self._renamed(), *(self.report.findings if self.report else ()), *self._spanning(dismissed=False))
+
+    def _renamed(self) -> list[Finding]:
+        """Whoever goes on writing in a skill that a colleague has renamed must hear of it there."""
+        about = (self._session.draft.skill.folder.name,) if self._session.draft else ()
+        found = (
+            finding for report in self.reports.values() if report.package.skill.doubts for finding in report.findings
+        )
+        return [replace(f, is_clash=True) for f in found if f.rule == "conflict-rename" and f.about == about]
 
     @property
     def dismissed(self) -> tuple[Finding, ...]:
@@ -162,8 +170,11 @@ class Checker(QObject):
             self._others.run(lambda _: check_agent(agent, with_dismissed=True), partial(self._show_agent, agent))
 
     def _show_others(self, reports: dict[Draft, SkillReport]) -> None:
+        before = self._renamed()
         self.reports |= {draft: report for draft, report in reports.items() if report.package.skill is draft.skill}
         self.reported.emit(list(reports))
+        if self._renamed() != before:
+            self.checked.emit()
         self._check_others()
 
     def _show_agent(self, agent: AgentPackages, findings: tuple[Finding, ...]) -> None:

@@ -323,7 +323,7 @@ class Saver(QObject):
                 self._take_in(draft, skill)
             elif draft.saved.folder in gone:
                 if draft is session.draft and not session.at_agent:
-                    session.open_agent()  # In the next skill, whatever is being typed would go astray.
+                    session.open_agent("overview")  # Anywhere else, whatever is being typed would go astray.
                     self.vanished.emit(skill_title(was))
                 session.remove(draft)
         # These were renamed or deleted here while the scan went on.

@@ -264,7 +264,7 @@ class Session(QObject):
 
         With a `summary`, it can be undone on the agent's page if it is made there."""
         if draft.skill.text != before.text != after.text:
-            raise StudioError(f"{before.name} was changed in the meantime, so it was left as it is. Try again.")
+            raise StudioError(f"“{skill_title(before)}” has just been changed, so it was left as it is. Look again.")
         edited = rebased(after, before, draft.skill)
         if summary and self.at_agent:
             self.edit_jointly(summary, {draft: edited})
