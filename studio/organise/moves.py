@@ -49,6 +49,7 @@ from studio.skill.titles import in_words, skill_title
 from studio.targets import Target
 from studio.topics.descriptions import describe, kept_in_step, topics_of, vocabulary_of
 from studio.topics.key_words import in_a_sentence
+from studio.topics.vocabulary import is_guidance
 from studio.wording import counted, listed
 
 _Edit = tuple[FileSpan, str]
@@ -165,6 +166,8 @@ def merge(giver: Skill, receiver: Skill, target: Target) -> Transfer:
     # Skills from one document open with the same sentence, and once is enough.
     known = {*receiver.body.strip().split("\n\n"), *_guidance_in(receiver)}
     opening = "\n\n".join(part for part in giver.text[start:first].strip("\n").split("\n\n") if part not in known)
+    if len(own.sections) == 1 and is_guidance(opening) and _guidance_in(receiver):
+        opening = ""  # It would become a section with nothing in it, beside the only one that it speaks of.
     arriving = [f"{'#' * level} {escaped_words(skill_title(giver))}\n\n{opening}"] if opening.strip() else []
     text = "\n\n".join([*arriving, _at_level(giver.text[first:], level)])
     text = repointed(giver, text, SKILL_FILE, SKILL_FILE, homes)

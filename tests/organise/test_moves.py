@@ -210,6 +210,8 @@ def test_a_new_skill_is_told_to_keep_to_the_text_as_its_giver_is(make, tmp_path)
     parted = moves.split(giver, [section(giver, "Taxis")], tmp_path, TARGET)
     assert told in parted.receiver.body
     assert moves.merge(parted.receiver, parted.giver, TARGET).receiver.body == giver.body
+    rates = make("rates", f"# Rates 2025\n\nThis comes from “Rates 2025”. {told}\n\n## Buses\n\n£2 a ride.\n")
+    assert titles(moves.merge(rates, giver, TARGET).receiver) == ["Trains", "Taxis", "Buses"]
 
 
 def test_a_table_that_becomes_a_skill_is_described_in_words_that_follow_what_joins_it(shared, tmp_path):

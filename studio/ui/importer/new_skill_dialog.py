@@ -15,7 +15,7 @@ from studio.ui.dialogs.base import LargeDialog
 from studio.ui.importer.destination import Destination
 from studio.ui.importer.draft_preview import DraftPreview
 from studio.ui.tasks import Worker, ignore
-from studio.ui.widgets.controls import button, label, line_edit
+from studio.ui.widgets.controls import label, line_edit
 from studio.ui.widgets.layouts import STRETCH, Item, column, frame, row, scrolling
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.text_boxes import GrowingText
@@ -54,13 +54,12 @@ class NewSkillDialog(LargeDialog):
         self._pages.addWidget(frame(column(self._about, self.reader, grow=self.reader)))
         naming = row(label("Name", "strong"), STRETCH, self._saved_as)
         right = column(naming, self.name, 6, self._pages, spacing=4, grow=self._pages)
-        left = column(self.kinds, grow=self.kinds)
-        if window.open_workbench:  # The first page has just offered it.
-            left.addWidget(button("Start from a document…", partial(self._import_instead, window)))
-        both = row(left, right, spacing=20, grow=right)
+        both = row(self.kinds, right, spacing=20, grow=right)
         self.fill(both, grow=both)
         self._destination = Destination(window, self, "My skills")
         self._namer = Worker(self)
+        if window.open_workbench:  # Else the first page has just offered it.
+            self.add_button("Start from a document…", lambda: self._import_instead(window), primary=False, closes=False)
         self.add_button("Create the skill", self._create, closes=False)
         self.kinds.currentRowChanged.connect(self._show_kind)
         self.name.textChanged.connect(self._hint_name)
