@@ -422,3 +422,15 @@ def test_cutting_words_that_another_skill_also_has_does_not_move_their_comment_f
     app.choose("undo")
     app.save()
     assert stored(tmp_path / "hr") == ["Legal, in Leave: “Why?”"]
+
+
+def test_a_suggestion_in_a_wide_table_shows_its_cell(launch, tmp_path):
+    table = f"{'Destination,' * 12}Rate\n{'Birmingham,' * 12}126\n"
+    root = write_skill(tmp_path / "hr", body="See [it](references/a.csv).\n", files={"references/a.csv": table}).parent
+    leave_suggestion(root, "«126»", "129")
+    app = launch(root)
+    app.wait(lambda: app.window.context.comments.items)
+    app.choose("next-comment")
+    cards(app)
+    grid = app.field("Table")
+    assert grid.viewport().rect().contains(grid.visualRect(grid.model().index(1, 12)).center())

@@ -151,11 +151,11 @@ class SizedGrid(QTableView):
         self._fit_visible()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        current = self.currentIndex()
-        was_in_view = QRect(QPoint(), event.oldSize()).contains(self.visualRect(current))
+        current, old = self.currentIndex(), event.oldSize()
+        was_in_view = not old.isValid() or QRect(QPoint(), old).contains(self.visualRect(current))
         super().resizeEvent(event)
         self._share_width()
-        if was_in_view:  # The comments take their room only after the cell that one is about has been shown.
+        if was_in_view:  # A cell is chosen before the grid has its size, or before comments take their room.
             self.scrollTo(current)
 
 

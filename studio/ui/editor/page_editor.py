@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
+    QResizeEvent,
     QTextCursor,
 )
 from PySide6.QtWidgets import QMenu, QWidget
@@ -28,6 +29,7 @@ from studio.documents.markdown.tree import Syntax
 from studio.documents.splice import Splice
 from studio.ui.editor.page_tables import PageTables
 from studio.ui.editor.page_view import PageView
+from studio.ui.editor.text_editor import keep_cursor_in_view
 from studio.ui.state.context import WorkspaceContext
 
 _Key, _Standard, _Move, _Held = Qt.Key, QKeySequence.StandardKey, QTextCursor.MoveOperation, Qt.KeyboardModifier
@@ -59,6 +61,10 @@ class PageEditor(PageView):
         """Whether the author has typed or clicked here. Then Tab stays, or their next words would press buttons."""
         self.cursorPositionChanged.connect(self._forget_marks)
         self.shown.contentsChange.connect(self._note_stray_change)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        keep_cursor_in_view(self, event)
 
     def _forget_marks(self) -> None:
         if not self._is_editing and not self.shown.is_changing and self.shown.blocks:

@@ -211,6 +211,7 @@ class TextEditor(QPlainTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        keep_cursor_in_view(self, event)
         self.highlight()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
@@ -218,6 +219,12 @@ class TextEditor(QPlainTextEdit):
         if not event.preeditString():  # Composing has wiped the line's styles.
             self.textCursor().block().setUserState(-1)
             self.highlight()
+
+
+def keep_cursor_in_view(editor: QPlainTextEdit | QTextEdit, event: QResizeEvent) -> None:
+    """Scrolls if the editor has lost the height where its cursor is, as when a finding comes up under it."""
+    if editor.hasFocus() and event.size().height() < editor.cursorRect().bottom() <= event.oldSize().height():
+        editor.ensureCursorVisible()
 
 
 def _cut(text: str, least: int) -> tuple[str, str]:

@@ -380,3 +380,15 @@ def test_a_long_text_is_filled_in_while_it_is_edited(launch, tmp_path):
     assert app.editor.cursor_over(len(body) - 13, len(body) - 3).selectedText() == "me words"
     app.wait(lambda: app.editor.document().blockCount() == 3000)
     assert app.session.skill.body == body.replace("Part 0", "A Part 0")
+
+
+@pytest.mark.parametrize("source", [False, True])
+def test_a_finding_does_not_cover_the_line_that_is_being_typed(launch, tmp_path, source):
+    app = launch(write_skill(tmp_path / "hr", body="Ask first.\n\n" * 60 + "The end.\n").parent)
+    if source:
+        app.click("Source")
+    app.editor.setFocus()
+    use(app, "<Ctrl+End>", " TBC")
+    app.sees("looks like a note to yourself")
+    app.settle()
+    assert app.editor.viewport().rect().contains(app.editor.cursorRect().center())
