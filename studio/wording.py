@@ -22,6 +22,12 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def listed_titles(titles: Sequence[str], most: int = 4) -> str:
+    """In quotation marks if one would otherwise read as several."""
+    is_unclear = titles[1:] and any("," in title or " and " in title for title in titles)
+    return listed([f"“{title}”" if is_unclear else title for title in titles], most)
+
+
 def shortened(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 

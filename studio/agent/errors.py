@@ -1,5 +1,6 @@
 """Plain words for the ways in which a model fails."""
 
+import os
 import re
 import ssl
 from collections.abc import Mapping, Sequence
@@ -169,7 +170,8 @@ def _about_the_service(refusal: Refusal, model: Endpoint) -> str | None:
         case 401 | 403, _ if model.sign_in:
             return f"Your account may not use {who}. Ask its owner for the role Cognitive Services User."
         case (401, _) | (_, "invalid_api_key"):
-            return f"{who} did not accept the key. Check it in the model’s settings, or in {KEY_VARIABLE}."
+            also = f", or in {KEY_VARIABLE}" if os.environ.get(KEY_VARIABLE) else ""
+            return f"{who} did not accept the key. Check it in the model’s settings{also}."
         case 403, _:
             return f"{who} does not allow this. Check the key, and ask the account’s owner what it may be used for."
         case 404, _ if not model.model:

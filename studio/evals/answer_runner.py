@@ -28,6 +28,7 @@ from studio.evals.rate_limit import RateLimiter, gather_or_cancel
 from studio.evals.trigger_runner import view_for_testing
 from studio.package import Package
 from studio.skill.model import ChangedError
+from studio.skill.titles import in_words
 from studio.store.keys import without_key
 from studio.wording import listed, shortened
 
@@ -123,7 +124,7 @@ class _CaseRunner:
         attempt = Attempt(
             mode,
             shortened(reply.answer, LONGEST_KEPT_ANSWER),
-            tuple(step.summary for step in reply.steps),
+            tuple(s.summary_of(in_words(s.subject)) if s.tool == LOAD else s.summary for s in reply.steps),
             tuple(checks),
             _loaded_a_wrong_skill(self._package.name, case.to_check, reply),
             reply.tokens_in + reply.tokens_out,

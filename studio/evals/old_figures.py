@@ -39,7 +39,8 @@ class OldFigure:
         """The sentence, or the test's question and what it expects."""
         if isinstance(self.place, Statement):
             return " ".join(plain_words(self.place.text).split())
-        expected = "; ".join(dict.fromkeys(text.rstrip(". ") for text in _expected_texts(self.place)))
+        first, *rest = (text.rstrip(". ") for text in _expected_texts(self.place))
+        expected = "; ".join([first, *(text for text in rest if not text.endswith(first))])
         return " ".join(f"{self.place.prompt} → {expected}".split())
 
 

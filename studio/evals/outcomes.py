@@ -1,6 +1,6 @@
 """What came of one test: the picks for a trigger test's question, or an attempt at an answer test."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -72,11 +72,11 @@ class Picks:
             return Outcome.UNSURE
         return passing_if((own > rival) == should_trigger)
 
-    def summary(self, skill: str, called: str = "") -> str:
-        """Each skill that was in the running with its chance, the likeliest first. `skill` is `called` so."""
+    def summary(self, skill: str, title_of: Callable[[str], str] = str) -> str:
+        """Each skill that was in the running with its chance, the likeliest first."""
         likely = sorted((name for name in self.chances if self.chance(name) >= 0.05), key=self.chance, reverse=True)
-        names = {name: name or "no skill" for name in likely} | {skill: called or skill}
-        return self.problem or ", ".join(f"{words} {self.how_often(name)}" for name, words in names.items())
+        names = {name: title_of(name) or "no skill" for name in (*likely, skill)}
+        return self.problem or ", ".join(f"{words} ({self.how_often(name)})" for name, words in names.items())
 
 
 class AnswerMode(StrEnum):

@@ -20,7 +20,7 @@ from studio.evals.scorecard import Scorecard
 from studio.evals.sheet import QuestionSheet, SheetQuestion
 from studio.progress import Progress, silently
 from studio.skill.model import Skill
-from studio.skill.titles import skill_title
+from studio.skill.titles import in_words, skill_title
 from studio.wording import counted, listed, shortened
 
 
@@ -89,9 +89,7 @@ def results_by_row(rows: Iterable[AgentQuestion], cards: Iterable[Scorecard]) ->
     for card in cards:
         for asked in card.questions:
             if asked.outcome and asked.picks:
-                picked = (
-                    asked.picks.problem or f"The agent picked: {asked.picks.summary(card.name_in_run, 'this skill')}"
-                )
+                picked = asked.picks.problem or f"The agent picked {asked.picks.summary(card.name_in_run, in_words)}"
                 found[asked.question] = RowResult(asked.outcome, "", picked, card.out_of_date)
         for tried in card.cases:
             if tried.outcome:

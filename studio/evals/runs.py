@@ -18,7 +18,7 @@ from studio.package import Package
 from studio.skill.digests import digests_of
 from studio.skill.history import History
 from studio.skill.paths import TESTS_FOLDER
-from studio.wording import listed
+from studio.wording import listed, listed_titles
 
 
 class RunKind(StrEnum):
@@ -38,17 +38,17 @@ class RunInputs:
     descriptions: Mapping[str, str]
     test_files: str
 
-    def changes_since(self, old: "RunInputs", kind: RunKind) -> str:
+    def changes_since(self, old: "RunInputs", kind: RunKind, title_of: Callable[[str], str] = str) -> str:
         """A sentence on what has changed, or "". Picking depends only on skills' names and descriptions."""
         now, then = (self.descriptions, old.descriptions) if kind is RunKind.TRIGGERS else (self.hashes, old.hashes)
-        edited = [name for name in now if name in then and now[name] != then[name]]
+        edited = [title_of(name) for name in now if name in then and now[name] != then[name]]
         answers = kind is RunKind.ANSWERS
         changed = {
-            f"{'' if answers else 'the description of '}{listed(edited)}": bool(edited),
+            f"{'' if answers else 'the description of '}{listed_titles(edited)}": bool(edited),
             "the list of skills": now.keys() != then.keys(),
             "the agent’s instructions": self.instructions != old.instructions,
             "the model": self.model != old.model,
-            "the target": answers and self.target != old.target,
+            "the host": answers and self.target != old.target,
             "a test’s file": answers and self.test_files != old.test_files,
         }
         what = listed([words for words, differs in changed.items() if differs], most=6)

@@ -19,7 +19,8 @@ from studio.evals.runs import Run, RunKind, RunStore, inputs_of
 from studio.package import Package
 from studio.skill.dates import spelled_out
 from studio.skill.model import Skill
-from studio.wording import counted, listed
+from studio.skill.titles import skill_title
+from studio.wording import counted, listed_titles
 
 MEANT_FOR_ANOTHER = "Something else"
 TITLES = {RunKind.TRIGGERS: "Is it picked?", RunKind.ANSWERS: "Are the answers right?"}
@@ -151,7 +152,14 @@ def setup_for_testing(setup: Setup, package: Package) -> Setup:
 
 def out_of_date(run: Run | None, setup: Setup, package: Package) -> str:
     """A sentence on what has changed since a run, or "". It may read every file of every skill."""
-    return inputs_of(setup_for_testing(setup, package), package).changes_since(run.basis, run.kind) if run else ""
+    if not run:
+        return ""
+    setup = setup_for_testing(setup, package)
+    return inputs_of(setup, package).changes_since(run.basis, run.kind, _titles(setup.packages).__getitem__)
+
+
+def _titles(packages: Sequence[Package]) -> dict[str, str]:
+    return {package.name: skill_title(package.skill) for package in packages}
 
 
 def latest_scorecard(kind: RunKind, setup: Setup, package: Package, results: RunStore) -> Scorecard:
@@ -172,13 +180,14 @@ def latest_summary(setup: Setup, packages: Sequence[Package], results: RunStore)
         if own := [card for card in measured if card.kind is kind]:
             scores.append(f"{sum(s.count(Outcome.PASS) for s in own)} of {sum(s.measured for s in own)} {words}")
     unmeasured = sum(card.count(Outcome.NOT_MEASURED, None) for card in cards)
-    stale = list(dict.fromkeys(card.skill for card in measured if card.out_of_date))
-    untested = [package.name for package in packages if all(card.skill != package.name for card in measured)]
+    titles = _titles(packages)
+    stale = list(dict.fromkeys(titles[card.skill] for card in measured if card.out_of_date))
+    untested = [title for name, title in titles.items() if all(card.skill != name for card in measured)]
     sentences = {
         f"Latest tests: {' and '.join(scores)}.": True,
         f"{counted(unmeasured, 'test has', 'tests have')} no result.": unmeasured,
-        f"Out of date for {listed(stale)}.": stale,
-        f"Not tested: {listed(untested)}.": untested,
+        f"Out of date for {listed_titles(stale)}.": stale,
+        f"Not tested: {listed_titles(untested)}.": untested,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 

@@ -21,7 +21,7 @@ from studio.skill.settings import AgentDetails
 from studio.skill.stored_yaml import typed
 from studio.skill.workspace import Workspace
 from studio.targets import load_target
-from studio.wording import listed
+from studio.wording import listed_titles
 
 APPROVED_DETAILS = ("name", "description", "instructions", "starters")
 """The agent's own details that an approval covers: those that its users meet."""
@@ -137,7 +137,7 @@ def approval_warning(workspace: Workspace, shipped: Snapshot) -> str:
     names = [skill.title for skill in shipped.skills if standings[skill.identity].state is not ApprovalState.APPROVED]
     if agent_standing(shipped.agent, approvals).state is ApprovalState.CHANGED:
         names.insert(0, "the agent’s own details")
-    return f"Not approved as now written: {listed(names, _MOST_NAMED)}." if names else ""
+    return f"Not approved as now written: {listed_titles(names, _MOST_NAMED)}." if names else ""
 
 
 def agent_standing(agent: AgentDetails, approvals: Sequence[ApprovalRecord]) -> Standing:

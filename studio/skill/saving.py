@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from studio.documents.text import encode_like
 from studio.errors import StudioError, explained
@@ -62,7 +62,8 @@ class ConflictError(StudioError):
     """The same file was changed here and on disk. Nothing has been written."""
 
     def __init__(self, on_disk: Skill, paths: list[str]) -> None:
-        super().__init__(f"{paths[0]} was changed by another program while it was being edited here.")
+        what = "The text" if paths[0] == SKILL_FILE else PurePosixPath(paths[0]).name
+        super().__init__(f"{what} was changed by a colleague or another program while you were editing it.")
         self.on_disk = on_disk
         self.paths = paths
 

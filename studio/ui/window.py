@@ -20,7 +20,7 @@ from studio.ui.widgets.keyboard import tab_as_it_reads
 from studio.ui.widgets.messages import ask, attempt
 from studio.ui.widgets.properties import tip
 from studio.ui.widgets.theme import Theme
-from studio.wording import listed
+from studio.wording import listed_titles
 
 if TYPE_CHECKING:
     from studio.skill.workspace import Workspace
@@ -247,7 +247,7 @@ class MainWindow(QMainWindow):
             return True
         from studio.skill.titles import skill_title
 
-        names = listed([skill_title(draft.skill) for draft in problems])
+        names = listed_titles([skill_title(draft.skill) for draft in problems])
         kept = all(problem.in_history for problem in problems.values())
         fate = "They are kept, and will be offered when you open it again." if kept else "They will be lost."
         ask(self, f"Your latest edits to {names} are not saved. {fate}", {"Close anyway": leave}, "Go back")

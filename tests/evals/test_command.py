@@ -30,7 +30,7 @@ def test_json_and_success(test, tmp_path):
 def test_a_failure_is_explained_and_exits_with_1(test, tmp_path):
     write_office(tmp_path, description="Helps with things.")
     ran = test(tmp_path)
-    assert "fail: Is there carry-over?\n    Should use leave. Chose: no skill 3 of 3" in ran.out
+    assert "fail: Is there carry-over?\n    Should use leave. Chose: no skill (3 of 3)" in ran.out
     assert ran.status == 1
 
 

@@ -43,12 +43,12 @@ def test_results_go_out_of_date_with_what_they_depend_on(ran, server):
     write_tests(ran.folder, {"A new question": True})
     assert stale(ran) == ["", ""]
     (ran.folder / "references/days.md").write_text("Everyone has 26 days.")
-    assert stale(ran) == ["", "leave"]
+    assert stale(ran) == ["", "Leave"]
     rewrite(ran, GOOD, "Helps.")
-    assert stale(ran) == ["the description of leave", "leave"]
+    assert stale(ran) == ["the description of Leave", "Leave"]
     write_skill(ran.folder.parent, "pay")
     ran.model = Endpoint("large", server.url)
-    assert stale(ran)[1] == "leave, the list of skills and the model"
+    assert stale(ran)[1] == "Leave, the list of skills and the model"
 
 
 def test_better_and_worse_skip_a_run_that_measured_nothing(ran, server):
@@ -77,7 +77,7 @@ def test_the_export_page_hears_the_latest(ran):
     setup, _ = ran.subject()
     assert latest_summary(setup, setup.packages, ran.results) == (
         "Latest tests: 3 of 3 questions picked as expected and 1 of 1 answers right."
-        " Out of date for leave. Not tested: travel."
+        " Out of date for Leave. Not tested: Travel."
     )
 
 

@@ -30,8 +30,8 @@ def test_the_model_sees_only_the_advertisement_three_times_a_question(bench, ser
     always(server, by_shared_words)
     scorecard = bench.run(PICKED)
     assert [row.picks.summary("leave") for row in scorecard.questions][1:] == [
-        "leave 3 of 3",
-        "travel 3 of 3, leave 0 of 3",
+        "leave (3 of 3)",
+        "travel (3 of 3), leave (0 of 3)",
     ]
     assert len(server.requests) == 9
     sent = json.dumps(server.requests)

@@ -69,7 +69,7 @@ def test_a_run_is_shown_goes_out_of_date_and_reaches_the_export(start):
     assert shown(app.page.picked.table, 2, 3) == [("Leave", "3 of 3"), ("Leave", "3 of 3"), ("Travel", "0 of 3")]
     skill = app.session.skill
     app.session.edit(skill.with_text(with_field(skill.text, "description", "Explains holiday.")))
-    app.sees("Out of date: the description of leave changed")
+    app.sees("Out of date: the description of Leave changed")
     app.click("Run")
     app.sees("1 worse than the run before")
     assert app.page.picked.table.item(1, 2).data(Qt.ItemDataRole.AccessibleTextRole) == "Failed: No skill"
@@ -148,7 +148,7 @@ def test_a_better_description_is_used_only_when_accepted(start, server):
 def test_an_answer_test_is_written_run_compared_and_overruled(start, server, tmp_path):
     app = start()
     (tmp_path / "rota.csv").write_text("Monday,Ben")
-    always(server, lambda request: verdict("no", reason="<i>Nobody</i>") if form_asked_for(request) else "25 days.")
+    always(server, lambda request: verdict("no", reason="<i>Nobody</i>") if form_asked_for(request) else "**25** days.")
     server.replies.insert(0, load("leave"))
     app.click("Are the answers right?")
     app.click("Add a test")
@@ -172,6 +172,7 @@ def test_an_answer_test_is_written_run_compared_and_overruled(start, server, tmp
     app.click("Allow scripts")
     app.wait(lambda: shown(app.page.answers.table, 2)[0] == ("Failed",) and app.buttons("Run"))
     app.sees("The judge: <i>Nobody</i>")
+    assert app.field("Answer: With the skills").text() == "25 days."
     assert all(label.textFormat() is Qt.TextFormat.PlainText for label in app.page.findChildren(QLabel))
     app.click("Count as right")
     app.sees("1 of 1")
@@ -201,7 +202,7 @@ def test_confusions_and_the_report(start, tmp_path):
     app.click("Most often confused with Travel")
     assert shown(app.field("Questions by the skill meant and the skill chosen"), 0, 1, 2) == [("Leave", "", "1")]
     app.click("Close")
-    next(a for a in app.buttons("Reports and more")[0].menu().actions() if a.text() == "Save a report…").trigger()
+    app.click("Save a report")
     app.pick(tmp_path / "report.html")
     assert "A hotel for my break?" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

@@ -5,14 +5,17 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import studio.ui
+from studio.documents.merge import Clash
 from studio.resources import RESOURCES
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.choices import Option, choose_option
+from studio.ui.widgets.cards import clash_card
 from studio.ui.widgets.lists import list_box
 from studio.ui.widgets.messages import ask
+from tests.support.skills import write_skill
 from tests.support.sources import imported
 
 
@@ -94,6 +97,40 @@ def test_a_wrapped_row_has_room_for_all_its_lines(launch):
         room = box.visualItemRect(box.item(number)).adjusted(8, 5, -8, -5)  # Its border, padding and text margin.
         needed = box.fontMetrics().boundingRect(QRect(0, 0, room.width(), 0), Qt.TextFlag.TextWordWrap, text)
         assert needed.height() <= room.height(), text
+
+
+def test_findings_that_appear_do_not_cover_the_line_being_typed(app):
+    app.write("A line.\n\n" * 60 + "The end")
+    app.type(" [check with Finance]")
+    app.sees("looks like a note")
+    app.settle()
+    assert app.editor.viewport().rect().contains(app.editor.cursorRect())
+
+
+def test_the_focus_of_an_option_is_no_wider_than_its_words(app):
+    app.click("Choose a model")
+    option = app.buttons("On this computer")[0]
+    assert option.width() == option.sizeHint().width()
+
+
+def test_a_file_that_is_not_text_offers_no_source_and_no_comment(launch, tmp_path):
+    app = launch(write_skill(tmp_path, files={"assets/logo.png": b"\x89PNG\0"}))
+    app.open(path="assets/logo.png")
+    assert app.buttons("Source") + app.buttons("Comment") == []
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "shown"),
+    [
+        ("**5** days, see [HR](hr.md)", "6 days", "<b><u>5</u></b> days"),
+        ("~~5 days~~", "6 days", "~~5"),
+        ("**5** days", "5 days", "**"),
+    ],
+)
+def test_a_clash_shows_marks_only_where_they_tell_the_sides_apart(qapp, mine, theirs, shown):
+    card = clash_card(Clash("4 days", mine, theirs), [], ("Mine", "Theirs"), None, print)
+    words = card.findChildren(QLabel)[0].text()
+    assert (shown in words, "](" in words) == (True, False)
 
 
 def test_an_empty_page_does_not_pass_the_keyboard_to_the_choice_of_target(app):

@@ -76,7 +76,7 @@ def test_private_content_has_to_be_settled_first(launch, agent):
     write_skill(agent, "pay", body="Use card 4929 1234 5678 9015.\n")
     app = launch(agent)
     app.choose("send-for-review")
-    app.sees("1 thing to settle first")
+    app.sees("1 thing to settle before")
     assert not app.buttons("Save")
     app.click("Go there")
     assert app.session.skill.name == "pay"

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from posixpath import basename
 
 from studio.checks.finding import AgentPackages, Finding, Fix, Rule, Severity, leave_out
 from studio.checks.privacy import invisible, pay, secrets
@@ -109,11 +110,11 @@ def _about_the_file(path: str, scan: Scan) -> Iterator[tuple[str, str, str]]:
             is_inspected = kind in (HiddenKind.COMMENTS, HiddenKind.CHANGES) and not path.lower().endswith(".pdf")
             how = "with File > Info > Check for Issues" if is_inspected else "in the program that made it"
             advice = f"Remove what is private {how}, or leave the file out."
-            yield rule, f"{path} has {listed(things)}, which the agent can read and repeat.", advice
+            yield rule, f"{basename(path)} has {listed(things)}, which the agent can read and repeat.", advice
     if scan.unread:
-        problem = f"Private content may have been missed: {path} {scan.unread[0].why}."
+        problem = f"Private content may have been missed: {basename(path)} {scan.unread[0].why}."
         yield "not-reviewed", problem, "Or check it yourself."
-    problem = f"{path} is encrypted with {scan.protection}, so it could not be reviewed"
+    problem = f"{basename(path)} is encrypted with {scan.protection}, so it could not be reviewed"
     if scan.protection == RIGHTS_MANAGEMENT:
         yield "encrypted", f"{problem}.", _LABEL_ADVICE
     elif scan.protection:
@@ -135,13 +136,14 @@ def _matched(rule: str, path: str, scan: Scan) -> Iterator[Finding]:
 def _finding(path: str, seen: Sequence[LocatedMatch], digest: str) -> Finding:
     match, _, line, place, is_page = seen[0]
     where = f" on line {line:,}" if line else place and f" {'on' if is_page else 'in'} {place}"
+    where = "" if line and path.lower().endswith(".md") else where  # A page has no numbered lines.
     values = frozenset(each.value for each in seen)
     label = "Remove them" if len(seen) > 1 or match.rule == pay.RULE else "Remove it"
     erasure = _erasure(match.rule, values)
     remove = Fix(label, partial(_without, path, match.rule, values, erasure), needs_decision=True, erasure=erasure)
     fixes = [remove] if line else []
     return Finding(
-        f"{'The skill' if path == SKILL_FILE else path} {_described(seen, where)}",
+        f"{'The skill' if path == SKILL_FILE else basename(path)} {_described(seen, where)}",
         path,
         line,
         (match.start, match.end) if line else None,

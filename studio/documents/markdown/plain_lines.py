@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from studio.documents.markdown.runs import LINKS, MarkedRun, Runs, plain_runs, read_runs, text_of
-from studio.documents.markdown.tree import table_row
+from studio.documents.markdown.tree import Syntax, table_row
 from studio.progress import give_way
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
@@ -48,6 +48,16 @@ def formatted_lines(markdown: str) -> Iterator[FormattedLine]:
         bullet, level, is_quoted, cells, rest = _parts(line)
         runs = [run for part in cells or [rest] for run in (MarkedRun(" · "), *_addressed(_runs(part, bool(cells))))]
         yield FormattedLine((*plain_runs(bullet), *runs[1:]), level, is_quoted)
+
+
+def without_marks(markdown: str) -> str:
+    """For a box of plain text. Struck words keep their marks, without which they would seem to hold."""
+    lines = (line.runs for line in formatted_lines(markdown))
+    return "\n".join("".join(f"~~{run.text}~~" if _is_struck(run) else run.text for run in runs) for runs in lines)
+
+
+def _is_struck(run: MarkedRun) -> bool:
+    return any(mark.kind is Syntax.STRUCK for mark in run.marks)
 
 
 def _lines(markdown: str) -> Iterator[tuple[str, bool]]:

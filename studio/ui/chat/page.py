@@ -22,7 +22,7 @@ from studio.ui.models.choice import ModelButton, ask_before_sending, with_model
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.controls import button, icon_button, label
 from studio.ui.widgets.keyboard import starts_at
-from studio.ui.widgets.layouts import STRETCH, clear, column, row, scrolling
+from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scrolling
 from studio.ui.widgets.messages import ask
 from studio.ui.widgets.properties import literal, named
 from studio.ui.widgets.text_boxes import GrowingText
@@ -50,10 +50,10 @@ class ChatPage(QFrame):
         self.keep = button("Keep as a test…", self._keep, "link")
         tools = row(ModelButton(context), STRETCH, *([] if earlier else [options_button(self.conversation)]), spacing=2)
         tools.addWidget(button("New chat", self._clear, "quiet"))
-        top = column(tools, self.about, margins=(16, 12, 12, 2), spacing=6)
+        top = column(tools, self.about, margins=(16, 12, 12, 8), spacing=6)
         links = row(self.again, self.keep, STRETCH)
         bottom = column(self._trouble, links, self.composer, margins=(16, 0, 16, 10), spacing=4)
-        self.setLayout(column(top, self._area, bottom, spacing=4, grow=self._area))
+        self.setLayout(column(frame(top, "ruled"), self._area, bottom, spacing=4, grow=self._area))
         starts_at(self, self.composer.message)
         self.composer.message.submitted.connect(self._send)
         self.composer.message.textChanged.connect(self._warm)

@@ -45,7 +45,8 @@ class RemarkBox(QFrame):
         self._problem.hide()
         cancel, submit = button("Cancel", self._close, "link"), button(verb, self._submit, "small")
         self._buttons = row(STRETCH, cancel, submit, spacing=4)
-        self.setLayout(column(self.box, self._name, self._problem, self._buttons, spacing=4))
+        self._signature = frame(row(label("From", "hint"), self._name, spacing=6))
+        self.setLayout(column(self.box, self._signature, self._problem, self._buttons, spacing=4))
         self.box.submitted.connect(self._submit)
         self._name.returnPressed.connect(self._submit)
         self._is_sending = False
@@ -87,7 +88,7 @@ class CorrectionBox(RemarkBox):
         correct = partial(context.comments.correct, comment, remark)
         super().__init__(context, "Correction", "Save", lambda new, then, failed: correct(new.text, then, failed))
         self._buttons.insertWidget(0, button("Delete", partial(correct, "", self._close, self._refuse), "link"))
-        self._name.hide()
+        self._signature.hide()
         self.box.insertPlainText(remark.text)
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame
 from studio.errors import StudioError
 from studio.skill.file_operations import PICTURE_TYPES
 from studio.skill.model import SkillFile
+from studio.skill.titles import file_title
 from studio.ui.dialogs.file_pickers import show_folder
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Worker
@@ -54,9 +55,9 @@ class FileView(QFrame):
         may_open = bool(file and file.suffix in DOCUMENT_TYPES)
         self.open_button.setVisible(may_open)
         why_not = "" if may_open else "\nFiles of this kind are not opened from here, in case they are programs."
-        self.caption.setText(f"{file.path}, {file_size(file.size)}{why_not}" if file else problem)
+        self.caption.setText(f"{file_title(file.path)}, {file_size(file.size)}{why_not}" if file else problem)
         if file and file.suffix in PICTURE_TYPES:
-            self.caption.setText(f"{file.path}, {file_size(file.size)}")
+            self.caption.setText(f"{file_title(file.path)}, {file_size(file.size)}")
             room = self.window().size() * 0.45
             self._loader.run(
                 lambda _: read_picture(file, room),

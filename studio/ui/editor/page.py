@@ -67,6 +67,7 @@ class WritePage(QFrame):
         tools = {name: self._tool(name) for name in _TOOLS}
         self._labelled = [tools[name] for name in _LABELS]
         *marks, link, link_file, comment, source = tools.values()
+        self._text_tools = comment, source
         self._tools = frame(row(self._style, *marks, self._table, link, link_file, spacing=2))
         self._bar = row(self._tools, self._title, STRETCH, comment, source, margins=(14, 3, 14, 3), spacing=2)
         bar = frame(self._bar, "ruled")
@@ -142,6 +143,8 @@ class WritePage(QFrame):
         self.form.setVisible(self.pane.shows_body)
         self._name_style()
         self._tools.setVisible(self.pane.writes_markdown)
+        for tool in self._text_tools:
+            tool.setVisible(self.pane.shows_text)
         is_too_long = self.pane.writes_markdown and not self.pane.shows_page and not self.pane.source
         name = "" if path == SKILL_FILE or self.pane.writes_markdown else shortened(file_title(path), 36)
         self._title.setText("Too long for a page" if is_too_long else name)

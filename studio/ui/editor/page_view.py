@@ -389,8 +389,12 @@ class PageView(QTextEdit):
         return super().eventFilter(watched, event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        before = QRect(QPoint(), event.oldSize())
+        is_covered = before.contains(self.cursorRect().center()) and self.cursorRect().bottom() > event.size().height()
         super().resizeEvent(event)
         self._arrange()
+        if is_covered and self.hasFocus():  # Findings appear below as the author types.
+            self.ensureCursorVisible()
         self._decorator.start()
 
     def _arrange(self) -> None:

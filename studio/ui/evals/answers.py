@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QSizePolicy, QWidget
 
+from studio.documents.markdown.plain_lines import without_marks
 from studio.evals.cases import read_cases, with_cases
 from studio.evals.outcomes import NOTHING_TO_CHECK, AnswerMode, Attempt, ExpectationResult, Outcome
 from studio.evals.scorecard import CaseRow, Scorecard
@@ -98,7 +99,7 @@ class AnswersView(QFrame):
         if tried.answer:
             answer = GrowingText(f"Answer: {tried.mode.label}", lines=(1, 12), multiline=True)
             answer.setReadOnly(True)
-            answer.setPlainText(tried.answer)
+            answer.setPlainText(without_marks(tried.answer))
             parts.append(answer)
         parts += [self._check(check, partial(self._overrule, key, tried.mode, check)) for check in tried.checks]
         parts += [_wrapped(" · ".join(tried.steps), "hint")] if tried.steps else []

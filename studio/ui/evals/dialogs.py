@@ -22,7 +22,7 @@ from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.messages import tell
 from studio.ui.widgets.properties import named
 from studio.ui.widgets.text_boxes import RichText
-from studio.wording import counted, listed
+from studio.wording import counted, listed_titles
 
 if TYPE_CHECKING:
     from studio.evals.description_search import DescriptionComparison, DescriptionTrial
@@ -47,10 +47,10 @@ def show_confusion(parent: QWidget, context: WorkspaceContext, scorecards: Seque
     table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
     notes = {
         "Each row holds the questions meant for a skill, and each column the skill that the agent chose.": True,
-        f"Out of date for {listed([title(s.skill) for s in scorecards if s.out_of_date])}.": any(
+        f"Out of date for {listed_titles([title(s.skill) for s in scorecards if s.out_of_date])}.": any(
             s.out_of_date for s in scorecards
         ),
-        f"Not run for {listed([title(s.skill) for s in scorecards if not s.measured])}.": not all(
+        f"Not run for {listed_titles([title(s.skill) for s in scorecards if not s.measured])}.": not all(
             s.measured for s in scorecards
         ),
     }

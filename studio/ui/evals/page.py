@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QGridLayout, QMenu, QProgressBar, QPushButton
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QGridLayout, QProgressBar, QPushButton
 
 from studio.errors import StudioError
 from studio.evals.files import UnreadableTestsError
@@ -23,7 +23,6 @@ from studio.ui.state.session import Place
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, label, shrinkable
 from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row
-from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import literal, named, tip, with_role
 from studio.wording import shortened
 
@@ -62,7 +61,8 @@ class TestsPage(QFrame):
         views.setStretch(0, 1000)
         views.setStretch(1, 1000)
         top = row(*self._switches(), STRETCH, self._suggest, self._add, self._run)
-        bottom = column(self._origin, row(ModelButton(context), STRETCH, self._more()), spacing=4)
+        report = button("Save a report…", partial(commands.save_report, self, context), "quiet")
+        bottom = column(self._origin, row(ModelButton(context), STRETCH, report), spacing=4)
         parts = (top, self.summary, self._progress, self._notice, views, bottom)
         self.setLayout(column(*parts, margins=(20, 14, 20, 10), spacing=10, grow=views))
         self.setFocusProxy(self.picked)
@@ -93,13 +93,6 @@ class TestsPage(QFrame):
             switches.append(switch)
         return switches
 
-    def _more(self) -> QPushButton:
-        more = button("Reports and more", role="quiet")
-        more.setMenu(menu := QMenu(more))
-        self._run_all = menu.addAction("Run these tests for all skills", partial(attempt, self, self._run_for_all))
-        menu.addAction("Save a report…", partial(commands.save_report, self, self._context))
-        return more
-
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -113,13 +106,8 @@ class TestsPage(QFrame):
             self.runner.stop()
         else:
             self.picked.add_typed()
-            self._start([self._session.current])
-
-    def _run_for_all(self) -> None:
-        self._start(commands.workspace_drafts(self._context))
-
-    def _start(self, drafts: list[Draft]) -> None:
-        commands.run(self, self._context, self.runner, [self.kind], drafts, self.summary.compare.isChecked())
+            compare = self.summary.compare.isChecked()
+            commands.run(self, self._context, self.runner, [self.kind], [self._session.current], compare)
 
     def _overrule(self, change: Callable[[Run], Run]) -> None:
         if self._stored and self._stored.run:
@@ -164,7 +152,6 @@ class TestsPage(QFrame):
             return
         busy, picking, (doing, done, total) = self.runner.busy, self.kind is RunKind.TRIGGERS, self.runner.progress
         self._run.setText("Stop" if busy else "Run")
-        self._run_all.setEnabled(not busy)
         self._progress.setVisible(busy)
         self._doing.setText(doing)
         self._bar.setRange(0, total if done else 0)

@@ -171,4 +171,4 @@ def _cells(asked: QuestionRow, skill: str, title_of: Callable[[str], str]) -> li
 def chosen_cell(picks: Picks, skill: str, outcome: Outcome, title_of: Callable[[str], str]) -> Cell:
     picked = title_of(name) if (name := picks.chosen(skill)) else "No skill"
     chosen = picked if outcome in (Outcome.PASS, Outcome.FAIL) else outcome.label
-    return Cell(chosen, outcome=outcome, hint=f"{outcome.label}: {picks.summary(skill)}")
+    return Cell(chosen, outcome=outcome, hint=f"{outcome.label}: {picks.summary(skill, title_of)}")

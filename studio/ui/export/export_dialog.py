@@ -28,7 +28,7 @@ from studio.skill.model import ChangedError
 from studio.skill.paths import TESTS_FOLDER, is_own_record
 from studio.skill.saving import history_may_fail
 from studio.skill.source_record import Origin
-from studio.skill.titles import skill_title
+from studio.skill.titles import shown_name, skill_title
 from studio.store.folders import documents_folder
 from studio.targets import Layout, load_target
 from studio.ui.dialogs.base import Dialog
@@ -110,7 +110,7 @@ class ExportDialog(Dialog):
         self._key = f"export{which}:{export.target.id}:{context.session.root}"
         self._accepted: set[str] = set()
         blocking = export.report.blocking()
-        folder = f"{export.workspace.settings.folder.name} {export.target.id}{which}"
+        folder = f"{export.workspace.settings.folder.name} ({export.target.short_title}{which})"
         usual = documents_folder() / "Skill Studio/Exports" / folder
         self._place = label(wrap=True)
         self.save_in(Path(context.preferences.get(self._key, str(usual))))
@@ -334,13 +334,15 @@ class ContentsTree(QTreeWidget):
             facts = (file.label and f"Labelled {file.label}", file_size(file.size))
             note = " · ".join(filter(None, facts))
             self._add_file(top, file.path, note, status := held.get(file.path, "good"), status)
-        for item in left_out:
+        for item in notable:
             self._add_file(top, item.path, f"Left out: {item.reason}", "close", "muted")
+        if len(notable) < len(left_out):
+            self._add_file(top, "Tests", "Left out: they never ship", "close", "muted")
         top.setExpanded(opened or bool(notable))
         return top
 
     def _add_file(self, skill: QTreeWidgetItem, path: str, note: str, icon: str, colour: str) -> None:
-        item = QTreeWidgetItem(skill, [path, note])
+        item = QTreeWidgetItem(skill, [shown_name(path), note])
         self._icons.append((item, icon, colour))
         item.setToolTip(0, tip(path))
         self._colours.append((item, 1, "muted"))

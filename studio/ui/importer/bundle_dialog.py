@@ -6,6 +6,7 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.importer.bundles import Bundle, Note, read_bundle
 from studio.progress import Progress
+from studio.skill.titles import skill_title
 from studio.ui.dialogs.base import Dialog
 from studio.ui.dialogs.progress import run_with_progress
 from studio.ui.importer.destination import Destination
@@ -42,7 +43,7 @@ class BundleDialog(Dialog):
         skills = bundle.skills
         self.skills = TickList("Skills to import")
         self.skills.show_entries(
-            (str(number), f"{shortened(skill.name)} · {counted(len(skill.files) + 1, 'file')}", True)
+            (str(number), f"{shortened(skill_title(skill))} · {counted(len(skill.files) + 1, 'file')}", True)
             for number, skill in enumerate(skills)
         )
         notes = []
@@ -51,7 +52,7 @@ class BundleDialog(Dialog):
             box.setReadOnly(True)
             box.setPlainText(abridged("\n".join(note.message for note in bundle.notes)))
             notes = [label("What was left out or changed", "section"), box]
-        hint = "They are copied, and the original stays as it is. A name that is taken gets a number."
+        hint = "The ticked skills are copied, and the original stays as it is. A name that is taken gets a number."
         self.fill(label(hint, "muted", wrap=True), self.skills, *notes, grow=self.skills)
         destination = Destination(window, self, skills[0].name if len(skills) == 1 else paths[0].name.partition(".")[0])
 

@@ -56,9 +56,9 @@ def choose_source(parent: QWidget, context: WorkspaceContext) -> None:
             title = f"See what changed in {shortened(changed.name, 45)}"
             return Option(title, "It has changed.", partial(review_update, parent, context, origin))
         state = (
-            "It has not changed. A new edition may have another name."
+            "The document has not changed. Is there a new edition under another name?"
             if find_file(skill, origin.watched[0])
-            else "It has been moved, or lies on another computer."
+            else "The document has been moved, or lies on another computer."
         )
         title = f"Choose the new edition of {shortened(origin.watched[0].name, 45)}…"
         return Option(title, state, partial(pick_edition, parent, context, origin))

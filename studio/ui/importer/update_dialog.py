@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QRadioButton, QTabWidget, QWidget
 
+from studio.documents.markdown.plain_lines import without_marks
 from studio.documents.merge import Clash, ClashCause, ClashSite, OwnEdit
 from studio.importer.editions import new_questions
 from studio.importer.sources import Source
@@ -192,8 +193,9 @@ def _own_edit(edit: OwnEdit) -> str:
     was = f" It was under {place_name(edit.was)}." if edit.was.headings[-1:] != edit.now.headings[-1:] else ""
     was += f" It moves to {shown_name(edit.now.path)}." if edit.was.path != edit.now.path else ""
     remark = f"You {verb}.{was}{' It is in a clash: choose on the left.' if edit.clashes else ''}"
-    text = escape(quoted(edit.after or edit.before, "")).replace("\n", "<br>")
-    return f'<p class="{"added" if edit.after else "removed"}">{text}</p><p class="muted">{escape(remark)}</p>'
+    text = escape(quoted(without_marks(edit.after or edit.before), "")).replace("\n", "<br>")
+    change, sign = ("added", "+") if edit.after else ("removed", "−")
+    return f'<p class="{change}">{sign}\t{text}</p><p class="muted">{escape(remark)}</p>'
 
 
 def _edits(before: Skill, after: Skill) -> Iterator[SourceChange]:

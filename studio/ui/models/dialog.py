@@ -126,7 +126,7 @@ class ModelDialog(Dialog):
         run_with_progress(self, "Seeing whether it uses skills by itself", work, keep, self.show_problem)
 
     def _finish(self, model: Model, key_is_kept: bool) -> None:
-        forgotten = "This computer has no keyring, so the key is forgotten when you close the folder."
+        forgotten = "This computer has no safe place for the key, so it is forgotten when you close the folder."
         if isinstance(model, Endpoint) and not coroutines_running():
             Worker(self._context.model).run(_free_the_memory, writes=True)
         self._context.model.use(model, "" if key_is_kept else forgotten)
@@ -223,7 +223,7 @@ class ServiceForm(QFrame):
         self.address.setText(preset.address)
         self.address.setPlaceholderText(preset.example)
         self.key.clear()  # A key typed for one service must not go to another.
-        self.key.setPlaceholderText("Kept in this computer’s keyring" if preset.needs_key else "Only if it has one")
+        self.key.setPlaceholderText("Kept safely on this computer" if preset.needs_key else "Only if it has one")
         self.name.clear()
         self.sign_in.setChecked(False)
         self.sign_in.setHidden(not preset.offers_sign_in)

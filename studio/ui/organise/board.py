@@ -218,7 +218,7 @@ class _ColumnView(_DropArea):
             row(self.title, self._name, self._more),
             row(self._size, STRETCH, self._bar),
             margins=(4, 0, 2, 0),
-            spacing=2,
+            spacing=4,
         )
         self.setLayout(column(heading, self.cards, self._advice, margins=8))
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShowEvent, Qt
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from studio.documents.converter import type_of
+from studio.documents.markdown.plain_lines import without_marks
 from studio.errors import StudioError
 from studio.evals.grounds import excerpt_for
 from studio.evals.live_replies import LiveReply, is_column, pasted_cells, replies_in_rows
@@ -379,7 +380,7 @@ class QuestionsPage(QFrame):
             said.append(changed if grounds.passage else nearest if grounds.nearest else lacking)
         if result:
             worst = result.reason.partition("\n")[0]  # The cell's tip has them all.
-            said += [result.answer and f"The agent said: “{shortened(result.answer, 200)}”", worst]
+            said += [result.answer and f"The agent said: “{shortened(without_marks(result.answer), 200)}”", worst]
         self._verdict.setText("\n".join(shortened(" ".join(text.split()), 240) for text in said if text))
         self._move.setVisible(bool(folder))
         if folder:

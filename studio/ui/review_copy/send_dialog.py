@@ -54,7 +54,7 @@ def start_sending(parent: QWidget, context: WorkspaceContext) -> None:
 
 
 def _show_undecided(parent: QWidget, context: WorkspaceContext, undecided: Undecided) -> None:
-    dialog, session = Dialog(parent, "Send for review", 640, 380, dismiss="Close"), context.session
+    dialog, session = Dialog(parent, "Send for review", 640, 260, dismiss="Close"), context.session
 
     def go(skill: Skill | None, finding: Finding) -> None:
         dialog.reject()
@@ -69,7 +69,7 @@ def _show_undecided(parent: QWidget, context: WorkspaceContext, undecided: Undec
         icon = status_icon(context.theme, finding.severity, finding.severity.words)
         message = label(f"{skill_title(skill)}: {finding.message}" if skill else finding.message, wrap=True)
         rows.append(row(icon, message, button("Go there", partial(go, skill, finding), "small"), grow=message))
-    why = f"{counted(len(undecided), 'thing')} to settle first. A copy is checked as an export is."
+    why = f"{counted(len(undecided), 'thing')} to settle before reviewers see it."
     dialog.fill(label(why, wrap=True), listed := scrolling(column(*rows, STRETCH)), grow=listed)
     dialog.open()
 

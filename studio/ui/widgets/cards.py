@@ -1,6 +1,5 @@
 """Cards with two options, a page at a time."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
@@ -10,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QRadioButton, QWidget
 
 from studio.documents.diff import DiffLine, reworded
-from studio.documents.markdown.tree import plain_words
+from studio.documents.markdown.plain_lines import without_marks
 from studio.documents.merge import Clash
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, clear, column, frame, row, scrolling
@@ -80,7 +79,10 @@ def clash_card(
     choose: Callable[[bool], object],
 ) -> QWidget:
     """Both wordings of a passage, each under its option."""
-    texts = [quoted(text, clash.base) for text in (clash.mine, clash.theirs)]
+    sides = [clash.base, clash.mine, clash.theirs]
+    base, mine, other = map(without_marks, sides)
+    base, *both = sides if mine == other else (base, mine, other)  # The marks may be all that differs.
+    texts = [quoted(text, base) for text in both]
     content = column(*heading, margins=(12, 8, 8, 8), spacing=3)
     card = frame(content, "card")
     about = " ".join(f"{words}: {text}" for words, text in zip(labels, texts, strict=True))
@@ -104,6 +106,4 @@ def quoted(text: str, base: str) -> str:
     if len(text) > _LONGEST_QUOTED:
         runs = groupby(lines[1:], key=old.__contains__)
         lines = [*lines[:1], *("…" if is_old else "\n".join(run) for is_old, run in runs)]
-    lines = shortened("\n".join(lines), _LONGEST_QUOTED).splitlines()
-    # Headings lose their marks. Other lines keep them, since a link or a strike may be all that differs.
-    return "\n".join(plain_words(line.lstrip("#")) if re.match("#+ ", line) else line for line in lines) or "(removed)"
+    return shortened("\n".join(lines), _LONGEST_QUOTED) or "(removed)"

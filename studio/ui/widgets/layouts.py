@@ -3,7 +3,17 @@
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QRadioButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from studio.ui.widgets.properties import with_role
 
@@ -32,6 +42,8 @@ def _filled(layout: L, items: tuple[Item, ...], margins: Margins, spacing: int, 
             layout.addSpacing(item)
         elif isinstance(item, QLayout):
             layout.addLayout(item, int(item is grow))
+        elif isinstance(item, QCheckBox | QRadioButton) and isinstance(layout, QVBoxLayout):
+            layout.addWidget(item, 0, Qt.AlignmentFlag.AlignLeft)  # Or its focus would be a bar across the column.
         else:
             layout.addWidget(item, int(item is grow))
     return layout

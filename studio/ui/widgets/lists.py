@@ -1,10 +1,10 @@
 """Lists to choose from and to tick."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.ui.widgets.properties import named, tip, with_role
 
@@ -74,12 +74,38 @@ def list_box(name: str, entries: Sequence[str] = (), **properties: object) -> QL
 
 
 class _WrappedRows(QStyledItemDelegate):
-    """Qt measures wrapped text without a row's padding, and then cuts its last line off."""
+    """The first of several lines is the row's title, in bold. Qt would also cut a wrapped row's last line off."""
 
     def __init__(self, box: QListWidget) -> None:
         super().__init__(box)
         self._box = box
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(
+            self._box.viewport().width(), sum(height for *_, height in self._parts(index)) + _ROW_PADDING.height()
+        )
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if "\n" not in (index.data() or ""):
+            super().paint(painter, option, index)
+            return
+        self._box.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, option, painter, self._box)
+        room = option.rect.adjusted(
+            _ROW_PADDING.width() // 2, _ROW_PADDING.height() // 2, -_ROW_PADDING.width() // 2, 0
+        )
+        painter.save()
+        painter.setPen(option.palette.text().color())
+        for text, font, height in self._parts(index):
+            painter.setFont(font)
+            painter.drawText(room, Qt.TextFlag.TextWordWrap, text)
+            room.setTop(room.top() + height)
+        painter.restore()
+
+    def _parts(self, index: Index) -> Iterator[tuple[str, QFont, int]]:
+        """The title and the rest, each with its font and its height."""
         room = QRect(0, 0, self._box.viewport().width() - _ROW_PADDING.width(), 0)
-        return option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data() or "").size() + _ROW_PADDING
+        title, _, rest = (index.data() or "").partition("\n")
+        first = QFont(index.data(Qt.ItemDataRole.FontRole) or self._box.font())
+        first.setBold(first.bold() or bool(rest))
+        for text, font in [(title, first), (rest, self._box.font())][: 1 + bool(rest)]:
+            yield text, font, QFontMetrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()

@@ -33,7 +33,7 @@ def ask(parent: QWidget, text: str, choices: dict[str, Callable[[], object]], di
     actions = {box.addButton(literal(name), QMessageBox.ButtonRole.YesRole): act for name, act in choices.items()}
     box.setDefaultButton(box.addButton(dismiss, QMessageBox.ButtonRole.RejectRole))
     if isinstance(grid := box.layout(), QGridLayout):
-        grid.setContentsMargins(13, 20, 20, 20)  # Qt leaves the rest of the left margin for an icon.
+        grid.setContentsMargins(5, 20, 20, 20)  # Qt leaves the rest of the left margin for an icon.
         grid.setHorizontalSpacing(0)
         grid.setVerticalSpacing(16)
     box.finished.connect(lambda: attempt(owner, act) if (act := actions.get(box.clickedButton())) else None)  # type: ignore[call-overload]

@@ -93,7 +93,7 @@ def test_a_new_tracked_change_is_asked_about_and_the_answer_carries_to_the_next_
 def test_a_source_that_has_moved_can_be_pointed_at(app, source, tmp_path):
     source.unlink()
     app.choose("update-from-source")
-    assert app.sees("It has been moved")
+    assert app.sees("The document has been moved")
     app.click("Choose the new edition")
     app.pick(edition(tmp_path / "People.docx", "You get 28 days."))
     app.click("Apply the update")
@@ -195,8 +195,8 @@ def test_each_edit_is_listed_where_it_ends_up_and_one_whose_section_is_gone_is_a
     assert app.sees("the document has removed or replaced it")
     app.field("Changes").setCurrentIndex(2)
     listed = app.wait(lambda: app.field("Where your edits go").toPlainText())
-    assert "Annual leave\nAsk <b>Priya</b>.\nYou added this. It was under Leave." in listed
-    assert "Travel\nTrains or trams only.\nYou changed this. It is in a clash" in listed
+    assert "Annual leave\n+\tAsk <b>Priya</b>.\nYou added this. It was under Leave." in listed
+    assert "Travel\n+\tTrains or trams only.\nYou changed this. It is in a clash" in listed
 
 
 @pytest.mark.parametrize("is_a_copy", [True, False])
