@@ -194,6 +194,7 @@ def test_a_missed_skill_is_named_and_can_be_mended_or_tested(chat, server):
     chat.click("Keep as a test…")
     assert chat.field("Which skill should it use?").currentText() == "Annual leave"
     chat.click("Keep")
+    assert chat.sees("The question is now among the tests of Annual leave.")
     chat.click("Add it to the description")
     assert chat.session.skill.description.endswith("Also covers rules.")
     assert read_questions(chat.session.skill)[-1].query.startswith("Can days be carried over")

@@ -138,7 +138,12 @@ class ChatPage(QFrame):
         from studio.ui.evals.keep_dialog import KeepDialog
 
         if self._last:
-            KeepDialog(self, self._context, self._last[0].message, self._last[1]).open()
+            dialog = KeepDialog(self, self._context, self._last[0].message, self._last[1])
+            dialog.kept.connect(self._add_remark)
+            dialog.open()
+
+    def _add_remark(self, text: str) -> None:
+        self._messages.addWidget(label(text, "hint", wrap=True))
 
     def _ask(self, question: ChatMessage, model: Model) -> None:
         self._context.session.finishing_input.emit()

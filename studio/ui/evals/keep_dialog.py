@@ -1,5 +1,6 @@
 """Keeps a message from the chat as a test."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.agent.steps import LOAD, Reply
@@ -15,6 +16,9 @@ from studio.wording import shortened
 
 
 class KeepDialog(Dialog):
+    kept = Signal(str)
+    """Says where the test now is."""
+
     def __init__(self, parent: QWidget, context: WorkspaceContext, message: str, reply: Reply) -> None:
         super().__init__(parent, "Keep as a test")
         self._context, self._message = context, message
@@ -55,3 +59,4 @@ class KeepDialog(Dialog):
         if should and (answer := self.answer.text().strip()):
             skill = with_answer(skill, self._message, answer)
         self._context.session.edit(skill, draft=draft)
+        self.kept.emit(f"The question is now among the tests of {skill_title(draft.skill)}.")
