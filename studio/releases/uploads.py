@@ -14,7 +14,7 @@ from studio.skill.record import read_record
 from studio.skill.settings import Settings
 from studio.skill.workspace import Workspace, find_skill_folders
 from studio.targets import Layout, Target
-from studio.wording import counted, listed
+from studio.wording import counted, listed, listed_titles
 
 _APP_DETAILS = ("publisher", "website", "privacy", "terms", "id")
 _VERSION = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})")
@@ -44,6 +44,11 @@ class SkillUpload:
     @property
     def name(self) -> str:
         return self.skill.name
+
+    def called(self, by_title: bool) -> str:
+        """A renamed skill always goes by its name, since its title may not have changed."""
+        name = self.skill.title if by_title and not (self.renamed_from or self.renamed_to) else self.name
+        return f"{name} ({self.remark})" if self.remark else name
 
     @property
     def remark(self) -> str:
@@ -83,13 +88,17 @@ class Uploads:
 
     @property
     def summary(self) -> list[str]:
-        """Sentences that say what to replace, remove and add, and what stays."""
+        """With the skills under the names that the host lists."""
+        return self.sentences(by_title=False)
+
+    def sentences(self, by_title: bool) -> list[str]:
+        """What to replace, remove and add, and what stays."""
         if self.is_up_to_date and not self.others:
             return ["Nothing has changed since the last release, so there is nothing to upload."]
         said = []
         for upload, verb in ((Upload.REPLACE, "Replace"), (Upload.REMOVE, "Remove"), (Upload.NEW, "Add")):
-            names = [f"{s.name} ({s.remark})" if s.remark else s.name for s in self.to(upload)]
-            said += [f"{verb} {listed(names, len(names))}."] if names else []
+            names = [skill.called(by_title) for skill in self.to(upload)]
+            said += [f"{verb} {listed_titles(names, len(names))}."] if names else []
         if staying := len(self.to(Upload.SAME)):
             skills = counted(staying, "skill") + " stay as they are" if staying > 1 else "skill stays as it is"
             said.append(f"The other {skills}." if said else f"The {skills}.")

@@ -102,7 +102,7 @@ def test_the_details_are_copied_and_after_a_release_only_the_changes_are_given(a
     skill = app.session.skill
     app.session.edit(skill.with_text(skill.text.replace("**5 days**", "**10 days**")))
     app.choose("export")
-    app.sees("Replace annual-leave. The other 2 skills stay as they are.")
+    app.sees("Replace Annual leave. The other 2 skills stay as they are.")
     export(app, tmp_path / "out")
     assert "Remove the old one" in app.words()
     assert "New agent" not in app.words()

@@ -43,10 +43,10 @@ class _Field(NamedTuple):
 
 
 _FIELDS = {
-    "name": _Field("Name", "People team assistant"),
+    "name": _Field("Name", "For example: People team assistant"),
     "description": _Field("What it is for", "Staff see this when they choose the agent.", (2, 4)),
     "instructions": _Field("How it should behave", "Applies to every answer, whichever skill is used.", (7, 14)),
-    "starters": _Field("Suggested questions, one a line", "How much holiday can I carry over?", (3, 8)),
+    "starters": _Field("Suggested questions, one a line", "For example: How much holiday can I carry over?", (3, 8)),
     "publisher": _Field("Publisher", "Your organisation"),
     "website": _Field("Publisher’s website", "https://"),
     "privacy": _Field("Privacy statement", "The website, if left empty"),
@@ -121,7 +121,7 @@ class AboutPage(QFrame):
         remark = self._remarks[key]
         below = row(remark, *([self._accept[key]] if key in self._accept else []), grow=remark)
         offer = [self._notice] if key == "instructions" else []
-        return column(label(_FIELDS[key].title, "strong"), self.fields[key], below, *offer, spacing=3)
+        return column(label(_FIELDS[key].title, "strong"), self.fields[key], below, *offer, spacing=5)
 
     def _ticked(self) -> list[Skill]:
         return [package.skill for package in self._session.ticked_packages()]

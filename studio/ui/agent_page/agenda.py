@@ -31,7 +31,7 @@ from studio.ui.dialogs.compare_dialog import CompareDialog
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.joint_edits import SkillEdit
 from studio.ui.state.session import Place, place_of
-from studio.wording import counted, listed
+from studio.wording import counted, listed, listed_titles
 
 if TYPE_CHECKING:
     from studio.evals.runs import RunKind
@@ -136,7 +136,7 @@ class Agenda:
 
     def _upload_step(self, status: ReleaseStatus) -> NextStep:
         uploads, unapproved = status.uploads, self._unapproved()
-        approval = f"{_named(unapproved)} {'are' if unapproved[1:] else 'is'} not approved as now written."
+        approval = f"{listed_titles(unapproved)} {'are' if unapproved[1:] else 'is'} not approved as now written."
         if not (live := uploads.live):
             if not unapproved:
                 return NextStep("Approved, and ready to export", _FIRST_EXPORT, self._command("export"))
@@ -271,7 +271,7 @@ class Agenda:
 
     def _sources(self) -> Iterator[Todo]:
         for source in self.sources:
-            names = _named([skill_title(skill) for skill in source.skills])
+            names = listed_titles([skill_title(skill) for skill in source.skills])
             title, detail, verb = (
                 f"{source.origin.watched[0].name} cannot be found",
                 "Its changes do not reach",
@@ -403,12 +403,6 @@ def _is_about_a_label(finding: Finding) -> bool:
     return finding.rule == "label-dropped" and bool(finding.about[0])
 
 
-def _named(titles: Sequence[str]) -> str:
-    """In quotation marks if one would otherwise read as several."""
-    is_unclear = titles[1:] and any("," in title or " and " in title for title in titles)
-    return listed([f"“{title}”" if is_unclear else title for title in titles])
-
-
 def _day(when: datetime) -> str:
     return day_and_month(when.astimezone().date())
 
@@ -421,7 +415,7 @@ def _at_the_host(uploads: Uploads) -> str:
     """In short, and by title. The export's steps give the names that the host knows."""
     verbs = {Upload.REPLACE: "Replace", Upload.NEW: "Add", Upload.REMOVE: "Remove"}
     titles = {verb: [_title_at_host(each) for each in uploads.to(upload)] for upload, verb in verbs.items()}
-    said = [f"{verb} {_named(some)}." for verb, some in titles.items() if some]
+    said = [f"{verb} {listed_titles(some)}." for verb, some in titles.items() if some]
     if said and (same := len(uploads.to(Upload.SAME))):
         said.append(f"The other {same:,} stay as they are." if same > 1 else "The other one stays as it is.")
     return " ".join([*said, *([f"Update the agent’s {listed(uploads.details)}."] if uploads.details else [])])

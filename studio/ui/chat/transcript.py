@@ -50,7 +50,7 @@ class ApprovalCard(QFrame):
         step, is_script = approval.step, approval.step.tool == RUN
         items: list[QWidget] = [label(step.question_on(subject), "strong", wrap=True)]
         if is_script:
-            items.append(code_box("Arguments", shlex.join(approval.arguments) or "No arguments", 6))
+            items += [code_box("Arguments", shlex.join(approval.arguments), 6)] if approval.arguments else []
             safety = "It runs with no network, and sees only this skill’s files and those you attached."
             items.append(
                 label(approval.obstacle or " ".join(filter(None, [safety, approval.download])), "hint", wrap=True)

@@ -105,7 +105,7 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, context: WorkspaceContext, ready: _Ready) -> None:
         export, uploads, release = ready.export, ready.uploads, ready.release
         which = f" release {release.number}" if release else ""
-        super().__init__(parent, f"Export{which} for {export.target.title}", 760, 600)
+        super().__init__(parent, f"Export{which} for {export.target.title}", 860, 660)
         self._owner, self._context, self._export, self._release = parent.window(), context, export, release
         self._key = f"export{which}:{export.target.id}:{context.session.root}"
         self._accepted: set[str] = set()
@@ -130,7 +130,7 @@ class ExportDialog(Dialog):
             *([label(ready.tested, "muted", wrap=True)] if ready.tested else []),
         )
         self.fill(
-            *([label(" ".join(uploads.summary), "strong", wrap=True)] if uploads.live else []),
+            *([label(" ".join(uploads.sentences(by_title=True)), "strong", wrap=True)] if uploads.live else []),
             *([FittingArea(column(*remarks, spacing=6), _TALLEST_REMARKS)] if remarks else []),
             self.names,
             label("What ships, and what does not", "section"),

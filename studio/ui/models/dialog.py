@@ -48,7 +48,9 @@ class ModelDialog(Dialog):
         self.local.toggled.connect(self._arrange)
         self.service.service.currentIndexChanged.connect(self._arrange)
         self.source.textChanged.connect(self._arrange)
-        (self.hosted if isinstance(current, Endpoint) else self.local).setChecked(True)
+        chosen = self.hosted if isinstance(current, Endpoint) else self.local
+        chosen.setChecked(True)
+        chosen.setFocus()
         self._arrange()
 
     def _local_fields(self, source: str) -> QVBoxLayout:

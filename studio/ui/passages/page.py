@@ -23,7 +23,7 @@ from studio.ui.state.passages import LiveIndex
 from studio.ui.tasks import Worker
 from studio.ui.widgets.controls import button, label, shrinkable
 from studio.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
-from studio.ui.widgets.properties import literal
+from studio.ui.widgets.properties import literal, with_role
 from studio.ui.widgets.text_boxes import GrowingText, RichText
 from studio.wording import file_size, first_few
 
@@ -218,7 +218,7 @@ class PassagesPage(QFrame):
             words, heading = escape(other.words).replace("\n", "<br>"), other.heading
             html += f'<p class="found"><a name="here"></a>{words}</p>' if other is in_file[at] else f"<p>{words}</p>"
         dialog = Dialog(self, place_name(passage, index.titles[passage.skill]), 680, 520, dismiss="Close")
-        text = RichText(self._context.theme, "The exported text")
+        text = with_role(RichText(self._context.theme, "The exported text"), "box")
         text.show_html(html)
         dialog.fill(label(f"{shown_name(passage.file)}, as exported", "muted", wrap=True), text, grow=text)
         dialog.open()

@@ -87,8 +87,8 @@ def clash_card(
     card = frame(content, "card")
     about = " ".join(f"{words}: {text}" for words, text in zip(labels, texts, strict=True))
     for option, side in zip(option_pair(card, labels, about, theirs, choose), reworded(*texts), strict=True):
-        content.addWidget(option)
-        content.addLayout(row(_marked(side), margins=(23, 0, 0, 2)))
+        content.addLayout(column(option))
+        content.addLayout(row(_marked(side), margins=(25, 0, 0, 2)))
     return card
 
 
