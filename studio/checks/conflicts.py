@@ -32,6 +32,7 @@ _SHARED_LINES, _SHARED_WORD_PAIRS = 0.75, 0.85
 _LARGEST_COMPARED = 20_000_000
 _SAMPLES, _MOST_CANDIDATES = 16, 3
 _DOCUMENT_TYPES = frozenset({"docx", "xlsx", "pptx", "pdf"})
+_COMPUTER = re.compile(r"LAPTOP|DESKTOP|PC[-.\d]|Mac")
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 
 
@@ -65,7 +66,8 @@ def original_by_name(package: Package, copy: SkillFile) -> str | None:
     for path, is_sure in possible_originals(copy.path):
         if original := package.main if path == SKILL_FILE else skill.files_by_path.get(path):
             has_purpose = path not in skill.choices.left_out and _is_named(copy, skill)
-            if is_sure or (not has_purpose and _have_nearly_one_content(copy, original)):
+            names_computer = is_named_as_copy(copy.path, path) and _COMPUTER.search(copy.path, path.rfind("."))
+            if is_sure or (not has_purpose and (names_computer or _have_nearly_one_content(copy, original))):
                 return path
     return None
 

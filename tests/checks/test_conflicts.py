@@ -22,6 +22,8 @@ MARKED = "Before.\n<<<<<<< HEAD\n25 days.\n||||||| base\n20 days.\n=======\n28 d
         ("rates-DESKTOP-4F7K2LQ.md", OTHER, True),
         ("rates-LAPTOP.md", RATES.replace("23", "24"), True),
         ("rates-Ana’s MacBook Pro-2.md", RATES + "More.\n", True),
+        ("rates-HR-PC12.md", OTHER, True),
+        ("rates-EMEA.md", OTHER, False),
         ("rates (1).md", RATES, True),
         ("rates-UK.md", OTHER, False),
         ("rates-UK.md", RATES.replace("gets 2", "gets 3"), False),

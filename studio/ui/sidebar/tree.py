@@ -21,7 +21,8 @@ from studio.ui.widgets.lists import Index
 from studio.ui.widgets.properties import named, tip
 from studio.wording import file_size
 
-_NOT_LISTED = re.compile(r"\.skill-studio|evals/eval(s|_queries)\.json$")  # The Tests page shows the tests.
+_NOT_LISTED = re.compile(r"\.skill-studio|evals/eval(s|_queries)(-[A-Z].*| \(.*)?\.json$")
+"""The Tests page shows the tests, with those in a sync client's copy."""
 _MOST_OPEN_AT_FIRST = 24
 _MOST_READ_AT_ONCE = 30
 _WORTH_A_SIZE = 1_000_000
