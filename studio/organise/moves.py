@@ -156,9 +156,9 @@ def _guidance_in(skill: Skill) -> list[str]:
     return [guidance] if guidance and guidance in skill.body else []
 
 
-def merge(giver: Skill, receiver: Skill, target: Target) -> Transfer:
+def merge(giver: Skill, receiver: Skill, target: Target, before: SkillSection | None = None) -> Transfer:
     """Adds the giver's text, details, files, tests and sources to the receiver. The giver can then be deleted."""
-    own, level = outline_of(giver), outline_of(receiver).level
+    own, (spot, level) = outline_of(giver), _spot(receiver, before)
     paths = [file.path for file in giver.files if is_content(file.path)]
     furnished, homes = with_copies(receiver, giver, paths)
     start = own.title.end if own.title else giver.body_start
@@ -171,7 +171,7 @@ def merge(giver: Skill, receiver: Skill, target: Target) -> Transfer:
     arriving = [f"{'#' * level} {escaped_words(skill_title(giver))}\n\n{opening}"] if opening.strip() else []
     text = "\n\n".join([*arriving, _at_level(giver.text[first:], level)])
     text = repointed(giver, text, SKILL_FILE, SKILL_FILE, homes)
-    grown = _edited(furnished, [(FileSpan(SKILL_FILE, len(receiver.text), len(receiver.text)), text)])
+    grown = _edited(furnished, [(spot, text)])
     _, grown, tests = with_tests_moved(giver, grown, lambda _: True, homes)
     left, grown = _linked(giver, with_refusals_of(giver, grown), [giver.body], homes)
     labels = [origin.without_addresses() for origin in origins_of(left) if origin.label and not origin.baseline]
@@ -255,20 +255,26 @@ def _arrival(
     homes: Mapping[str, str],
 ) -> _Edit:
     """The edit that puts sections into the receiver."""
-    own = outline_of(receiver)
-    later = own.sections[own.sections.index(before) :] if before else ()
     # Only a skill's own text goes into its reference files, which an update may lay out afresh for a new chapter.
     may_leave = giver is receiver and not any(section.held_in for section in sections)
-    place = next((s for s in later if s.level and (may_leave or s.span.path == SKILL_FILE)), None)
-    path, at = (place.span.path, place.span.start) if place else (SKILL_FILE, len(receiver.text))
+    spot, level = _spot(receiver, before, may_leave)
     texts = []
     for section in sections:
         written_in = SKILL_FILE if section.is_file else section.span.path
-        text = _headed(giver, section, place.level if place else own.level)
-        if (giver.folder, written_in) != (receiver.folder, path):
+        text = _headed(giver, section, level)
+        if (giver.folder, written_in) != (receiver.folder, spot.path):
             text = with_definitions(text, outline(giver.text_of(written_in) or "").definitions)
         texts.append(repointed(giver, text, written_in, SKILL_FILE, homes).rstrip("\n"))
-    return FileSpan(path, at, at), "\n\n".join(texts)
+    return spot, "\n\n".join(texts)
+
+
+def _spot(skill: Skill, before: SkillSection | None, in_any_file: bool = False) -> tuple[FileSpan, int]:
+    """Where text goes that is to stand ahead of `before`, or last, and the level of its headings."""
+    own = outline_of(skill)
+    for section in own.sections[own.sections.index(before) :] if before else ():
+        if section.level and (in_any_file or section.span.path == SKILL_FILE):
+            return FileSpan(section.span.path, section.span.start, section.span.start), section.level
+    return FileSpan(SKILL_FILE, len(skill.text), len(skill.text)), own.level
 
 
 def _headed(skill: Skill, section: SkillSection, level: int) -> str:

@@ -188,7 +188,7 @@ class OrganisePage(QFrame):
             summary = f"Moved {_named(sections)} within {skill_title(old)}."
             self._work_out("Moving", reorder, lambda edits: self._apply(summary, edits, sections))
         elif self._is_all(giver, cards):
-            self._merge(_id_of(giver), column_id)
+            self._merge(_id_of(giver), column_id, before)
         else:
             self._work_out("Moving", move, lambda worked: self._apply(*worked, sections))
 
@@ -206,12 +206,12 @@ class OrganisePage(QFrame):
         else:
             self._work_out("Making a new skill", split, lambda worked: self._apply(*worked))
 
-    def _merge(self, giver_id: str, receiver_id: str) -> None:
+    def _merge(self, giver_id: str, receiver_id: str, before: SkillSection | None = None) -> None:
         giver, receiver, target = self._draft(giver_id), self._draft(receiver_id), self._session.target
         old, other = self._read[giver].skill, self._read[receiver].skill
 
         def merge(_: Progress) -> tuple[str, list[SkillEdit]]:
-            moved = moves.merge(old, other, target)
+            moved = moves.merge(old, other, target, before)
             edits = [_edit(receiver, other, moved.receiver), SkillEdit(giver, old, None)]
             return moved.summary(f"Merged {skill_title(old)} into {skill_title(other)}"), edits
 

@@ -137,8 +137,8 @@ def test_moving_its_last_section_leaves_no_empty_skill(app, board, root):
     app.type("Wages\n")
     shows(app, board, {"Wages": ["Payday"], "Travel": ["Hotels", "Trains"]})
     click(board, "Payday")
-    drop(board, column(board, "Travel"))
-    shows(app, board, {"Travel": ["Hotels", "Trains", "Payday"]})
+    drop(board, column(board, "Travel"), above="Trains")
+    shows(app, board, {"Travel": ["Hotels", "Payday", "Trains"]})
     assert app.sees("Merged Wages into Travel")
 
 
