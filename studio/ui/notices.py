@@ -20,6 +20,7 @@ from studio.ui.widgets.layouts import clear, column, frame, row
 from studio.ui.widgets.properties import with_role
 
 Choices = dict[str, Callable[[], object]]
+_RANKS = {"unsaved": -1, "choices": 1}  # One notice shows at a time: the lowest, and of those the first posted.
 
 
 class Notices(QFrame):
@@ -155,7 +156,7 @@ class Notices(QFrame):
                 "Save a copy…": partial(recovery.save_copy, self, context, draft),
             }
             return f"{name} is not saved. {problem.error} {safety}", choices
-        return next((self._others[t] for t in sorted(self._others, key="choices".__eq__)), ("", {}))
+        return next((self._others[t] for t in sorted(self._others, key=lambda topic: _RANKS.get(topic, 0))), ("", {}))
 
     def _show(self) -> None:
         message, choices = self._most_urgent()

@@ -26,6 +26,7 @@ from studio.wording import file_size
 
 _MOST_CHANGED_LINES, _MOST_COMPARED_FILES, _LONGEST_PART = 400, 12, 2000
 _LONGEST_UNCHANGED = 140
+_LONGEST_BOLD = 40  # Bold makes a small change easy to find, and a long one hard to read.
 _SIGNS = {"same": "\t", "removed": "−\t", "added": "+\t", "gap": "⋯"}
 _BOTH: tuple[Literal["removed", "added"], ...] = ("removed", "added")
 _TAGS = {Syntax.BOLD: "b", Syntax.ITALIC: "i", Syntax.STRUCK: "s", Syntax.CODE: "code"}
@@ -49,7 +50,8 @@ def _html(lines: Iterable[DiffLine], styles: _Styles) -> str:
             part, text = "", _start_of(whole) if line.change == "same" else whole
             for style, alike in groupby(zip(text, tags, strict=False), key=itemgetter(1)):
                 part += _tagged(escape("".join(character for character, _ in alike)[:_LONGEST_PART]), style)
-            words += _tagged(part, ("b", "s" if line.change == "removed" else "u") if differs else ())
+            marks = (*("b",) * (len(whole) <= _LONGEST_BOLD), "s" if line.change == "removed" else "u")
+            words += _tagged(part, marks if differs else ())
         shown.append(f'<p class="{line.change}">{_SIGNS[line.change]}{words}</p>')
     return "".join(shown)
 
