@@ -1,8 +1,9 @@
 """Lines of a PDF as headings, paragraphs and lists, in running text and in the cells of tables."""
 
 import re
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -37,6 +38,10 @@ _AMOUNT_IN_A_SENTENCE = re.compile(r"\W?\d\S*(?: |[.;]$)")
 _RUN_IN_HEADING = re.compile(r"[^:]{1,40}:")
 _SECTION_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s")
 _FOOTNOTE_NUMBER = re.compile(r"[0-9]{1,3}(?![\d.,:)/%-])")
+_SIGNS = r"\*{1,3}(?!\*)|[†‡§]{1,2}"
+_FOOTNOTE_SIGN = re.compile(_SIGNS)
+_SIGN_AFTER_A_WORD = re.compile(rf"(?<=[^\s*(])(?!(?<=\b[1-7])\* \w)(?:{_SIGNS})(?!\w)")
+"""Such a mark is often not raised. That of “5* hotels” is none."""
 _COUNTED = re.compile(r" [a-zß-ÿ]+ ")
 """What follows a number that is part of its sentence, as in “2 people may”."""
 _LONGEST_HEADING, _SHORTEST_WRAPPED = 150, 30
@@ -58,7 +63,7 @@ class _Group:
     page: int = 0
     """Where it starts."""
     mark: str = ""
-    """Its number, if it is a footnote."""
+    """Its number or sign, if it is a footnote."""
 
 
 def body_size(pages: Sequence[Page]) -> float:
@@ -135,7 +140,10 @@ class Flow:
         """Puts each after the paragraph or list that has its mark. At the foot of the page it would read as a rule
         of whichever section is last there, and could end up in another skill."""
         places: list[list[_Group | PlacedTable | Iterator[Block]]] = []
-        marks: dict[str, list[tuple[int, int]]] = {}  # The page and the place of each raised number.
+        marks: dict[str, list[tuple[int, int]]] = {}  # The page and the place of each.
+        sections: list[int] = []  # The places of the headings.
+        groups = (item for item in self._items if isinstance(item, _Group))
+        signs = Counter((group.page, _sign_of(line)) for group in groups for line in group.lines)
         moved: tuple[_Group, int] | None = None
         tables: list[tuple[PlacedTable, int]] = []
         for item in self._items:
@@ -145,26 +153,35 @@ class Flow:
                 places.append([item])
                 continue
             for table, at in tables:  # One may run over many pages, and ends by this one.
-                for mark in _marks_in(p for row in table.rows for cell in row for f in cell for p in f.pieces):
+                for mark in (mark for row in table.rows for cell in row for f in cell for mark in _marks_in(f.pieces)):
                     marks.setdefault(mark, []).append((item.page, at))
             tables.clear()
             if last and _is_more_of(last[0], item):
                 places[last[1]].append(item)
                 moved = item, last[1]
                 continue
-            if item.lines[0].size < 0.95 * self._body_size and (notes := _footnotes_in(item)):
-                near = ([m for m in marks.get(note.mark, ()) if m[0] >= item.page - 1] for note in notes)
-                holders = [{at for page, at in found if page == found[-1][0]} for found in near]
-                if all(len(found) == 1 for found in holders):
-                    for note, (at,) in zip(notes, holders, strict=True):
-                        places[at].append(note)
+            is_small = item.lines[0].size < 0.95 * self._body_size
+            if (is_small or _sign_of(item.lines[0])) and (notes := _footnotes_in(item, marks)):
+                near = [[m for m in marks.get(note.mark, ()) if m[0] >= item.page - 1] for note in notes]
+                holders = [_holders(note.mark, found, sections) for note, found in zip(notes, near, strict=True)]
+                is_list = any(signs[item.page, note.mark] > 1 for note in notes)
+                if not is_list and all(holders) and (is_small or holders[0][-1] < max(sections, default=0)):
+                    for note, own in zip(notes, holders, strict=True):
+                        for at in own:
+                            places[at].append(note)
                         del marks[note.mark]
-                        moved = item, at
+                    moved = (item, holders[-1][-1]) if is_small else None
                     continue
+                for note in notes:
+                    if not note.mark.isdigit():  # The next note with this sign is about something else.
+                        marks.pop(note.mark, None)
+            if self._is_heading(item):
+                sections.append(len(places))
             if not (places and item.lines[0].starts_an_item and _is_an_item(places[-1][0])):
                 places.append([])
             places[-1].append(item)
-            for mark in _marks_in(piece for line in item.lines for piece in line.pieces[line is item.lines[0] :]):
+            pieces = [piece for line in item.lines for piece in (*line.pieces, TextRun(" "))]
+            for mark in _marks_in(pieces, opens_a_note=True):
                 marks.setdefault(mark, []).append((item.page, len(places) - 1))
         self._items = [item for place in places for item in place]
 
@@ -271,8 +288,22 @@ class Flow:
         return self.spans(lines, wraps, in_cell=True)
 
 
-def _marks_in(pieces: Iterable[TextRun]) -> Iterator[str]:
-    return (piece.text.strip() for piece in pieces if piece.shift > 0 and not piece.hidden)
+def _marks_in(pieces: Sequence[TextRun], opens_a_note: bool = False) -> Iterator[str]:
+    """The footnotes that a text points to. A raised number at its very start may be a note's own."""
+    yield from (piece.text.strip() for piece in pieces[opens_a_note:] if piece.shift > 0 and not piece.hidden)
+    yield from _SIGN_AFTER_A_WORD.findall("".join(piece.text for piece in pieces if not piece.hidden))
+
+
+def _sign_of(line: TextLine) -> str | None:
+    return (found := _FOOTNOTE_SIGN.match(line.text)) and found[0]
+
+
+def _holders(mark: str, found: list[tuple[int, int]], sections: list[int]) -> list[int]:
+    """The places that a footnote follows. A number in several may be a power, but a sign is meant for them all."""
+    places = sorted({at for page, at in found if page == found[-1][0]})
+    if mark.isdigit():
+        return places if len(places) == 1 else []
+    return list({bisect(sections, at): at for at in places}.values())
 
 
 def _is_an_item(item: object) -> bool:
@@ -283,18 +314,23 @@ def _is_more_of(footnote: _Group, group: _Group) -> bool:
     """Whether it is a further paragraph of the footnote above it."""
     above, line = footnote.lines[-1], group.lines[0]
     is_close = group.page == footnote.page and 0 < above.baseline - line.baseline < 2.5 * line.size
-    return is_close and _looks_like(above, line) and not _FOOTNOTE_NUMBER.match(line.text)
+    return is_close and _looks_like(above, line) and not (_FOOTNOTE_NUMBER.match(line.text) or _sign_of(line))
 
 
-def _footnotes_in(group: _Group) -> list[_Group]:
-    """The group as footnotes, if it starts with a number. Word leaves no room between one and the next."""
+def _footnotes_in(group: _Group, marks: Container[str]) -> list[_Group]:
+    """The group as footnotes, if it starts with a number or a sign. Word leaves no room between one and the next."""
     starts: dict[int, str] = {}
+    number = None
     for at, line in enumerate(group.lines):
+        if at and not starts:
+            break
+        if (sign := _sign_of(line)) and sign in marks:
+            starts[at] = sign
         found = _FOOTNOTE_NUMBER.match(line.text)
-        if found and not line.pieces[0].shift and _COUNTED.match(line.text, found.end()):
+        if not found or (not line.pieces[0].shift and _COUNTED.match(line.text, found.end())):
             continue
-        if found and (not at or (starts and int(found[0]) == int(starts[0]) + len(starts))):
-            starts[at] = found[0]
+        if not at or (found[0] in marks if number is None else int(found[0]) == number + 1):
+            starts[at], number = found[0], int(found[0])
     return [
         _Group(group.lines[start:end], group.wraps[start : end - 1], mark=starts[start])
         for start, end in pairwise([*starts, len(group.lines)])

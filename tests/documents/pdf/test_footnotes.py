@@ -65,3 +65,27 @@ def test_a_footnote_follows_the_table_that_has_its_mark():
 def test_a_footnote_takes_its_further_paragraphs_along():
     found = read(["Ask first.^1", HOTELS], ["1 In writing.", "", "Email counts."])
     assert found == ["Ask first.¹", "¹ In writing.", "Email counts.", HOTELS]
+
+
+@pytest.mark.parametrize("caret", ["", "^"])
+def test_footnotes_with_signs_follow_their_paragraphs_among_numbered_ones(caret):
+    texts = [f"You get 25 days.{caret}†", "Ask first.^1", f"Taxis are paid for.{caret}‡", HOTELS]
+    found = read(texts, ["† Pro rata.", "1 In writing.", "‡At night."])
+    assert (found[1::2], found[-1]) == (["† Pro rata.", "¹ In writing.", "‡ At night."], HOTELS)
+
+
+@pytest.mark.parametrize("size", [9, 11])
+def test_a_sign_in_two_sections_gives_both_its_footnote(size):
+    def draw(canvas):
+        for at, text in enumerate(["Leave", "You get 25 days* a year.", "Pay", "It is £500.*", "Hotels", HOTELS]):
+            canvas.setFontSize(11 if at % 2 else 16), canvas.drawString(72, 700 - 30 * at, text)
+        canvas.setFontSize(size), canvas.drawString(72, 150, "* Pro rata.")
+
+    assert ["Pro rata" in text for text in as_text("a.pdf", pdf_file(draw)).split("# ")[1:]] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "notes"), [("No 5* hotels.", ["* Lock up."]), ("No suites.*", ["* Bring a pass.", "* Lock up."])]
+)
+def test_stars_that_are_no_footnote_move_nothing(text, notes):
+    assert read([text, HOTELS], notes)[1] == HOTELS
