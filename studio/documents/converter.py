@@ -10,6 +10,7 @@ from pathlib import PurePath
 from studio.documents.encryption import protection
 from studio.documents.html.archive import is_web_archive, is_web_page, unpacked
 from studio.documents.model.blocks import Content, Document, holds
+from studio.documents.model.coloured_cells import note_legend
 from studio.documents.model.failures import DamagedError, is_damage
 from studio.documents.model.grids import grid_of
 from studio.documents.model.inline import escaped_words, is_usable
@@ -109,6 +110,7 @@ def read_document(name: str, data: bytes, progress: Progress = silently, cross_c
     if cross_check and data:
         _cross_check(_real_type(type_of(name), data), data, content, questions, progress)
     _note_formatting(content, questions)
+    note_legend(content, questions)
     note_doubtful_headers(content.blocks, questions, progress)
     if label := sensitivity_label(data) or "":
         questions.note("label", f"It has {label_in_words(label)}, which the converted text will not carry.", label)

@@ -1,14 +1,31 @@
-"""Notes a table that says something by colour alone, as a rota or a chart of who may do what does."""
+"""Notes a table that says something by colour: by that alone, as a rota does, or by a legend."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
-from studio.documents.model.blocks import Block
+from studio.documents.model.blocks import Block, Content, Paragraph, Table, plain_text
 from studio.documents.model.merged_cells import HEADER, MergedCell, spread
 from studio.documents.model.questions import QuestionCollector, paragraphs_in
+from studio.wording import shortened
 
 ROWS_JUDGED = 60
+_COLOUR = (
+    r"(?:(?:light |dark )?(?:red|amber|orange|yellow|green|blue|purple|pink|gr[ae]y)|"
+    r"rot|gelb|grün|blau|grau|rouge|jaune|vert|bleu|gris|rojo|amarillo|verde|azul)"
+)
+_SHADED = rf"(?:{_COLOUR}|shaded|shading|highlighted|colou?red|greyed(?:[ -]out)?)"
+_ABOUT_CELLS = re.compile(
+    rf"(?i)\b(?:{_SHADED} (?:rows?|cells?|columns?|entries|shading|background)|(?:shaded|highlighted) (?:in )?{_COLOUR}"
+    rf"|(?:rows?|cells?) (?:that are |marked |shown )?(?:in )?{_SHADED})\b"
+)
+_DEFINITION = re.compile(
+    rf"(?i)(?:^|[.:;,(] ?)(?:{_SHADED} ?(?:=|:|[–—-] |means |indicates |shows |denotes )|"
+    rf"(?:\w+ ){{1,3}}(?:marked|shown) (?:in )?{_COLOUR}\b)|^(?:colou?r )?(?:key|legende?|légende|leyenda)(?::|$)"
+)
+_NAMES_A_COLOUR = re.compile(rf"(?i){_COLOUR}")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s|\n")
 
 
 class Shade(NamedTuple):
@@ -37,11 +54,56 @@ def note_colours_in(
     rows: Sequence[Sequence[MergedCell[tuple[Block, ...]]]], place: str, questions: QuestionCollector
 ) -> None:
     """The same for a table of paragraphs."""
-    if not any(cell.look for row in rows[1:ROWS_JUDGED] for cell in row):
+    if not any(cell.look - {HEADER} for row in rows[1:] for cell in row):
         return
 
     def shade(cell: MergedCell[tuple[Block, ...]]) -> MergedCell[Shade]:
         has_text = any(span.text.strip() for paragraph in paragraphs_in(cell.content) for span in paragraph.spans)
         return MergedCell(Shade(has_text, cell.look - {HEADER}), cell.columns, cell.rows)
 
-    note_colours(spread([list(map(shade, row)) for row in rows[:ROWS_JUDGED]], Shade()), place, questions)
+    shades = spread([list(map(shade, row)) for row in rows], Shade())
+    note_colours(shades, place, questions)
+    record_shading(([cell.fill for cell in row if cell.has_text] for row in shades), questions)
+
+
+def record_shading(rows: Iterable[Sequence[Hashable]], questions: QuestionCollector) -> None:
+    """`rows` has the fills of the cells that have text. Titles, and rows that look like the header, do not count."""
+    looks = [tuple(row[:1] if len(set(row)) == 1 else row) for row in rows if len(row) > 1]
+    body = [look for look in looks[1:] if look != looks[0] or not any(look)]
+    if any(map(any, body)):
+        questions.shading.add(body[2:] != body[:-2] or (len(body) < 4 and len(set(body)) > 1))
+
+
+def note_legend(content: Content, questions: QuestionCollector) -> None:
+    """Fills are mostly for show, so it takes the document's own word that they mean something."""
+    if not questions.shading:
+        return
+    lines = list(_lines(content))
+    # “Red: act today” may be about something else, or about cells that say “Red”.
+    is_spelled_out = any(_NAMES_A_COLOUR.fullmatch(text) for line in lines if len(line) > 2 for text in line)
+    patterns = [_ABOUT_CELLS, *[_DEFINITION] * (True in questions.shading and not is_spelled_out)]
+    texts = dict.fromkeys(
+        text for line in lines for text in ([": ".join(dict.fromkeys(line))] if len(line) < 3 else line)
+    )
+    for sentence in _SENTENCE_BREAK.split("\n".join(texts)):
+        if any(pattern.search(sentence) for pattern in patterns):
+            message = (
+                f"It says “{shortened(sentence, 100)}”, but the colours of cells are not kept. "
+                "Type what its colour means into each cell or row."
+            )
+            questions.note("colour", message, sentence)
+            return
+
+
+def _lines(content: Content) -> Iterator[list[str]]:
+    """The texts of each paragraph and row."""
+    for sheet in content.sheets:
+        rows = () if sheet.when else sheet.rows.values()
+        yield from ([text for text in row.values() if text and isinstance(text, str)] for row in rows)
+    for block in (*content.margins, *content.blocks, *(each for sheet in content.sheets for each in sheet.remarks)):
+        if isinstance(block, Paragraph):
+            yield [plain_text(block.spans).strip()]
+        elif isinstance(block, Table):
+            for row in block.rows:
+                texts = (" ".join(plain_text(each.spans) for each in paragraphs_in(cell)) for cell in row.cells)
+                yield list(filter(None, map(str.strip, texts)))

@@ -16,7 +16,7 @@ from studio.documents.model.blocks import (
     Span,
     When,
 )
-from studio.documents.model.coloured_cells import ROWS_JUDGED, Shade, note_colours
+from studio.documents.model.coloured_cells import ROWS_JUDGED, Shade, note_colours, record_shading
 from studio.documents.model.grids import MarkedText, cell_text, marked_text, with_tables_asked
 from studio.documents.model.hidden import Found, HiddenContent, HiddenKind, Passage
 from studio.documents.model.inline import is_usable, with_heights_spelled
@@ -146,6 +146,8 @@ class _SheetConverter:
         check_size(len(self._rows), len(set[int]().union(*self._rows.values())), "A sheet")
         if filled and not sheet.is_hidden:
             note_colours(self._shades(filled), self._place, self._asker)
+            shaded = {number: fill for number, fill in filled.items() if look_of(fill)}
+            record_shading(([shaded.get(cell[2]) for cell in row.values()] for row in stored.values()), self._asker)
         when, remarks = self._hidden_sheet() if sheet.is_hidden else ((), self._remarks())
         filtered = (area_of(cells.get("ref", "A1")) for cells in sheet.settings.iterfind("{*}autoFilter"))
         tables = (*sheet.tables, *(area._replace(bottom=max(area.bottom, area.top + 1)) for area in filtered))

@@ -8,16 +8,18 @@ from pptx.dml.color import RGBColor
 
 from tests.support.documents import elements, kinds, saved, workbook
 
-COLOURS = {"G": "00B050", "R": "FF0000"}
+COLOURS = {"G": "00B050", "R": "FF0000", "B": "DDEEFF"}
 
 
-def in_each_format(marks):
+def in_each_format(marks, value="", legend=""):
     """`marks` has a letter for each cell below the header, or a dot if it has no colour."""
-    rows = [["Task", "Staff", "Manager"], *([task, "", ""] for task in ("Book", "Approve", "Pay"))]
-    book, word, deck, page = workbook(*rows), docx.Document(), pptx.Presentation(), ""
-    in_word = word.add_table(4, 3)
-    on_slide = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_table(4, 3, 0, 0, 10**6, 10**6).table
-    for number, (row, letters) in enumerate(zip(rows, ["...", *marks.split()], strict=True)):
+    rows = [["Task", "Staff", "Manager"], *([f"Task {n}", value, value] for n, _ in enumerate(marks.split()))]
+    book, word, deck, page = workbook(*rows), docx.Document(), pptx.Presentation(), f"<p>{legend}<table>"
+    in_word, shapes = word.add_table(len(rows), 3), deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    on_slide = shapes.add_table(len(rows), 3, 0, 0, 10**6, 10**6).table
+    word.add_paragraph(legend)
+    book.create_sheet("Notes")["A1"] = shapes.add_textbox(0, 3 * 10**6, 10**6, 10**6).text = legend
+    for number, (row, letters) in enumerate(zip(rows, ["BBB", *marks.split()], strict=True)):
         page += "<tr>"
         for at, (text, letter) in enumerate(zip(row, letters, strict=True)):
             in_word.cell(number, at).text = on_slide.cell(number, at).text = text
@@ -27,7 +29,7 @@ def in_each_format(marks):
                 in_word.cell(number, at)._tc.get_or_add_tcPr().extend(elements(f'<w:shd w:fill="{colour}"/>'))
                 (fill := on_slide.cell(number, at).fill).solid()
                 fill.fore_color.rgb = RGBColor.from_string(colour)
-    return {"a.xlsx": saved(book), "a.docx": saved(word), "a.pptx": saved(deck), "a.html": f"<table>{page}".encode()}
+    return {"a.xlsx": saved(book), "a.docx": saved(word), "a.pptx": saved(deck), "a.html": page.encode()}
 
 
 @pytest.mark.parametrize(
@@ -42,3 +44,24 @@ def in_each_format(marks):
 )
 def test_colours_that_say_something_get_a_note(marks, is_noted):
     assert ["colour" in kinds(*file) for file in in_each_format(marks).items()] == [is_noted] * 4
+
+
+@pytest.mark.parametrize(
+    ("marks", "value", "legend", "is_noted"),
+    [
+        (".GR .RG .GG .RG", "£50", "Green = allowed, red = ask first", True),
+        ("... GGG ... ...", "£50", "Book early. Shaded rows need approval.", True),
+        ("GGG ... GGG ...", "£50", "Rows in green need approval.", True),
+        ("... " * 70 + "RRR", "£50", "Items marked in red need approval.", True),
+        ("... ..R ... ...", "£50", "Key:", True),
+        (".GR .RG .GG .RG", "£50", "", False),
+        (".GR .RG .GG .RG", "£50", "Ask Ana Green: she runs the green travel plan. Key dates follow.", False),
+        ("GGG ... GGG ...", "£50", "Red: leave the building.", False),
+        ("G.. G.. G.. G..", "£50", "Red: leave the building.", False),
+        ("... ... BBB ...", "£50", "Fill in the yellow cells of the claim form.", False),
+        (".R. ..R .RR ...", "Red", "Red = act today", False),
+    ],
+)
+def test_a_legend_for_the_colours_of_cells_with_text_gets_a_note(marks, value, legend, is_noted):
+    files = in_each_format(marks, value, legend)
+    assert ["colour" in kinds(*file) for file in files.items()] == [is_noted] * 4
