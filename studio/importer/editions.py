@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 
 from studio.documents.converter import type_of
 from studio.importer.sources import Source
+from studio.skill.chapter_titles import comparable
 from studio.skill.model import Skill
 from studio.skill.source_record import Origin, Role, mark_of, usable_origins
 
@@ -65,5 +66,5 @@ def others_beside(skills: Iterable[Skill], sources: Sequence[Source]) -> int:
 def source_parts(skill: Skill) -> set[tuple[object, ...]]:
     """The chapters or sheets that a skill was made from. Two imports of the same part give equal sets."""
     own = [(o.path, o.recipe) for o in usable_origins(skill) if o.recipe.role is not Role.REFERENCE]
-    whole = {(path, recipe.section, recipe.sheets) for path, recipe in own if not recipe.is_group}
-    return {*whole, *((path, key[0], ()) for path, recipe in own for key in recipe.chapters)}
+    whole = {(path, comparable(recipe.section), recipe.sheets) for path, recipe in own if not recipe.is_group}
+    return {*whole, *((path, comparable(key[0]), ()) for path, recipe in own for key in recipe.chapters)}

@@ -11,11 +11,11 @@ from studio.documents.markdown.pieces import outline
 from studio.documents.markdown.tree import plain_words
 from studio.documents.merge.parts import likeness
 from studio.importer.splits import closest_topic
-from studio.skill.chapter_titles import comparable_splits
+from studio.skill.chapter_titles import comparable, topic_in
 from studio.skill.fitter import ROOM_FOR_A_LINK, weight
 from studio.skill.mentions import link_target
 from studio.skill.model import SKILL_FILE, Skill
-from studio.skill.redaction import topic_key
+from studio.skill.redaction import hidden_topic, topic_key
 from studio.skill.source_record import ChapterKey, Origin, Recipe, Role, origins_of, with_origins
 
 _TABLE_TYPES = ("xlsx", "xlsm", "xls", "csv", "tsv")
@@ -158,8 +158,9 @@ def _divided_chapters(found: _Imported) -> tuple[Recipe | None, Recipe]:
 
 def _chapter_key(found: _Imported) -> ChapterKey:
     recipe, topics = found.origin.recipe, tuple(map(topic_key, found.titles))
-    chapters = {key[-1] if key[1:] else key[0].rpartition("#")[0]: key for key in reversed(recipe.chapters)}
-    same = [key for key in recipe.chapters if topics and key[1:] == () and key[0].rpartition("#")[0] == topics[0]]
+    chapters = {key[-1] if key[1:] else topic_in(key[0]): key for key in reversed(recipe.chapters)}
+    whole = (key for key in recipe.chapters if topics and not key[1:])
+    same = [key for key in whole if hidden_topic(topic_in(key[0])) == hidden_topic(topics[0])]
     if len(same) > 1:  # Chapters with one title are told apart by their order.
         twins = [each for each in _sections_of(found.origin) if each.titles == found.titles[:1]]
         return (*same[twins.index(found) if found in twins[: len(same)] else 0], *topics[1:])
@@ -188,7 +189,7 @@ def _with_moved(origins: list[Origin], moved: Origin) -> list[Origin]:
     """Chapters join the skill's record of the same edition, if it has one, so that one update takes in all."""
 
     def edition(origin: Origin) -> tuple[object, ...]:
-        recipe, splits = origin.recipe, comparable_splits(origin.recipe)
+        recipe, splits = origin.recipe, tuple(map(comparable, origin.recipe.splits))
         return origin.path, origin.digest, recipe.other, splits, recipe.role is Role.REFERENCE, origin.removed
 
     home = next((origin for origin in origins if origin.baseline and edition(origin) == edition(moved)), None)

@@ -6,14 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from studio.documents.gaps import has_gap
 from studio.documents.model.renderer import joined
 from studio.errors import StudioError
+from studio.importer.drafts import ImportPlan
 from studio.importer.editions import same_edition
 from studio.importer.source_changes import find_file
 from studio.importer.sources import Source
+from studio.importer.splits import match_split_points, split_points, title_and_rest
 from studio.importer.update import same_chapters
+from studio.skill.chapter_titles import comparable
 from studio.skill.model import Skill
-from studio.skill.source_record import Origin, origins_of, usable_origins, with_origins
+from studio.skill.source_record import Origin, Recipe, origins_of, usable_origins, with_origins
 from studio.topics.descriptions import Topic, topics_of
 from studio.topics.vocabulary import vocabulary_for
 from studio.wording import listed, shortened
@@ -35,9 +39,9 @@ def homes_for(source: Source, edition: Origin, skills: Sequence[Skill]) -> dict[
                 if recipe.is_group and added:
                     own += [(origin, topic) for topic in topics_of(skill) if topic.title]
                     new |= {chapter.key: Topic(chapter.title, (), joined(chapter.parts)) for chapter in added}
-    held = {key[0] for recipe in recipes for key in ((recipe.section,), *recipe.chapters)}
+    held = _held(recipes)
     homes: dict[Origin, frozenset[str]] = {}
-    if own and (keys := [key for key in new if key not in held]):
+    if own and (keys := [key for key in new if comparable(key) not in held]):
         from studio.topics.grouping import likeness_of
 
         topics = [*(topic for _, topic in own), *(new[key] for key in keys)]
@@ -46,6 +50,10 @@ def homes_for(source: Source, edition: Origin, skills: Sequence[Skill]) -> dict[
             home, _ = own[matrix[row, : len(own)].argmax()]
             homes[home] = homes.get(home, frozenset()) | {key}
     return homes
+
+
+def _held(recipes: Sequence[Recipe]) -> set[str]:
+    return {comparable(key[0]) for recipe in recipes for key in ((recipe.section,), *recipe.chapters)}
 
 
 class MissedChapters(NamedTuple):
@@ -66,6 +74,13 @@ class MissedChapters(NamedTuple):
     def remedy(self) -> str:
         return "Make skills of them…" if len(self.titles) > 1 else "Make a skill of it…"
 
+    def plan_for(self, source: Source) -> ImportPlan:
+        """Cuts the document as its other skills did."""
+        recipe = self.origin.recipe
+        places = match_split_points(recipe.splits, split_points(title_and_rest(source.version(recipe.other).parts)[1]))
+        splits = (place.id if has_gap(key) else key for key, place in places.items())
+        return ImportPlan(frozenset(map(source.id_of, recipe.other)), frozenset(map(source.id_of, splits)))
+
     def declined_in(self, skill: Skill) -> Skill:
         """The skill without its record of them, so that they are not offered again."""
 
@@ -84,7 +99,7 @@ def missed_chapters(skills: Sequence[Skill]) -> list[MissedChapters]:
     missed = []
     for skill, origin in {o.path: (skill, o) for skill, o in origins if o.recipe.newcomers}.values():
         recipes = [o.recipe for _, o in origins if o.path == origin.path or o.digest == origin.digest]
-        held = {key[0] for recipe in recipes for key in ((recipe.section,), *recipe.chapters)}
-        if titles := {key: title for key, title in origin.recipe.newcomers if key not in held}:
+        held = _held(recipes)
+        if titles := {key: title for key, title in origin.recipe.newcomers if comparable(key) not in held}:
             missed.append(MissedChapters(origin, find_file(skill, origin) or Path(origin.path), titles))
     return missed

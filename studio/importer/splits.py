@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import accumulate, dropwhile, pairwise
 
+from studio.documents.gaps import has_gap
 from studio.documents.markdown.tree import plain_words
 from studio.documents.model.renderer import RenderedBlock
+from studio.skill.chapter_titles import comparable, hidden_likeness, topic_in
 from studio.skill.redaction import hidden_topic, topic_key
 from studio.skill.source_record import ChapterKey
 from studio.topics.vocabulary import ENGLISH, Vocabulary, vocabulary_for
 
+_ALIKE_IF_HIDDEN, _WORTH_OF_A_PLACE = 0.6, 0.2
 _LINES_ON_A_COVER = 6
 _LONGEST_SHARED_OPENING = 2_000
 _MOST_OF_A_DOCUMENT = 0.8
@@ -94,11 +97,31 @@ def _is_typed_title(part: RenderedBlock) -> bool:
 def match_split_points(keys: Iterable[str], places: Sequence[SplitPoint]) -> dict[str, SplitPoint]:
     """The split point for each key, even if its heading has since been reworded a little or lost its formatting."""
     free, keys = {place.id: place for place in places}, list(keys)
-    found = {key: free.pop(key) for key in keys if key in free}
-    for key in keys:
+    spelled = {comparable(key): key for key in free} if any(map(has_gap, keys)) else {}
+    found = {key: free.pop(own) for key in keys if (own := spelled.get(comparable(key), key)) in free}
+    for key in (key for key in keys if not has_gap(key)):
         if key not in found and (close := get_close_matches(plain_words(key), free, n=1, cutoff=0.8)):
             found[key] = free.pop(close[0])
-    return found
+    return found | _reworded_while_hidden(keys, found, list(free.values()))
+
+
+def _reworded_while_hidden(
+    keys: Sequence[str], found: Mapping[str, SplitPoint], free: Sequence[SplitPoint]
+) -> dict[str, SplitPoint]:
+    """Little is known of a hidden title's words, so a heading's level counts too, and what it follows."""
+    levels = {place.level for place in found.values()} or {place.level for place in free}
+    peers = sorted((p for p in (*found.values(), *free) if p.level in levels), key=lambda place: place.position)
+    following = dict(pairwise([None, *peers]))
+    scores = {}
+    for before, key in pairwise(["", *keys]):
+        for place in free if has_gap(key) and key not in found else ():
+            fit = (place is following.get(found.get(before))) - (place.level not in levels)
+            scores[key, place] = hidden_likeness(topic_in(key), topic_in(place.id)) + fit * _WORTH_OF_A_PLACE
+    pairs: dict[str, SplitPoint] = {}
+    for key, place in sorted(scores, key=lambda pair: -scores[pair]):
+        if scores[key, place] >= _ALIKE_IF_HIDDEN and place not in pairs.values():
+            pairs.setdefault(key, place)
+    return pairs
 
 
 def chapter_splits(parts: Sequence[RenderedBlock], vocabulary: Vocabulary) -> list[SplitPoint]:
@@ -179,9 +202,12 @@ def _extent(parts: Sequence[RenderedBlock], topics: Sequence[str]) -> range | No
 
 
 def closest_topic(topic: str, topics: Collection[str], cutoff: float) -> str | None:
-    """One that is known only by its checksum must be the very same."""
-    if hidden_topic(topic) == topic:
-        return next((other for other in topics if hidden_topic(other) == topic), None)
+    """Either may be hidden."""
+    if same := next((other for other in topics if hidden_topic(other) == hidden_topic(topic)), None):
+        return same
+    if has_gap(topic):
+        alike = (other for other in topics if hidden_likeness(topic, other) >= _ALIKE_IF_HIDDEN)
+        return max(alike, key=lambda other: hidden_likeness(topic, other), default=None)
     return next(iter(get_close_matches(topic, topics, n=1, cutoff=cutoff)), None)
 
 

@@ -28,7 +28,7 @@ from studio.importer.splits import (
     split_points,
     title_and_rest,
 )
-from studio.skill.chapter_titles import with_titles_found
+from studio.skill.chapter_titles import comparable
 from studio.skill.edits import with_body
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.redaction import restored
@@ -249,7 +249,6 @@ def same_chapters(
     A chapter that `baseline` has already stays in the skill: it has only gained a heading, or is now read with one."""
     parts = title_and_rest(source.version(recipe.other).parts)[1]
     places = split_points(parts)
-    recipe = with_titles_found(recipe, {place.id.rpartition("#")[0] for place in places})
     known = match_split_points([*recipe.splits, *recipe.passed_over], places)
     splits = [known[key] for key in recipe.splits if key in known]
     passed_over = [known[key] for key in recipe.passed_over if key in known]
@@ -260,8 +259,10 @@ def same_chapters(
         added = []  # One more split would make the opening a shared one.
     found = sections(parts, [*splits, *added])
 
+    ids = {comparable(key): place.id for key, place in known.items()}
+
     def now(key: ChapterKey) -> ChapterKey:
-        return (known[key[0]].id if key[0] in known else key[0], *key[1:])
+        return (ids.get(comparable(key[0]), key[0]), *key[1:])
 
     (start,) = now((recipe.section,))
     if not recipe.is_group and all(section.key != start for section in found):

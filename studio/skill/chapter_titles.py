@@ -1,67 +1,28 @@
-"""Hides in a recipe the titles of chapters that the author has deleted, and finds them again in a new edition."""
+"""Hides in a recipe the titles of chapters that the skill does not have, in a form that a new edition can match."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from studio.documents.gaps import GAP, checksum_of, has_gap
+from studio.documents.markdown.tree import plain_words
 from studio.skill.redaction import hidden_topic, topic_key
-from studio.skill.source_record import Recipe
+from studio.skill.source_record import ChapterKey, Recipe
 
-_ALIKE = 0.6
-_DELETED_HEADING = re.compile(rf"^#+ (?P<title>{GAP.pattern})\n+(?=(?:{GAP.pattern}|[^\w\n]|\d)++$|\Z)", re.MULTILINE)
+_TITLE = re.compile(r"(?m)^(?:#+ |(?=\*\*.*\*\*:?$))(.*)")
 
 
-def with_deleted_hidden(recipe: Recipe, baseline: Iterable[str]) -> Recipe:
-    """A title that is in the imported text again, as after an undo, comes back."""
-    texts = list(baseline)
-    deleted = {
-        topic_key(found["title"]) for text in texts if has_gap(text) for found in _DELETED_HEADING.finditer(text)
-    }
-    if deleted:
-        recipe = _with_topics(recipe, lambda topic: _hidden(topic) if hidden_topic(topic) in deleted else topic)
-    if not any(map(has_gap, recipe.splits)):
+def with_unsaid_hidden(recipe: Recipe, baseline: Iterable[str]) -> Recipe:
+    """A title that is in the imported text again, as after an undo, comes back. So does one that is on offer."""
+    if not (recipe.splits or recipe.passed_over):
         return recipe
-    titles = (title for text in texts for title in re.findall(r"(?m)^#+ (.*)", text) if not has_gap(title))
-    known = {_hidden(topic): topic for topic in map(topic_key, titles)}
-    return _with_topics(recipe, lambda topic: known.get(topic, topic))
+    titles = (title for text in baseline for title in _TITLE.findall(text) if not has_gap(title))
+    said = {*(topic_key(plain_words(title)) for title in titles), *(topic_in(split) for split, _ in recipe.newcomers)}
+    known = {hidden_topic(topic): topic for topic in said}
 
-
-def with_titles_found(recipe: Recipe, topics: Collection[str]) -> Recipe:
-    """`topics` are those of an edition's headings. One may have been reworded a little."""
-    free = set(topics) - {split.rpartition("#")[0] for split in (*recipe.splits, *recipe.passed_over)}
-
-    def found(topic: str) -> str:
-        if not (words := set(GAP.sub("", topic).split())) or not has_gap(topic):
-            return topic
-        scores = (
-            (_hidden(other) == topic, 2 * len(words & _marks(other)) / (len(words) + len(_marks(other))), other)
-            for other in free
-        )
-        _, score, best = max(scores, default=(False, 0, topic))
-        return best if score >= _ALIKE else topic
-
-    return _with_topics(recipe, found)
-
-
-def comparable_splits(recipe: Recipe) -> tuple[str, ...]:
-    """The same for two skills from one document, whichever chapters each has deleted."""
-    return _with_topics(recipe, _hidden).splits
-
-
-def _hidden(topic: str) -> str:
-    return topic if has_gap(topic) else " ".join([hidden_topic(topic), *sorted(_marks(topic))])
-
-
-def _marks(topic: str) -> set[str]:
-    """One for each word, so short that hundreds of words share it."""
-    return {checksum_of(word[:4])[:2] for word in re.findall(r"\w+", topic)}
-
-
-def _with_topics(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
     def changed(split: str) -> str:
-        topic, mark, number = split.rpartition("#")
-        return change(topic) + mark + number if topic else split
+        topic = topic_in(split)
+        return split and (known.get(hidden_topic(topic)) or _hidden(topic)) + split[len(topic) :]
 
     return replace(
         recipe,
@@ -71,3 +32,41 @@ def _with_topics(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
         chapters=tuple((changed(split), *topics) for split, *topics in recipe.chapters),
         given_away=tuple((changed(split), *topics) for split, *topics in recipe.given_away),
     )
+
+
+def with_private_hidden(recipe: Recipe, is_private: Callable[[str], bool]) -> Recipe:
+    """Hides the private headings among those of sections that have moved, and offers no chapter with such a title."""
+
+    def changed(key: ChapterKey) -> ChapterKey:
+        return (key[0], *(_hidden(topic) if is_private(topic) else topic for topic in key[1:]))
+
+    return replace(
+        recipe,
+        chapters=tuple(map(changed, recipe.chapters)),
+        given_away=tuple(map(changed, recipe.given_away)),
+        newcomers=tuple((split, title) for split, title in recipe.newcomers if not is_private(title)),
+    )
+
+
+def topic_in(split: str) -> str:
+    return split.rpartition("#")[0]
+
+
+def comparable(split: str) -> str:
+    """The same whether or not its title is hidden."""
+    return split and hidden_topic(topic := topic_in(split)) + split[len(topic) :]
+
+
+def hidden_likeness(hidden: str, topic: str) -> float:
+    """From 0 if a hidden topic seems to have no word in common with another, to 1 for all."""
+    own, other = set(GAP.sub("", hidden).split()), _marks(topic)
+    return 2 * len(own & other) / max(len(own) + len(other), 1)
+
+
+def _hidden(topic: str) -> str:
+    return topic if has_gap(topic) else " ".join([hidden_topic(topic), *sorted(_marks(topic))])
+
+
+def _marks(topic: str) -> set[str]:
+    """One for each word, so short that hundreds of words share it. None for a number, which may be the year."""
+    return {checksum_of(word[:4])[:2] for word in re.findall(r"[^\W\d_]+", topic)}

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -25,11 +25,12 @@ from studio.skill.ledger_erasing import (
 from studio.skill.model import SKILL_FILE, Skill
 from studio.skill.names import derive_name
 from studio.skill.paths import TESTS_FOLDER, is_own_record
-from studio.skill.record import RECORD_FILE, read_record
-from studio.skill.source_record import ORIGIN_FILE, Origin, is_source_record, origins_of, with_origins
-from studio.skill.titles import shown_name
+from studio.skill.reader import read_skill
+from studio.skill.record import RECORD_FILE, forget_former_folders, read_record
+from studio.skill.source_record import ORIGIN_FILE, Origin, hidden_path, is_source_record, origins_of, with_origins
+from studio.skill.titles import shown_name, skill_title
 from studio.store.database import damaged_copies
-from studio.store.files import TEMPORARY_PREFIX
+from studio.store.files import TEMPORARY_PREFIX, write_file
 from studio.store.temporary import remove_what_crashes_left
 
 _LARGEST_COMPARED_FILE = 5_000_000
@@ -118,25 +119,47 @@ class TextErasure:
     """The rule that found them, by which an update from the source keeps them out. Empty if none did."""
     values: frozenset[str]
     replacement: str
+    any_case: bool = False
+    """Whether they go whatever their capitals. A secret in other capitals is not that secret."""
+    spared: str = ""
+    """A spelling that stays because it is another word, as “may” is beside “May”."""
+    neighbours: tuple[Path, ...] = ()
+    """The folders of the workspace's other skills, whose source records may name the words in a title."""
 
     def applied(self, skill: Skill) -> Skill:
         """The skill with the words gone from its source record. The fix itself takes them from the text."""
         try:
-            return _with_sources_changed(skill, self._without)
+            return _with_sources_changed(skill, partial(self._without, title=skill_title(skill)))
         except StudioError:  # The checks report a damaged record.
             return skill.with_text_of(ORIGIN_FILE, self.blanked(skill.text_of(ORIGIN_FILE) or ""))
 
-    def _without(self, origin: Origin) -> Origin:
+    def _without(self, origin: Origin, title: str = "") -> Origin:
         baseline = {path: self.blanked(text) for path, text in origin.baseline.items()}
-        if baseline == origin.baseline:
-            return origin
-        return replace(origin, baseline=baseline, removed=tuple(sorted({*origin.removed, self.rule} - {""})))
+        if baseline != origin.baseline:
+            origin = replace(origin, baseline=baseline, removed=tuple(sorted({*origin.removed, self.rule} - {""})))
+        return self._without_titles(origin, title)
+
+    def _without_titles(self, origin: Origin, title: str = "") -> Origin:
+        """`title` is the skill's present one, which an update should find in place of an erased one."""
+        from studio.skill.chapter_titles import with_private_hidden, with_unsaid_hidden
+
+        recipe = with_unsaid_hidden(with_private_hidden(origin.recipe, self._is_in_name), origin.baseline.values())
+        if self.blanked(recipe.title) != recipe.title:
+            recipe = replace(recipe, title=self.blanked(title or recipe.title))
+        recipe = replace(recipe, document_title=self.blanked(recipe.document_title))
+        erased = tuple(hidden_path(p) if p.endswith(".md") and self._is_in_name(p) else p for p in origin.erased)
+        return replace(origin, recipe=recipe, erased=erased)
 
     def blanked(self, text: str) -> str:
         for value in sorted(self.values, key=len, reverse=True):
-            if value in text:  # A short one may also stand by chance inside a longer word or number.
-                text = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", self.replacement, text)
+            if self.any_case or value in text:  # A short one may also stand by chance inside a longer word or number.
+                # In capitals, ß is SS.
+                words = f"(?i:{re.escape(value)}|{re.escape(value.upper())})" if self.any_case else re.escape(value)
+                text = re.sub(rf"(?<![^\W_]){words}(?![^\W_])", self._in_place_of, text)
         return text
+
+    def _in_place_of(self, found: re.Match[str]) -> str:
+        return found[0] if found[0] == self.spared else self.replacement
 
     def erase_copies(self, history: History, folder: Path) -> None:
         def change(path: str, data: bytes) -> bytes:
@@ -153,11 +176,32 @@ class TextErasure:
             return data if (blanked := self.blanked(text)) == text else encode_like(blanked, data)
 
         history.rewrite_files(folder, RECORD_FILE.__ne__, change)
+        forget_former_folders(folder, self._is_in_name)
+        for neighbour in self.neighbours:
+            self._erase_titles(history, neighbour)
         history.rewrite_runs(self.blanked)
         _erase_strays(history, folder)
         erase_words_from_ledgers(
             folder, self.blanked, self._blanked_name, change, lambda skill: bool(self.first_holder(skill))
         )
+
+    def _erase_titles(self, history: History, folder: Path) -> None:
+        """From another skill's records, unless that skill has the words itself."""
+        from studio.skill.source_privacy import with_private_record
+
+        skill = read_skill(folder)
+        if self.first_holder(skill):
+            return
+        forget_former_folders(folder, self._is_in_name)
+        change = partial(self._without_titles, title=skill_title(skill))
+        for file in (file for file in with_private_record(skill).files if is_source_record(file.path)):
+            if (record := _changed_record(file.read(), change)) not in (b"", skill.files_by_path[file.path].read()):
+                with explained(f"save {folder / file.path}"):
+                    write_file(folder / file.path, record)
+        history.rewrite_files(folder, is_source_record, lambda _, record: _changed_record(record, change) or record)
+
+    def _is_in_name(self, name: str) -> bool:
+        return self._blanked_name(name) != name
 
     def _blanked_name(self, name: str) -> str:
         """A skill's or a file's name without the words, which it may spell as `zoe-smith` or `Zoe_Smith`."""
@@ -173,11 +217,15 @@ class TextErasure:
         return next((file.path for file in files if self.blanked(text := file.read_text() or "") != text), "")
 
 
-def words_erasure(skill: Skill, words: str) -> TextErasure:
-    """Erases words that the author names, and has already deleted from the skill."""
+def words_erasure(skill: Skill, words: str, others: Sequence[Skill] = ()) -> TextErasure:
+    """Erases words that the author names, and has already deleted from the skill. `others` are those beside it."""
     if not words:
         raise StudioError("Type the words to erase.")
-    erasure = TextErasure("", frozenset([words]), "[erased]")
+    folders = tuple(other.folder for other in others)
+    erasure = TextErasure("", frozenset([words]), "[erased]", any_case=True, neighbours=folders)
+    if words.isalpha() and (small := words.lower()) != words:
+        exact = TextErasure("", frozenset([small]), "")
+        erasure = replace(erasure, spared=small) if any(map(exact.first_holder, (skill, *others))) else erasure
     if path := erasure.first_holder(skill):
         raise StudioError(f"Those words are still in {shown_name(path)}. Delete them there first.")
     return erasure

@@ -203,7 +203,7 @@ def _checksum_in(cells: _Cells) -> str:
 
 def hidden_topic(topic: str) -> str:
     """What stands for the topic of a heading that is no longer in the skill."""
-    return topic if has_gap(topic) else gap(_TOPIC + checksum_of(topic)[:_SHORT])
+    return found[0] if (found := GAP.search(topic)) else gap(_TOPIC + checksum_of(topic)[:_SHORT])
 
 
 def topic_key(title: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from studio.documents.gaps import has_gap
 from studio.errors import StudioError
-from studio.skill.chapter_titles import with_deleted_hidden
+from studio.skill.chapter_titles import with_unsaid_hidden
 from studio.skill.model import SKILL_FILE, Skill, SkillFile
 from studio.skill.paths import is_content
 from studio.skill.redaction import redacted
@@ -61,7 +61,7 @@ def _redacted(origin: Origin, skill: Skill) -> Origin:
             baseline[path] = text
         else:
             baseline[path] = redacted(path, text, markdown := markdown or texts_of_type(skill, "md"))
-    recipe = with_deleted_hidden(origin.recipe, (text for path, text in baseline.items() if path.endswith(".md")))
+    recipe = with_unsaid_hidden(origin.recipe, (text for path, text in baseline.items() if path.endswith(".md")))
     baseline = {hidden_path(p) if _is_deleted_chapter(p, baseline, skill) else p: t for p, t in baseline.items()}
     master = origin.master and origin.master.seen_from(skill.folder)
     return replace(origin.seen_from(skill.folder), recipe=recipe, baseline=baseline, master=master)

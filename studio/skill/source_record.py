@@ -124,9 +124,10 @@ class Origin(Edition):
         return replace(self, path=self.name, relative="", master=None)
 
     def with_paths_found(self, paths: Iterable[str]) -> "Origin":
-        """With each `hidden_path` in the baseline spelled out, if it is one of `paths`."""
-        known = {hidden_path(path): path for path in paths} if any(map(has_gap, self.baseline)) else {}
-        return replace(self, baseline={known.get(path, path): text for path, text in self.baseline.items()})
+        """With each `hidden_path` spelled out, if it is one of `paths`."""
+        known = {hidden_path(p): p for p in paths} if any(map(has_gap, (*self.baseline, *self.erased))) else {}
+        baseline = {known.get(path, path): text for path, text in self.baseline.items()}
+        return replace(self, baseline=baseline, erased=tuple(known.get(path, path) for path in self.erased))
 
     def without_text(self) -> "Origin":
         """What no save changes, by which a record is known again afterwards."""

@@ -216,21 +216,24 @@ def erase_words(parent: QWidget, context: WorkspaceContext) -> None:
     draft = context.session.current
 
     def start(words: str) -> None:
+        others = [each.saved for each in context.session.drafts if each is not draft]
+
         def find(_: Progress) -> TextErasure:
             hold_files(draft.skill, [ORIGIN_FILE])
-            return words_erasure(draft.skill, words)
+            return words_erasure(draft.skill, words, others)
 
         def erase(erasure: TextErasure) -> None:
             context.session.edit(erasure.applied(draft.skill), draft=draft)
             erase_copies(parent, context, draft, erasure, draft.forget_steps)
 
         def confirm(erasure: TextErasure) -> None:
-            ask(parent, f"Erase “{words}” for good? This cannot be undone.", {"Erase": partial(erase, erasure)})
+            stays = f" The word “{erasure.spared}” stays, since it is still in use." * bool(erasure.spared)
+            ask(parent, f"Erase “{words}” for good?{stays} This cannot be undone.", {"Erase": partial(erase, erasure)})
 
         run_with_progress(parent, "Searching", find, confirm)
 
     hint = (
-        "For words that you have already deleted from the skill. Type them exactly as they were. They are removed "
+        "For words that you have already deleted from the skill. Whatever their capitals, they are removed "
         "from every version in the history, and from the records of chats and tests."
     )
     ask_for_text(parent, "Erase words for good", hint, "", "Erase…", start)

@@ -82,15 +82,14 @@ def make_skills(window: MainWindow, paths: Sequence[Path]) -> None:
 
 
 def make_missed_skills(parent: QWidget, missed: MissedChapters) -> None:
-    """Cuts the document as its other skills did, and ticks only the chapters that none of them has."""
-    window, recipe = parent.window(), missed.origin.recipe
+    """Ticks only the chapters that none of the document's other skills has."""
+    window = parent.window()
     assert isinstance(window, MainWindow)
     target = target_in(window)
 
     def work(progress: Progress) -> tuple[Source, ImportPreview]:
         source = read_source(missed.file, progress)
-        plan = ImportPlan(frozenset(map(source.id_of, recipe.other)), frozenset(map(source.id_of, recipe.splits)))
-        return source, preview_import([source], plan, target, progress)
+        return source, preview_import([source], missed.plan_for(source), target, progress)
 
     def show(source: Source, first: ImportPreview) -> None:
         ReviewDialog(window, [source], first, [], only=frozenset(map(source.id_of, missed.titles))).open()
