@@ -14,7 +14,7 @@ from studio.ui.widgets.containers import FittingArea
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
 from studio.ui.widgets.date_field import DateField
 from studio.ui.widgets.keyboard import SharedUndo
-from studio.ui.widgets.layouts import STRETCH, column, frame, row
+from studio.ui.widgets.layouts import STRETCH, column, row
 from studio.ui.widgets.messages import attempt
 from studio.ui.widgets.properties import with_role
 
@@ -28,7 +28,6 @@ _FIELDS = {
     "compatibility": ("Requirements", "Such as Python", (1, 1)),
     "allowed-tools": ("Approved tools", "Usually left empty", (1, 2)),
 }
-_FOR_DEVELOPERS = ("license", "compatibility", "allowed-tools")
 _MOST_ROWS, _TALLEST = 40, 230
 
 
@@ -49,13 +48,11 @@ class Details(QFrame):
         self._counter = label(role="hint")
         grid = QGridLayout()
         grid.setSpacing(10)
-        self._cells: dict[str, QFrame] = {}
         for place, (title, example, position) in _FIELDS.items():
             field = self.fields[place] = self._field(title, example, is_date=place == _DATE)
             field.textEdited.connect(lambda _, place=place: self._store(place, _value_of(self.fields[place])))
             heading = row(label(title, "section"), STRETCH, *([self._counter] if place == "compatibility" else []))
-            self._cells[place] = frame(column(heading, field, spacing=2))
-            grid.addWidget(self._cells[place], *position)
+            grid.addLayout(column(heading, field, spacing=2), *position)
         self._row_layout = column(spacing=4)
         add = button("+ Add another detail", lambda: self._add_row().key.setFocus(), "link")
         self._area = FittingArea(
@@ -140,10 +137,6 @@ class Details(QFrame):
         for place, field in self.fields.items():
             key = place.partition(".")[2]
             _set(field, text_of(header.metadata.get(key) if key else header.field(place)))
-        # Only a skill that has one of them shows them. They stay while it is open, so that one can be retyped.
-        if (is_used := any(map(header.field, _FOR_DEVELOPERS))) or afresh:
-            for place in _FOR_DEVELOPERS:
-                self._cells[place].setVisible(is_used)
         used, most = len(header.value("compatibility")), LONGEST["compatibility"]
         with_role(self._counter, "error" if used > most else "hint").setText(f"{used} of {most}")
         self._counter.setVisible(used > most * 0.75)

@@ -71,28 +71,17 @@ def test_a_description_as_long_as_an_import_writes_shows_whole(launch, tmp_path)
 def test_details_and_rows_go_into_the_header(launch, tmp_path):
     app = launch(write_skill(tmp_path))
     app.click("More details")
-    for name, value in {"Owner": "HR", "Version": "1.10", "Look again by": "2001-02-03"}.items():
+    for name, value in {"Owner": "HR", "Version": "1.10", "Look again by": "2001-02-03", "Licence": "Internal"}.items():
         app.fill(name, value)
     app.click("+ Add another detail")
     app.type("region")
     app.fill("Value of the detail", "UK")
     app.save()
     metadata = '  owner: HR\n  version: "1.10"\n  review-by: "2001-02-03"\n  region: UK\n'
-    assert (tmp_path / "leave/SKILL.md").read_text() == skill_text(more=f"metadata:\n{metadata}")
+    assert (tmp_path / "leave/SKILL.md").read_text() == skill_text(more=f"metadata:\n{metadata}license: Internal\n")
     assert app.sees("looked at again by 3 February 2001")
     app.click("Remove this detail")
     assert "region" not in app.session.skill.text
-
-
-def test_the_details_for_developers_show_only_in_a_skill_that_has_one(launch, tmp_path):
-    write_skill(tmp_path, "pay", more="license: MIT\n")
-    app = launch(write_skill(tmp_path).parent)
-    app.click("More details")
-    assert "Licence" not in app.words()
-    app.open("pay")
-    app.fill("Licence", "")
-    app.type("Internal")
-    assert app.session.skill.header.value("license") == "Internal"
 
 
 def test_a_date_is_picked_or_typed_as_people_do(app):
