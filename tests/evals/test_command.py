@@ -7,6 +7,7 @@ import pytest
 from tests.support.commands import command
 from tests.support.evals import always, by_shared_words, write_office, write_tests
 from tests.support.model_server import ModelServer, load, run
+from tests.support.systems import needs_javascript
 
 UNUSED = 'The agent did not load the skill "leave"'
 
@@ -34,6 +35,7 @@ def test_a_failure_is_explained_and_exits_with_1(test, tmp_path):
     assert ran.status == 1
 
 
+@needs_javascript
 def test_a_refused_script_names_the_option_that_allows_it(test, server, tmp_path):
     write_office(tmp_path, cases=[{"prompt": "Hi", "assertions": ['The agent ran the script "share.js"']}])
     server.replies[:] = [load("leave"), run("leave", "scripts/share.js"), "Done."]

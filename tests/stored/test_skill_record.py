@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from studio.skill.history import History
-from studio.skill.model import Choices, Skill
+from studio.skill.model import Choices, DoubtKind, Skill
 from studio.skill.unfinished_update import UNFINISHED_FILE, before_unfinished_update
 from studio.skill.workspace import open_workspace
 from studio.spelling.word_list import read_words
@@ -41,3 +41,8 @@ def test_the_note_of_an_update_that_was_cut_short():
     files = {"a.md": b"One\nTwo\n", "b.md": b"Two\nThree\n", UNFINISHED_FILE: (SAMPLE / "unfinished.json").read_bytes()}
     skill = before_unfinished_update(Skill(SAMPLE, "").with_files(files))
     assert [file.read() for file in skill.files] == [b"One\nTwo\n", b"Three\n"]
+
+
+def test_a_former_name_is_read_and_shows_what_was_left_under_it():
+    renamed, _ = open_workspace(SAMPLE.with_name("renamed-2")).skills
+    assert [doubt.kind for doubt in renamed.doubts] == [DoubtKind.LEFT_BEHIND]

@@ -65,7 +65,7 @@ def test_a_service_is_tested_calibrated_and_remembered_without_its_key(app, serv
     app.click("Use this model")
     assert app.sees("Your company’s agent may choose differently")
     assert app.field("Model").text() == "Model: small · guided"
-    assert saved_model(Preferences()) == Endpoint("small", server.url, guided=True)
+    app.wait(lambda: saved_model(Preferences()) == Endpoint("small", server.url, guided=True))
     assert server.headers[-1]["Authorization"] == "Bearer sk-private"
 
 

@@ -12,7 +12,7 @@ RULES = "# Rules\n\n## Learning\n\nThe learning budget is $4,000 a year.\n\n## T
 
 
 def rewrite(path, old, new):
-    path.write_text(path.read_text().replace(old, new))
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
 @pytest.fixture

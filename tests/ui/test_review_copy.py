@@ -1,8 +1,9 @@
+import sys
 from datetime import date
 
 import pypdfium2
 import pytest
-from PySide6.QtPrintSupport import QPrintDialog
+from PySide6.QtPrintSupport import QPrintDialog, QPrinterInfo
 from PySide6.QtWidgets import QMessageBox
 
 from studio.releases.approvals import record_approval
@@ -63,6 +64,9 @@ def test_printing_draws_the_pages_that_were_asked_for(launch, agent, tmp_path):
     app = launch(agent)
     app.choose("send-for-review")
     app.click("Print…")
+    if sys.platform != "linux" and not QPrinterInfo.availablePrinterNames():
+        assert app.sees("This computer has no printer")
+        return
     chooser = app.dialog(QPrintDialog)
     chooser.printer().setOutputFileName(str(path := tmp_path / "printed.pdf"))
     chooser.printer().setFromTo(2, 2)

@@ -1,6 +1,7 @@
 """Send for review: what the copy holds, and then saving it for Word or as a PDF, or printing it."""
 
 import re
+import sys
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -138,6 +139,10 @@ class SendDialog(Dialog):
         from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+        # Without a printer, only Linux's dialog opens. The others do nothing.
+        if sys.platform != "linux" and printer.outputFormat() != QPrinter.OutputFormat.NativeFormat:
+            self.show_problem("This computer has no printer. Choose Save as PDF instead.")
+            return
         printer.setDocName(self._copy.title)
         chooser = QPrintDialog(printer, self)
         chooser.finished.connect(lambda is_accepted: self._print(printer) if is_accepted else None)
