@@ -13,7 +13,7 @@ from studio.topics.descriptions import LONGEST_DESCRIPTION, describe, topics_of,
 from studio.topics.key_words import in_a_sentence, short_name, stem
 from studio.topics.vocabulary import WORD, Vocabulary
 
-_LONGEST_COMPATIBILITY, _SHORTEST_LIST = 500, 400
+_LONGEST_COMPATIBILITY, _SHORTEST_LIST, _UNLIMITED = 500, 400, 100_000
 _CLAUSE, _TOOL = re.compile(r"[^;\s][^;]*"), re.compile(r"(?:[^\s,(]|\([^)]*\))+")
 _LISTS = (("license", "; ", _CLAUSE), ("compatibility", "; ", _CLAUSE), ("allowed-tools", " ", _TOOL))
 """The fields that can hold both skills' entries, what parts two, and what one is."""
@@ -21,11 +21,12 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\b\w\.)\s+(?![a-z])")
 _REFUSAL = re.compile(r"(?i)^(?:do not|don[’']t|not|never|nicht|nie|ne pas|pas|no|nunca)\b|\b(?:instead|stattdessen)\b")
 
 
-def with_details_of(giver: Skill, receiver: Skill, merged: Skill) -> tuple[Skill, tuple[str, ...]]:
-    """`merged` with the giver's details, and the names of those in which the receiver's have won."""
+def with_details_of(giver: Skill, receiver: Skill, merged: Skill) -> tuple[Skill, tuple[str, ...], tuple[str, ...]]:
+    """`merged` with the giver's details, the names of those in which the receiver's won, and sentences with no room."""
     if not merged.header.editable:
-        return merged, ()
-    text = with_field(merged.text, "description", _description(giver, receiver, merged))
+        return merged, (), ()
+    description, dropped = _description(giver, receiver, merged)
+    text = with_field(merged.text, "description", description)
     others = (field for field in giver.header.fields if field.key.lower() not in STANDARD_KEYS)
     differing = [field.key for field in others if not _is_same(field, merged.header.field(field.key))]
     for key, separator, entry in _LISTS:
@@ -43,7 +44,7 @@ def with_details_of(giver: Skill, receiver: Skill, merged: Skill) -> tuple[Skill
             text = with_metadata(text, key, other)
         elif (other or field.children) and not (all(dates) or _is_same(field, merged.header.metadata.get(key))):
             differing.append(key)
-    return merged.with_text(text), tuple(differing)
+    return merged.with_text(text), tuple(differing), dropped
 
 
 def _is_same(field: Field, other: Field | None) -> bool:
@@ -53,13 +54,15 @@ def _is_same(field: Field, other: Field | None) -> bool:
     return other is not None and said(field) == said(other)
 
 
-def _description(giver: Skill, receiver: Skill, merged: Skill) -> str:
-    """Both descriptions if they fit. Else the lists of sections become one, and the authors' own sentences follow."""
+def _description(giver: Skill, receiver: Skill, merged: Skill) -> tuple[str, tuple[str, ...]]:
+    """Both descriptions if they fit. Else the lists of sections become one, and the authors' own sentences follow.
+
+    Also gives those of their sentences that are lost, among them a list to which they had added words."""
     vocabulary = vocabulary_of(topics_of(merged))
     ours, theirs = _sentences(receiver, giver, vocabulary), _sentences(giver, receiver, vocabulary)
     both = list(dict.fromkeys([*ours, *theirs]))
     if len(" ".join(both)) <= LONGEST_DESCRIPTION:
-        return " ".join(both)
+        return " ".join(both), ()
     subject = vocabulary.say("also", topics=in_a_sentence(skill_title(giver), vocabulary.language))
     own = [subject, *(sentence for sentence in both if not _is_generated(sentence, vocabulary))]
     description = describe(
@@ -70,7 +73,12 @@ def _description(giver: Skill, receiver: Skill, merged: Skill) -> str:
         if sentence in own and sentence not in chosen and len(sentence) < room:
             chosen.add(sentence)
             room -= len(sentence) + 1
-    return " ".join([description, *(sentence for sentence in own if sentence in chosen)])
+    description = " ".join([description, *(sentence for sentence in own if sentence in chosen)])
+    generated = (describe(skill, vocabulary, longest=_UNLIMITED) for skill in (giver, receiver))
+    texts = (file.read_text() or "" for file in merged.files if file.suffix in ("md", "csv"))
+    known = _stems(" ".join([description, *generated, giver.body, merged.body, *texts]), vocabulary)
+    lost = (each for each in both if each not in chosen and (each in own or _stems(each, vocabulary) - known))
+    return description, tuple(lost)
 
 
 def _sentences(skill: Skill, other: Skill, vocabulary: Vocabulary) -> list[str]:

@@ -50,7 +50,7 @@ from studio.targets import Target
 from studio.topics.descriptions import describe, kept_in_step, topics_of, vocabulary_of
 from studio.topics.key_words import in_a_sentence
 from studio.topics.vocabulary import is_guidance
-from studio.wording import counted, listed
+from studio.wording import counted, listed, shortened
 
 _Edit = tuple[FileSpan, str]
 _USUAL_TOPICS = 8
@@ -70,6 +70,8 @@ class Transfer:
     """The receiver grew too long, so some of its sections went into reference files."""
     differing: tuple[str, ...] = ()
     """The details, such as the owner, in which two merged skills differed. The receiver's stay."""
+    dropped: tuple[str, ...] = ()
+    """The sentences of two merged skills' descriptions for which there was no room."""
 
     def summary(self, opening: str) -> str:
         """What happened, after `opening`, which says what moved where."""
@@ -84,6 +86,9 @@ class Transfer:
             sentences.append(
                 f"They differed in {listed(self.differing, 3)}, where {skill_title(self.receiver)} keeps its own."
             )
+        if self.dropped:
+            quoted = listed([f"“{shortened(sentence, 120)}”" for sentence in self.dropped], 3)
+            sentences.append(f"The description had no room for {quoted}.")
         return " ".join(sentences)
 
 
@@ -176,9 +181,9 @@ def merge(giver: Skill, receiver: Skill, target: Target, before: SkillSection | 
     left, grown = _linked(giver, with_refusals_of(giver, grown), [giver.body], homes)
     labels = [origin.without_addresses() for origin in origins_of(left) if origin.label and not origin.baseline]
     grown = with_origins(grown, [*origins_of(grown), *labels]) if labels else grown
-    described, differing = with_details_of(giver, receiver, grown)
+    described, differing, dropped = with_details_of(giver, receiver, grown)
     fitted = _fitted(receiver, described, target)
-    return Transfer(giver, fitted, tuple(paths), (), tests, fitted is not described, differing)
+    return Transfer(giver, fitted, tuple(paths), (), tests, fitted is not described, differing, dropped)
 
 
 def retitled(skill: Skill, title: str) -> Skill:

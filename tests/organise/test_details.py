@@ -2,10 +2,11 @@ import pytest
 
 from studio.cli import run
 from studio.organise import moves
+from studio.skill.edits import with_field
 from studio.skill.reader import read_skill
 from studio.skill.workspace import open_workspace
 from studio.targets import load_target
-from studio.topics.descriptions import LONGEST_DESCRIPTION, topics_of, uncovered, vocabulary_of
+from studio.topics.descriptions import LONGEST_DESCRIPTION, describe, topics_of, uncovered, vocabulary_of
 from tests.support.skills import write_skill
 
 
@@ -29,9 +30,22 @@ def test_two_long_descriptions_share_the_room(merged):
     travel, pay = (
         {"description": " ".join(f"Covers {topic} case {n}." for n in range(45))} for topic in ("trip", "wage")
     )
-    description = merged(travel, pay).receiver.description
+    description = (moved := merged(travel, pay)).receiver.description
     assert len(description) <= LONGEST_DESCRIPTION
+    sentences = [f"Covers {topic} case {n}." for topic in ("wage", "trip") for n in range(45)]
+    assert moved.dropped == tuple(sentence for sentence in sentences if sentence not in description)
+    assert f"no room for “{moved.dropped[0]}”" in moved.summary("Merged")
     assert all(words in description for words in ("trains", "travel", "trip case 9.", "wage case 9."))
+
+
+def test_a_list_of_sections_to_which_the_author_added_words_is_not_replaced_unsaid(merged, tmp_path):
+    plain = merged({"description": "Trips."}, {"description": "Wages."}).giver
+    added = describe(plain, vocabulary_of(topics_of(plain))).replace("trains", "trains, Eurostar")
+    pay = read_skill(write_skill(tmp_path, "wages", description=f"Covers {'wages and ' * 98}tips."))
+    moved = moves.merge(
+        plain.with_text(with_field(plain.text, "description", added)), pay, load_target("agent-builder")
+    )
+    assert any("Eurostar" in sentence for sentence in moved.dropped)
 
 
 def test_other_details_come_along_and_the_earlier_review_date_holds(merged):
@@ -49,7 +63,8 @@ def test_merged_chapters_of_a_real_handbook_are_all_described(shared, tmp_path):
     assert run(["import", str(shared / "real/handbook/Clef handbook.docx"), "--split", "--into", str(tmp_path)]) == 0
     receiver, *others = open_workspace(tmp_path).skills
     for giver in others[:2]:
-        receiver = moves.merge(giver, receiver, load_target("agent-builder")).receiver
+        receiver = (moved := moves.merge(giver, receiver, load_target("agent-builder"))).receiver
+        assert not moved.dropped
         assert len(receiver.description) <= LONGEST_DESCRIPTION
         topics = topics_of(receiver)
         assert not uncovered(receiver, topics, vocabulary_of(topics))
