@@ -5,6 +5,7 @@ go to a second file with the same tables, and move across when the first can nex
 """
 
 import hashlib
+import math
 import os
 import time
 import zlib
@@ -145,14 +146,14 @@ class History:
         """The versions of the skill in `folder`, the newest first."""
         return self._use(lambda database: _versions(database, "skill = ? ORDER BY id DESC", key_at(database, folder)))
 
-    def texts_of(self, folder: Path, path: str) -> list[str]:
-        """The texts that one file of a skill has had on disk, the newest first."""
+    def texts_of(self, folder: Path, path: str, until: float = math.inf) -> list[str]:
+        """The texts that one file of a skill has had on disk up to a time, the newest first."""
 
         def read(database: Connection) -> list[bytes]:
             found = database.execute(
                 "SELECT digest FROM version_files JOIN versions ON version = id WHERE skill = ? AND path = ? "
-                "AND kind != ? AND digest != ? GROUP BY digest ORDER BY max(id) DESC",
-                (key_at(database, folder), path, VersionKind.UNSAVED, NOT_KEPT),
+                "AND kind != ? AND digest != ? AND time <= ? GROUP BY digest ORDER BY max(id) DESC",
+                (key_at(database, folder), path, VersionKind.UNSAVED, NOT_KEPT, until),
             )
             return [_content(database, digest) for (digest,) in found.fetchall()]
 

@@ -3,9 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from studio.documents.diff import matching_stretches
+from studio.documents.markdown.pieces import outline
+from studio.documents.markdown.tree import plain_words
 from studio.documents.merge import Clash, HeadingPath, merge, resolved
 from studio.documents.merge.parts import likeness, words_in
 from studio.skill.model import SKILL_FILE, Skill
@@ -45,6 +49,44 @@ def joined(path: str, base: str, mine: str, theirs: str) -> JoinedText:
     body, sites = _joined_body(path, *(text[start:] for text, start in zip(sides, starts, strict=True)))
     places = [HeadingPath(path, ("", "Name, description and details")) for each in header if isinstance(each, Clash)]
     return JoinedText(path, mine, theirs, [*header, *body], [*places, *sites])
+
+
+def joined_from_history(
+    path: str, history: Sequence[str], shareable: Sequence[str], original: str, copy: str
+) -> JoinedText | None:
+    """None unless `history` has a `shared_ancestor`. `shareable` is the part of it that is older than both versions.
+
+    An edit from that part which the colleague's version lacks either never reached them or was undone by them. The
+    texts do not tell which, so the author is asked."""
+    if (base := shared_ancestor(history, original, copy)) is None:
+        return None
+    both = joined(path, base, original, copy)
+    latest = next((text for text in history if text in shareable and text not in (original, copy)), base)
+    if history.index(latest) >= history.index(base):
+        return both
+    ways = both, joined(path, latest, original, copy)
+    outcomes = [way.text(lambda _: False) for way in ways], [way.text(lambda _: True) for way in ways]
+    if all(one.split() == other.split() for one, other in outcomes):
+        return both
+    nearest = (min(texts, key=partial(_distance, own)) for own, texts in zip((original, copy), outcomes, strict=True))
+    return _line_by_line(both, *nearest)
+
+
+def _line_by_line(both: JoinedText, mine: str, theirs: str) -> JoinedText:
+    """`both` as a choice wherever two outcomes differ."""
+    pieces: list[str | Clash] = []
+    places, done, headings = [], 0, outline(mine).headings if both.path.lower().endswith(".md") else ()
+    for own, other in matching_stretches(mine.splitlines(True), theirs.splitlines(True)):
+        for one, another in (
+            zip(own, other, strict=True) if len(own) == len(other) else [("".join(own), "".join(other))]
+        ):
+            is_same = one.split() == another.split()
+            pieces.append(one if is_same else Clash("", one, another))
+            if not is_same:
+                above = [plain_words(heading.title) for heading in headings if heading.offset < done]
+                places.append(HeadingPath(both.path, tuple(above[-2:])))
+            done += len(one)
+    return replace(both, pieces=pieces, places=places)
 
 
 def _joined_body(path: str, base: str, mine: str, theirs: str) -> tuple[list[str | Clash], list[HeadingPath]]:
@@ -111,6 +153,10 @@ def shared_ancestor(history: Sequence[str], original: str, copy: str) -> str | N
     while at and (_phrases(texts[at - 1]) - _phrases(texts[at])) & theirs:  # They never had all of this step.
         at -= 1
     return texts[at]
+
+
+def _distance(one: str, other: str) -> int:
+    return len(_phrases(one) ^ _phrases(other))
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from studio.skill.history import History
-from studio.skill.joining import joined, shared_ancestor
+from studio.skill.joining import joined, joined_from_history, shared_ancestor
 from studio.skill.model import Skill
 from studio.skill.reader import read_skill
 from studio.skill.titles import skill_title
@@ -77,3 +77,50 @@ def test_sentences_that_both_added_to_a_paragraph_are_kept_unless_they_are_rival
     page = "# Leave\n\nYou get 25 days of holiday in each calendar year.{}\n\nThat is all.\n".format
     text = joined("a.md", page(""), page(" Part-time staff get 20."), page(theirs))
     assert (len(text.places), text.text(lambda _: True)) == ((0, page(result)) if result else (1, page(theirs)))
+
+
+def fares(rows):
+    """A table with a row for each letter. T is the one that repeats, and x, y and z are edits of it."""
+    said = {"T": "Taxi,York,10", "x": "Taxi,York,11", "y": "Taxi,Hull,10", "z": "Cab,York,10", "B": "Bus,Leeds,2"}
+    return "What,Where,Cost\n" + "".join(f"{said[row]}\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("base", "mine", "theirs", "expected"),
+    [
+        ("TTT", "xTT", "TyT", "xyT"),
+        ("TBT", "xBT", "TBy", "xBy"),
+        ("TBT", "BT", "TBTB", "BTB"),
+        ("TT", "xT", "Tz", "xz"),
+    ],
+)
+def test_each_edit_stays_with_its_own_one_of_several_equal_rows(base, mine, theirs, expected):
+    both = joined("fares.csv", *map(fares, (base, mine, theirs)))
+    assert (both.clashes, both.text(bool)) == ([], fares(expected))
+
+
+@pytest.mark.parametrize(("base", "mine", "theirs"), [("TT", "T", "xT"), ("TTT", "xT", "TyT"), ("TT", "xTz", "yT")])
+def test_where_it_is_not_known_whether_both_changed_the_same_one_the_author_chooses(base, mine, theirs):
+    both = joined("fares.csv", *map(fares, (base, mine, theirs)))
+    assert len(both.places) == len(both.clashes) > 0
+    assert [both.text(lambda _, at=at: at) for at in (0, 1)] == [fares(mine), fares(theirs)]
+
+
+@pytest.mark.parametrize("is_the_copy_mine", [False, True])
+@pytest.mark.parametrize("other_edit", ["Rest", "Holiday"])
+def test_an_edit_that_the_colleague_could_have_had_and_lacks_needs_a_choice(is_the_copy_mine, other_edit):
+    synced = BASE.replace("25", "28")
+    mine, theirs = f"{synced}\nAsk your manager first.\n", BASE.replace("Holiday", other_edit)
+    history = [mine, synced, BASE, BASE.replace("You get", "Staff have")]
+    versions = (theirs, mine) if is_the_copy_mine else (mine, theirs)
+    both = joined_from_history("SKILL.md", history, history[1:], *versions)
+    assert [sorted(clash[1:]) for clash in both.clashes] == [["You get 25 days a year.\n", "You get 28 days a year.\n"]]
+    kept = mine.replace("Holiday", other_edit)
+    assert [both.text(lambda _, at=at: at != is_the_copy_mine) for at in (0, 1)] == [kept, kept.replace("28", "25")]
+
+
+def test_an_edit_made_after_the_colleagues_last_save_needs_no_choice():
+    first = BASE.replace("25", "28")
+    mine, theirs = f"{first}\nAsk first.\n", BASE.replace("Holiday", "Rest")
+    both = joined_from_history("SKILL.md", [mine, first, BASE], [BASE], mine, theirs)
+    assert (both.clashes, both.text(bool)) == ([], mine.replace("Holiday", "Rest"))

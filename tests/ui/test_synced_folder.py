@@ -142,6 +142,21 @@ def test_both_peoples_changes_are_kept_whichever_became_the_copy(launch, root, l
     assert main.read_text() == theirs.replace("12 weeks", "16 weeks")
 
 
+def test_an_edit_that_a_colleague_may_have_undone_waits_for_a_choice(launch, root):
+    app, main = launch(root), root / "leave/SKILL.md"
+    theirs = main.read_text().replace("description: ", "description: For staff. ")
+    rewrite(app, "25 days", "30 days")
+    app.window.context.saver.record(app.session.draft, "before", "")
+    app.settle()
+    rewrite(app, "12 weeks", "16 weeks")
+    main.with_name(COPY).write_text(theirs)
+    app.click("Compare and choose")
+    assert app.wait(lambda: app.sees("Choose a wording for 1 passage"))
+    app.click("As in the other version")
+    app.click("Keep both")
+    app.wait(lambda: main.read_text() == theirs.replace("12 weeks", "16 weeks"))
+
+
 def test_words_that_both_changed_wait_for_a_choice(launch, root):
     app, main = launch(root), root / "leave/SKILL.md"
     theirs = main.read_text().replace("25 days", "28 days")

@@ -198,11 +198,7 @@ class Matcher:
         if not olds or not news:
             return
         self._same(olds, news, _own_line)
-        places = {new: at for at, new in enumerate(news)}
-        found = [(at, places[self.pairs[old]]) for at, old in enumerate(olds) if self.pairs.get(old) in places]
-        anchors = [found[at] for at in longest_rising([to for _, to in found])]
-        ends = [(-1, -1), *anchors, (len(olds), len(news))]
-        stretches = [(olds[a + 1 : c], news[b + 1 : d]) for (a, b), (c, d) in pairwise(ends) if c > a + 1 and d > b + 1]
+        stretches = self._stretches(olds, news)
         for some, others in (*stretches, (olds, news)):
             self._same(some, others, _own_line, repeats=True)
         if len(self._free(olds)) * len(self._free(news)) > _MOST_PAIRS:
@@ -211,6 +207,14 @@ class Matcher:
         self._best(olds, news, _block_likeness, ALIKE)
         for some, others in stretches if by_position else ():
             self._rewritten(self._free(some), self._free(others))
+
+    def _stretches(self, olds: list[Part], news: list[Part]) -> list[tuple[list[Part], list[Part]]]:
+        """What both have between the parts that are paired and still in order."""
+        places = {new: at for at, new in enumerate(news)}
+        found = [(at, places[self.pairs[old]]) for at, old in enumerate(olds) if self.pairs.get(old) in places]
+        anchors = [found[at] for at in longest_rising([to for _, to in found])]
+        ends = [(-1, -1), *anchors, (len(olds), len(news))]
+        return [(olds[a + 1 : c], news[b + 1 : d]) for (a, b), (c, d) in pairwise(ends) if c > a + 1 and d > b + 1]
 
     def _rewritten(self, olds: list[Part], news: list[Part]) -> None:
         """Pairs what stands in the same place. A list or a table is another one if what introduces it is."""
@@ -248,7 +252,7 @@ class Matcher:
         # The key is the fewest leading columns that tell most rows apart. The rest need further columns.
         widths = range(1, max(len(shared), 2))
         least = next((n for n in widths if len({values[row][:n] for row in olds}) >= 0.7 * len(olds)), widths[-1])
-        self._same(olds, news, values.__getitem__, repeats=True)
+        self._equal_rows(olds, news, values)
         for width in widths[least - 1 :]:
             keys = {row: values[row][:width] for row in self._free([*olds, *news])}
             counts = [Counter(values[row][:width] for row in rows) for rows in (olds, news)] if keys else []
@@ -264,6 +268,22 @@ class Matcher:
             names = (" ".join(values[row][:least]) for row in candidates)
             if len(rows) == 1 and len(candidates) == 2 and is_reworded(*names):
                 self._pair(*candidates)
+
+    def _equal_rows(self, olds: list[Part], news: list[Part], values: Mapping[Part, tuple[str, ...]]) -> None:
+        """Rows that say the same are told apart by their places among those that do not."""
+        self._same(olds, news, values.__getitem__)
+        counts = Counter(map(values.__getitem__, olds))
+        for some, others in self._stretches(olds, news):
+            for step in (1, -1):
+                for old, new in zip(self._free(some)[::step], self._free(others)[::step], strict=False):
+                    same = sum(map(str.__eq__, values[old], values[new]))
+                    is_edited = len(some) == len(others) and counts[values[old]] > 1 and 2 * same >= len(values[old])
+                    if is_edited or values[old] == values[new]:
+                        self._pair(old, new)
+                    elif len(some) != len(others):
+                        break
+            self._same(some, others, values.__getitem__, repeats=True)
+        self._same(olds, news, values.__getitem__, repeats=True)
 
     def _columns(self, old: Part, new: Part) -> None:
         """By header. One with another header is the same if it has much the same values, or only another year."""

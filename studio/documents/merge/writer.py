@@ -317,26 +317,52 @@ class Writer:
         rule = _row_text(dashes, BAR, dashes) if delimiter == BAR else ""
         pieces: Pieces = [next(headers, "") or _row_text(names, delimiter, dashes) + rule]
         has_left = False  # Whether the last of the old rows so far now stands in another table.
+        in_doubt = self._rows_in_doubt(rows)
         for row in rows:
             if row.base:
                 homes = set() if row.theirs else self._their_tables.get(_filled(row.base), set())
                 has_left = bool(homes - {table.theirs})
-            if not self._has_work(row):
+            if not self._has_work(row) and row not in in_doubt:
                 self._note(row, place)
                 continue
             values = [self._values(part) for part in (row.base, row.mine, row.theirs)]
             pairs = [_cell(*(side.get(column) for side in values)) for column in columns]
+            if row in in_doubt:  # Each side as it is.
+                pairs = [(values[1].get(c, p[0]), values[2].get(c, p[1])) for c, p in zip(columns, pairs, strict=True)]
             own, new = (line([pair[side] for pair in pairs], *_changed_first(row)) for side in (0, 1))
             clash = Clash(row.base.body if row.base else "", own if row.mine else "", new if row.theirs else "")
             is_adrift = has_left and not row.base and not row.theirs
             is_clean = not (row.is_removed or is_adrift or row.may_be_removed) and own == new
             cause = ClashCause.THEY_REMOVED if row.mine else ClashCause.I_REMOVED
+            if row in in_doubt:
+                is_clean, cause = clash.mine == clash.theirs, ClashCause.BOTH_CHANGED
             self._note(row, place, not is_clean)
             cause = (
                 ClashCause.THEY_MOVED if is_adrift else ClashCause.BOTH_CHANGED if row.mine and row.theirs else cause
             )
             pieces += [row.part.gap, *([own] if is_clean else self._clash(clash, place, cause))]
         return pieces
+
+    def _rows_in_doubt(self, rows: list[Versions]) -> set[Versions]:
+        """Equal rows that both sides have changed, with new ones like them. Once one of them is gone, nothing tells
+        whether both meant the same one."""
+        groups: dict[tuple[str, ...], list[Versions]] = {}
+        for row in rows:
+            if row.base:
+                groups.setdefault(_filled(row.base), []).append(row)
+
+        def is_touched(base: Part | None, side: Part | None) -> bool:
+            return not (base and side) or self._is_changed(base, side)
+
+        found: set[Versions] = set()
+        for cells, group in groups.items():
+            if len(group) > 1 and any(row.is_removed for row in group):
+                sides = ((is_touched(row.base, row.mine), is_touched(row.base, row.theirs)) for row in group)
+                if all(map(any, zip(*sides, strict=True))):
+                    found.update(row for row in group if row.mine or row.theirs)
+                    new = (row for row in rows if not row.base)
+                    found.update(row for row in new if 2 * sum(cell in row.part.cells for cell in cells) >= len(cells))
+        return found
 
 
 def _filled(row: Part) -> tuple[str, ...]:

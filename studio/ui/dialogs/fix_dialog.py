@@ -1,6 +1,7 @@
 """Applies a finding's fix as one undo step, asking first where it needs the author."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from studio.progress import Progress
 from studio.skill.changes import changed_paths
 from studio.skill.fitter import Excerpt, Proposal, with_parts_moved
 from studio.skill.history import History
-from studio.skill.joining import JoinedText, can_be_joined, joined, shared_ancestor
+from studio.skill.joining import JoinedText, can_be_joined, joined_from_history
 from studio.skill.model import Skill
 from studio.skill.saving import history_may_fail
 from studio.ui.dialogs.base import Dialog
@@ -109,17 +110,18 @@ def _joining(versions: Comparison, history: History, folder: Path) -> Joining | 
         return joining_of(texts, ("the version in use", "the other version"))
     if not versions.copy or not can_be_joined(versions.path):
         return None
-    earlier = []
-    with history_may_fail():
-        earlier = history.texts_of(folder, versions.path)
-    if (base := shared_ancestor(earlier, versions.first, versions.second)) is None:
+    earlier, shareable = [], []
+    with history_may_fail(), suppress(OSError):
+        written = min((folder / path).stat().st_mtime for path in (versions.path, versions.copy))
+        earlier, shareable = history.texts_of(folder, versions.path), history.texts_of(folder, versions.path, written)
+    if not (both := joined_from_history(versions.path, earlier, shareable, versions.first, versions.second)):
         return None
     names = ("the original", "the copy")
     if versions.second in earlier:
         names = ("the other version", "your version")
     elif versions.first in earlier:
         names = ("your version", "the other version")
-    return joining_of([joined(versions.path, base, versions.first, versions.second)], names)
+    return joining_of([both], names)
 
 
 def _joined_detail(title: str, ours: str, theirs: str) -> JoinedText:

@@ -62,7 +62,7 @@ class JoinDialog(Dialog):
         if count := len(self._clashes):
             cards = CardPager(count, lambda number, _: [self._card(*self._clashes[number])])
             both.addLayout(
-                column(label(f"You both changed {counted(count, 'passage')}", "strong"), cards, grow=cards), 1
+                column(label(f"Choose a wording for {counted(count, 'passage')}", "strong"), cards, grow=cards), 1
             )
         both.addWidget(view, 1)
         self.fill(label("Lines marked + replace those marked −.", "muted", wrap=True), both, grow=both)
@@ -78,7 +78,7 @@ class JoinDialog(Dialog):
 
     def _join(self) -> None:
         if left := len(self._clashes) - len(self._takes_theirs):
-            raise StudioError(f"First choose a wording for {counted(left, 'passage')} that you both changed.")
+            raise StudioError(f"First choose a wording for {counted(left, 'passage')}.")
         self._keep({text.path: text.text(partial(self._is_theirs, text.path)) for text in self._joining.texts})
 
     def _is_theirs(self, path: str, number: int) -> bool:
