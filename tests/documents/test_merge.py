@@ -358,3 +358,20 @@ def test_keeping_mine_repeats_no_text_that_they_have_only_broken_in_other_places
     files = ({"a.md": text} for text in (base, base.replace("in time", "early"), theirs))
     kept = resolved(merge(*files).files["a.md"], lambda clash: clash.mine)
     assert [kept.count(words) for words in ("25 days", "five over", "Book early", "Gone now")] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("has_lost_a_row", "theirs", "row"),
+    [
+        (False, "|||\n|-|-|\n|Annual|28 days|\n|Sick|12 days|\n", ["Study", "3 days"]),
+        (False, "||||\n|-|-|-|\n|Annual|Paid|25 days|\n|Sick|Half|10 days|\n", ["Study", "", "3 days"]),
+        (False, "||||\n|-|-|-|\n|Annual|Paid|28 days|\n|Sick|Half|12 days|\n", None),
+        (False, "|||\n|-|-|\n|London|£180|\n|Leeds|£120|\n", None),
+        (True, "|||\n|-|-|\n|Annual|25 days|\n|Sick|10 days|\n", ["Study", "3 days"]),
+    ],
+)
+def test_a_row_added_to_a_table_without_a_header_keeps_its_columns_or_clashes(has_lost_a_row, theirs, row):
+    top = "|Annual|25 days|\n|-|-|\n" if has_lost_a_row else "|||\n|-|-|\n|Annual|25 days|\n"
+    pieces = merged(base := f"{top}|Sick|10 days|\n", f"{base}|Study|3 days|\n", theirs)
+    last = [cell.strip() for cell in kept(pieces).splitlines()[-1].split("|")[1:-1]]
+    assert (None if clashes(pieces) else last) == row

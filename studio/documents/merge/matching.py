@@ -292,6 +292,9 @@ class Matcher:
             for table in (old, new)
             for column in table.columns
         }
+        if not any(column.name for column in new.columns):  # What was taken for a header may now be a row.
+            for column in (column for column in old.columns if column.name):
+                values[column][column.body] += 1
 
         def share(one: Part, other: Part) -> float:
             if _unit(one) and _unit(other) not in ("", _unit(one)):
@@ -300,8 +303,16 @@ class Matcher:
             tells = len(both) > 1 or is_reworded(one.name, other.name)
             return tells * both.total() / max(min(values[one].total(), values[other].total()), 1)
 
+        old_values, new_values = ({value for c in table.columns for value in values[c]} for table in (old, new))
+        is_same_shape = len(old.columns) == len(new.columns) and not old_values.isdisjoint(new_values)
+
+        def by_name(one: Part, other: Part) -> float:
+            """Of columns with no name, the order tells only while none comes or goes, and some value stays."""
+            is_known = bool(one.name) or is_same_shape
+            return (one.name == other.name) * (is_known + share(one, other))
+
         self._same(old.columns, new.columns, attrgetter("name"))
-        self._best(old.columns, new.columns, lambda one, other: (one.name == other.name) * (1 + share(one, other)), 0)
+        self._best(old.columns, new.columns, by_name, 0)
         self._same(old.columns, new.columns, lambda c: (words_in(_YEAR.sub("", c.name)) or c, _unit(c)))
         self._best(old.columns, new.columns, share, 0.5)
 
@@ -310,7 +321,8 @@ def _block_likeness(old: Part, new: Part) -> float:
     """Of two that are equally alike, the nearer."""
     alike = _word_likeness(old, new)
     if old.kind is new.kind is PartKind.TABLE:
-        headers = likeness(*(frozenset(column.name for column in table.columns) for table in (old, new)))
+        names = [frozenset(column.name for column in table.columns) for table in (old, new)]
+        headers = likeness(*names) if all(map(any, names)) else alike
         alike = (alike + 2 * headers) / 3 + 0.1 * (alike > _RELATED)
     elif old.kind is new.kind is PartKind.LIST:
         shared = {item.key for item in old.children} & {item.key for item in new.children}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, groupby, repeat
+from itertools import chain, groupby, islice, repeat
 from operator import itemgetter
 from typing import NamedTuple, cast
 
@@ -101,6 +101,8 @@ class Grid(NamedTuple):
     """The other tables of the same sheet, and the notes below them."""
     is_plain: bool = False
     """True if it is known that no cell is a `MarkedText`."""
+    has_header: bool = False
+    """True if the sheet marks the first row as one."""
 
     @property
     def tables(self) -> "tuple[Grid, ...]":
@@ -108,8 +110,8 @@ class Grid(NamedTuple):
 
     def markdown(self) -> str:
         if not may_need_escaping("".join(map("".join, self.rows))) and (self.is_plain or _are_all_plain(self.rows)):
-            return table_markdown(self.rows)
-        return table_markdown([[_markdown(cell) for cell in row] for row in self.rows])
+            return table_markdown(self.rows, self.has_header)
+        return table_markdown([[_markdown(cell) for cell in row] for row in self.rows], self.has_header)
 
     def file(self) -> tuple[str, str]:
         """A suffix and a text. CSV, unless a spreadsheet that opened it would run some of the text as a formula."""
@@ -125,9 +127,9 @@ def grid_of(sheet: Sheet, taken: Collection[int]) -> Grid | None:
         return None
     if isinstance(stored := _stored(sheet, taken), TextRows) and stored.one_table:
         return Grid(sheet.name, tuple(Renderer(taken).parts(sheet.remarks)), stored.one_table, is_plain=True)
-    first, *further = (_grid(sheet.name, stretch) for stretch in _stretches(sheet, taken)[0])
+    first, *further = (_grid(sheet, stretch) for stretch in _stretches(sheet, taken)[0])
     remarks = (*first.remarks, *Renderer(taken).parts(sheet.remarks))
-    return Grid(sheet.name, remarks, first.rows, tuple(further)) if first.rows or remarks or further else None
+    return first._replace(remarks=remarks, further=tuple(further)) if first.rows or remarks or further else None
 
 
 def with_tables_asked(sheet: Sheet, questions: QuestionCollector) -> Sheet:
@@ -196,11 +198,20 @@ def _chosen(cell: Either, taken: Collection[int]) -> str:
     return cell.other if cell.question in taken else cell.cautious
 
 
-def _grid(name: str, stretch: Stretch) -> Grid:
+def _grid(sheet: Sheet, stretch: Stretch) -> Grid:
     typed = (" ".join(" ".join(map(_markdown, dict.fromkeys(line))).split()) for line in stretch.lines)
     lines = _RUNS_ON.sub(" ", "\n".join(typed)).splitlines()
     columns = sorted(set().union(*stretch.cells.values()))
     is_full = len(columns) > 1 and sum(map(len, stretch.cells.values())) == len(columns) * len(stretch.cells)
     texts_of = itemgetter(*columns) if is_full else lambda row: tuple(map(row.get, columns, repeat("")))
     rows = tuple(map(texts_of, stretch.cells.values()))
-    return Grid(name, tuple(RenderedBlock(with_safe_line_starts(line)) for line in lines), rows)
+    remarks = tuple(RenderedBlock(with_safe_line_starts(line)) for line in lines)
+    return Grid(sheet.name, remarks, rows, has_header=_has_marked_header(sheet, stretch.cells))
+
+
+def _has_marked_header(sheet: Sheet, cells: Cells) -> bool:
+    if len(numbers := list(islice(cells, 3))) < 2:
+        return False
+    is_bold = [sheet.bold.get(number, frozenset()).issuperset(cells[number]) for number in numbers]
+    is_filled = sheet.fills.get(numbers[0]) not in (None, *map(sheet.fills.get, numbers[1:]))
+    return is_bold[0] > is_bold[1] or is_filled or any(area.top == numbers[0] for area in sheet.tables)

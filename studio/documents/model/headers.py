@@ -31,6 +31,9 @@ _MEASURE = re.compile(
 _FIGURE_IN_ROW = re.compile(r"(?ma)\n[^\w\n]*+(?:[A-Z]{3} ?)?+(?!(?:19|20)\d\d$)\d[^a-zA-Z\n]*+[a-zA-Z]{0,5}$")
 """A figure that is no year, after the first of a row's cells, which are each on a line."""
 _BESIDE_UNIT = re.compile(r"[^%£$€¥]+")
+_AMOUNT = re.compile(r"(?:[A-Z]{3} ?|[^\w\s])?(?!(?:19|20)\d\d\b)\d[\d.,:/–-]*+(?<!-)(?:%|k\b|p\b|(?= |$)) ?(\w{0,3})")
+_KIND_OF_VALUE = re.compile(rf"(?i)(yes|no|ja|nein|oui|non|sí)|([✓✗☐☑☒])|({_ADDRESS.pattern})|((?:\S+\s+){{5,}}\S+\.)")
+_DIGITS = re.compile(r"\d[\d.,]*")
 _LONGEST_HEADING = 40
 _ROWS_BELOW = 3
 
@@ -57,6 +60,31 @@ def are_labels(row: Collection[str]) -> bool:
 def are_column_names(row: Collection[str]) -> bool:
     """Whether a row has only the usual names of columns."""
     return all(len(text) <= _LONGEST_HEADING and _COLUMN_NAME.fullmatch(text) for text in row)
+
+
+def opens_with_values(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a table's first row is plainly one like the others, and so no header."""
+    first, *body = ([text.strip(" *") for text in row] for row in rows[: _ROWS_BELOW + 2])
+    if not body or len(first) < 2 or not first[0] or len(set(first)) < 2:
+        return False
+    if all("".join(row[:1]).endswith(":") for row in (first, *body)) and not first[1].endswith(":"):
+        return True
+    steps = [int(text) for text in first[1:] if text.isdecimal() and len(text) < 5]
+    is_counted = len(steps) > 1 and all(b == a + 1 for a, b in pairwise(steps))
+    if is_counted or (len(first) > 2 and (_KEY_NAME.fullmatch(first[0]) or _COLUMN_NAME.fullmatch(first[0]))):
+        return False  # Such as “Grade | 1 | 2 | 3”.
+    if len(first) == 2 and _AMOUNT.match(first[1]):
+        return True  # In a list of terms, each has its own unit.
+    kinds = [[_kind_of(text) for text in column] for column in zip_longest(first, *body, fillvalue="")]
+    recurring = [own in others for own, *others in kinds if own]
+    return bool(recurring) and all(recurring)
+
+
+def _kind_of(text: str) -> str:
+    """What a value shares with its like, such as its unit. Empty for words that could head a column."""
+    if amount := _AMOUNT.match(text):
+        return "0" if amount[1].istitle() else _DIGITS.sub("0", amount[0])  # The month of a date is no unit.
+    return str(found.lastindex) if (found := _KIND_OF_VALUE.fullmatch(text)) else ""
 
 
 def could_head_words(header: Sequence[str], others: Sequence[Sequence[str]]) -> bool:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from studio.documents.markdown.tables import format_table
 from studio.documents.model.blocks import BULLET, MARKS, Block, Paragraph, Span, Table, Verbatim, holds
+from studio.documents.model.headers import opens_with_values
 from studio.documents.model.inline import escaped, inline_markdown, with_safe_line_starts
 from studio.documents.model.numbering import NOT_A_DATE, Counters
-from studio.documents.model.stacked_tables import StackedTables
+from studio.documents.model.stacked_tables import StackedTables, has_marked_header
 from studio.progress import Progress, reported, silently
 
 LAYING_OUT = "Laying out the text"
@@ -41,7 +42,10 @@ def _heading(part: RenderedBlock) -> str:
     return "#" * min(part.heading, 6) + re.sub(r" (#+)$", r" \\\1", f" {part.markdown}")
 
 
-def table_markdown(rows: Sequence[Sequence[str]]) -> str:
+def table_markdown(rows: Sequence[Sequence[str]], has_header: bool) -> str:
+    """Markdown has no table without a header. Unless it is known to have one, a row of values gets an empty one."""
+    if rows and not has_header and opens_with_values(rows):
+        rows = [[""] * len(rows[0]), *rows]
     whole = "".join(map("".join, rows))
     if "|" not in whole and "\n" not in whole:
         return format_table(rows)
@@ -153,9 +157,12 @@ class Renderer:
         if _is_layout(shown):
             cells = {id(cell): cell for cells in shown for cell in cells}
             return [part for cell in cells.values() for part in self.parts(cell)]
-        stacked = StackedTables(table.rows, self._taken, self._progress).tables()
-        tables = (rows for own in stacked for rows in _side_by_side(self._rows(Table(tuple(own)))))
-        return [part for rows in tables for part in _captioned(rows)]
+        return [
+            part
+            for own in StackedTables(table.rows, self._taken, self._progress).tables()
+            for rows in _side_by_side(self._rows(Table(tuple(own))))
+            for part in _captioned(rows, has_marked_header(own, self._taken))
+        ]
 
     def _rows(self, table: Table) -> list[list[str]]:
         """A table's texts. A merged one is repeated in each place, unless it is a title or sentence across its row."""
@@ -188,14 +195,14 @@ class Renderer:
         return text and f"{label} {text}".lstrip()
 
 
-def _captioned(rows: list[list[str]]) -> list[RenderedBlock]:
+def _captioned(rows: list[list[str]], has_header: bool) -> list[RenderedBlock]:
     """A table without its empty columns, after any titles that run across its top."""
     width = max(map(len, rows), default=0)
     captions = []
     while len(rows) > 1 and len(rows[0]) == 1 < width:
         captions.append(RenderedBlock(_with_hard_breaks(rows.pop(0)[0])))
     columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
-    return [*captions, RenderedBlock(table_markdown(list(zip(*columns, strict=True))))] if rows else []
+    return [*captions, RenderedBlock(table_markdown(list(zip(*columns, strict=True)), has_header))] if rows else []
 
 
 def _side_by_side(rows: list[list[str]]) -> list[list[list[str]]]:

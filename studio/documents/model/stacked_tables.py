@@ -140,6 +140,12 @@ class StackedTables:
         return self._lines[header - 1].look == title.look
 
 
+def has_marked_header(rows: Sequence[Row], taken: Collection[int]) -> bool:
+    """Whether the first row of several values is set apart from the next, by more than a stripe."""
+    looks = [line.look for line in islice((line for line in _lines(rows, taken) if line.is_wide), 3)]
+    return len(looks) > 1 and bool(looks[0].difference(*looks[1:]) or {BOLD, HEADER} & looks[0] - looks[1])
+
+
 def note_doubtful_headers(blocks: Iterable[Block], questions: QuestionCollector, progress: Progress) -> None:
     """Adds a note for each table with rows that may be the header of another."""
     heading = ""
@@ -194,4 +200,4 @@ def _is_regridded(above: Sequence[_Line], below: Sequence[_Line]) -> bool:
 def _narrowed(rows: list[Row]) -> list[Row]:
     """A table without the columns that only carry on merged cells, and were there for another table's sake."""
     own = {at for row in rows for at, cell in enumerate(row.cells) if not at or cell is not row.cells[at - 1]}
-    return [Row(tuple(cell for at, cell in enumerate(row.cells) if at in own)) for row in rows]
+    return [row._replace(cells=tuple(cell for at, cell in enumerate(row.cells) if at in own)) for row in rows]
