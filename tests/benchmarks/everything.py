@@ -247,7 +247,7 @@ def in_the_window(window, folder, first, server, scale):
     yield from timed("fix", fix.click, lambda: session.skill.text == sound.text and checks_are_in(workbench.context))
     yield from timed("export, to its dialog", run("export"), front(ExportDialog))
     dialog = QApplication.activeModalWidget()
-    dialog.destination.setText(f"{folder}-window")
+    dialog.save_in(Path(f"{folder}-window"))
     yield from timed("export, writing", dialog.export_button.click, front(UploadSteps))
     uploaded = button_in(QApplication.activeModalWidget(), "I have uploaded it")
     yield from timed("release", uploaded.click, uploaded.isHidden)

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from studio.importer.new_chapters import MissedChapters
     from studio.importer.source_changes import OutdatedSkill
 
-HEADINGS = ("Skill", "Uploaded", "Approved", "Picked", "Answers", "Look again by")
+HEADINGS = ("Skill", "Uploaded", "Approved", "Picked right", "Answered right", "Look again by")
 _FAILURES = (("was picked wrongly for", "question"), ("answered wrongly in", "test"))
 _IF_STILL_RIGHT = "If it is still right, say so, and you are asked again in a year."
 _FIRST_EXPORT = "The export gives you the files, and the steps for uploading them."

@@ -58,7 +58,8 @@ def take_back(
         if import_instead and refused:
             which = shortened(refused[0].name, 30) if len(refused) == 1 else f"those {len(refused):,}"
             offer[f"Import {which}"] = partial(import_instead, refused)
-        box = ask(window, "\n\n".join(lines), offer, "Show the first" if first else "OK")
+        way_on = f"Show the first {'suggestion' if first.fit else 'comment'}" if first else "OK"
+        box = ask(window, "\n\n".join(lines), offer, way_on)
         if first:
             box.finished.connect(lambda: comments.show(first))
 

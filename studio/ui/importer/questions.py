@@ -101,7 +101,7 @@ class QuestionList(QFrame):
             options = option_pair(card, labels, question.message, question.id in self.other, choose)
             self._options[question.id] = options
             seek = [button("Show me", partial(self.sought.emit, question), "link")] if self._finds else []
-            content.addLayout(row(*options, STRETCH, *seek, spacing=14))
+            content.addLayout(row(*options, STRETCH, *seek, margins=(0, 5, 0, 0), spacing=14))
             content.addWidget(now)
             show(question.id in self.other)
         else:
