@@ -1,4 +1,4 @@
-"""Search by words, in any language and with no dictionary.
+"""Search by words, in any language.
 
 A word is indexed whole and as its runs of four letters, which its inflections and compounds share. Scripts that put
 no spaces between words are indexed as characters and pairs of them. Texts are scored with BM25.
@@ -8,7 +8,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -25,6 +25,8 @@ Scores = NDArray[np.float32]
 _RUN, _TERMS_OF_SHORT_WORD = 4, 5
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.6  # BM25's k1 and b.
 _LONGEST_WORD = 40
+_COMMON_WORD_WEIGHT = 0.6
+_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt")
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u200b-\u200d]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _THOUSANDS = re.compile(r"(?<=\d)[,.'’](?=\d{3}(?!\d))|(?<=\d)[.,]00(?![.,]?\d)")  # And no cents.
@@ -58,6 +60,18 @@ def terms_of(text: str) -> Terms:
     return np.array([term for word in words_of(text) for term in _terms_of_word(word)], np.int64)
 
 
+@cache
+def _commonest_words() -> list[frozenset[str]]:
+    from stopwordsiso import stopwords
+
+    return [frozenset(words_of(" ".join(filter(str.isalpha, stopwords(language))))) for language in _LANGUAGES]
+
+
+def _common_among(words: Sequence[str]) -> frozenset[str]:
+    """Those that are common in the language that has most of them. A handbook seldom says "I" or "much"."""
+    return max((common.intersection(words) for common in _commonest_words()), key=len)
+
+
 class WordIndex:
     """Texts, given by their `terms_of`, ready to be scored against a question."""
 
@@ -73,7 +87,9 @@ class WordIndex:
     def scores(self, question: str, rarity_power: int = 1) -> Scores:
         """How well each text matches: 0 if it shares nothing, and about 2 for each rare word that it shares."""
         total, scores = self._with_words, np.zeros(len(self._damping), np.float32)
-        for word in dict.fromkeys(words_of(question)):
+        words = list(dict.fromkeys(words_of(question)))
+        common = _common_among(words)
+        for word in words:
             terms, gained, shared = _terms_of_word(word), np.zeros_like(scores), np.zeros_like(scores)
             for term in terms:
                 first, last = self._terms.searchsorted(term), self._terms.searchsorted(term, "right")
@@ -83,7 +99,8 @@ class WordIndex:
                     gained[owners] += rarity**rarity_power * counts[owners] / (counts[owners] + self._damping[owners])
                     shared[owners] += 1
             # Long words share one run by chance. They say more than short ones, but not in step with their length.
-            scores += gained * (shared > (len(terms) > _TERMS_OF_SHORT_WORD)) / math.sqrt(len(terms))
+            weight = _COMMON_WORD_WEIGHT if word in common else 1
+            scores += weight * gained * (shared > (len(terms) > _TERMS_OF_SHORT_WORD)) / math.sqrt(len(terms))
         return scores * (_SATURATION + 1)
 
 

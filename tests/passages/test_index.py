@@ -168,3 +168,10 @@ def test_an_amount_is_the_same_wherever_its_currency_stands(tmp_path, amount):
     body = "## Bahn\n\nDie Reise genehmigt der Chef ab 1500 km.\n\n## Kosten\n\nDie Grenze ist 1.500,00\u00a0€.\n"
     index = build_index([package(write_skill(tmp_path, body=body))])
     assert index.find(f"Die Reise genehmigt der Chef ab {amount}.")[0].heading == "Kosten"
+
+
+def test_a_questions_subject_counts_for_more_than_its_common_words(tmp_path, shared):
+    name = "Clef handbook.docx"
+    text = as_text(name, (shared / "real/handbook" / name).read_bytes())
+    [best] = build_index([package(write_skill(tmp_path, body=text))]).find("how much vacation do I get", 1)
+    assert best.heading == "Vacation and Sick Leave"
