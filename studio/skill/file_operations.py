@@ -22,6 +22,7 @@ _ASSET_TYPES = PICTURE_TYPES | {"dotx", "potx", "xltx", "ttf", "otf", "css"}
 CONVERTIBLE_PICTURES = frozenset({"svg", "webp", "tif", "tiff", "ico", "avif"})
 SAME_FORMAT = {"markdown": "md", "mdown": "md", "mkd": "md", "text": "txt", "jfif": "jpg", "jpe": "jpg"}
 _DRAWING_PIXELS = 2000
+_REST_OF_PARAGRAPH = re.compile(r"(?:\\\||[^|\n]|(?<=\S)\n(?=[^\W\d]))*(?<! )")
 
 
 def usual_path(file_name: str) -> str:
@@ -49,13 +50,14 @@ def _check_path(path: str) -> None:
 
 
 def with_links(skill: Skill, paths: Sequence[str], offset: int | None) -> tuple[Skill, int]:
-    """The skill with links to `paths` at `offset`, and where they end in SKILL.md.
+    """The skill with links to `paths` after the paragraph, item or cell at `offset`, and where they end in SKILL.md.
 
     They go last if there is no offset, or it is in a heading, as the cursor is when a skill has just been opened."""
     body, links = skill.body, ", ".join(link_to(path, SKILL_FILE) for path in paths)
     if offset and not body.startswith("#", body.rfind("\n", 0, offset) + 1):
-        before, after = body[:offset], body[offset:]
-        before += ("" if before[-1:].isspace() else " ") + links + (" " if after[:1].isalnum() else "")
+        end = rest.end() if (rest := _REST_OF_PARAGRAPH.match(body, offset)) else offset
+        before, after = body[:end], body[end:]
+        before += ("" if before[-1:].isspace() else " ") + links
     else:
         before, after = (body.rstrip("\n") + "\n\n" if body.strip() else "") + f"See {links}.", "\n"
     linked = skill.with_text(with_body(skill.text, before + after))

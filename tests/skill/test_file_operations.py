@@ -60,6 +60,23 @@ def test_a_section_moves_whole_and_leaves_a_link(tmp_path):
     assert f"## Pay rules\n\nFor Pay rules and Sub, read [Pay rules]({path}).\n\n## Three" in moved.body
 
 
+@pytest.mark.parametrize("offset", [10, 12, 15, 18])
+def test_a_link_never_breaks_into_a_sentence(tmp_path, offset):
+    skill = read_skill(write_skill(tmp_path, body="# Leave\n\nAsk first,\nthen book.\n\nEnjoy it.\n"))
+    linked = with_links(skill, ["rates.xlsx"], offset)[0].body
+    assert linked == "# Leave\n\nAsk first,\nthen book. [rates.xlsx](rates.xlsx)\n\nEnjoy it.\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("- One", " thing\n- Two\n"), ("| On", "e | Two |\n| - | - |\n"), ("See ", "\n"), ("One.\n\n", "\n\nTwo.\n")],
+)
+def test_a_link_stays_in_its_item_or_cell(tmp_path, before, after):
+    skill = read_skill(write_skill(tmp_path, body=before + after))
+    own = with_links(skill, ["a.md"], len(before))[0].body.split("\n")[before.count("\n")]
+    assert own.split(" | ")[0].endswith("](a.md)")
+
+
 def test_a_link_goes_where_the_cursor_is_but_never_into_a_heading(tmp_path):
     skill = read_skill(write_skill(tmp_path, body="# Leave\n\nAsk first.\n"))
     in_title, in_text = (with_links(skill, ["rates.xlsx"], offset)[0].body for offset in (2, 19))
