@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from studio.checks.conflicts import COMPARE
+from studio.checks.dismissals import key_of
 from studio.checks.finding import Comparison, Finding, Fix, leave_out
 from studio.errors import StudioError
 from studio.package import Package
@@ -111,13 +112,16 @@ def not_understood(package: Package) -> Iterator[Finding]:
 
 def left_behind(package: Package) -> Iterator[Finding]:
     for doubt in _doubts(package, DoubtKind.LEFT_BEHIND):
-        old, new = in_words(doubt.subject), in_words(package.skill.folder.name)
+        if key_of("conflict-rename", doubt.subject) in doubt.choices.dismissed:  # In the skill that was renamed.
+            continue
+        home = doubt.file.with_name(doubt.within[0]) if doubt.within else package.skill.folder
+        old, new = in_words(doubt.subject), in_words(home.name)
         yield Finding(
             f"One person renamed “{old}” to “{new}” while another was changing it.",
             file=None,
             advice=f"Those changes are not in “{new}” yet.",
             about=(doubt.subject,),
-            fixes=(Fix.on_disk("Bring them in", partial(doubts.bring_in, doubt, package.skill.folder)),),
+            fixes=(Fix.on_disk("Bring them in", partial(doubts.bring_in, doubt.file, home)),),
         )
 
 

@@ -116,10 +116,10 @@ def choose_version(doubt: Doubt, chosen: str, other: str, taken: Collection[str]
             doubt.file.unlink()
 
 
-def bring_in(doubt: Doubt, skill_folder: Path) -> None:
+def bring_in(old: Path, skill_folder: Path) -> None:
     """Moves what lies under a skill's former name into it. A file that both have becomes a second version, to join."""
-    old, skill = doubt.file, read_again(Skill(skill_folder, ""))
-    if doubt not in skill.doubts:
+    skill = read_again(Skill(skill_folder, ""))
+    if Doubt(DoubtKind.LEFT_BEHIND, old, old.name) not in skill.doubts:
         return
     with explained(f"move the changes in {old.name}"):
         files, held_back = files_left_in(old), read_record(old).choices.held_back

@@ -149,9 +149,9 @@ def write_record(skill: Skill, folder: Path) -> None:
                 (folder / name).unlink()
 
 
-def forget_former_folders(folder: Path, is_private: Callable[[str], bool]) -> None:
+def forget_former_folders(folder: Path, is_unwanted: Callable[[str], bool]) -> None:
     """Takes out only their lines, so that whatever else the record says stays as it is."""
-    for name in filter(is_private, read_record(folder, ()).former_folders):
+    for name in filter(is_unwanted, read_record(folder, ()).former_folders):
         with explained(f"save the choices about {folder.name}"):
             line = rb"(?m)^- '?%s'?\r?\n" % re.escape(name.encode())
             write_file(folder / RECORD_FILE, re.sub(line, b"", (folder / RECORD_FILE).read_bytes(), count=1))

@@ -27,9 +27,10 @@ from studio.skill.model import (
     new_identity,
     provisional_identity,
 )
-from studio.skill.record import is_record, write_record
+from studio.skill.record import RECORD_FILE, forget_former_folders, is_record, write_record
 from studio.skill.settings import FORMAT, Settings, settings_folder, update_settings
 from studio.skill.source_record import ORIGIN_FILE, origins_of, usable_origins, with_origins
+from studio.skill.stored_yaml import read_stored
 from studio.skill.unfinished_update import MERGED_TYPES, SPARE_SUFFIX, UNFINISHED_FILE, note_of
 from studio.skill.workspace import read_again
 from studio.store.files import remove_abandoned_files, rename, scratch_folder, write_file
@@ -342,7 +343,16 @@ def create_skill(skill: Skill, root: Path) -> Skill:
         write_record(skill, scratch / "new")
         _bar_earlier_releases(skill, settings_folder(skill.folder, root))
         rename(scratch / "new", skill.folder)
+    _take_over_name(skill.folder)
     return read_again(skill)
+
+
+def _take_over_name(folder: Path) -> None:
+    """A new skill must not pass for what a neighbour left behind when it had this name."""
+    for record in folder.parent.glob(f"*/{RECORD_FILE}"):
+        with suppress(OSError, StudioError):
+            if not record.parent.is_symlink() and b"former_folders" in read_stored(record):  # Quicker than parsing.
+                forget_former_folders(record.parent, folder.name.__eq__)
 
 
 def forget_skill(skill: Skill, root: Path) -> None:

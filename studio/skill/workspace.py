@@ -38,7 +38,15 @@ class Workspace:
 
     @property
     def ticked(self) -> tuple[Skill, ...]:
-        return tuple(skill for skill in self.skills if skill.choices.ticked)
+        """What an unticked skill has left under a former name takes that doubt along, or it would ship unasked."""
+        behind = {
+            doubt.file: replace(doubt, within=(skill.folder.name,), choices=skill.choices)
+            for skill in self.skills
+            for doubt in skill.doubts
+            if doubt.kind is DoubtKind.LEFT_BEHIND and not skill.choices.ticked
+        }
+        ticked = (skill for skill in self.skills if skill.choices.ticked)
+        return tuple(replace(s, doubts=(*s.doubts, behind[s.folder])) if s.folder in behind else s for s in ticked)
 
     @property
     def home_for_new_skills(self) -> Path:

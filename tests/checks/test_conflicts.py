@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from studio.export import prepare_handover
 from studio.skill.lifecycle import duplicated, renamed
 from studio.skill.reader import read_skill
 from studio.skill.saving import create_skill, save_skill
@@ -115,6 +118,27 @@ def test_what_was_changed_under_a_former_name_is_brought_in(root, path, text, la
     skill = read_skill(root / "absence")
     assert (skill.text_of(lands_as), (root / "leave").exists(), skill.doubts) == (text, False, ())
     assert [finding.file for finding in found(skill, "conflict-copy")] == [lands_as] * (path != lands_as)
+
+
+@pytest.mark.parametrize("is_dismissed", [False, True])
+def test_what_was_left_under_a_former_name_is_held_back_though_the_skill_is_unticked(root, is_dismissed):
+    (root / "leave").mkdir()
+    (root / "leave" / "SKILL.md").write_text(skill_text("leave", body=RATES + "More.\n"))
+    skill = read_skill(root / "absence")
+    edited = skill.with_dismissed(found(skill, "conflict-rename")[0].key, is_dismissed)
+    save_skill(skill, replace(edited, choices=replace(edited.choices, ticked=False)), root)
+    blocking = prepare_handover(open_workspace(root)).report.blocking()
+    assert [finding.rule for finding in blocking] == ["conflict-rename"] * (not is_dismissed)
+    for finding in blocking:
+        finding.fixes[0].write()
+        assert [each.folder.name for each in open_workspace(root).skills] == ["absence"]
+
+
+def test_a_second_duplicate_is_not_taken_for_what_the_first_left_behind(root):
+    first = create_skill(duplicated(read_skill(root / "absence")), root)
+    save_skill(first, renamed(first, "absence-ireland"), root)
+    assert create_skill(duplicated(read_skill(root / "absence")), root).folder == first.folder
+    assert [skill.doubts for skill in open_workspace(root).skills] == [()] * 3
 
 
 def test_a_former_name_can_be_used_again(root):
