@@ -34,6 +34,7 @@ _RATIOS: dict[tuple[str, str], tuple[Decimal | int, ...]] = {
 }
 _HOURS = {"minute": 1 / 60, "hour": 1, "day": 8, "week": 40, "month": 170, "year": 2000}
 _SEVERAL_TOPICS = re.compile(r" (?:and|und|&) |,")
+_TOPICS_ALONE = re.compile(r"\w+(?:(?:,| and| und| &) \w+(?: \w+)?)+")  # With no room for "in Leeds".
 _HEADING_NUMBER = re.compile(r"^[\d.\\ ]+")
 
 
@@ -51,6 +52,8 @@ class FigureTopic(NamedTuple):
     """Those in the skill's description, which count only against other such places."""
     chapters: frozenset[str]
     """The words of the skill's name, if it lists several topics."""
+    overviews: tuple[frozenset[str], ...]
+    """The headings that list its subject among others, as "Vacation and sick leave" does."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -91,7 +94,9 @@ def _topic(
     cases = (meaning.cases - company).union(named, *map(cases_in, headings))
     known = meaning.words.union(subject, cases, *single)
     chapters = telling_words(titles[0]) if _SEVERAL_TOPICS.search(titles[0]) else frozenset()
-    return FigureTopic(meaning, subject, clause, known, cases, words, places, chapters)
+    lists = filter(_TOPICS_ALONE.fullmatch, titles[1:])
+    overviews = tuple(telling_words(t) for t in lists if subject in map(telling_words, _SEVERAL_TOPICS.split(t)))
+    return FigureTopic(meaning, subject, clause, known, cases, words, places, chapters, overviews)
 
 
 def same_case(one: FigureTopic, other: FigureTopic) -> bool:
@@ -122,7 +127,9 @@ def _are_variants(one: FigureTopic, other: FigureTopic) -> bool:
         is_wider = (heading == one.chapters and rival != other.headings[0]) or (
             rival == other.chapters and heading != one.headings[0]
         )
-        if heading & rival and not is_wider:
+        is_overview = heading in one.overviews or rival in other.overviews
+        shared = (heading & rival) - (one.subject & other.subject) if is_overview else heading & rival
+        if shared and not is_wider:
             return True
     if not (own and others) or one.subject & one.headings[-1] or other.subject & other.headings[-1]:
         return False

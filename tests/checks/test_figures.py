@@ -128,3 +128,17 @@ def test_a_sentence_does_not_disagree_with_its_own_copy(shared, tmp_path):
     path = shared / "real" / "handbook" / "Clef handbook.docx"
     text = as_text(path.name, path.read_bytes())
     assert in_two_skills(tmp_path, text, text) == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("Vacation and Sick Leave", "Observed Holiday List", 1),
+        ("Vacation and Sick Leave", "Bereavement Leave", 0),
+        ("Vacation and sick leave in Leeds", "Vacation in Ghent", 0),
+        ("Leeds vacation and sick leave", "Ghent vacation and sick leave", 0),
+    ],
+)
+def test_a_heading_that_only_lists_topics_is_no_special_case(tmp_path, one, other, count):
+    body = f"## {one}\n\nWe offer 15 days of paid vacation.\n\n## {other}\n\nYou get 20 days of paid vacation.\n"
+    assert len(conflicts(write_skill(tmp_path, "time-off", body=body))) == count
