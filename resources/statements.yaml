@@ -71,7 +71,7 @@ neutral: >-
   a an the of to in on at by as for from with is are be been being it its this that these those there their they them you your
   we our us all any each every everyone everybody per and or also can may must shall should will would have has had do does
   get gets got receive receives received give gives given grant grants granted offer offers offered provide provides provided
-  entitled entitlement eligible allow allows allowed take takes taken come comes enjoy enjoys need needs needed require
+  entitled entitlement eligible allow allows allowed take takes took taken come comes enjoy enjoys need needs needed require
   requires required expect expected encouraged include includes last lasts lasting long length total totals amount amounts
   worth set stands currently now about around approximately roughly only just remember note please standard typical normal
   usual usually employee employees staff worker workers colleague colleagues member members team company people person

@@ -79,7 +79,9 @@ def still_old(change: FigureChange, claims: Iterable[Claim]) -> Iterator[Claim]:
         if _value(claim) != _value(change.old) or stand_together(claim, change.new):
             continue
         is_covered = topic.subject <= old.known or old.subject <= topic.known
-        if is_covered and topic.subject & old.subject and same_case(old, topic):
+        # "If they took 12 weeks" supposes the figure and is no other case, unlike "if they took over 12 weeks".
+        supposing = topic.subject & {"if"} if not topic.meaning.bound else set()
+        if is_covered and topic.subject & old.subject and same_case(old, topic._replace(cases=topic.cases - supposing)):
             yield claim
 
 

@@ -114,3 +114,16 @@ def test_a_reviewers_figure_is_followed_like_one_that_was_typed(start, tmp_path)
     app.window.context.comments.reload()
     app.click(app.wait(lambda: app.buttons("Accept"))[0])
     app.sees("You changed “25 days” to “28 days”. 1 other place and 1 test still have the old figure.")
+
+
+def test_an_example_that_supposes_the_old_figure_is_offered_but_not_a_threshold_or_another_case(launch, tmp_path):
+    example = "If they took {} weeks of new parent leave, they would return in May."
+    others = "If you take over 12 weeks of parent leave, tell us. If interns took 12 weeks of parent leave, we ask."
+    body = f"## New Parent Leave\n\nWe offer 12 weeks of paid leave.\n\n{example.format(12)}\n\n{others}\n"
+    write_skill(tmp_path / "agent", "leave", body=body)
+    app = launch(tmp_path / "agent")
+    app.open("leave")
+    retype(app, "12", "16")
+    app.sees("to “16 weeks”. 1 other place")
+    app.click("Change it too")
+    app.wait(lambda: f"{example.format(16)}\n\n{others}" in app.session.text)
