@@ -90,3 +90,17 @@ def test_complaints_about_a_real_handbook_blame_a_release_only_for_what_is_gone(
     release(root)
     edit(book / "references/all.md", "$5,000", "$3,000")
     assert traced(root, bonus).message.startswith("Release 2, which is live, says $5,000")
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("A permit costs $30 per month.", "$30"),
+        ("A permit lasts 30 weeks.", "30 weeks"),
+        ("A permit lasts thirty days.", ""),
+        ("A permit lasts 30 nights.", ""),
+        ("One day you may get a permit.", ""),
+    ],
+)
+def test_the_same_number_in_another_unit_is_no_ground_for_an_amount(root, text, named):
+    assert traced(root, text).message.partition(", here")[0].removeprefix("No passage gives ") == named
