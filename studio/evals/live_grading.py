@@ -13,7 +13,7 @@ from studio.evals.rows import AgentQuestion
 from studio.passages.cutting import SENTENCE_END
 from studio.passages.figure_words import figure_words, telling_words
 from studio.passages.figures import Figure, values_in
-from studio.passages.quantities import DAYS_IN, Quantity, quantities_in
+from studio.passages.quantities import CURRENCIES, DAYS_IN, Quantity, quantities_in
 from studio.passages.statements import bound_of, clause_around
 from studio.wording import listed
 
@@ -82,8 +82,10 @@ def _meets(expectation: Expectation, answer: str) -> LiveVerdict:
 
 
 def _compare(question: str, correct: str, answer: str) -> Iterator[LiveVerdict]:
-    asked, wanted, given = values_in(question), _stated_in(correct), _stated_in(answer)
-    known = {(one.quantity.unit, value) for one in (*wanted, *_stated_in(question)) for value in one.values}
+    asked, stated = values_in(question), [_stated_in(text) for text in (correct, answer, question)]
+    currencies = [one.quantity.unit for each in stated for one in each if one.quantity.unit in CURRENCIES - {"cent"}]
+    wanted, given, in_question = ([_without_cents(one, currencies) for one in each] for each in stated)
+    known = {(one.quantity.unit, value) for one in (*wanted, *in_question) for value in one.values}
     amounts = [forms for forms in amounts_in(correct) if not any(figure.values & asked for figure in forms)]
     for forms in amounts:
         own = [one for one in wanted if any(figure.values & one.values for figure in forms)]
@@ -98,6 +100,15 @@ def _compare(question: str, correct: str, answer: str) -> Iterator[LiveVerdict]:
         yield _SENSE
     else:
         yield _RIGHT if _has_the_words(question, correct[should.end() if should else 0 :], answer, amounts) else _SENSE
+
+
+def _without_cents(stated: _Stated, currencies: Sequence[str]) -> _Stated:
+    """“30 Cent” as “0,30 €”, in the first of the currencies that has such a coin."""
+    amount, is_pence = stated.quantity, stated.text.lower().endswith(("p", "pence"))
+    unit = next((each for each in currencies if (each == "pound") == is_pence), None)
+    if amount.unit != "cent" or not unit:
+        return stated
+    return stated._replace(quantity=amount._replace(low=amount.low / 100, high=amount.high / 100, unit=unit))
 
 
 def _has_the_words(question: str, correct: str, answer: str, amounts: Sequence[object]) -> bool:
