@@ -8,11 +8,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
 
 from studio.documents.markdown.tree import plain_words
 from studio.passages.cutting import SENTENCE_END, SkillPassage
-from studio.passages.figures import figures_in, values_in
+from studio.passages.figures import Figure, figures_in, values_in
 from studio.passages.index import PassageIndex, PassageMatch
+from studio.passages.quantities import CURRENCIES, DAYS_IN, quantities_in
 from studio.passages.words import terms_of, words_of
 
 _CANDIDATES, _BEST_FOR_QUESTION = 8, 3
@@ -22,6 +25,7 @@ _SAME_MEANING, _RELATED_MEANING = 0.85, 0.74
 _LONGEST_WHOLE_LINE = 160
 _ANSWERS, _ANSWERS_IN_WORDS = 0.75, 0.5
 _CLEARLY_CLOSER, _CLEARLY_MORE_WORDS = 0.03, 1.5
+_DISTINCT_UNITS = {*CURRENCIES, *DAYS_IN, "percent"} - {"night"}  # Three nights may be called three days.
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,17 @@ class Support:
     """The figures, as the answer writes them, that are in none of those."""
 
 
+class _Claim(NamedTuple):
+    """A figure of an answer."""
+
+    figure: Figure
+    unit: str
+    """Empty unless it is one that cannot be mistaken for another."""
+
+    def is_in(self, text: str) -> bool:
+        return not self.figure.values.isdisjoint(_values_in(text, self.unit))
+
+
 def support_for(
     question: str, answer: str, index: PassageIndex, skills: Collection[str] | None = None, given: Sequence[str] = ()
 ) -> Support:
@@ -40,17 +55,19 @@ def support_for(
     Only `skills` are searched, or all if that is None. A figure needs no passage if it is in the question or in one
     of the `given` texts, such as a script's output."""
     text = "\n".join(plain_words(line) for line in _without_list_marks(answer).split("\n"))
-    known = values_in("\n".join([question, *given]))
+    known = values_in("\n".join(given))
     asked = _search(index, question, skills)
     sources: list[SkillPassage] = []
     sentences = [sentence for sentence in SENTENCE_END.split(text) if words_of(sentence)]
-    for sentence in sentences[:_MOST_SENTENCES]:
-        needed = [figure.values for figure in figures_in(sentence) if not figure.values & known]
+    claims = [
+        [claim for claim in _claims_in(sentence) if not (claim.figure.values & known or claim.is_in(question))]
+        for sentence in sentences
+    ]
+    for sentence, needed in zip(sentences[:_MOST_SENTENCES], claims, strict=False):
         if needed or (len(sources) < _MOST_WITHOUT_FIGURES and len(words_of(sentence)) >= _FEWEST_WORDS):
             sources += _sources_of(sentence, needed, asked, _search(index, sentence, skills), sources)
-    known = known.union(*map(_values, sources))
-    unsupported = (figure.text for figure in figures_in(text) if not figure.values & known)
-    return Support(tuple(sources), tuple(dict.fromkeys(unsupported)))
+    unsupported = (one for each in claims for one in each if not any(one.is_in(_seen(source)) for source in sources))
+    return Support(tuple(sources), tuple(dict.fromkeys(claim.figure.text for claim in unsupported)))
 
 
 def is_still_said(sentence: str, value: Decimal, index: PassageIndex, is_row: bool) -> bool:
@@ -94,6 +111,25 @@ def _without_list_marks(answer: str) -> str:
     return re.sub(r"^[ >]*(?:\d{1,2}[.)]|[-*+]|#+) ", "", answer, flags=re.MULTILINE)
 
 
+def _claims_in(sentence: str) -> Iterator[_Claim]:
+    amounts = [amount for amount in quantities_in(sentence) if amount.unit in _DISTINCT_UNITS]
+    for figure in figures_in(sentence):
+        yield _Claim(figure, next((a.unit for a in amounts if a.span[0] < figure.end and figure.start < a.span[1]), ""))
+
+
+@lru_cache(maxsize=256)
+def _values_in(text: str, unit: str) -> frozenset[Decimal]:
+    """Without those that it gives only in other units: “30 hours” is no ground for “$30”."""
+    converted = set[Decimal]()
+    for other in quantities_in(text) if unit else ():
+        if other.unit in _DISTINCT_UNITS and other.unit != unit:
+            start, end = other.span
+            text = text[:start] + " " * (end - start) + text[end:]
+            if "cent" in (unit, other.unit) and {unit, other.unit} <= CURRENCIES:
+                converted |= {value * 100 if unit == "cent" else value / 100 for value in (other.low, other.high)}
+    return frozenset(values_in(text) | converted)
+
+
 def _search(index: PassageIndex, text: str, skills: Collection[str] | None) -> list[PassageMatch]:
     """Scripts are left out: what counts is their output."""
     each: list[str | None] = [None] if skills is None else list(skills)
@@ -104,7 +140,7 @@ def _search(index: PassageIndex, text: str, skills: Collection[str] | None) -> l
 
 def _sources_of(
     sentence: str,
-    needed: Sequence[frozenset[Decimal]],
+    needed: Sequence[_Claim],
     asked: Sequence[PassageMatch],
     said: Sequence[PassageMatch],
     shown: Sequence[SkillPassage],
@@ -118,8 +154,7 @@ def _sources_of(
     ranked = sorted(shares, key=lambda p: -shares[p] - _ON_THE_SUBJECT * ((p in shown) + (p in fitting)))
     found = []
     for passage in (p for p in ranked if p in fitting or p in alike or _is_on_subject(shares[p], p)):
-        values = _values(passage)
-        if len(rest := [figure for figure in needed if not figure & values]) < len(needed):
+        if len(rest := [claim for claim in needed if not claim.is_in(_seen(passage))]) < len(needed):
             found.append(passage)
             needed = rest
     # "The company does not say" shares most of its words with many a passage, but not its meaning.
@@ -135,10 +170,6 @@ def _is_on_subject(share: float, passage: SkillPassage) -> bool:
 
 def _seen(passage: SkillPassage) -> str:
     return "\n".join([*passage.headings, passage.words])
-
-
-def _values(passage: SkillPassage) -> set[Decimal]:
-    return values_in(_seen(passage))
 
 
 def _shared(text: str, source: str) -> float:

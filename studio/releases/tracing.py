@@ -9,7 +9,7 @@ from studio.package import Package
 from studio.passages.cutting import SENTENCE_END, SkillPassage
 from studio.passages.figures import figures_in, values_in
 from studio.passages.index import LONGEST_QUESTION, PassageIndex, build_index
-from studio.passages.quantities import CURRENCIES, DAYS_IN, Quantity, quantities_in
+from studio.passages.quantities import Quantity, quantities_in
 from studio.passages.search_model import load_encoder
 from studio.passages.support import Support, is_still_said, quotation, support_for
 from studio.progress import Progress, silently
@@ -21,7 +21,6 @@ from studio.wording import listed
 RELEASES_TRACED = 3
 """The live one and those before it, since a complaint may be some weeks old."""
 _BEST_FITTING = 3
-_DISTINCT_UNITS = {*CURRENCIES, *DAYS_IN, "percent"} - {"night"}  # Three nights may be called three days.
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,7 @@ def trace_answer(
     # The amounts in a question may be the asker's own. A release can explain them, but nobody need have made them up.
     stated = _amounts_in(each for each in sentences if not each.rstrip().endswith("?"))
     missing = values_in(" ; ".join(support.unsupported))
-    near = [*support.sources, *today.find(text)]
-    lacking = [name for name, one in stated.items() if one.high in missing or _is_lookalike(name, one, near)]
+    lacking = [name for name, one in stated.items() if one.high in missing]
     words_today, searched = {passage.words for passage in today.passages}, dict[Release, PassageIndex]()
     for release in reversed(releases[-RELEASES_TRACED:]) if doubted else ():
         try:
@@ -97,21 +95,6 @@ def _amounts_in(sentences: Iterable[str]) -> dict[str, Quantity]:
 
 def _gives(passages: Iterable[SkillPassage], amount: Quantity) -> bool:
     return any(one.gives(amount) for passage in passages for one in quantities_in(passage.words))
-
-
-def _is_lookalike(name: str, amount: Quantity, passages: Iterable[SkillPassage]) -> bool:
-    """Whether the passages have its number only with other units: “30 hours” is no ground for “$30”."""
-    if amount.unit not in _DISTINCT_UNITS or not figures_in(name):  # "One day" is seldom an amount.
-        return False
-    for passage in passages:
-        words = "\n".join([*passage.headings, passage.words])
-        for one in quantities_in(words):
-            if one.unit in _DISTINCT_UNITS - {amount.unit} and not one.gives(amount):
-                start, end = one.span
-                words = words[:start] + " " * (end - start) + words[end:]
-        if amount.high in values_in(words):
-            return False
-    return True
 
 
 def _bare_values(text: str) -> set[Decimal]:

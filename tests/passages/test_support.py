@@ -76,6 +76,35 @@ def test_an_answer_is_traced(index, answer, headings, unsupported):
     assert ([source.heading for source in support.sources], list(support.unsupported)) == (headings, unsupported)
 
 
+@pytest.mark.parametrize(
+    ("answer", "source", "unsupported"),
+    [
+        ("$30", "30 hours", ["$30"]),
+        ("30 weeks", "30 days", ["30"]),
+        ("€30", "£30", ["€30"]),
+        ("£45", "45p", ["£45"]),
+        ("30 cents", "$30", ["30"]),
+        ("10 weeks", "5 to 10 days", ["10"]),
+        ("5%", "five days", ["5%"]),
+        ("£0.45", "45p", []),
+        ("30 cents", "$0.30", []),
+        ("$30", "30 hours or $30", []),
+        ("$30", "30", []),
+        ("30", "30 hours", []),
+        ("3 nights", "three days", []),
+        ("5 days", "5 to 10 days", []),
+        ("€12", "twelve", []),
+        ("€7", "much", ["€7"]),
+        ("7 days", "much", []),
+    ],
+)
+def test_a_number_in_another_unit_is_no_ground_for_an_amount(tmp_path, answer, source, unsupported):
+    skill = read_skill(write_skill(tmp_path, body=f"## Permits\n\nA parking permit takes {source}.\n"))
+    index = build_index([Package(skill, load_target("spec"))])
+    support = support_for("Does a parking permit take 7 days?", f"A parking permit takes {answer}.", index)
+    assert list(support.unsupported) == unsupported
+
+
 def test_a_figure_needs_its_own_row_or_a_scripts_output(index):
     def traced(price, **options):
         support = support_for("What may a hotel in Seattle cost?", f"In Seattle a hotel is {price}.", index, **options)
