@@ -110,7 +110,8 @@ def read_document(name: str, data: bytes, progress: Progress = silently, cross_c
     if cross_check and data:
         _cross_check(_real_type(type_of(name), data), data, content, questions, progress)
     _note_formatting(content, questions)
-    note_legend(content, questions)
+    if _real_type(type_of(name), data) in (*_OFFICE_TYPES, *_WEB_TYPES, "pdf"):
+        note_legend(content, questions)
     note_doubtful_headers(content.blocks, questions, progress)
     if label := sensitivity_label(data) or "":
         questions.note("label", f"It has {label_in_words(label)}, which the converted text will not carry.", label)

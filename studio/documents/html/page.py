@@ -93,6 +93,8 @@ class WebPage:
         if self.root.xpath(f"boolean({'/'.join('*' * (DEEPEST_NESTING + 1))})"):
             raise StudioError(f"The page is nested more than {DEEPEST_NESTING} levels deep, which is the limit.")
         _close_cells(self.root)
+        self.lacks_styles = None in sheets and self.root.xpath("boolean(//*[@class or @id])")
+        """Whether a sheet that is not in the file may hide some of the text."""
         self.cascade = Cascade(self.root, [*[_USUAL_SHEET] * (None in sheets), *filter(None, sheets)], step)
         for element, is_tail in covered_texts(self.root, self.cascade, is_hidden):
             _mark_as_hidden(element, is_tail)

@@ -48,6 +48,10 @@ _LONGEST_NUDGED = 4
 _ICON_CODES = re.compile("[\ue000-\uf8ff]")
 _BOLD_WEIGHTS = ("bold", "bolder", "600", "700", "800", "900")
 _WHITESPACE = re.compile(r"[ \t\r\n\f]+")
+_LACKS_STYLES = (
+    "The page was saved without its styles, so words that it hides may have come in. "
+    "Look for any, or save the page as a single file (.mht) and import that."
+)
 
 
 def markdown_from_html(html: str) -> str:
@@ -74,7 +78,10 @@ def convert(saved: WebArchive, questions: QuestionCollector, progress: Progress 
         if (done := next(steps)) % 1000 == 0:
             progress("Reading the page", min(done, total), total)
 
-    return Content(_blocks_of(WebPage(saved, step), questions, step))
+    page = WebPage(saved, step)
+    if page.lacks_styles:
+        questions.note("styles", _LACKS_STYLES)
+    return Content(_blocks_of(page, questions, step))
 
 
 def inspect(html: str, style_sheets: tuple[tuple[str, str], ...] = (), address: str = "") -> Iterator[HiddenContent]:

@@ -1,4 +1,4 @@
-"""Notes a table that says something by colour: by that alone, as a rota does, or by a legend."""
+"""Notes a document that says something by colour: by that alone, as a rota does, or by a legend."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -24,7 +24,15 @@ _DEFINITION = re.compile(
     rf"(?i)(?:^|[.:;,(] ?)(?:{_SHADED} ?(?:=|:|[–—-] |means |indicates |shows |denotes )|"
     rf"(?:\w+ ){{1,3}}(?:marked|shown) (?:in )?{_COLOUR}\b)|^(?:colou?r )?(?:key|legende?|légende|leyenda)(?::|$)"
 )
+_ABOUT_LETTERS = re.compile(
+    rf"(?i)\b(?:(?:marked|shown|printed|written|highlighted|text|wording|words|figures|amounts|items|changes)"
+    rf"(?: are| is)? in {_COLOUR}\b(?! (?:tape|zones?|areas?|bins?))|{_COLOUR} (?:text|font|type|lettering)\b"
+    rf"|{_COLOUR} (?:markiert|hinterlegt|gedruckt|hervorgehoben)"
+    rf"|(?:surlign|indiqu|marqu|marcad|resaltad|text)\w* en {_COLOUR}\b)"
+)
+_EQUATION = re.compile(rf"(?i)\b{_SHADED} ?= ?[^\W\d]")
 _NAMES_A_COLOUR = re.compile(rf"(?i){_COLOUR}")
+_WORD_FOR_COLOUR = re.compile(rf"\b(?:{_SHADED}|key|l[eé]gende?|leyenda)\b")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s|\n")
 
 
@@ -75,24 +83,29 @@ def record_shading(rows: Iterable[Sequence[Hashable]], questions: QuestionCollec
 
 
 def note_legend(content: Content, questions: QuestionCollector) -> None:
-    """Fills are mostly for show, so it takes the document's own word that they mean something."""
-    if not questions.shading:
-        return
+    """Colours are mostly for show, so it takes the document's own word that they mean something."""
     lines = list(_lines(content))
     # “Red: act today” may be about something else, or about cells that say “Red”.
     is_spelled_out = any(_NAMES_A_COLOUR.fullmatch(text) for line in lines if len(line) > 2 for text in line)
-    patterns = [_ABOUT_CELLS, *[_DEFINITION] * (True in questions.shading and not is_spelled_out)]
+    patterns = [_ABOUT_LETTERS, *[_ABOUT_CELLS] * bool(questions.shading)]
+    if not is_spelled_out:
+        patterns += [_EQUATION, *[_DEFINITION] * (True in questions.shading)]
     texts = dict.fromkeys(
         text for line in lines for text in ([": ".join(dict.fromkeys(line))] if len(line) < 3 else line)
     )
-    for sentence in _SENTENCE_BREAK.split("\n".join(texts)):
+    for sentence in _SENTENCE_BREAK.split("\n".join(filter(_has_a_word_for_colour, texts))):
         if any(pattern.search(sentence) for pattern in patterns):
             message = (
-                f"It says “{shortened(sentence, 100)}”, but the colours of cells are not kept. "
-                "Type what its colour means into each cell or row."
+                f"It says “{shortened(sentence, 100)}”, but colours are not kept. "
+                "Type what its colour means beside each thing that has one."
             )
             questions.note("colour", message, sentence)
             return
+
+
+def _has_a_word_for_colour(text: str) -> bool:
+    """A quick test, which spares most of a large table the patterns."""
+    return bool(_WORD_FOR_COLOUR.search(text.lower()))
 
 
 def _lines(content: Content) -> Iterator[list[str]]:

@@ -61,7 +61,7 @@ class QuestionCollector:
         self.restored: list[str] = []
         """Text that the file shows, and that a plain reading of it misses."""
         self.shading: set[bool] = set()
-        """For the tables that have fills below their header, whether those are more than stripes or columns."""
+        """For the tables that may have fills below their header, whether those are more than stripes or columns."""
 
     def note(self, kind: str, message: str, evidence: str = "") -> None:
         """Adds a note, once. `evidence` is the document's own content that it is about, if any."""

@@ -182,3 +182,8 @@ def test_a_plain_row_after_a_gap_is_no_header_where_the_header_is_bold():
 def test_usual_classes_hide_text_where_the_style_sheet_is_missing(names, shows):
     page = f'<link rel="stylesheet" href="a.css"><p>25 days.</p><p class="{names}">Old: 20 days.</p>'
     assert ("Old" in markdown("a.html", page.encode())) == shows
+
+
+@pytest.mark.parametrize(("head", "noted"), [("<link rel=stylesheet href=a.css>", ["styles"]), ("<style></style>", [])])
+def test_a_missing_style_sheet_is_named_since_any_class_may_hide_text(head, noted):
+    assert kinds("a.html", f"{head}<p>25 days.</p><p class=superseded>20 days.</p>".encode()) == noted

@@ -3,10 +3,12 @@
 import docx
 import pptx
 import pytest
+from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import PatternFill
 from pptx.dml.color import RGBColor
+from reportlab.platypus import Table
 
-from tests.support.documents import elements, kinds, saved, workbook
+from tests.support.documents import elements, kinds, pdf_file, saved, workbook
 
 COLOURS = {"G": "00B050", "R": "FF0000", "B": "DDEEFF"}
 
@@ -65,3 +67,41 @@ def test_colours_that_say_something_get_a_note(marks, is_noted):
 def test_a_legend_for_the_colours_of_cells_with_text_gets_a_note(marks, value, legend, is_noted):
     files = in_each_format(marks, value, legend)
     assert ["colour" in kinds(*file) for file in files.items()] == [is_noted] * 4
+
+
+def pdf_with_a_table(legend):
+    def draw(canvas):
+        canvas.drawString(72, 760, legend)
+        style = [("GRID", (0, 0), (-1, -1), 1, "black"), ("BACKGROUND", (0, 2), (-1, 2), "yellow")]
+        table = Table([["City", "Hotel"], ["Leeds", "£90"], ["London", "£180"]], style=style)
+        table.wrapOn(canvas, 400, 400)
+        table.drawOn(canvas, 72, 650)
+
+    return pdf_file(draw)
+
+
+@pytest.mark.parametrize(
+    ("legend", "is_noted"),
+    [
+        ("Rules in force. Changes are in red.", True),
+        ("Wording shown in blue applies only in Scotland.", True),
+        ("Red text is not yet in force.", True),
+        ("Green = allowed", True),
+        ("Neue Regeln sind rot markiert.", True),
+        ("Les passages surlignés en jaune sont nouveaux.", True),
+        ("Do not get caught in red tape, or leave the account in the red.", False),
+        ("Put glass items in green bins.", False),
+    ],
+)
+def test_a_legend_for_coloured_letters_gets_a_note(legend, is_noted):
+    files = in_each_format("... ...", "£50", legend) | {"a.pdf": pdf_with_a_table(legend)}
+    assert ["colour" in kinds(*file) for file in files.items()] == [is_noted] * 5
+    assert "colour" not in kinds("a.txt", legend.encode())
+
+
+@pytest.mark.parametrize(("legend", "is_noted"), [("Shaded rows need approval.", True), ("Book early.", False)])
+def test_a_legend_for_cells_that_a_rule_or_a_pdf_colours_gets_a_note(legend, is_noted):
+    book = workbook(["City", "Hotel"], ["Leeds", 90], ["London", 180], [], [legend])
+    book.active.conditional_formatting.add("B2:B3", CellIsRule(">", ["100"], fill=PatternFill(bgColor="FFFF00")))
+    files = {"a.xlsx": saved(book), "a.pdf": pdf_with_a_table(legend)}
+    assert ["colour" in kinds(*file) for file in files.items()] == [is_noted] * 2
