@@ -62,7 +62,9 @@ class Excerpts:
         )
 
     def _from(self, path: str) -> list[SkillPassage]:
-        return sorted((p for p in self._chosen if p.file == path), key=lambda passage: passage.span or (0, 0))
+        """Prose keeps its order. Of rows the best comes first, since a small model takes the first that looks right."""
+        own = [passage for passage in self._chosen if passage.file == path]
+        return own if all(p.cells for p in own) else sorted(own, key=lambda passage: passage.span or (0, 0))
 
     def _best(self, skill: str, files: Sequence[str], in_view: int) -> list[SkillPassage]:
         """`in_view` is how much of the instructions the model gets in any case."""

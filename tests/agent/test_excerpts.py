@@ -43,6 +43,14 @@ def test_short_instructions_go_whole_and_a_table_gives_only_its_row(talk, server
     assert ([source.line for source in reply.evidence.sources], reply.evidence.unsupported) == ([652], ())
 
 
+def test_the_row_that_fits_best_comes_first(talk, server):
+    rates = "Town,Season,Hotel\n" + "".join(f"Place{n},All year,{n + 300}\n" for n in range(90))
+    write_skill(talk.folder, files={"rates.csv": f"{rates}Seattle,Winter,188\nSeattle,Summer,248\n"})
+    server.script("$248.")
+    talk.ask("Hotel in Seattle in summer?")
+    assert sent(server).index("Hotel: 248") < sent(server).index("Hotel: 188")
+
+
 def test_long_instructions_give_their_opening_and_the_best_passage(talk, server):
     write_skill(talk.folder, body=LONG, files=FILES)
     server.script("10 days.", "Fridays.")
