@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from studio.documents.model.blocks import Block, Content, Paragraph, Table, plain_text
@@ -85,6 +85,9 @@ def record_shading(rows: Iterable[Sequence[Hashable]], questions: QuestionCollec
 def note_legend(content: Content, questions: QuestionCollector) -> None:
     """Colours are mostly for show, so it takes the document's own word that they mean something."""
     lines = list(_lines(content))
+    # Searching each distinct word once is several times quicker than searching all the text.
+    telling = set(filter(_WORD_FOR_COLOUR.search, set(" ".join(chain.from_iterable(lines)).lower().split())))
+    lines = [line for line in lines if not telling.isdisjoint(" ".join(line).lower().split())] if telling else []
     # “Red: act today” may be about something else, or about cells that say “Red”.
     is_spelled_out = any(_NAMES_A_COLOUR.fullmatch(text) for line in lines if len(line) > 2 for text in line)
     patterns = [_ABOUT_LETTERS, *[_ABOUT_CELLS] * bool(questions.shading)]
@@ -93,7 +96,7 @@ def note_legend(content: Content, questions: QuestionCollector) -> None:
     texts = dict.fromkeys(
         text for line in lines for text in ([": ".join(dict.fromkeys(line))] if len(line) < 3 else line)
     )
-    for sentence in _SENTENCE_BREAK.split("\n".join(filter(_has_a_word_for_colour, texts))):
+    for sentence in _SENTENCE_BREAK.split("\n".join(texts)):
         if any(pattern.search(sentence) for pattern in patterns):
             message = (
                 f"It says “{shortened(sentence, 100)}”, but colours are not kept. "
@@ -101,11 +104,6 @@ def note_legend(content: Content, questions: QuestionCollector) -> None:
             )
             questions.note("colour", message, sentence)
             return
-
-
-def _has_a_word_for_colour(text: str) -> bool:
-    """A quick test, which spares most of a large table the patterns."""
-    return bool(_WORD_FOR_COLOUR.search(text.lower()))
 
 
 def _lines(content: Content) -> Iterator[list[str]]:
