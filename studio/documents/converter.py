@@ -89,7 +89,8 @@ def read_document(name: str, data: bytes, progress: Progress = silently, cross_c
         raise StudioError(f"{name} is encrypted with {lock}. Open it, save a copy without that, and import the copy.")
     questions = QuestionCollector()
     try:
-        content = _content(name, data, questions, progress) if data or type_of(name) in _SAVE_AS else Content()
+        kind = _real_type(type_of(name), data)
+        content = _content(name, kind, data, questions, progress) if data or type_of(name) in _SAVE_AS else Content()
     except RefusedError as refusal:
         raise StudioError(f"{name} {refusal}.") from refusal
     except StudioError as error:
@@ -108,9 +109,9 @@ def read_document(name: str, data: bytes, progress: Progress = silently, cross_c
             "Open it in the program that made it, and save a new copy."
         ) from error
     if cross_check and data:
-        _cross_check(_real_type(type_of(name), data), data, content, questions, progress)
+        _cross_check(kind, data, content, questions, progress)
     _note_formatting(content, questions)
-    if _real_type(type_of(name), data) in (*_OFFICE_TYPES, *_WEB_TYPES, "pdf"):
+    if kind in (*_OFFICE_TYPES, *_WEB_TYPES, "pdf"):
         note_legend(content, questions)
     note_doubtful_headers(content.blocks, questions, progress)
     if label := sensitivity_label(data) or "":
@@ -132,9 +133,8 @@ def _note_formatting(content: Content, questions: QuestionCollector) -> None:
         questions.note("link", message, "".join(labels))
 
 
-def _content(name: str, data: bytes, questions: QuestionCollector, progress: Progress) -> Content:
+def _content(name: str, kind: str, data: bytes, questions: QuestionCollector, progress: Progress) -> Content:
     """Hands a file to its format's reader, which is imported only now since its libraries are slow to load."""
-    kind = _real_type(type_of(name), data)
     if kind in _SAVE_AS:
         raise RefusedError(_older_format(kind))
     program = _OFFICE_TYPES.get(kind)

@@ -92,7 +92,7 @@ def convert(data: bytes, asker: QuestionCollector, progress: Progress) -> Conten
         for passage in passages[number - 1]:
             if isinstance(passage, PlacedTable):
                 flow.add_table(passage)
-                asker.shading.add(False)
+                asker.shading.add(False)  # Its fills are not read, so it may have some.
             else:
                 flow.add_text(passage)
         flow.add_asides(sheet.page.footers)

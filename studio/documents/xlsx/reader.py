@@ -149,7 +149,7 @@ class _SheetConverter:
             shaded = {number: fill for number, fill in filled.items() if look_of(fill)}
             record_shading(([shaded.get(cell[2]) for cell in row.values()] for row in stored.values()), self._asker)
         if not sheet.is_hidden and sheet.settings.find("{*}conditionalFormatting") is not None:
-            self._asker.shading.add(True)
+            self._asker.shading.add(True)  # A rule colours cells by what they hold.
         when, remarks = self._hidden_sheet() if sheet.is_hidden else ((), self._remarks())
         filtered = (area_of(cells.get("ref", "A1")) for cells in sheet.settings.iterfind("{*}autoFilter"))
         tables = (*sheet.tables, *(area._replace(bottom=max(area.bottom, area.top + 1)) for area in filtered))
