@@ -6,26 +6,22 @@ knows how like its own the other lines were: a match that one of those could giv
 """
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from heapq import nlargest
-from itertools import accumulate, chain, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from studio.documents.merge.parts import likeness
 from studio.documents.text import line_span
 from studio.progress import give_way
+from studio.review.line_index import RAREST_WORDS, WORD, LineIndex, library_of, lines_of, words_in
 from studio.review.parts import TextPart, Texts
 
-_WORD = re.compile(r"\d+(?:[.,:/]\d+)*|[^\W\u2e80-\uffff]+|\w")  # Chinese and Japanese go by the character.
-_TOKEN = re.compile(rf"{_WORD.pattern}|\S")
+_TOKEN = re.compile(rf"{WORD.pattern}|\S")
 _LONGEST_CONTEXT = 3000
 _MOST_CAREFUL_TOKENS = 1000
-_RAREST_WORDS, _LIKELIEST_LINES, _MOST_VOTES = 8, 6, 500
-_MOST_COUNTED_WORDS, _MOST_COMPARED_LINES = 2000, 200
 _FEWEST_TELLING_WORDS = 6
 _ALIKE = 0.5
 _ENOUGH = 1.25
@@ -60,7 +56,7 @@ class Anchor:
 def anchor_at(part: TextPart, text: str, start: int, end: int) -> Anchor:
     """An anchor for `text[start:end]`, with the rest of its lines and the nearest line on either side."""
     first, last = _own_lines(text, start, end)
-    lines = _lines_of(part, text)
+    lines = lines_of(part, text)
     top, bottom = bisect_left(lines.starts, first), bisect_left(lines.starts, last)
     before = text[lines.starts[top - 1] if top else 0 : start]
     after = text[end : lines.ends[bottom] if bottom < len(lines.ends) else len(text)]
@@ -75,17 +71,17 @@ def anchor_at(part: TextPart, text: str, start: int, end: int) -> Anchor:
     copies, copy = (len(tops), tops.index(top)) if top in tops else (0, 0)
     unique = tuple(n for n, word in enumerate(sorted(excerpt.longest)) if len(lines.holding.get(word, ())) == 1)
     neighbours = excerpt.neighbours(lines)
-    return replace(anchor, twin=twin, copies=copies, copy=copy, neighbours=neighbours, unique=unique[:_RAREST_WORDS])
+    return replace(anchor, twin=twin, copies=copies, copy=copy, neighbours=neighbours, unique=unique[:RAREST_WORDS])
 
 
 def among(anchor: Anchor, texts: Texts) -> Anchor:
     """A new anchor, told what the other texts hold, so that it never takes one of their lines for its own, moved."""
     excerpt = _Excerpt(anchor)
-    others = _library_of(texts, anchor.part.field)
+    others = library_of(texts, anchor.part.field)
     own = others.numbers.get(anchor.part, ())
     twin = others.greatest_likeness(excerpt.longest, own)
     parts = others.parts_with(excerpt.landmarks) - {anchor.part}
-    copies = sum(len(excerpt.frames(_lines_of(part, texts[part]))) for part in parts)
+    copies = sum(len(excerpt.frames(lines_of(part, texts[part]))) for part in parts)
     return replace(anchor, twin_elsewhere=twin, copies_elsewhere=copies)
 
 
@@ -133,7 +129,7 @@ def locate(anchor: Anchor, texts: Texts) -> Spot | None:
 def _unchanged(anchor: Anchor, text: str) -> Spot | None:
     """The quick way, for words whose lines and neighbours are as they were and as no others were."""
     if anchor.twin == 1:
-        excerpt, lines = _Excerpt(anchor), _lines_of(anchor.part, text)
+        excerpt, lines = _Excerpt(anchor), lines_of(anchor.part, text)
         if anchor.copies > 1 or not excerpt.has_both_neighbours or not excerpt.is_set_as_before(lines):
             return None
     whole, lead = anchor.before + anchor.quote + anchor.after, len(anchor.before)
@@ -153,99 +149,6 @@ def _own_lines(text: str, start: int, end: int) -> tuple[int, int]:
     quote = text[start:end]
     start += len(quote) - len(quote.lstrip("\n")) if quote.strip("\n") else 0
     return line_span(text, start, start + len(quote.strip("\n")))
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.lower()) or text.split())
-
-
-class _WordIndex:
-    """Which lines each word is in."""
-
-    def __init__(self, words: list[frozenset[str]]) -> None:
-        self.words = words
-        self.holding = defaultdict[str, list[int]](list)
-        self.equal_to = defaultdict[frozenset[str], list[int]](list)
-        for number, line in enumerate(words):
-            self.equal_to[line].append(number)
-            for word in line:
-                self.holding[word].append(number)
-
-    def greatest_likeness(self, words: frozenset[str], apart_from: Container[int] = ()) -> float:
-        """That of the most similar line or, where too many would have to be compared, a figure that none exceeds."""
-        if any(n not in apart_from for n in self.equal_to.get(words, ())):
-            return 1
-        held = sorted(map(self.holding.__getitem__, sorted(self.holding.keys() & words)), key=len)
-        rare = held[: bisect_right(list(accumulate(map(len, held))), _MOST_COUNTED_WORDS)]
-        votes, best = Counter(chain(*rare)).most_common(), 0.0
-        others = ((n, count) for n, count in votes if n not in apart_from)
-        for done, (number, count) in enumerate(chain(others, [(-1, 0)])):
-            shared = count + len(held) - len(rare)  # If it had all the common words too.
-            most = 2 * shared / (len(words) + shared or 1)
-            if most <= best or not count or done == _MOST_COMPARED_LINES:
-                break
-            best = max(best, likeness(words, self.words[number]))
-        return max(best, most)
-
-
-class _Lines(_WordIndex):
-    """The lines of a text that are not blank."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        found = [line for line in re.finditer(r".+", text) if not line[0].isspace()]
-        self.starts, self.ends = [line.start() for line in found], [line.end() for line in found]
-        super().__init__([_words(line[0]) for line in found])
-
-    def like(self, words: frozenset[str], near: int) -> list[int]:
-        """The few lines that have most of the rarer words."""
-        holders = [lines for word in sorted(words) if (lines := self.holding.get(word))]
-        votes = Counter[int]()
-        for lines in sorted(holders, key=len)[:_RAREST_WORDS]:
-            first = max(bisect_left(lines, near) - _MOST_VOTES // 2, 0)  # Of a common word, those nearby will do.
-            votes.update(lines[first : first + _MOST_VOTES] if len(lines) > _MOST_VOTES else lines)
-        return nlargest(_LIKELIEST_LINES, votes, key=lambda n: (votes[n], self.words[n] == words, -abs(n - near)))
-
-
-_latest_lines: dict[TextPart, _Lines] = {}
-
-
-def _lines_of(part: TextPart, text: str) -> _Lines:
-    """Remembered for the latest text of each part, since every anchor is compared with it."""
-    if not (lines := _latest_lines.get(part)) or lines.text != text:
-        lines = _latest_lines[part] = _Lines(text)
-    lines.text = text  # An equal text that is another object would be compared in full each time.
-    return lines
-
-
-class _Library(_WordIndex):
-    """The lines of all the texts that words may be moved among, so that no anchor is compared with each text."""
-
-    def __init__(self, texts: Texts, field: str) -> None:
-        self.texts = dict(texts)
-        self.numbers: dict[TextPart, range] = {}
-        self._parts: list[TextPart] = []
-        words: list[frozenset[str]] = []
-        for part, text in texts.items():
-            if part.skill and part.field == field:
-                words += (own := _lines_of(part, text).words)
-                self.numbers[part] = range(len(self._parts), len(words))
-                self._parts += [part] * len(own)
-        super().__init__(words)
-
-    def parts_with(self, lines: Sequence[frozenset[str]]) -> set[TextPart]:
-        """At least those that have all these lines."""
-        rarest = min((self.equal_to.get(words, []) for words in lines), key=len, default=None)
-        return set(self.numbers if rarest is None else map(self._parts.__getitem__, rarest))
-
-
-_latest_libraries: dict[str, _Library] = {}
-
-
-def _library_of(texts: Texts, field: str) -> _Library:
-    if not (library := _latest_libraries.get(field)) or library.texts != texts:
-        library = _latest_libraries[field] = _Library(texts, field)
-    return library
 
 
 class _Match(NamedTuple):
@@ -268,8 +171,11 @@ class _Excerpt:
         start, end = len(anchor.before), len(anchor.before) + len(anchor.quote)
         first, last = _own_lines(whole, start, end)
         self._text, self._start, self._end = whole[first:last], start - first, end - first
-        self._own, self._lines = _words(self._text), [_words(line) for line in self._text.split("\n") if line.strip()]
-        self._above, self._below = _words(whole[:first]), _words(whole[last:])
+        self._own, self._lines = (
+            words_in(self._text),
+            [words_in(line) for line in self._text.split("\n") if line.strip()],
+        )
+        self._above, self._below = words_in(whole[:first]), words_in(whole[last:])
         self.has_both_neighbours = bool(self._above and self._below)
         self.longest = max(self._lines, key=len, default=frozenset[str]())
 
@@ -279,15 +185,15 @@ class _Excerpt:
         is_blurred = self._above in self._lines or self._below in self._lines
         return self._lines[:1] if is_blurred else [words for words in (self._above, self._below) if words]
 
-    def is_set_as_before(self, lines: _Lines) -> bool:
+    def is_set_as_before(self, lines: LineIndex) -> bool:
         """Whether no line like its neighbours has gone, and none have come together, so as to frame a twin."""
         anchor = self._anchor
         return self.neighbours(lines) >= anchor.neighbours and len(self.frames(lines)) == anchor.copies
 
-    def neighbours(self, lines: _Lines) -> int:
+    def neighbours(self, lines: LineIndex) -> int:
         return sum(len(lines.equal_to.get(words, ())) for words in (self._above, self._below))
 
-    def frames(self, lines: _Lines) -> list[tuple[int, int]]:
+    def frames(self, lines: LineIndex) -> list[tuple[int, int]]:
         """Each short stretch, perhaps empty, between lines like the two neighbours. A text's ends count as lines."""
         count, total = len(self._lines), len(lines.words)
         if self._above in self._lines or self._below in self._lines:  # They do not show where its own lines end.
@@ -299,7 +205,7 @@ class _Excerpt:
 
     def matches(self, part: TextPart, text: str) -> Iterator[_Match]:
         give_way()
-        lines, anchor, at_home = _lines_of(part, text), self._anchor, part == self._anchor.part
+        lines, anchor, at_home = lines_of(part, text), self._anchor, part == self._anchor.part
 
         def side(words: frozenset[str], number: int) -> float:
             if not 0 <= number < len(lines.words):
@@ -344,7 +250,7 @@ class _Excerpt:
                 rank = (is_known, score, part.skill == anchor.part.skill, -abs(start - anchor.offset))
                 yield _Match(part, start, end, own, is_sure, not is_known, rank)
 
-    def _stretches(self, lines: _Lines) -> set[tuple[int, int]]:
+    def _stretches(self, lines: LineIndex) -> set[tuple[int, int]]:
         count, total, near = len(self._lines), len(lines.words), bisect_left(lines.starts, self._anchor.offset)
         tops = {0, *(n + 1 for n in lines.like(self._above, near)), *(n - count for n in lines.like(self._below, near))}
         tops.update(lines.like(self._lines[0], near) if self._lines else ())
