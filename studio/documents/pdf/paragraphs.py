@@ -4,7 +4,6 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 from studio.documents.model.blocks import BULLET, Block, Item, Paragraph, Row, Span, Table, When
@@ -26,16 +25,24 @@ from studio.documents.pdf.layout import (
     TextRun,
     lines_of,
 )
+from studio.documents.pdf.line_groups import (
+    NARROWEST_COLUMN,
+    SENTENCE_END,
+    WIDEST_SPACE,
+    LineGroup,
+    first_word_room,
+    grouped,
+    looks_like,
+    runs_on,
+)
 from studio.progress import Progress
 
 _LEADER = re.compile(r"(?:\. ?){6,}")
 _LEADER_TO_EDGE = re.compile(r"(?: \.{2,}|(?<!\.)\.{4,})$")
 _HYPHENATED = re.compile(r"\w[-\u2010]$")
 _RUNS_ON_UNSPACED = re.compile(r"\S[–—/]$|\w@$|[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]$")
-_SENTENCE_END = re.compile(r"[.:;!?؟。][\"'”’)\]]*$")
 _LIST_MARKER = re.compile(rf"\s*(?:[{BULLETS}]|{NOT_A_DATE}(\d{{1,3}}[.)])(?!\d)|(?=[{TICKS}]))\s*")
 _AMOUNT_IN_A_SENTENCE = re.compile(r"\W?\d\S*(?: |[.;]$)")
-_RUN_IN_HEADING = re.compile(r"[^:]{1,40}:")
 _SECTION_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s")
 _FOOTNOTE_NUMBER = re.compile(r"[0-9]{1,3}(?![\d.,:)/%-])")
 _SIGNS = r"\*{1,3}(?!\*)|[†‡§]{1,2}"
@@ -44,26 +51,8 @@ _SIGN_AFTER_A_WORD = re.compile(rf"(?<=[^\s*(])(?!(?<=\b[1-7])\* \w)(?:{_SIGNS})
 """Such a mark is often not raised. That of “5* hotels” is none."""
 _COUNTED = re.compile(r" [a-zß-ÿ]+ ")
 """What follows a number that is part of its sentence, as in “2 people may”."""
-_LONGEST_HEADING, _SHORTEST_WRAPPED = 150, 30
-_NARROWEST_COLUMN, _WIDEST_SPACE = 12, 3
-"""In type sizes."""
+_LONGEST_HEADING = 150
 _MOST_INTERRUPTIONS = 20
-
-
-@dataclass
-class _Group:
-    """The lines of a paragraph."""
-
-    lines: list[TextLine]
-    wraps: list[bool] = field(default_factory=list)
-    """For each line after the first, whether it is there only because the one before was full."""
-    is_full: bool = False
-    """Whether its last line reaches the edge of its column."""
-    is_aside: bool = False
-    page: int = 0
-    """Where it starts."""
-    mark: str = ""
-    """Its number or sign, if it is a footnote."""
 
 
 def body_size(pages: Sequence[Page]) -> float:
@@ -81,7 +70,7 @@ class Flow:
 
     def __init__(self, hyphens: Hyphens, body_size: float, asker: QuestionCollector) -> None:
         self._hyphens, self._body_size, self._asker = hyphens, body_size, asker
-        self._items: list[_Group | PlacedTable | Iterator[Block]] = []
+        self._items: list[LineGroup | PlacedTable | Iterator[Block]] = []
         self._is_new_page, self._page = False, 0
 
     def start_page(self) -> None:
@@ -90,7 +79,7 @@ class Flow:
 
     def add_asides(self, lines: Iterable[TextLine]) -> None:
         """Adds lines that a sentence may run on past."""
-        self._items += (_Group([line], is_aside=True) for line in lines)
+        self._items += (LineGroup([line], is_aside=True) for line in lines)
 
     def add_notes(self, notes: Iterator[Block]) -> None:
         """`notes` is not started until its turn comes, so that its questions are asked in the document's order."""
@@ -100,7 +89,7 @@ class Flow:
         self._items.append(table)
 
     def add_text(self, lines: list[TextLine]) -> None:
-        for group in _grouped(lines):
+        for group in grouped(lines):
             first = group.lines[0]
             if not group.is_aside and (before := self._cut_short(first) or self._footnote_cut_short(first)):
                 before.lines += group.lines
@@ -111,44 +100,44 @@ class Flow:
                 self._items.append(group)
             self._is_new_page &= group.is_aside
 
-    def _cut_short(self, line: TextLine) -> _Group | None:
+    def _cut_short(self, line: TextLine) -> LineGroup | None:
         """The paragraph that a line at the top of a page or column finishes. Footnotes may lie between them."""
         for item in reversed(self._items[-_MOST_INTERRUPTIONS:]):
             if isinstance(item, PlacedTable):
                 return None
-            if isinstance(item, _Group) and not item.is_aside and item.lines[-1].size > 0.95 * line.size:
+            if isinstance(item, LineGroup) and not item.is_aside and item.lines[-1].size > 0.95 * line.size:
                 last = item.lines[-1]
                 is_new_column = line.left > last.right and line.baseline > last.baseline - line.size
-                if not (self._is_new_page or is_new_column) or not _looks_like(last, line) or self._is_heading(item):
+                if not (self._is_new_page or is_new_column) or not looks_like(last, line) or self._is_heading(item):
                     return None
-                if _SENTENCE_END.search(last.text) or line.starts_an_item or last.wide_gaps or line.wide_gaps:
+                if SENTENCE_END.search(last.text) or line.starts_an_item or last.wide_gaps or line.wide_gaps:
                     return None
                 is_amount = self._is_new_page and last.text[-1].islower() and _AMOUNT_IN_A_SENTENCE.match(line.text)
                 return item if item.is_full or is_amount or line.text[0].islower() else None
         return None
 
-    def _footnote_cut_short(self, line: TextLine) -> _Group | None:
+    def _footnote_cut_short(self, line: TextLine) -> LineGroup | None:
         """The footnote that small type at the foot of a later column finishes."""
         if line.size > 0.95 * self._body_size or not line.text[0].islower():
             return None
-        groups = (item for item in reversed(self._items[-_MOST_INTERRUPTIONS:]) if isinstance(item, _Group))
-        note = next((group for group in groups if not group.is_aside and _looks_like(group.lines[-1], line)), None)
-        is_cut = note and note.is_full and note.lines[0].pieces[0].shift > 0 and _runs_on(note.lines[-1], line)
+        groups = (item for item in reversed(self._items[-_MOST_INTERRUPTIONS:]) if isinstance(item, LineGroup))
+        note = next((group for group in groups if not group.is_aside and looks_like(group.lines[-1], line)), None)
+        is_cut = note and note.is_full and note.lines[0].pieces[0].shift > 0 and runs_on(note.lines[-1], line)
         return note if is_cut else None
 
     def _move_footnotes(self) -> None:
         """Puts each after the paragraph or list that has its mark. At the foot of the page it would read as a rule
         of whichever section is last there, and could end up in another skill."""
-        places: list[list[_Group | PlacedTable | Iterator[Block]]] = []
+        places: list[list[LineGroup | PlacedTable | Iterator[Block]]] = []
         marks: dict[str, list[tuple[int, int]]] = {}  # The page and the place of each.
         sections: list[int] = []  # The places of the headings.
-        groups = (item for item in self._items if isinstance(item, _Group))
+        groups = (item for item in self._items if isinstance(item, LineGroup))
         signs = Counter((group.page, _sign_of(line)) for group in groups for line in group.lines)
-        moved: tuple[_Group, int] | None = None
+        moved: tuple[LineGroup, int] | None = None
         tables: list[tuple[PlacedTable, int]] = []
         for item in self._items:
             last, moved = moved, None
-            if not isinstance(item, _Group) or item.is_aside:
+            if not isinstance(item, LineGroup) or item.is_aside:
                 tables += [(item, len(places))] if isinstance(item, PlacedTable) else []
                 places.append([item])
                 continue
@@ -187,7 +176,7 @@ class Flow:
 
     def blocks(self, progress: Progress) -> Iterator[Block]:
         self._move_footnotes()
-        headings = [item for item in self._items if isinstance(item, _Group) and self._is_heading(item)]
+        headings = [item for item in self._items if isinstance(item, LineGroup) and self._is_heading(item)]
         levels = dict(zip(map(id, headings), _levels([group.lines[0] for group in headings]), strict=True))
         indents: list[float] = []
         for done, item in enumerate(self._items):
@@ -195,7 +184,7 @@ class Flow:
                 progress("Writing paragraphs", done, len(self._items))
             if isinstance(item, PlacedTable):
                 yield Table(tuple(self._rows(item.rows, progress)))
-            elif not isinstance(item, _Group):
+            elif not isinstance(item, LineGroup):
                 yield from item
             elif level := levels.get(id(item)):
                 indents.clear()
@@ -203,13 +192,13 @@ class Flow:
             else:
                 yield self._paragraph(item, indents)
 
-    def _paragraph(self, group: _Group, indents: list[float]) -> Paragraph:
+    def _paragraph(self, group: LineGroup, indents: list[float]) -> Paragraph:
         """`indents` has the left edge of each level of the list that is open, and is kept up to date."""
         (opening, *rest), first = self.spans(group.lines, group.wraps), group.lines[0]
         if group.mark and opening.text.startswith(group.mark):  # Not every program raises it.
             opening = opening._replace(text=f"{raised(group.mark)} {opening.text.removeprefix(group.mark).lstrip()}")
         elif first.starts_an_item and not opening.when and (marker := _LIST_MARKER.match(opening.text)):
-            is_new_column = indents and first.left > indents[-1] + _NARROWEST_COLUMN * first.size
+            is_new_column = indents and first.left > indents[-1] + NARROWEST_COLUMN * first.size
             outer = [] if is_new_column else [left for left in indents if left < first.left - 0.8 * first.size]
             indents[:] = [*outer, first.left]
             opening = opening._replace(text=opening.text[marker.end() :])
@@ -230,7 +219,7 @@ class Flow:
             is_bold = all(fragment.bold for cell in row for fragment in cell)
             yield Row(tuple([written[id(cell)] for cell in row]), look=look_of(fill).union([BOLD] * is_bold))
 
-    def _is_heading(self, group: _Group) -> bool:
+    def _is_heading(self, group: LineGroup) -> bool:
         first = group.lines[0]
         is_tagged = first.fragments[-1].is_heading
         if group.is_aside or not (is_tagged or first.size > self._body_size * (1.04 if first.bold else LARGER)):
@@ -280,7 +269,7 @@ class Flow:
         lines = list(lines_of(cell))
         widest = max((line.right - line.left for line in lines), default=0)
         wraps = [
-            line.right - line.left + _first_word(following) > widest
+            line.right - line.left + first_word_room(following) > widest
             and not (line.text[-1:].isdigit() and not following.text[:1].isalpha())
             and not following.starts_an_item
             for line, following in pairwise(lines)
@@ -307,17 +296,17 @@ def _holders(mark: str, found: list[tuple[int, int]], sections: list[int]) -> li
 
 
 def _is_an_item(item: object) -> bool:
-    return isinstance(item, _Group) and not item.is_aside and item.lines[0].starts_an_item
+    return isinstance(item, LineGroup) and not item.is_aside and item.lines[0].starts_an_item
 
 
-def _is_more_of(footnote: _Group, group: _Group) -> bool:
+def _is_more_of(footnote: LineGroup, group: LineGroup) -> bool:
     """Whether it is a further paragraph of the footnote above it."""
     above, line = footnote.lines[-1], group.lines[0]
     is_close = group.page == footnote.page and 0 < above.baseline - line.baseline < 2.5 * line.size
-    return is_close and _looks_like(above, line) and not (_FOOTNOTE_NUMBER.match(line.text) or _sign_of(line))
+    return is_close and looks_like(above, line) and not (_FOOTNOTE_NUMBER.match(line.text) or _sign_of(line))
 
 
-def _footnotes_in(group: _Group, marks: Container[str]) -> list[_Group]:
+def _footnotes_in(group: LineGroup, marks: Container[str]) -> list[LineGroup]:
     """The group as footnotes, if it starts with a number or a sign. Word leaves no room between one and the next."""
     starts: dict[int, str] = {}
     number = None
@@ -332,7 +321,7 @@ def _footnotes_in(group: _Group, marks: Container[str]) -> list[_Group]:
         if not at or (found[0] in marks if number is None else int(found[0]) == number + 1):
             starts[at], number = found[0], int(found[0])
     return [
-        _Group(group.lines[start:end], group.wraps[start : end - 1], mark=starts[start])
+        LineGroup(group.lines[start:end], group.wraps[start : end - 1], mark=starts[start])
         for start, end in pairwise([*starts, len(group.lines)])
     ]
 
@@ -357,87 +346,11 @@ def _levels(headings: list[TextLine]) -> list[int]:
     return levels
 
 
-def _grouped(lines: list[TextLine]) -> Iterator[_Group]:
-    group = None
-    for at, line in enumerate(lines):
-        if group and not group.is_aside and line.text:
-            above = group.lines[-1]
-            wraps = _is_full(lines, at - 1, _first_word(line))
-            wraps = wraps or (above.bold and _is_full(lines, at - 1, _first_word(line), in_any_type=True))
-            if _goes_on(group, line, wraps):
-                group.lines.append(line)
-                is_long = above.right - above.left > _NARROWEST_COLUMN * above.size
-                wraps = wraps or (is_long and _runs_on(above, line) and not above.wide_gaps)
-                group.wraps.append(wraps and not _stand_apart(above.text, line.text))
-                continue
-        if group:
-            group.is_full = _ends_full(lines, at - 1, group)
-            yield group
-        group = _Group([line], is_aside=not line.text or line.fragments[0].angle % 90 != 0)
-    if group:
-        group.is_full = _ends_full(lines, len(lines) - 1, group)
-        yield group
-
-
-def _ends_full(lines: list[TextLine], at: int, group: _Group) -> bool:
-    is_long = len(group.lines) > 1 or len(lines[at].text) > 2 * _SHORTEST_WRAPPED or lines[at].pieces[0].shift > 0
-    return is_long and _is_full(lines, at, 4 * lines[at].size)
-
-
-def _is_full(lines: list[TextLine], at: int, word: float, in_any_type: bool = False) -> bool:
-    """Whether a line has no room for a word of that width. The lines around it show where its column ends."""
-    line = lines[at]
-    reach = _WIDEST_SPACE * line.size
-    left, edge = line.left, line.right
-    for near in lines[max(at - 4, 0) : at + 5]:
-        if near.right > edge and abs(near.left - left) <= reach and (in_any_type or _looks_like(near, line)):
-            edge = near.right
-    is_wide = edge - line.left > _NARROWEST_COLUMN * line.size
-    is_long = len(line.text) > _SHORTEST_WRAPPED or edge - line.right > 0.1
-    return is_wide and is_long and line.right + word > edge and not line.wide_gaps
-
-
-def _stand_apart(above: str, line: str) -> bool:
-    """Whether two lines read as entries of a list, or would put two figures side by side, if they were joined."""
-    are_alike = above.partition(" ")[0] == line.partition(" ")[0] or (": " in above and ": " in line)
-    return above[-1].isdigit() and (line[0].isdigit() or (are_alike and line[0].isupper()))
-
-
-def _runs_on(above: TextLine, line: TextLine) -> bool:
-    return line.text[:1].islower() and not _SENTENCE_END.search(above.text)
-
-
-def _goes_on(group: _Group, line: TextLine, wraps: bool) -> bool:
-    above = group.lines[-1]
-    is_close = -1 < above.baseline - line.baseline < (2.5 if _runs_on(above, line) else 1.6) * line.size
-    if not is_close or not _looks_like(above, line) or line.left > above.right or line.right < above.left:
-        return False
-    ends, is_item = _SENTENCE_END.search(above.text), group.lines[0].starts_an_item
-    if line.starts_an_item:  # Or a sentence has wrapped just before a number, as in "section / 4.2 of".
-        is_set_off = line.fragments[0].is_marker or (line.text[0] in BULLETS + TICKS and line.text[0] not in "–-")
-        is_within = line.left > group.lines[0].left + line.size / 2 or not is_item
-        return wraps and is_within and not ends and not is_set_off and len(above.text) > _SHORTEST_WRAPPED
-    if ends and not line.bold and line.fragments[0].opens_in_bold and _RUN_IN_HEADING.match(line.text):
-        return False
-    is_indented = line.left > above.left + 0.8 * line.size and not (is_item and len(group.lines) == 1)
-    return not (is_indented and ends and len(group.lines) > 1)
-
-
-def _looks_like(one: TextLine, other: TextLine) -> bool:
-    is_same_kind = one.bold == other.bold and one.fragments[-1].is_heading == other.fragments[-1].is_heading
-    return is_same_kind and abs(one.size - other.size) < 0.04 * one.size
-
-
-def _first_word(line: TextLine) -> float:
-    """How much room a line's first word would have needed on the line above, with some to spare."""
-    return line.fragments[0].first_word + line.size
-
-
 def _with_bars(line: TextLine) -> Iterator[TextRun]:
     """A line's runs, with a bar in each gap that parts it as a table would."""
     yield from line.fragments[0].pieces
     for before, fragment in pairwise(line.fragments):
-        is_wide = line.wide_gaps > 1 or fragment.left - before.right > _WIDEST_SPACE * line.size
+        is_wide = line.wide_gaps > 1 or fragment.left - before.right > WIDEST_SPACE * line.size
         if fragment.gap is Gap.WIDE and is_wide and before.text and fragment.text and not before.is_marker:
             yield TextRun(" | ")
         yield from fragment.pieces
