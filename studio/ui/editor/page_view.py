@@ -21,10 +21,10 @@ from studio.documents.markdown.edit import Edit
 from studio.documents.markdown.formatted_text import Caret, FormattedText, fits_a_page
 from studio.documents.markdown.page_blocks import BlockKind, BlockStyle, PageBlock
 from studio.documents.markdown.page_editing import link_at
-from studio.documents.markdown.tables import MarkdownTable
 from studio.documents.markdown.tree import Syntax
 from studio.documents.splice import Splice
 from studio.ui.editor.page_document import BOX_PADDING, CELL_PADDING, PageDocument
+from studio.ui.editor.page_grids import PageGrids
 from studio.ui.editor.page_painter import PagePainter
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.widgets.theme import Mark
@@ -64,8 +64,10 @@ class PageView(QTextEdit):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.prompt = ""
         """What an empty page says."""
-        self.grids: list[GridView] = []
-        self._long_tables: list[int] = []
+        self.grids = PageGrids(self, self.shown, context)
+        self.grids.edited.connect(self._follow_grid)
+        self.grids.moved.connect(self.grid_moved)
+        self.grids.left.connect(self._leave_grid)
         self._header: QWidget | None = None
         self._title: int | None = None
         self._margin, self._announced = 0, -1
@@ -94,7 +96,7 @@ class PageView(QTextEdit):
         self._marks, self._unplaced, self._destination = {}, {}, None
         self.setExtraSelections([])
         self.shown.start_afresh()
-        self._drop_grids(0)
+        self.grids.drop(0)
         self.page.block(_FIRST_BLOCKS)
         self._show_blocks()
         self.select(0, 0)
@@ -383,9 +385,6 @@ class PageView(QTextEdit):
         types = QEvent.Type
         if watched is self._header and event.type() in (types.LayoutRequest, types.ShowToParent, types.HideToParent):
             self._arrange()
-        elif event.type() is types.FocusIn:
-            for grid in (grid for grid in self.grids if watched in (grid, grid.box)):
-                self._enter_grid(grid)
         return super().eventFilter(watched, event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -426,55 +425,17 @@ class PageView(QTextEdit):
                 _TOP - self.verticalScrollBar().value() if self._title is None else self._rect_of(self._title).bottom()
             )
             self._header.move(self._margin - self.horizontalScrollBar().value(), round(top))
-        for grid, number in zip(self.grids, self._long_tables, strict=True) if not self.shown.is_changing else ():
-            rect = self._rect_of(number).toRect()
-            grid.setGeometry(QRect(rect.left(), rect.top(), rect.width(), self.shown.grid_height))
+        if not self.shown.is_changing:
+            self.grids.place(self._rect_of)
 
     @property
     def grid(self) -> "GridView | None":
         """The view of the long table that the cursor is in."""
-        number = self.textCursor().blockNumber()
-        is_in_one = number in self._long_tables and not self.textCursor().hasSelection()
-        return self.grids[self._long_tables.index(number)] if is_in_one else None
+        return self.grids.current
 
     def _show_grids(self) -> None:
-        self._long_tables = self.page.long_tables()
-        self._drop_grids(len(self._long_tables))
-        for count, number in enumerate(self._long_tables):
-            if count == len(self.grids):
-                self.grids.append(self._new_grid())
-            table, span = self.grids[count].table, self.page.span_of(number)
-            if table.text is not self.text or (table.start, table.end) != span:
-                self.grids[count].show_table(MarkdownTable(self.text, *span))
+        self.grids.follow(self.page)
         self._place_widgets()
-
-    def _drop_grids(self, kept: int) -> None:
-        for grid in self.grids[kept:]:
-            if grid.isAncestorOf(self.window().focusWidget() or self):
-                self.setFocus()
-            grid.hide()
-            grid.deleteLater()
-        del self.grids[kept:], self._long_tables[kept:]
-
-    def _new_grid(self) -> "GridView":
-        from studio.ui.editor.grid_view import GridView
-
-        grid = GridView(self._context)
-        grid.setParent(self.viewport())
-        grid.setCursor(Qt.CursorShape.ArrowCursor)
-        grid.edited.connect(lambda edit, is_typing: self._follow_grid(grid, edit, is_typing))
-        grid.moved.connect(self.grid_moved)
-        grid.left.connect(lambda upwards: self._leave_grid(grid, upwards))
-        for focusable in (grid, grid.box):
-            focusable.installEventFilter(self)
-        grid.show()
-        return grid
-
-    def _enter_grid(self, grid: "GridView") -> None:
-        if grid in self.grids and self.grid is not grid:
-            caret, top = Caret(self._long_tables[self.grids.index(grid)]), self.verticalScrollBar().value()
-            self.setTextCursor(self.shown.cursor_over(caret, caret))
-            self.verticalScrollBar().setValue(top)
 
     def _reveal_grid(self, grid: "GridView") -> None:
         bar = self.verticalScrollBar()
@@ -483,13 +444,13 @@ class PageView(QTextEdit):
     def _follow_grid(self, grid: "GridView", edit: Edit, is_typing: bool) -> None:
         self.page.set_text(edit.text)
         self._show_blocks()
-        self._enter_grid(grid)
+        self.grids.enter(grid)
         if grid not in self.grids:  # It has become short enough for the page.
             self.select(*edit.selection)
         (self.typed if is_typing else self.commanded).emit()
 
-    def _leave_grid(self, grid: "GridView", upwards: bool) -> None:
-        number = self._long_tables[self.grids.index(grid)] + (-1 if upwards else 1)
+    def _leave_grid(self, table_block: int, upwards: bool) -> None:
+        number = table_block + (-1 if upwards else 1)
         if block := self.page.block(number):
             caret = Caret(number, len(block.text) if upwards else 0)
             self._show_blocks()
