@@ -12,9 +12,12 @@ from studio.skill.draft import Draft, JointStep
 from studio.skill.model import Skill
 from studio.skill.source_record import ORIGIN_FILE
 from studio.skill.titles import skill_title
-from studio.ui.agent_page.agenda import HEADINGS, Agenda, NextStep
+from studio.ui.agent_page.agenda import Agenda
+from studio.ui.agent_page.next_step import NextStep, next_step
+from studio.ui.agent_page.skill_rows import HEADINGS, skill_rows
 from studio.ui.agent_page.skill_table import SkillTable
 from studio.ui.agent_page.todo_list import TodoList
+from studio.ui.agent_page.todos import todos
 from studio.ui.agent_page.upkeep import (
     Score,
     day_and_month,
@@ -139,7 +142,7 @@ class OverviewPage(QFrame):
         context = self._context
         found = self._scores, self._sources, self._missed, self._wrong_live
         agenda = Agenda(self, context, self._commands, *found, self._show_tests, self._confirm)
-        before, self._step = self._step, agenda.next_step()
+        before, self._step = self._step, next_step(agenda)
         self.headline.setText(self._step.headline)
         self._detail.setText(self._step.detail)
         if list(self._step.actions) != list(before.actions):
@@ -148,8 +151,8 @@ class OverviewPage(QFrame):
                 role = "primary" if number == len(self._step.actions) else ""
                 self._buttons.addWidget(button(name, lambda name=name: self._step.actions[name](), role))  # type: ignore[misc]
         self.headline.setAccessibleDescription(self._step.detail)
-        self.todo.show_items(list(agenda.todos()))
-        self.table.show_rows(agenda.rows())
+        self.todo.show_items(list(todos(agenda)))
+        self.table.show_rows(skill_rows(agenda))
         self._card.setVisible(bool(self._session.drafts))
         last = context.joint.done[-1] if context.joint.done else None
         self._done.setText(last.summary if last else "")
