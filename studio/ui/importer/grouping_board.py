@@ -11,7 +11,8 @@ from studio.importer.drafts import Group, ImportPlan, Member, ProposedSkill
 from studio.importer.planning import inner_sections, with_merged, with_moved, with_title
 from studio.passages import search_model
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.organise.board import Board, Card, Column
+from studio.ui.organise.board import Board, Column
+from studio.ui.organise.cards import Card
 from studio.ui.widgets.controls import button, label
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
 from studio.ui.widgets.properties import named, with_role

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QCursor,
@@ -16,8 +16,6 @@ from PySide6.QtGui import (
     QDragLeaveEvent,
     QDragMoveEvent,
     QDropEvent,
-    QFont,
-    QFontMetrics,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -30,14 +28,13 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QScrollArea,
     QSizePolicy,
-    QStyle,
-    QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
 )
 
+from studio.ui.organise.cards import LONGEST_TITLE, MOVE_TO, Card, CardPainter, CardRow, has_keyboard_at
 from studio.ui.widgets.controls import button, icon_button, label, line_edit
 from studio.ui.widgets.keyboard import OwnKeys
 from studio.ui.widgets.layouts import STRETCH, column, frame, row
@@ -52,25 +49,6 @@ _NARROWEST_COLUMN, _GAP = 14, 14  # The first is in lines of text, so that it fo
 _SCROLLING_EDGE = 40
 _MOVING = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ShiftModifier
 _STEPS = {Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1), Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0)}
-_MOVE_TO = "Move to…"
-_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
-_ICON_WIDTH, _LONGEST_TITLE = 21, 200
-
-
-@dataclass(frozen=True)
-class Card:
-    """A section or a table."""
-
-    id: str
-    """No other card on the board has it."""
-    title: str
-    detail: str = ""
-    """A word or two on its size."""
-    excerpt: str = ""
-    """Its tool tip."""
-    is_table: bool = False
-    parts: tuple["Card", ...] = ()
-    """What goes with it when it moves, and may also be moved alone."""
 
 
 @dataclass(frozen=True)
@@ -226,7 +204,7 @@ class _ColumnView(_DropArea):
         before, self.shown = self.shown, shown
         if shown == before:
             return
-        self.title.setText(shortened(shown.title, _LONGEST_TITLE))
+        self.title.setText(shortened(shown.title, LONGEST_TITLE))
         named(self._more, f"Rename or merge {shown.title}", toolTip=tip("Rename, merge or open this skill"))
         with_role(self._size, "error" if shown.share > 1 else "hint").setText(shown.size)
         named(with_role(self._bar, "over" if shown.share > 1 else ""), shown.size)
@@ -298,18 +276,6 @@ class _ColumnView(_DropArea):
             self.board.moved.emit(cards, self.shown.id, below[0] if below else "")
 
 
-class _CardRow(QTreeWidgetItem):
-    def __init__(self, parent: QTreeWidgetItem, card: Card) -> None:
-        super().__init__(parent, [card.title])
-        self.card = card
-        self.setToolTip(
-            0, tip(f"{card.title} ({card.detail})\n\n{card.excerpt}".strip() if card.detail else card.title)
-        )
-        self.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, card.detail)
-        for part in card.parts:
-            _CardRow(self, part)
-
-
 class _CardList(QTreeWidget):
     """As tall as its cards, so that only the board scrolls."""
 
@@ -322,7 +288,7 @@ class _CardList(QTreeWidget):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setExpandsOnDoubleClick(False)
-        self.setItemDelegate(_CardPainter(self, view.board.theme))
+        self.setItemDelegate(CardPainter(self, view.board.theme))
         self.itemExpanded.connect(self._fit)
         self.itemCollapsed.connect(self._fit)
         self.itemSelectionChanged.connect(self._be_the_only_choice)
@@ -330,9 +296,9 @@ class _CardList(QTreeWidget):
         OwnKeys(self, {Qt.Key.Key_F2: view.start_renaming, Qt.Key.Key_Return: self._open})
 
     @property
-    def rows(self) -> list[_CardRow]:
+    def rows(self) -> list[CardRow]:
         found = self.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
-        return [item for item in found if isinstance(item, _CardRow)]
+        return [item for item in found if isinstance(item, CardRow)]
 
     @property
     def chosen(self) -> list[str]:
@@ -343,7 +309,7 @@ class _CardList(QTreeWidget):
         unfolded = {card_row.card.title for card_row in self.rows if card_row.isExpanded()}
         self.clear()
         for card in cards:
-            _CardRow(self.invisibleRootItem(), card)
+            CardRow(self.invisibleRootItem(), card)
         for card_row in self.rows:
             card_row.setExpanded(card_row.card.title in unfolded)
         self._fit()
@@ -361,15 +327,12 @@ class _CardList(QTreeWidget):
         tops = [self.visualRect(self.model().index(number, 0)).top() for number in range(self.topLevelItemCount())]
         return min(enumerate([*tops, self.height() if tops else 0]), key=lambda gap: abs(gap[1] - y))
 
-    def has_keyboard_at(self, index: Index) -> bool:
-        return self.hasFocus() and index == self.currentIndex()
-
     def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:  # noqa: N802
         theme, is_chosen = self._board.theme, self.selectionModel().isSelected(index)
         left = self.visualRect(index).left() - self.indentation()
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(theme.colour("accent" if self.has_keyboard_at(index) else "line"))
+        painter.setPen(theme.colour("accent" if has_keyboard_at(self, index) else "line"))
         painter.setBrush(theme.colour("selected" if is_chosen else "page"))
         painter.drawRoundedRect(option.rect.toRectF().adjusted(left + 0.5, 1.5, -0.5, -1.5), 5, 5)
         painter.restore()
@@ -399,7 +362,7 @@ class _CardList(QTreeWidget):
         self._board.ensureVisible(middle.x(), middle.y(), 0, _SCROLLING_EDGE)
 
     def _open(self) -> None:
-        if isinstance(current := self.currentItem(), _CardRow):
+        if isinstance(current := self.currentItem(), CardRow):
             self._board.opened.emit(self._view.shown.id, current.card.id)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -429,7 +392,7 @@ class _CardList(QTreeWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         at, cards = event.position().toPoint(), self.chosen
-        on_link = at.x() > self.width() - self.fontMetrics().horizontalAdvance(_MOVE_TO) - 8 and self.itemAt(at)
+        on_link = at.x() > self.width() - self.fontMetrics().horizontalAdvance(MOVE_TO) - 8 and self.itemAt(at)
         if on_link and cards and event.button() is Qt.MouseButton.LeftButton and not event.modifiers():
             self.setState(QAbstractItemView.State.NoState)
             self._show_menu()
@@ -468,60 +431,3 @@ def _new_menu(owner: QFrame) -> QMenu:
 
 def _entry(shown: Column) -> str:
     return literal(shortened(" ".join(shown.title.split())))
-
-
-class _CardPainter(QStyledItemDelegate):
-    """Draws a card's title, wrapped, and at the right its size or, under the pointer, the way to its menu."""
-
-    def __init__(self, cards: _CardList, theme: Theme) -> None:
-        super().__init__(cards)
-        self._cards, self._theme = cards, theme
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        card, depth = self._card(index), 1
-        while (index := index.parent()).isValid():
-            depth += 1
-        whole = QRect(0, 0, self._cards.viewport().width() - depth * self._cards.indentation(), 9999)
-        box = self._title_box(card, whole)
-        needed = option.fontMetrics.boundingRect(box, _wrapping(card, box, option.fontMetrics), _title(card))
-        return QSize(0, max(needed.height(), option.fontMetrics.height()) + 11)
-
-    def _card(self, index: Index) -> Card:
-        card_row = self._cards.itemFromIndex(index)
-        assert isinstance(card_row, _CardRow)
-        return card_row.card
-
-    def _small_font(self) -> QFont:
-        small = self._cards.font()
-        small.setPointSizeF(small.pointSizeF() - 1.5)
-        return small
-
-    def _title_box(self, card: Card, whole: QRect) -> QRect:
-        beside = max(map(QFontMetrics(self._small_font()).horizontalAdvance, (card.detail, _MOVE_TO)))
-        return whole.adjusted(3 + _ICON_WIDTH * card.is_table, 0, -beside - 12, 0)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        card, box = self._card(index), option.rect.adjusted(3, 0, -6, 0)
-        if card.is_table:
-            self._theme.icon("table").paint(painter, QRect(box.left(), box.center().y() - 7, 16, 16))
-        is_offered = option.state & QStyle.StateFlag.State_MouseOver or self._cards.has_keyboard_at(index)
-        painter.save()
-        painter.setFont(self._small_font())
-        painter.setPen(self._theme.colour("accent" if is_offered else "muted"))
-        at_right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        painter.drawText(box, at_right, _MOVE_TO if is_offered else card.detail)
-        painter.setFont(option.font)
-        painter.setPen(self._theme.colour("text"))
-        box = self._title_box(card, option.rect)
-        painter.drawText(box, _wrapping(card, box, option.fontMetrics), _title(card))
-        painter.restore()
-
-
-def _wrapping(card: Card, box: QRect, metrics: QFontMetrics) -> int:
-    """A word that is wider than the card, as German ones are, is broken and not cut off."""
-    fits = metrics.boundingRect(box, _WRAPPED, _title(card)).width() <= box.width()
-    return _WRAPPED if fits else _WRAPPED | Qt.TextFlag.TextWrapAnywhere
-
-
-def _title(card: Card) -> str:
-    return shortened(card.title, _LONGEST_TITLE)

@@ -20,7 +20,8 @@ from studio.skill.model import Skill
 from studio.skill.titles import skill_title
 from studio.targets import Target
 from studio.ui.dialogs.progress import run_with_progress
-from studio.ui.organise.board import Board, Card, Column
+from studio.ui.organise.board import Board, Column
+from studio.ui.organise.cards import Card
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.state.joint_edits import SkillEdit
 from studio.ui.state.session import Place, hold_for_undo

@@ -4,7 +4,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton
 
-from studio.ui.organise.board import Board, Card, Column
+from studio.ui.organise.board import Board, Column
+from studio.ui.organise.cards import Card
 from tests.support.board import click, column, drop, pick
 
 
