@@ -12,7 +12,8 @@ from studio.errors import StudioError
 from studio.export.names import named_files, without_names
 from studio.package import Package
 from studio.package.details import with_skills_named
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.model import Skill
 from studio.skill.saving import save_skill
 from studio.skill.settings import Settings, update_settings

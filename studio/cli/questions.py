@@ -17,7 +17,8 @@ from studio.evals.live_sets import UNTRIED, SetFormat, write_test_set
 from studio.evals.outcomes import Outcome
 from studio.evals.rows import folders_by_label, with_changes
 from studio.evals.sheet import QuestionSheet, read_sheet_file
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.saving import save_skill
 from studio.skill.workspace import Workspace
 from studio.targets import Target

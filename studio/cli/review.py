@@ -11,7 +11,8 @@ from studio.review.parts import texts_of
 from studio.review.storage import ACCEPTED, add_returned, decide, feedback_on
 from studio.review.suggestions import Suggestion, accept_undisputed
 from studio.review.word.copies import check_destination, held_back, prepare_copy, read_copy, write_copy
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.ledger import workspace_ledger
 from studio.skill.saving import history_may_fail, save_skill
 from studio.skill.settings import update_settings

@@ -16,7 +16,8 @@ from studio.importer.sources import Source, read_source
 from studio.importer.update import CLASH_CAUSES, place_name, prepare_update
 from studio.package import Package
 from studio.skill.changes import changed_paths
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.model import Skill
 from studio.skill.reader import read_skill
 from studio.skill.saving import history_may_fail, save_skill

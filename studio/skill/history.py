@@ -4,14 +4,11 @@ Identical content is stored once. Recording a version never waits: while the dat
 go to a second file with the same tables, and move across when the first can next be used.
 """
 
-import hashlib
 import math
 import os
 import time
-import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import partial, reduce
 from pathlib import Path
 from sqlite3 import Connection, DatabaseError
@@ -23,41 +20,24 @@ from studio.progress import give_way
 from studio.skill import history_runs as runs
 from studio.skill.digests import NOT_KEPT, all_files, digests_of, text_digest
 from studio.skill.history_keys import Sighting, has_identity, homes_of, key_at, key_of, rename_home
+from studio.skill.history_versions import (
+    Version,
+    VersionKind,
+    add_version,
+    content_of,
+    delete_versions,
+    digests_in,
+    drop_unused,
+    ids_where,
+    is_stored,
+    store_content,
+    versions_where,
+)
 from studio.skill.model import SKILL_FILE, ChangedError, Choices, Skill, SkillFile
 from studio.skill.record import RECORD_FILE, Record, record_bytes, record_from
-from studio.store.database import DatabaseBusyError, transact, unpacked, usual_database
+from studio.store.database import DatabaseBusyError, transact, usual_database
 
 T = TypeVar("T")
-MOST_BYTES = 500_000_000
-MOST_AUTOMATIC_VERSIONS = 200
-_SECONDS_BETWEEN_VERSIONS = 300
-
-
-class VersionKind(StrEnum):
-    AUTOMATIC = "automatic"
-    """Taken at each save. Each replaces the one before it until five minutes have passed."""
-    BEFORE = "before"
-    """What was there before something replaced it: the first edit, a restore, another program."""
-    NAMED = "named"
-    EXPORT = "export"
-    DELETED = "deleted"
-    UNSAVED = "unsaved"
-    """Edits that could not be written to the skill's folder."""
-    RECOVERED = "recovered"
-    """From a damaged database, which may no longer list every file that it had."""
-
-
-_ROUTINE = (VersionKind.AUTOMATIC, VersionKind.BEFORE)
-
-
-@dataclass(frozen=True)
-class Version:
-    id: int
-    folder: Path
-    """The clone in which it was made."""
-    time: float
-    kind: VersionKind
-    label: str
 
 
 @dataclass(frozen=True)
@@ -135,7 +115,7 @@ class History:
         files = {digests[file.path]: file for file in all_files(whole)}
 
         def add(database: Connection, key: str) -> None:
-            _add(database, key, version, digests, lambda digest: _latest_content(files[digest]))
+            add_version(database, key, version, digests, lambda digest: _latest_content(files[digest]))
 
         self._use_at_once(
             lambda database: add(database, key_of(database, _sighting(skill))),
@@ -144,7 +124,9 @@ class History:
 
     def versions(self, folder: Path) -> list[Version]:
         """The versions of the skill in `folder`, the newest first."""
-        return self._use(lambda database: _versions(database, "skill = ? ORDER BY id DESC", key_at(database, folder)))
+        return self._use(
+            lambda database: versions_where(database, "skill = ? ORDER BY id DESC", key_at(database, folder))
+        )
 
     def texts_of(self, folder: Path, path: str, until: float = math.inf) -> list[str]:
         """The texts that one file of a skill has had on disk up to a time, the newest first."""
@@ -155,7 +137,7 @@ class History:
                 "AND kind != ? AND digest != ? AND time <= ? GROUP BY digest ORDER BY max(id) DESC",
                 (key_at(database, folder), path, VersionKind.UNSAVED, NOT_KEPT, until),
             )
-            return [_content(database, digest) for (digest,) in found.fetchall()]
+            return [content_of(database, digest) for (digest,) in found.fetchall()]
 
         return [text for data in self._use(read) if (text := decode(data)) is not None]
 
@@ -170,8 +152,8 @@ class History:
         now = digests_of(current)
 
         def read(database: Connection) -> tuple[Mapping[str, str], dict[str, bytes]]:
-            then = {path: digest for path, digest in _digests(database, version.id).items() if path != RECORD_FILE}
-            return then, {p: _content(database, d) for p, d in then.items() if d not in (NOT_KEPT, now.get(p))}
+            then = {path: digest for path, digest in digests_in(database, version.id).items() if path != RECORD_FILE}
+            return then, {p: content_of(database, d) for p, d in then.items() if d not in (NOT_KEPT, now.get(p))}
 
         then, differing = self._use(read)
         if SKILL_FILE not in then:
@@ -203,8 +185,8 @@ class History:
         """Two versions with only the files in which they differ, which is quick however large the skill is."""
 
         def read(version: Version, other: Version, database: Connection) -> Skill:
-            own, others = _digests(database, version.id), _digests(database, other.id)
-            files = {p: _content(database, d) if d else b"" for p, d in own.items() if others.get(p) != d}
+            own, others = digests_in(database, version.id), digests_in(database, other.id)
+            files = {p: content_of(database, d) if d else b"" for p, d in own.items() if others.get(p) != d}
             text = files.pop(SKILL_FILE, b"").decode()
             choices = _record(database, version).choices if RECORD_FILE in others else Choices()
             return replace(Skill(later.folder, text).with_files(files), choices=choices)
@@ -215,13 +197,15 @@ class History:
         """The digests of each version's files by path, the oldest version first."""
 
         def read(database: Connection) -> list[Mapping[str, str]]:
-            return [_digests(database, n) for n in _ids(database, "skill = ? ORDER BY id", key_at(database, folder))]
+            return [
+                digests_in(database, n) for n in ids_where(database, "skill = ? ORDER BY id", key_at(database, folder))
+            ]
 
         return self._use(read)
 
     def content(self, digest: str) -> bytes:
         """The stored file with this digest, or nothing if there is none."""
-        return self._use(lambda database: _content(database, digest) if _is_stored(database, digest) else b"")
+        return self._use(lambda database: content_of(database, digest) if is_stored(database, digest) else b"")
 
     def paths(self, folder: Path) -> list[str]:
         """Every file, other than the instructions, that a version of the skill holds or that a run has read."""
@@ -266,7 +250,7 @@ class History:
             runs.erase(database, {*digests, *(d for path, d in runs.seen_digests(database, key) if path in paths)})
             delete = "DELETE FROM version_files WHERE digest = ? AND path != ?"
             database.executemany(delete, [(digest, SKILL_FILE) for digest in digests if digest != NOT_KEPT])
-            _drop_unused(database, digests)
+            drop_unused(database, digests)
 
         self._use(erase)
 
@@ -278,11 +262,11 @@ class History:
             key = key_at(database, folder)
             files = database.execute(f"SELECT DISTINCT path, digest FROM version_files WHERE {ours}", (key,)).fetchall()
             for path, old in ((path, digest) for path, digest in files if digest != NOT_KEPT and wanted(path)):
-                if (changed := change(path, content := _content(database, old))) != content:
-                    new = _store(database, changed)
+                if (changed := change(path, content := content_of(database, old))) != content:
+                    new = store_content(database, changed)
                     update = f"UPDATE version_files SET digest = ? WHERE path = ? AND digest = ? AND {ours}"
                     database.execute(update, (new, path, old, key))
-                    _drop_unused(database, [old])
+                    drop_unused(database, [old])
 
         self._use(rewrite)
 
@@ -295,14 +279,14 @@ class History:
 
         def erase(database: Connection) -> None:
             database.execute("DELETE FROM homes WHERE folder = ? AND skill = ?", (str(gone.folder), gone.key))
-            versions = _ids(database, "skill = ? AND folder = ?", gone.key, str(gone.folder))
+            versions = ids_where(database, "skill = ? AND folder = ?", gone.key, str(gone.folder))
             digests = {digest for _, digest in runs.seen_digests(database, gone.key)}
             if not homes_of(database, gone.key):
-                versions = _ids(database, "skill = ?", gone.key)
+                versions = ids_where(database, "skill = ?", gone.key)
                 for table in ("test_runs", "identities"):
                     database.execute(f"DELETE FROM {table} WHERE skill = ?", (gone.key,))
-            runs.erase(database, digests.union(*(_digests(database, version).values() for version in versions)))
-            _delete(database, versions)
+            runs.erase(database, digests.union(*(digests_in(database, version).values() for version in versions)))
+            delete_versions(database, versions)
 
         self._use(erase) if gone.key else self.erase_chat_runs(gone.folder)
 
@@ -319,8 +303,8 @@ def _with_record(skill: Skill) -> Skill:
 
 def _record(database: Connection, version: Version) -> Record:
     """The skill's identity and choices in a version. Format 1 kept none."""
-    digest = _digests(database, version.id).get(RECORD_FILE)
-    return record_from(_content(database, digest), version.folder / RECORD_FILE) if digest else Record()
+    digest = digests_in(database, version.id).get(RECORD_FILE)
+    return record_from(content_of(database, digest), version.folder / RECORD_FILE) if digest else Record()
 
 
 def _latest_content(file: SkillFile) -> bytes:
@@ -340,16 +324,16 @@ def _take_in(database: Connection, waiting: Connection) -> None:
     """Moves everything out of the second file, whose versions have the skill's identity in place of a key."""
     renames = waiting.execute("SELECT old, new FROM waiting_renames ORDER BY id").fetchall()
     identities = dict(waiting.execute("SELECT id, skill FROM versions"))
-    versions = {version: _digests(waiting, version.id) for version in _versions(waiting, "true ORDER BY id")}
+    versions = {version: digests_in(waiting, version.id) for version in versions_where(waiting, "true ORDER BY id")}
     for digest in {digest for digests in versions.values() for digest in digests.values()} - {NOT_KEPT}:
-        _content(waiting, digest)  # Damage to the second file must show here.
+        content_of(waiting, digest)  # Damage to the second file must show here.
     try:
         for old, new in renames:
             rename_home(database, Path(old), Path(new))
         for version, digests in versions.items():
-            text = _content(waiting, digests[SKILL_FILE]).decode()
+            text = content_of(waiting, digests[SKILL_FILE]).decode()
             key = key_of(database, Sighting(version.folder, identities[version.id], digests[SKILL_FILE], text))
-            _add(database, key, version, digests, partial(_content, waiting))
+            add_version(database, key, version, digests, partial(content_of, waiting))
         database.execute("COMMIT")  # Before the second file lets go of them.
         database.execute("BEGIN")
     except DatabaseError as error:
@@ -358,112 +342,17 @@ def _take_in(database: Connection, waiting: Connection) -> None:
         waiting.execute(f"DELETE FROM {table}")
 
 
-def _add(
-    database: Connection, key: str, version: Version, digests: Mapping[str, str], read: Callable[[str], bytes]
-) -> None:
-    kind = version.kind
-    recent = _versions(database, "skill = ? AND folder = ? ORDER BY id DESC LIMIT 2", key, str(version.folder))
-    unchanged = bool(recent) and _digests(database, recent[0].id) == digests
-    if unchanged and kind in _ROUTINE and recent[0].kind not in (VersionKind.UNSAVED, VersionKind.DELETED):
-        # Left as automatic, it would be replaced by the next save.
-        if (kind, recent[0].kind) == (VersionKind.BEFORE, VersionKind.AUTOMATIC):
-            database.execute("UPDATE versions SET kind = ? WHERE id = ?", (kind, recent[0].id))
-        return
-    insert = "INSERT INTO versions (skill, folder, time, kind, label) VALUES (?, ?, ?, ?, ?)"
-    number = database.execute(insert, (key, str(version.folder), version.time, kind, version.label)).lastrowid
-    for path, digest in digests.items():
-        if digest != NOT_KEPT and not _is_stored(database, digest):
-            digest = _store(database, read(digest))  # Another program may have changed the file since it was hashed.
-        elif digest != NOT_KEPT and kind not in _ROUTINE:
-            _content(database, digest)  # The author counts on this version, so what it shares must not be damaged.
-        database.execute("INSERT INTO version_files VALUES (?, ?, ?)", (number, path, digest))
-    if recent and _supersedes(version, recent, unchanged):
-        _delete(database, [recent[0].id])
-    _trim(database, key)
-
-
-def _supersedes(new: Version, recent: Sequence[Version], unchanged: bool) -> bool:
-    latest = recent[0]
-    still_typing = new.time - latest.time < _SECONDS_BETWEEN_VERSIONS
-    if latest.kind is VersionKind.UNSAVED:
-        return unchanged or (new.kind is VersionKind.UNSAVED and still_typing)
-    if latest.kind is not VersionKind.AUTOMATIC:
-        return False
-    close_to_previous = len(recent) == 2 and latest.time - recent[1].time < _SECONDS_BETWEEN_VERSIONS
-    return unchanged or (new.kind is VersionKind.AUTOMATIC and still_typing and close_to_previous)
-
-
-def _trim(database: Connection, key: str) -> None:
-    """Drops the oldest versions, automatic ones first. The newest always stays.
-
-    So does one that the author named, which takes none of the room: it would crowd out every later version."""
-    automatic = "kind IN ('automatic', 'before')"
-    surplus = f"skill = ? AND {automatic} ORDER BY id DESC LIMIT -1 OFFSET {MOST_AUTOMATIC_VERSIONS}"
-    _delete(database, _ids(database, surplus, key))
-    droppable = "kind != 'named' AND id < (SELECT max(id) FROM versions)"
-    least_valued = f"{droppable} ORDER BY NOT {automatic}, kind != 'export', id LIMIT 1"
-    total = "SELECT total(size) FROM contents"
-    named = "SELECT digest FROM version_files JOIN versions ON version = id WHERE kind = 'named'"
-    sizes = (total, f"{total} WHERE digest NOT IN ({named})")  # The first is quicker, and nearly always settles it.
-    while all(database.execute(size).fetchone()[0] > MOST_BYTES for size in sizes):
-        if not (oldest := _ids(database, least_valued)):
-            break
-        _delete(database, oldest)
-
-
 def _gone_folders(database: Connection) -> tuple[list[GoneFolder], set[Path]]:
     """All the folders that have gone, the latest first, and the folders in which skills still lie."""
     gone, in_use = [], set()
     for place, key in database.execute("SELECT folder, skill FROM homes ORDER BY id DESC").fetchall():
         if os.path.exists(folder := Path(place)) and key_at(database, folder) == key:
             in_use.add(folder.parent)
-        elif last := _versions(database, "skill = ? AND folder = ? ORDER BY id DESC LIMIT 1", key, place):
-            text = _content(database, _digests(database, last[0].id)[SKILL_FILE]).decode()
+        elif last := versions_where(database, "skill = ? AND folder = ? ORDER BY id DESC LIMIT 1", key, place):
+            text = content_of(database, digests_in(database, last[0].id)[SKILL_FILE]).decode()
             gone.append(GoneFolder(folder, key, last[0], text))
         elif runs.seen_digests(database, key) and not any(map(os.path.exists, set(homes_of(database, key)) - {folder})):
             gone.append(GoneFolder(folder, key))
     gone.sort(key=lambda each: -each.version.time if each.version else 0)
     workspaces = database.execute("SELECT DISTINCT workspace FROM chat_runs")
     return gone + [GoneFolder(Path(place), "") for (place,) in workspaces if not os.path.exists(place)], in_use
-
-
-def _versions(database: Connection, which: str, *values: str | None) -> list[Version]:
-    rows = database.execute(f"SELECT id, folder, time, kind, label FROM versions WHERE {which}", values)
-    return [Version(number, Path(folder), when, VersionKind(kind), label) for number, folder, when, kind, label in rows]
-
-
-def _ids(database: Connection, which: str, *values: str | None) -> list[int]:
-    return [number for (number,) in database.execute(f"SELECT id FROM versions WHERE {which}", values)]
-
-
-def _digests(database: Connection, version: int) -> Mapping[str, str]:
-    return dict(database.execute("SELECT path, digest FROM version_files WHERE version = ?", (version,)))
-
-
-def _is_stored(database: Connection, digest: str) -> bool:
-    return bool(database.execute("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone())
-
-
-def _store(database: Connection, content: bytes) -> str:
-    """Stores a file's content, and returns its digest."""
-    digest = hashlib.sha256(content).hexdigest()
-    data = zlib.compress(content, 1 if len(content) < 1_000_000 else 0)  # Large files are mostly packed already.
-    database.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, ?)", (digest, len(data), data))
-    return digest
-
-
-def _content(database: Connection, digest: str) -> bytes:
-    (data,) = database.execute("SELECT data FROM contents WHERE digest = ?", (digest,)).fetchone() or (b"",)
-    return unpacked(digest, data)
-
-
-def _delete(database: Connection, versions: Collection[int]) -> None:
-    for version in versions:
-        digests = list(_digests(database, version).values())
-        database.execute("DELETE FROM versions WHERE id = ?", (version,))
-        _drop_unused(database, digests)
-
-
-def _drop_unused(database: Connection, digests: Collection[str]) -> None:
-    unused = "DELETE FROM contents WHERE digest = :d AND NOT EXISTS (SELECT 1 FROM version_files WHERE digest = :d)"
-    database.executemany(unused, [{"d": digest} for digest in digests])

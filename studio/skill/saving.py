@@ -15,7 +15,8 @@ from studio.errors import StudioError, explained
 from studio.skill.changes import changed_files, changed_paths, content_of, rebased
 from studio.skill.digests import lines_of
 from studio.skill.export_record import is_inner_path
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.left_out_notes import left_out_of_its_original, write_note
 from studio.skill.model import (
     SKILL_FILE,

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from studio.skill.draft import Draft
-from studio.skill.history import Version, VersionKind
+from studio.skill.history_versions import Version, VersionKind
 from studio.skill.saving import ConflictError, move_choices_into_record, with_listed_choices
 from studio.skill.titles import skill_title
 from studio.store.database import damaged_copies

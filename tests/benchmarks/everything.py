@@ -27,7 +27,8 @@ from studio.checks import check_skill
 from studio.evals.runs import RunKind
 from studio.evals.sheet import read_sheet_file
 from studio.package import Package
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.workspace import open_workspace
 from studio.store.cache import cache_file
 from studio.targets import load_target

@@ -8,7 +8,8 @@ from PIL import Image
 
 from studio.errors import StudioError
 from studio.skill.file_operations import with_files_moved
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.lifecycle import duplicated
 from studio.skill.record import RECORD_FILE
 from studio.skill.saving import create_skill, save_skill

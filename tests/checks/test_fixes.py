@@ -6,7 +6,8 @@ from PIL import Image
 from studio.checks.autofix import fixed
 from studio.errors import StudioError
 from studio.package import Package
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.reader import read_skill
 from studio.targets import load_target
 from tests.support.commands import command

@@ -7,7 +7,8 @@ import pytest
 
 from studio.errors import StudioError
 from studio.skill.digests import digests_of, text_digest
-from studio.skill.history import MOST_AUTOMATIC_VERSIONS, History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import MOST_AUTOMATIC_VERSIONS, VersionKind
 from studio.skill.lifecycle import renamed
 from studio.skill.reader import read_skill
 from studio.skill.record import RECORD_FILE
@@ -32,7 +33,7 @@ def clock():
 
 @pytest.fixture
 def history(tmp_path, clock, monkeypatch):
-    monkeypatch.setattr("studio.skill.history.MOST_BYTES", 1_000_000)
+    monkeypatch.setattr("studio.skill.history_versions.MOST_BYTES", 1_000_000)
     return History(tmp_path / "history.sqlite", clock)
 
 

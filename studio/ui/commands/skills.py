@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.errors import explained
 from studio.progress import Progress
 from studio.skill.draft import Draft
-from studio.skill.history import VersionKind
+from studio.skill.history_versions import VersionKind
 from studio.skill.lifecycle import duplicated, renamed
 from studio.skill.model import Skill
 from studio.skill.saving import create_skill, forget_skill, history_may_fail, still_readable

@@ -23,7 +23,7 @@ from studio.releases.approvals import approval_warning
 from studio.releases.live import Release
 from studio.releases.uploads import SkillUpload, Upload, Uploads
 from studio.review.items import ReviewItem, open_items, tally
-from studio.skill.history import VersionKind
+from studio.skill.history_versions import VersionKind
 from studio.skill.model import ChangedError
 from studio.skill.paths import TESTS_FOLDER, is_own_record
 from studio.skill.saving import history_may_fail

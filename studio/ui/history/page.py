@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget
 
 from studio.passages.change_summary import change_summary
-from studio.skill.history import Version, VersionKind
+from studio.skill.history_versions import Version, VersionKind
 from studio.ui.history.recovery import erase_a_file, erase_words, name_version, restore_version, when
 from studio.ui.state.context import WorkspaceContext
 from studio.ui.tasks import Task, Worker, ignore

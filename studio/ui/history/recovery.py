@@ -16,7 +16,8 @@ from studio.skill.changes import rebased
 from studio.skill.dates import spelled_out
 from studio.skill.draft import Draft
 from studio.skill.erasing import FileErasure, TextErasure, erase_gone_folder, file_erasure, words_erasure
-from studio.skill.history import GoneFolder, Version, VersionKind
+from studio.skill.history import GoneFolder
+from studio.skill.history_versions import Version, VersionKind
 from studio.skill.joining import JoinedText, can_be_joined, joined
 from studio.skill.lifecycle import with_name_of
 from studio.skill.model import SKILL_FILE, Skill

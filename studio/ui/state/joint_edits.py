@@ -16,7 +16,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 from studio.errors import StudioError, explained
 from studio.skill.changes import changed_paths, rebased
 from studio.skill.draft import Draft, JointStep, Stage
-from studio.skill.history import History, VersionKind
+from studio.skill.history import History
+from studio.skill.history_versions import VersionKind
 from studio.skill.model import Skill
 from studio.skill.saving import create_skill, forget_skill, history_may_fail
 from studio.skill.titles import skill_title

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from studio.errors import StudioError
 from studio.skill.changes import changed_paths
 from studio.skill.draft import Draft
-from studio.skill.history import VersionKind
+from studio.skill.history_versions import VersionKind
 from studio.skill.model import Skill
 from studio.skill.saving import (
     ConflictError,
